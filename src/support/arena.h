@@ -1,0 +1,53 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <type_traits>
+#include <utility>
+
+#include "support/small_vector.h"
+
+namespace whittle {
+
+/// Memory for plain values that all die together.
+///
+/// Unlike std::pmr::monotonic_buffer_resource, whose calls are virtual and take any alignment, an
+/// allocation here is a comparison and an addition.
+class Arena {
+ public:
+  explicit Arena(size_t first_block_bytes) : block_bytes_(first_block_bytes) {}
+  Arena(const Arena&) = delete;
+  Arena& operator=(const Arena&) = delete;
+  ~Arena() {
+    for (void* block : blocks_) ::operator delete(block);
+  }
+
+  /// Uninitialized.
+  template <typename T>
+  T* allocate(size_t count) {
+    static_assert(std::is_trivially_destructible_v<T> && alignof(T) <= kAlignment);
+    const size_t bytes = (count * sizeof(T) + kAlignment - 1) & ~(kAlignment - 1);
+    if (bytes > static_cast<size_t>(end_ - cursor_)) [[unlikely]] {
+      add_block(bytes);
+    }
+    return reinterpret_cast<T*>(std::exchange(cursor_, cursor_ + bytes));
+  }
+
+ private:
+  static constexpr size_t kAlignment = 8;
+
+  [[gnu::noinline]] void add_block(size_t least_bytes) {
+    const size_t bytes = std::max(least_bytes, block_bytes_);
+    cursor_ = static_cast<std::byte*>(::operator new(bytes));
+    end_ = cursor_ + bytes;
+    blocks_.push_back(cursor_);
+    block_bytes_ += block_bytes_ / 2;
+  }
+
+  std::byte* cursor_ = nullptr;
+  std::byte* end_ = nullptr;
+  size_t block_bytes_;
+  SmallVector<void*, 8> blocks_;
+};
+
+}  // namespace whittle
