@@ -1,0 +1,258 @@
+"""Generate the opcode enumeration and tables from Khronos's JSON grammar and our own tables.
+
+usage: python -m gen.grammar GRAMMAR_FOLDER NEWER_FILE EFFECTS_FILE OUTPUT_FOLDER
+"""
+
+import json
+import re
+import sys
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Any
+
+# Instructions of the IR alone; src/spirv/ir/inst.h describes them. They and the GLSL.std.450
+# instructions take numbers from a range that Khronos has not assigned.
+PSEUDO_OPS = [
+    "If",
+    "Else",
+    "Cases",
+    "Case",
+    "Loop",
+    "Continuing",
+    "Scope",
+    "End",
+    "Exit",
+    "Latch",
+    "Forward",
+    "ListHead",
+    "Interface",
+    "Location",
+    "DebugInst",
+]
+PSEUDO_BASE = 1024
+GLSL_BASE = 1088
+MASK_BITS = 16
+
+# The letters are those of `operand_layout` in grammar.h.
+LAYOUT_OF_KIND = {
+    "LiteralString": "s",
+    "LiteralContextDependentNumber": "lL",
+    "LiteralSpecConstantOpInteger": "o",
+    "MemoryAccess": "m",
+    "ImageOperands": "lI",
+    "TensorOperands": "lI",
+    "TensorAddressingOperands": "lI",
+    "LoopControl": "lL",
+    "PairIdRefIdRef": "i",
+}
+LAYOUT_OF_OPCODE = {
+    "Switch": "iiL",
+    "GroupMemberDecorate": "iL",
+    "ExtInst": "ilx",
+    "ExtInstWithForwardRefsKHR": "ilx",
+}
+SETS_WITH_LITERALS = {
+    "OpenCl": "opencl.std.100",
+    "OpenClDebug": "opencl.debuginfo.100",
+    "OldDebug": "debuginfo",
+}
+
+
+@dataclass
+class Opcode:
+    name: str
+    number: int
+    layout: str = ""
+    category: str = "Other"
+    has_type: bool = False
+    has_result: bool = False
+    is_pseudo: bool = False
+    effect: str = "Barrier"
+    signature: str = "Free"
+    commutes: bool = False
+
+
+def load(folder: Path, name: str) -> Any:
+    return json.loads((folder / f"{name}.grammar.json").read_text(encoding="utf-8"))
+
+
+def layout_of(name: str, operands: list[dict[str, str]], with_parameters: set[str]) -> str:
+    if name in LAYOUT_OF_OPCODE:
+        return LAYOUT_OF_OPCODE[name]
+    layout = ""
+    for operand in operands:
+        kind, quantifier = operand["kind"], operand.get("quantifier")
+        if kind in ("IdResultType", "IdResult"):
+            continue
+        if kind in ("Decoration", "ExecutionMode"):
+            letters = "lI" if "Id" in name else "lL"
+        elif kind in LAYOUT_OF_KIND:
+            letters = LAYOUT_OF_KIND[kind]
+        elif kind in with_parameters or kind.startswith("Pair"):
+            raise SystemExit(f"{name}: no layout is known for operands of kind {kind}")
+        else:
+            letters = "i" if kind.startswith("Id") else "l"
+        if quantifier == "*":
+            letters = "I" if letters == "i" else "L"
+        elif quantifier == "?" and "|" not in layout:
+            layout += "|"
+        layout += letters
+    return layout
+
+
+def plain_form(layout: str) -> tuple[int, int, int, bool]:
+    """The fields of OpInfo that spare the reader the layout; their range may be empty."""
+    match = re.match(r"([il]*)(s$|\|?[il]*[IL]?$|\|)", layout)
+    if not match:
+        return 0, 1, 0, False
+    required, rest = match[1], match[2].replace("|", "")
+    letters = required + rest.replace("s", "L")
+    if len(letters) > MASK_BITS:
+        return 0, 1, 0, False
+    is_open = letters[-1:].isupper()
+    spelt_out = letters.lower().ljust(MASK_BITS, letters[-1].lower() if is_open else "i")
+    mask = sum(1 << index for index, letter in enumerate(spelt_out) if letter == "l")
+    return mask, len(required) + (rest == "s"), 255 if is_open else len(letters), rest == "s"
+
+
+def category_of(name: str, khronos_class: str) -> str:
+    if name.startswith("Type"):
+        return "Type"
+    if name.startswith(("Constant", "SpecConstant")):
+        return "Constant"
+    return "Annotation" if khronos_class == "Annotation" else "Other"
+
+
+def table_rows(table: Path) -> list[list[str]]:
+    rows = [line.partition("#")[0].split() for line in table.read_text("utf-8").splitlines()]
+    return [row for row in rows if row]
+
+
+def newer_opcodes(newer: Path) -> list[Opcode]:
+    return [
+        Opcode(name, int(number), layout, has_type=makes == "value", has_result=makes == "value")
+        for name, number, makes, layout in table_rows(newer)
+    ]
+
+
+def read_opcodes(folder: Path, newer: Path) -> list[Opcode]:
+    core = load(folder, "spirv.core")
+    with_parameters = {
+        kind["kind"]
+        for kind in core["operand_kinds"]
+        if any("parameters" in entry for entry in kind.get("enumerants", []))
+    }
+    opcodes = newer_opcodes(newer)
+    replaced = {opcode.number for opcode in opcodes}
+    for entry in core["instructions"]:
+        if entry["opcode"] in replaced:
+            continue
+        name, operands = entry["opname"].removeprefix("Op"), entry.get("operands", [])
+        kinds = [operand["kind"] for operand in operands]
+        layout = layout_of(name, operands, with_parameters)
+        category = category_of(name, entry["class"])
+        has_type, has_result = "IdResultType" in kinds, "IdResult" in kinds
+        opcodes.append(Opcode(name, entry["opcode"], layout, category, has_type, has_result))
+    for number, name in enumerate(PSEUDO_OPS, PSEUDO_BASE):
+        is_value = name == "DebugInst"
+        opcodes.append(Opcode(name, number, has_type=is_value, has_result=is_value, is_pseudo=True))
+    for entry in load(folder, "extinst.glsl.std.450")["instructions"]:
+        name, number = "Glsl" + entry["opname"], GLSL_BASE + entry["opcode"]
+        layout = layout_of(name, entry["operands"], set())
+        opcodes.append(Opcode(name, number, layout, "Glsl", True, True, is_pseudo=True))
+    if len({opcode.number for opcode in opcodes}) != len(opcodes):
+        raise SystemExit("the grammar now assigns numbers that our own opcodes use")
+    return sorted(opcodes, key=lambda opcode: opcode.number)
+
+
+def effect_rows(effects: Path) -> list[tuple[str, str, str]]:
+    """(effect, signature, name pattern) for each pattern in the table."""
+    return [(row[0], row[1], pattern) for row in table_rows(effects) for pattern in row[2:]]
+
+
+def apply_effects(opcodes: list[Opcode], effects: Path) -> None:
+    for effect, signature, pattern in effect_rows(effects):
+        matches = [opcode for opcode in opcodes if fnmatchcase(opcode.name, pattern.rstrip("~"))]
+        if not matches:
+            raise SystemExit(f"{effects}: no instruction is called {pattern}")
+        for opcode in matches:
+            opcode.effect, opcode.signature = effect, signature
+            opcode.commutes = pattern.endswith("~")
+
+
+class StringPool:
+    """Strings laid end to end, so that tables hold offsets and need no relocation."""
+
+    def __init__(self) -> None:
+        self.offsets = {"": 0}
+        self.size = 1
+
+    def offset(self, text: str) -> int:
+        if text not in self.offsets:
+            self.offsets[text] = self.size
+            self.size += len(text) + 1
+        return self.offsets[text]
+
+    def literal(self) -> str:
+        return "\n".join(f'    "{text}\\0"' for text in self.offsets)
+
+
+def array(declaration: str, entries: list[str]) -> str:
+    return f"{declaration}[] = {{\n" + "".join(f"    {entry},\n" for entry in entries) + "};\n"
+
+
+def tables(folder: Path, opcodes: list[Opcode]) -> str:
+    layouts, names = StringPool(), StringPool()
+    infos = ["{}"] * (opcodes[-1].number + 1)
+    name_offsets, layout_offsets = ["0"] * len(infos), ["0"] * len(infos)
+    for opcode in opcodes:
+        *plain, ends_in_string = plain_form(opcode.layout)
+        flags = (not opcode.is_pseudo, opcode.has_type, opcode.has_result, opcode.commutes)
+        infos[opcode.number] = (
+            f"{{Effect::{opcode.effect}, Signature::{opcode.signature}, "
+            f"Category::{opcode.category}, "
+            + ", ".join(str(field).lower() for field in (*flags, ends_in_string, *plain))
+            + "}"
+        )
+        layout_offsets[opcode.number] = str(layouts.offset(opcode.layout))
+        name_offsets[opcode.number] = str(names.offset(opcode.name))
+    extended = []
+    for set_name, file in SETS_WITH_LITERALS.items():
+        for entry in load(folder, f"extinst.{file}")["instructions"]:
+            operands = entry.get("operands", [])
+            layout = layout_of(entry["opname"], operands, set())
+            if "l" in layout.lower():
+                offset = layouts.offset(layout)
+                extended.append(f"{{InstructionSet::{set_name}, {entry['opcode']}, {offset}}}")
+    return (
+        array("const OpInfo kOpInfos", infos)
+        + array("constexpr uint16_t kNameOffsets", name_offsets)
+        + array("constexpr uint16_t kLayoutOffsets", layout_offsets)
+        + array("constexpr ExtendedLayout kExtendedLayouts", extended)
+        + f"constexpr char kLayouts[] =\n{layouts.literal()};\n"
+        + f"constexpr char kNames[] =\n{names.literal()};\n"
+    )
+
+
+def enumeration(opcodes: list[Opcode]) -> str:
+    return (
+        "enum class Op : uint16_t {\n"
+        + "".join(f"  {opcode.name} = {opcode.number},\n" for opcode in opcodes)
+        + "};\n"
+        + f"inline constexpr uint32_t kOpcodeLimit = {opcodes[-1].number + 1};\n"
+        + f"inline constexpr uint32_t kGlslBase = {GLSL_BASE};\n"
+    )
+
+
+def main() -> None:
+    folder, newer, effects, output = map(Path, sys.argv[1:])
+    opcodes = read_opcodes(folder, newer)
+    apply_effects(opcodes, effects)
+    output.mkdir(parents=True, exist_ok=True)
+    (output / "opcodes.inc").write_text(enumeration(opcodes), encoding="utf-8")
+    (output / "tables.inc").write_text(tables(folder, opcodes), encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()

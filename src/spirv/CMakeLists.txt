@@ -1,0 +1,51 @@
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+find_path(SPIRV_HEADERS_DIR spirv/unified1/spirv.core.grammar.json REQUIRED)
+
+set(gen ${PROJECT_SOURCE_DIR}/gen)
+set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
+set(newer ${CMAKE_CURRENT_SOURCE_DIR}/grammar/newer.txt)
+set(effects ${CMAKE_CURRENT_SOURCE_DIR}/grammar/effects.txt)
+set(rules ${CMAKE_CURRENT_SOURCE_DIR}/opt/rules.txt)
+add_custom_command(
+  OUTPUT ${generated}/opcodes.inc ${generated}/tables.inc
+  COMMAND Python3::Interpreter -B -m gen.grammar ${SPIRV_HEADERS_DIR}/spirv/unified1 ${newer}
+          ${effects} ${generated}
+  DEPENDS ${gen}/grammar.py ${newer} ${effects}
+          ${SPIRV_HEADERS_DIR}/spirv/unified1/spirv.core.grammar.json
+  WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+  VERBATIM)
+add_custom_command(
+  OUTPUT ${generated}/rules.inc
+  COMMAND Python3::Interpreter -B -m gen.rules ${rules} ${effects} ${generated}/rules.inc
+  DEPENDS ${gen}/rules.py ${gen}/grammar.py ${rules} ${effects}
+  WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+  VERBATIM)
+
+add_custom_target(whittle_spirv_tables DEPENDS ${generated}/opcodes.inc ${generated}/rules.inc)
+
+# All that -O runs is one translation unit. That inlines across files as link-time optimization
+# would, but once, not for each program and library.
+file(GLOB parts CONFIGURE_DEPENDS grammar/*.cpp ir/*.cpp binary/*.cpp opt/*.cpp)
+list(TRANSFORM parts REPLACE "(.+)" "#include \"\\1\"  // NOLINT(bugprone-suspicious-include)\n")
+string(JOIN "" includes ${parts})
+set(optimizer_unit ${generated}/optimizer_unit.cpp)
+file(CONFIGURE OUTPUT ${optimizer_unit} CONTENT "@includes@" @ONLY)
+
+add_library(whittle_spirv_headers INTERFACE)
+add_dependencies(whittle_spirv_headers whittle_spirv_tables)
+target_include_directories(whittle_spirv_headers INTERFACE ${CMAKE_CURRENT_BINARY_DIR})
+target_include_directories(whittle_spirv_headers SYSTEM INTERFACE ${SPIRV_HEADERS_DIR})
+target_link_libraries(whittle_spirv_headers INTERFACE whittle_core)
+
+add_library(whittle_optimizer OBJECT ${optimizer_unit})
+target_link_libraries(whittle_optimizer PRIVATE whittle_spirv_headers)
+add_subdirectory(training)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp flags/*.cpp link/*.cpp)
+add_library(whittle_spirv STATIC ${sources} $<TARGET_OBJECTS:whittle_optimizer>)
+target_link_libraries(whittle_spirv PUBLIC whittle_spirv_headers)
+# Parsing these takes longer than compiling most of the files.
+target_precompile_headers(
+  whittle_spirv PRIVATE <algorithm> <array> <bit> <cmath> <functional> <memory> 
+  <optional> <span> <string> <vector> <boost/unordered/unordered_flat_map.hpp>
+  <spirv/unified1/spirv.hpp11>)

@@ -1,0 +1,199 @@
+#include "spirv/binary/decoder.h"
+
+#include <bit>
+#include <cstring>
+#include <string>
+
+#include "support/error.h"
+
+namespace whittle::spirv {
+namespace {
+
+static_assert(std::endian::native == std::endian::little, "strings are read where they lie");
+
+enum HeaderWord { kMagicWord, kVersionWord, kGeneratorWord, kBoundWord };
+
+uint32_t opcode_of(Id first_word) { return first_word.index & spv::OpCodeMask; }
+uint32_t length_of(Id first_word) { return first_word.index >> spv::WordCountShift; }
+
+bool is_real_opcode(uint32_t opcode) {
+  return opcode < kOpcodeLimit && kOpInfos[opcode].is_in_binaries;
+}
+
+[[noreturn]] void refuse_foreign_file(std::string_view bytes) {
+  const auto is_text = [](unsigned char byte) { return byte >= ' ' || std::isspace(byte) != 0; };
+  std::string cause = "word 0: not a SPIR-V binary: the magic number is wrong";
+  if (std::ranges::all_of(bytes.substr(0, 1024), is_text)) {
+    const bool is_assembly = bytes.find("OpCapability") != std::string_view::npos;
+    cause = is_assembly ? "this is SPIR-V assembly text, not a binary: assemble it with spirv-as"
+                        : "this is text, not a SPIR-V binary: compile GLSL or HLSL source first";
+  }
+  throw Error(cause);
+}
+
+uint32_t memory_operand_ids(uint32_t mask) {
+  using enum spv::MemoryAccessMask;
+  constexpr auto kWithId =
+      MakePointerAvailable | MakePointerVisible | AliasScopeINTELMask | NoAliasINTELMask;
+  return std::popcount(mask & static_cast<uint32_t>(kWithId));
+}
+
+}  // namespace
+
+uint32_t string_words(std::span<const Id> words) {
+  const size_t length = strnlen(reinterpret_cast<const char*>(words.data()), words.size_bytes());
+  return length == words.size_bytes() ? 0 : static_cast<uint32_t>(length / sizeof(Id) + 1);
+}
+
+Decoder::Decoder(std::string_view bytes) {
+  if (bytes.empty()) throw Error("the file is empty");
+  std::array<uint32_t, kHeaderWords> header{};
+  std::memcpy(header.data(), bytes.data(), std::min(bytes.size(), sizeof header));
+  const bool is_swapped = __builtin_bswap32(header[kMagicWord]) == spv::MagicNumber;
+  if (!is_swapped && header[kMagicWord] != spv::MagicNumber) refuse_foreign_file(bytes);
+  const size_t size = bytes.size() / sizeof(Id);
+  if (size < kHeaderWords || bytes.size() % sizeof(Id) != 0) {
+    throw Error("word " + std::to_string(size) + ": the file is cut short inside " +
+                (size < kHeaderWords ? "the header" : "a word"));
+  }
+  if (is_swapped) {
+    for (uint32_t& word : header) word = __builtin_bswap32(word);
+  }
+  const uint32_t version = header[kVersionWord];
+  if (version < kVersion10 || version > kVersion16 || (version & 0xFF) != 0) {
+    throw Error("word 1: the version is not one of SPIR-V 1.0 to 1.6");
+  }
+  bound_ = header[kBoundWord];
+  if (bound_ == 0) throw Error("word 3: the id bound is zero");
+
+  // An instruction takes two words at least, so a larger bound has gaps that we need not pay for.
+  dense_limit_ = bound_ <= size / 2 ? bound_ - 1 : 0;
+  module_ = std::make_unique<Module>(dense_limit_ + 1, size);
+  module_->version = version;
+  module_->generator = header[kGeneratorWord];
+  begin_ = module_->allocate_operands(size);
+  end_ = begin_ + size;
+  current_ = cursor_ = begin_ + kHeaderWords;
+  std::memcpy(static_cast<void*>(begin_), bytes.data(), bytes.size());
+  if (is_swapped) {
+    for (Id& word : std::span(begin_, end_)) word.index = __builtin_bswap32(word.index);
+  }
+}
+
+Id Decoder::map_sparse_id(Id raw) {
+  if (!raw || raw.index >= bound_) {
+    fail("id %" + std::to_string(raw.index) + " is not between 1 and the module's id bound");
+  }
+  Id& mapped = sparse_ids_[raw.index];
+  if (!mapped) mapped = module_->allocate();
+  return mapped;
+}
+
+void Decoder::fail_first_word() const {
+  if (!is_real_opcode(opcode_of(*current_))) fail("the opcode is unknown");
+  fail(length_of(*current_) > end_ - current_ ? "the file is cut short inside this instruction"
+                                              : "the word count is too small");
+}
+
+// Returns the layout of what follows the instruction's number.
+const char* Decoder::extended_operands(std::span<const Id> operands) {
+  const Id import = map_id(operands[0]);
+  if (module_->op(import) != Op::ExtInstImport) fail("the instruction set is not imported");
+  const InstructionSet set = module_->instruction_set(import);
+  if (set != InstructionSet::Glsl) return extended_layout(set, operands[1].index);
+  const uint64_t opcode = uint64_t{kGlslBase} + operands[1].index;
+  if (opcode >= kOpcodeLimit || kOpInfos[opcode].category != Category::Glsl) {
+    fail("GLSL.std.450 has no instruction with this number");
+  }
+  return operand_layout(static_cast<Op>(opcode));
+}
+
+LiteralMask Decoder::literals_by_layout(Op op, std::span<const Id> operands) {
+  const auto count = static_cast<uint32_t>(operands.size());
+  uint32_t at = 0;
+  uint32_t literals = 0;
+  const auto take_id = [&] {
+    if (at == count) fail("operands are missing");
+    if (at >= kLastMaskBit && literals >> kLastMaskBit != 0 && !has_interface(op)) {
+      fail("there are too many operands");
+    }
+    ++at;
+  };
+  const auto take_literals = [&](uint32_t words) {
+    if (words > count - at) fail("operands are missing");
+    if (words == 0) return;
+    literals |= literals_from(at) & ((2U << std::min(at + words - 1, kLastMaskBit)) - 1);
+    at += words;
+  };
+
+  bool is_optional = false;
+  for (const char* layout = operand_layout(op); *layout != '\0';) {
+    const char kind = *layout++;
+    if (at == count && is_optional) break;
+    switch (kind) {
+      case 'i': take_id(); break;
+      case 'l': take_literals(1); break;
+      case '|': is_optional = true; break;
+      case 'L': take_literals(count - at); break;
+      case 'x': layout = extended_operands(operands); break;
+      case 'I':
+        while (at < count) take_id();
+        break;
+      case 's': {
+        const uint32_t words = string_words(operands.subspan(at));
+        if (words == 0) fail("a string has no end");
+        take_literals(words);
+        break;
+      }
+      case 'm': {
+        take_literals(1);
+        const uint32_t mask = operands[at - 1].index;
+        if (has_bit(mask, spv::MemoryAccessMask::Aligned)) take_literals(1);
+        for (uint32_t ids = memory_operand_ids(mask); ids > 0; --ids) take_id();
+        break;
+      }
+      default: {
+        take_literals(1);
+        if (!is_real_opcode(operands[0].index)) fail("the operation's opcode is unknown");
+        layout = operand_layout(static_cast<Op>(operands[0].index));
+        if (std::strpbrk(layout, "xo") != nullptr) fail("the operation cannot make a constant");
+      }
+    }
+  }
+  if (at != count) fail("there are too many operands");
+  return static_cast<LiteralMask>(literals);
+}
+
+void Decoder::fail_at(const Id* operands, std::string_view cause) const {
+  const Id* start = begin_ + kHeaderWords;
+  while (start != current_ && start + length_of(*start) < operands) start += length_of(*start);
+
+  const uint32_t opcode = opcode_of(*start);
+  std::string message = "word " + std::to_string(start - begin_) + ": ";
+  if (is_real_opcode(opcode)) {
+    const OpInfo& op = kOpInfos[opcode];
+    const uint32_t result = 1 + op.has_type;
+    if (op.has_result && result < length_of(*start) && result < end_ - start) {
+      message += "%" + std::to_string(start[result].index) + " = ";
+    }
+    message += "Op";
+    message += name(static_cast<Op>(opcode));
+  } else {
+    message += "opcode " + std::to_string(opcode);
+  }
+  throw Error(message + ": " + std::string(cause));
+}
+
+void Decoder::fail_at_end(std::string_view cause) const {
+  throw Error("word " + std::to_string(end_ - begin_) + ": " + std::string(cause));
+}
+
+std::string Decoder::spell(Id id) const {
+  uint32_t number = id.index;
+  for (const auto& [raw, mapped] : sparse_ids_) {
+    if (mapped == id) number = raw;
+  }
+  return "%" + std::to_string(number);
+}
+
+}  // namespace whittle::spirv

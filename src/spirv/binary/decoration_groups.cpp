@@ -1,0 +1,50 @@
+#include "spirv/binary/decoration_groups.h"
+
+#include "spirv/ir/annotations.h"
+
+namespace whittle::spirv {
+
+IdList DecorationGroups::apply(const Inst& inst) {
+  if (module_.op(inst[0]) != Op::DecorationGroup) decoder_.fail("the group is not declared");
+  const IdList nodes = annotation_nodes(module_, module_[inst[0]].decorations);
+  const bool has_members = inst.op == Op::GroupMemberDecorate;
+  if (has_members && inst.count % 2 == 0) decoder_.fail("operands are missing");
+  IdList targets;
+  for (uint32_t at = 1; at < inst.count; at += has_members ? 2 : 1) {
+    // Pairs of a target and a member are still the input's words.
+    targets.push_back(has_members ? decoder_.map_id(inst[at]) : inst[at]);
+    for (Id node : nodes) {
+      if (has_members) {
+        decorate_member(targets.back(), inst[at + 1], module_[node]);
+      } else {
+        add_decoration(module_, targets.back(), node);
+      }
+    }
+  }
+  targets_.insert(targets_.end(), targets.begin(), targets.end());
+  return targets;
+}
+
+void DecorationGroups::decorate_member(Id target, Id member, const Inst& node) {
+  IdList operands{member};
+  operands.insert(operands.end(), node.operands, node.operands + node.count);
+  const Op op = node.op == Op::DecorateString ? Op::MemberDecorateString
+                : node.op == Op::DecorateId   ? Op::MemberDecorateIdEXT
+                                              : Op::MemberDecorate;
+  Id& list = module_[target].decorations;
+  list = module_.intern(op, list, operands, static_cast<LiteralMask>(node.literals << 1 | 1));
+}
+
+// Equal decorations make the same list of one, whose `scratch` is the last target that had it.
+void DecorationGroups::remove_repeats() {
+  std::ranges::sort(targets_, {}, &Id::index);
+  targets_.erase(std::ranges::unique(targets_).begin(), targets_.end());
+  for (Id target : targets_) {
+    remove_decorations(module_, target, [&](const Inst& node) {
+      const Id alone = module_.intern(node.op, {}, Operands(node.args()), node.literals);
+      return std::exchange(module_[alone].scratch, target.index) == target.index;
+    });
+  }
+}
+
+}  // namespace whittle::spirv

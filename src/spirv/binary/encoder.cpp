@@ -1,0 +1,109 @@
+#include "spirv/binary/encoder.h"
+
+#include "spirv/ir/debug_info.h"
+#include "support/error.h"
+
+namespace whittle::spirv {
+
+Encoder::Encoder(Module& module)
+    : module_(module), numbers_(module.id_limit(), 0), bound_(module.first_free_number) {
+  std::ranges::copy(module.chosen_numbers, numbers_.begin());
+}
+
+void Encoder::make_room(size_t length) {
+  if (length > spv::OpCodeMask) throw Error("an instruction is longer than SPIR-V can encode");
+  constexpr size_t kUsualWordsAnInstruction = 4;
+  capacity_ = std::max(2 * (size_ + length), kUsualWordsAnInstruction * module_.id_limit());
+  auto larger = std::make_unique_for_overwrite<uint32_t[]>(capacity_);
+  std::copy_n(words_.get(), size_, larger.get());
+  words_ = std::move(larger);
+}
+
+[[gnu::always_inline]] inline uint32_t* Encoder::write_operands(uint32_t* out, const Inst& inst) {
+  int32_t literals = static_cast<int16_t>(inst.literals);
+  for (Id operand : inst.args()) {
+    *out++ = (literals & 1) != 0 ? operand.index : number_of_known(operand);
+    literals >>= 1;
+  }
+  return out;
+}
+
+[[gnu::always_inline]] inline void Encoder::write_with_result(const Inst& inst, uint32_t result) {
+  const OpInfo& op = info(inst.op);
+  const bool is_glsl = op.category == Category::Glsl;
+  uint32_t* out =
+      begin(op.is_in_binaries ? inst.op : Op::ExtInst, op.has_type + 1 + 2 * is_glsl + inst.count);
+  if (op.has_type) *out++ = number_of_known(inst.type);
+  *out++ = result;
+  if (is_glsl) {
+    *out++ = number_of_known(module_.glsl_import);
+    *out++ = static_cast<uint32_t>(inst.op) - kGlslBase;
+  }
+  write_operands(out, inst);
+}
+
+void Encoder::write(Id id) {
+  cover_new_ids();
+  const Inst& inst = module_[id];
+  if (info(inst.op).has_result) {
+    define(id);
+    write_with_result(inst, number_of_known(id));
+  } else if (inst.op == Op::Switch) {
+    write_switch(inst);
+  } else if (has_interface(inst.op)) {
+    const Inst& interface = module_[inst.link()];
+    write_operands(write_operands(begin(inst.op, inst.count + interface.count), inst), interface);
+  } else {
+    write_operands(begin(inst.op, inst.count), inst);
+  }
+}
+
+void Encoder::write_switch(const Inst& inst) {
+  const Inst& literals = module_[inst.link()];
+  uint32_t* out = begin(Op::Switch, inst.count + literals.count);
+  *out++ = number(inst.condition());
+  *out++ = number(inst[1]);
+  const Id* value = literals.operands;
+  for (Id target : inst.args(2)) {
+    for (uint32_t words = literals.count / (inst.count - 2); words > 0; --words) {
+      *out++ = value++->index;
+    }
+    *out++ = number(target);
+  }
+}
+
+void Encoder::write_annotation(Id node, Id target) {
+  const Inst& inst = module_[node];
+  uint32_t* out = begin(inst.op, inst.count + 1);
+  *out++ = number(target);
+  write_operands(out, inst);
+}
+
+void Encoder::change_location(Id location, bool in_code) {
+  cover_new_ids();
+  Id line = line_of(module_, location);
+  if (in_code) {
+    change_part(scope_, scope_of(module_, location), static_cast<uint32_t>(DebugOp::NoScope));
+  } else if (module_.op(line) != Op::Line) {
+    line = {};
+  }
+  change_part(line_, line, static_cast<uint32_t>(DebugOp::NoLine));
+  location_ = in_code ? location : make_location(module_, line_, scope_);
+}
+
+void Encoder::change_part(Id& current, Id wanted, uint32_t debug_op_for_none) {
+  if (current == wanted) return;
+  const Inst& old = module_[std::exchange(current, wanted)];
+  if (module_.op(wanted) == Op::Line) {
+    write(wanted);
+  } else if (wanted) {
+    write_with_result(module_[wanted], fresh_id());
+  } else if (old.op == Op::Line) {
+    write(Op::NoLine, {});
+  } else {
+    write(Op::ExtInst,
+          {number(old.type), fresh_id(), number(old[debug_operand::kSet]), debug_op_for_none});
+  }
+}
+
+}  // namespace whittle::spirv

@@ -1,0 +1,93 @@
+#pragma once
+
+#include <memory>
+
+#include "spirv/ir/module.h"
+
+namespace whittle::spirv {
+
+/// Turns instructions into words. Ids are numbered densely, in the order in which they are met.
+class Encoder {
+ public:
+  explicit Encoder(Module& module);
+
+  uint32_t fresh_id() { return bound_++; }
+  uint32_t bound() const { return bound_; }
+  uint32_t number(Id id) {
+    cover_new_ids();
+    return number_of_known(id);
+  }
+  /// Gives `id` a number of the caller's choosing, below the bound that the caller then sets.
+  void assign(Id id, uint32_t number) { numbers_[id.index] = number; }
+  void set_bound(uint32_t bound) { bound_ = bound; }
+
+  size_t size() const { return size_; }
+  uint32_t& operator[](size_t at) { return words_[at]; }
+  std::span<const uint32_t> words(size_t from, size_t to) const {
+    return {&words_[from], to - from};
+  }
+
+  /// Writes an instruction's first word and returns the place for the `operands` that follow.
+  uint32_t* begin(Op op, size_t operands) {
+    const size_t length = operands + 1;
+    if (size_ + length > capacity_ || length > spv::OpCodeMask) [[unlikely]] {
+      make_room(length);
+    }
+    uint32_t* out = &words_[std::exchange(size_, size_ + length)];
+    *out = static_cast<uint32_t>(length << spv::WordCountShift) | static_cast<uint32_t>(op);
+    return out + 1;
+  }
+  void write(Op op, std::initializer_list<uint32_t> operands) {
+    std::ranges::copy(operands, begin(op, operands.size()));
+  }
+  void write(Id id);
+  /// A name or decoration of `target`.
+  void write_annotation(Id node, Id target);
+
+  /// Notes a result that the caller has written itself.
+  void define(Id id) {
+    if (module_[id].names || module_[id].decorations) annotated_.push_back(id);
+  }
+  /// What was written so far and has names or decorations.
+  std::span<const Id> annotated() const { return annotated_; }
+
+  /// Writes what it takes for the next instruction to have this location. Outside blocks, and
+  /// before the first instruction proper of one, only OpLine may stand.
+  void locate(Id location, bool in_code) {
+    if (location != location_) change_location(location, in_code);
+  }
+  /// A new block starts without a location.
+  void forget_location() { location_ = line_ = scope_ = {}; }
+
+ private:
+  /// Writing may itself make constants.
+  void cover_new_ids() {
+    if (numbers_.size() != module_.id_limit()) [[unlikely]] {
+      numbers_.resize(module_.id_limit());
+    }
+  }
+  uint32_t number_of_known(Id id) {
+    uint32_t& number = numbers_[id.index];
+    if (number == 0) number = fresh_id();
+    return number;
+  }
+  void make_room(size_t length);
+  uint32_t* write_operands(uint32_t* out, const Inst& inst);
+  void write_with_result(const Inst& inst, uint32_t result);
+  void write_switch(const Inst& inst);
+  void change_location(Id location, bool in_code);
+  void change_part(Id& current, Id wanted, uint32_t debug_op_for_none);
+
+  Module& module_;
+  std::unique_ptr<uint32_t[]> words_;
+  size_t size_ = 0;
+  size_t capacity_ = 0;
+  SmallVector<uint32_t, 512> numbers_;
+  uint32_t bound_ = 1;
+  SmallVector<Id, 64> annotated_;
+  Id location_;
+  Id line_;
+  Id scope_;
+};
+
+}  // namespace whittle::spirv

@@ -1,0 +1,53 @@
+#include "spirv/binary/forbidden_constants.h"
+
+#include "spirv/ir/annotations.h"
+#include "spirv/ir/constants.h"
+
+namespace whittle::spirv {
+namespace {
+
+bool exceeds_mode(const Module& module, spv::ExecutionMode limit, uint64_t count) {
+  for (Id id : module.list(Section::ExecutionModes)) {
+    const Inst& mode = module[id];
+    if (mode.op == Op::ExecutionMode && mode.count == 3 &&
+        mode.enumerant<spv::ExecutionMode>(1) == limit && count > mode.word(2)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+bool is_block(const Module& module, Id type) {
+  return find_decoration(module, type, spv::Decoration::Block) ||
+         find_decoration(module, type, spv::Decoration::BufferBlock);
+}
+
+}  // namespace
+
+bool is_forbidden_constant(const Module& module, const Inst& inst, uint32_t operand) {
+  if (inst.is_literal(operand)) return false;
+  const std::optional<uint64_t> value = integer_value(module, inst[operand]);
+  if (!value) return false;
+  const Shape type = shape_of(module, inst[operand]);
+  const bool is_negative = type.is_signed && sign_extend(*value, type.width) < 0;
+  switch (inst.op) {
+    case Op::SetMeshOutputsEXT: {
+      using enum spv::ExecutionMode;
+      return exceeds_mode(module, operand == 0 ? OutputVertices : OutputPrimitivesEXT, *value);
+    }
+    case Op::CopyMemorySized: return operand == 2 && (*value == 0 || is_negative);
+    case Op::PtrAccessChain:
+    case Op::InBoundsPtrAccessChain:
+      if (operand != 1) break;
+      return *value != 0 && is_block(module, pointee(module, module.type_of(inst.pointer())));
+    case Op::UntypedPtrAccessChainKHR:
+    case Op::UntypedInBoundsPtrAccessChainKHR:
+      if (operand != 2) break;
+      return *value != 0 && is_block(module, inst[0]);
+    default: break;
+  }
+  return is_negative && is_pointer(module, inst.type) &&
+         storage_class(module, inst.type) != spv::StorageClass::PhysicalStorageBuffer;
+}
+
+}  // namespace whittle::spirv

@@ -1,0 +1,30 @@
+#pragma once
+
+// Some values are undefined as an operand when they are computed, but invalid when they are spelt
+// as a constant. Folding makes such constants in code that never runs, as when it unrolls
+// `if (x + i >= 0) use(a[i])` from -1.
+
+#include "spirv/ir/module.h"
+
+namespace whittle::spirv {
+
+inline bool forbids_some_constants(Op op) {
+  switch (op) {
+    case Op::AccessChain:
+    case Op::InBoundsAccessChain:
+    case Op::PtrAccessChain:
+    case Op::InBoundsPtrAccessChain:
+    case Op::UntypedAccessChainKHR:
+    case Op::UntypedInBoundsAccessChainKHR:
+    case Op::UntypedPtrAccessChainKHR:
+    case Op::UntypedInBoundsPtrAccessChainKHR:
+    case Op::CopyMemorySized:
+    case Op::SetMeshOutputsEXT: return true;
+    default: return false;
+  }
+}
+
+/// For an instruction whose opcode `forbids_some_constants`.
+bool is_forbidden_constant(const Module& module, const Inst& inst, uint32_t operand);
+
+}  // namespace whittle::spirv

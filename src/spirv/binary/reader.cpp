@@ -1,0 +1,518 @@
+#include "spirv/binary/reader.h"
+
+#include "spirv/binary/blocks.h"
+#include "spirv/binary/decoder.h"
+#include "spirv/binary/decoration_groups.h"
+#include "spirv/binary/limits.h"
+#include "spirv/binary/structurize.h"
+#include "spirv/binary/type_check.h"
+#include "spirv/ir/annotations.h"
+#include "spirv/ir/constants.h"
+#include "spirv/ir/debug_info.h"
+
+namespace whittle::spirv {
+namespace {
+
+std::optional<Section> preamble_section(Op op) {
+  switch (op) {
+    case Op::Capability:
+    case Op::ConditionalCapabilityINTEL: return Section::Capabilities;
+    case Op::Extension:
+    case Op::ConditionalExtensionINTEL: return Section::Extensions;
+    case Op::ExtInstImport: return Section::Imports;
+    case Op::MemoryModel:
+    case Op::SamplerImageAddressingModeNV: return Section::MemoryModel;
+    case Op::EntryPoint:
+    case Op::ConditionalEntryPointINTEL: return Section::EntryPoints;
+    case Op::ExecutionMode:
+    case Op::ExecutionModeId: return Section::ExecutionModes;
+    case Op::String:
+    case Op::Source:
+    case Op::SourceContinued:
+    case Op::SourceExtension: return Section::Sources;
+    case Op::ModuleProcessed: return Section::Processed;
+    case Op::AliasDomainDeclINTEL:
+    case Op::AliasScopeDeclINTEL:
+    case Op::AliasScopeListDeclINTEL: return Section::AliasScopes;
+    default: return std::nullopt;
+  }
+}
+
+/// Most of a module. It has no place but the middle of a block, and uses only earlier values.
+bool is_plain_code(Op op) { return effect(op) <= Effect::Reads || op == Op::Store; }
+
+/// The one decoration whose parameter is an id although it comes with OpDecorate.
+bool is_conditional_decoration(const Inst& inst) {
+  return inst.op == Op::Decorate && inst.count == 3 &&
+         inst.enumerant<spv::Decoration>(1) == spv::Decoration::ConditionalINTEL;
+}
+
+bool has_special_memory_operands(const Inst& access, uint32_t first) {
+  using enum spv::MemoryAccessMask;
+  if (access.count <= first) return false;
+  const uint32_t mask = access.word(first);
+  const uint32_t words = has_bit(mask, Aligned) ? 2 : 1;
+  return (mask & ~static_cast<uint32_t>(Aligned | Nontemporal)) != 0 ||
+         access.count > first + words;
+}
+
+class Reader {
+ public:
+  Reader(std::string_view bytes, const ReadOptions& options)
+      : decoder_(bytes),
+        module_(decoder_.module()),
+        options_(options),
+        blocks_(decoder_),
+        groups_(decoder_) {}
+
+  std::unique_ptr<Module> read() {
+    while (!decoder_.at_end()) {
+      Id result;
+      Inst inst = decoder_.next(result);
+      if (inst.type) inst.type = declared_type(inst.type);
+      if (function_ != nullptr && is_plain_code(inst.op)) {
+        read_plain_code(inst, result);
+      } else {
+        read_other(inst, result);
+      }
+    }
+    if (function_ != nullptr) decoder_.fail_at_end("the file is cut short inside a function");
+    check_module();
+    groups_.remove_repeats();
+    return decoder_.take_module();
+  }
+
+ private:
+  /// A use that comes before its definition.
+  struct ForwardUse {
+    enum Wanted : uint8_t { kAnything, kGlobal, kFunction };
+    Id id;
+    const Id* operands;
+    Wanted wanted;
+  };
+
+  Id declared_type(Id id) const {
+    id = module_.resolve(id);
+    if (info(module_.op(id)).category != Category::Type && !is_forward_pointer(id)) {
+      decoder_.fail(decoder_.spell(id) + " is not a type");
+    }
+    return id;
+  }
+
+  bool is_forward_pointer(Id id) const {
+    return module_.op(id) == Op::Nop && module_[id].is_global;
+  }
+
+  void map_ids(const Inst& inst) {
+    inst.for_each_id([&](Id& operand) { operand = decoder_.map_id(operand); });
+  }
+
+  /// Takes a copy, so that the loop which calls it can keep its instruction in registers.
+  void read_other(Inst inst, Id result) {
+    if (function_ == nullptr && (inst.op == Op::Name || inst.op == Op::MemberName)) {
+      return read_name(inst);
+    }
+    if (has_interface(inst.op)) split_interface(inst);
+    if (is_conditional_decoration(inst)) inst.literals = 0b010;
+    map_ids(inst);
+    if (read_location(inst) || inst.op == Op::Nop) return;
+    if (function_ != nullptr) {
+      read_in_function(inst, result);
+    } else {
+      read_global(inst, result);
+    }
+  }
+
+  bool read_location(const Inst& inst) {
+    if (inst.op != Op::Line && inst.op != Op::NoLine && inst.op != Op::DebugInst) return false;
+    Id line = line_of(module_, location_);
+    Id scope = scope_of(module_, location_);
+    if (inst.op == Op::Line || is_debug(inst, DebugOp::Line)) {
+      line = intern_location_part(inst);
+    } else if (inst.op == Op::NoLine || is_debug(inst, DebugOp::NoLine)) {
+      line = {};
+    } else if (is_debug(inst, DebugOp::Scope)) {
+      scope = intern_location_part(inst);
+    } else if (is_debug(inst, DebugOp::NoScope)) {
+      scope = {};
+    } else {
+      return false;
+    }
+    location_ = make_location(module_, line, scope);
+    return true;
+  }
+
+  Id intern_location_part(const Inst& inst) {
+    if (inst.count <= debug_operand::kScope) decoder_.fail("operands are missing");
+    inst.for_each_id([&](Id& operand) {
+      operand = module_.resolve(operand);
+      if (!module_[operand].is_global || module_.op(operand) == Op::Nop) {
+        decoder_.fail(decoder_.spell(operand) + " is not declared before this use");
+      }
+    });
+    return module_.intern(inst.op, inst.type, Operands(inst.args()), inst.literals);
+  }
+
+  /// Moves a decoded instruction into its place, where its annotations already wait.
+  [[gnu::always_inline]] Id define(const Inst& decoded, Id result) {
+    const Id id = result ? result : module_.allocate();
+    Inst& inst = module_[id];
+    if (inst.op != Op::Nop) decoder_.fail("the id is defined twice");
+    if (inst.is_global && decoded.op != Op::TypePointer &&
+        decoded.op != Op::TypeUntypedPointerKHR) {
+      decoder_.fail("the id was declared as a pointer type");
+    }
+    inst.op = decoded.op;
+    inst.count = decoded.count;
+    inst.literals = decoded.literals;
+    inst.operands = decoded.operands;
+    inst.type = decoded.type;
+    inst.location = location_;
+    return id;
+  }
+
+  void use_early(Id id, const Id* operands, ForwardUse::Wanted wanted) {
+    forward_uses_.push_back({id, operands, wanted});
+    // Its users cannot be told of a twin that replaces it.
+    if (wanted == ForwardUse::kGlobal) module_[id].is_pinned = true;
+  }
+
+  void check_types(const Inst& inst) const {
+    if (const char* fault = type_fault(module_, inst, function_, options_.relaxed_types)) {
+      decoder_.fail_at(inst.operands, fault);
+    }
+  }
+
+  // Outside functions.
+
+  void read_global(Inst& inst, Id result) {
+    const Category category = info(inst.op).category;
+    if (category == Category::Annotation) return read_decoration(inst, result);
+    if (inst.op == Op::Function) return begin_function(inst, result);
+    if (inst.op == Op::TypeForwardPointer) declare_forward_pointer(inst[0]);
+    const bool is_code = effect(inst.op) != Effect::Barrier && effect(inst.op) != Effect::Inert;
+    const bool is_in_graph = in_trailer_ && inst.op == Op::CompositeExtract;
+    if ((is_code && !is_in_graph) || inst.op == Op::Phi || inst.op == Op::FunctionParameter ||
+        inst.op == Op::FunctionCall || inst.op == Op::FunctionEnd || category == Category::Glsl) {
+      decoder_.fail("it stands outside a function");
+    }
+
+    const bool is_declaration = category != Category::Other || inst.op == Op::Variable;
+    const std::optional<Section> preamble =
+        is_declaration ? std::nullopt : preamble_section(inst.op);
+    use_globals(inst, /*may_be_early=*/!is_declaration || inst.op == Op::TypeForwardPointer ||
+                          inst.op == Op::ConstantFunctionPointerINTEL);
+    check_types(inst);
+    const Id id = define(inst, result);
+    module_[id].is_global = true;
+    if (preamble) return add_to_preamble(id, *preamble);
+
+    in_trailer_ |= inst.op == Op::GraphEntryPointARM || inst.op == Op::GraphARM;
+    if (in_trailer_ && !is_declaration && inst.op != Op::DebugInst) {
+      module_.append(module_.section(Section::Trailer), id);
+      return;
+    }
+    if (category == Category::Type) {
+      check_type_nesting(decoder_, id);
+      derive_shape(module_, id);
+    }
+    if (category == Category::Constant) module_[id].is_constant = has_known_value(module_, inst);
+    add_global(id);
+  }
+
+  void add_to_preamble(Id id, Section section) {
+    Inst& inst = module_[id];
+    inst.location = {};
+    module_.append(module_.section(section), id);
+    if (inst.op != Op::ExtInstImport) return;
+    const InstructionSet set = instruction_set_named(inst.string(0));
+    inst.cache = static_cast<uint32_t>(set);
+    if (set == InstructionSet::Glsl) module_.glsl_import = id;
+  }
+
+  void add_global(Id id) {
+    module_.append(module_.section(Section::Globals), id);
+    const Id twin = module_.intern_existing(id);
+    if (twin != id && !module_[id].is_pinned) module_.replace(id, twin);
+  }
+
+  [[gnu::always_inline]] void use_globals(const Inst& inst, bool may_be_early) {
+    inst.for_each_id([&](Id& operand) {
+      operand = module_.resolve(operand);
+      if (module_[operand].is_global) return;
+      if (!may_be_early)
+        decoder_.fail(decoder_.spell(operand) + " is not declared before this use");
+      use_early(operand, inst.operands, ForwardUse::kGlobal);
+    });
+  }
+
+  void declare_forward_pointer(Id pointer) {
+    if (module_.op(pointer) != Op::Nop) decoder_.fail("the pointer type is already defined");
+    module_[pointer].is_global = true;
+    module_[pointer].cache = std::bit_cast<uint32_t>(Shape{.is_data = true});
+    use_early(pointer, nullptr, ForwardUse::kGlobal);
+  }
+
+  void split_interface(Inst& entry) {
+    const auto name = static_cast<uint32_t>(std::string_view(operand_layout(entry.op)).find('s'));
+    const uint32_t first = name + string_words(entry.args(name));
+    const Id interface = module_.create(Op::Interface, {});
+    module_[interface].operands = entry.operands + first;
+    module_[interface].count = entry.count - first;
+    map_ids(module_[interface]);
+    use_globals(module_[interface], /*may_be_early=*/true);
+    entry.count = first;
+    entry.link() = interface;
+  }
+
+  void read_name(const Inst& inst) {
+    const Id id = decoder_.map_id(inst[0]);
+    Inst& target = module_[id];
+    if (!target.names) use_early(id, inst.operands, ForwardUse::kAnything);
+    const Id node = module_.create(inst.op, target.names);
+    module_[node].literals = literals_from(0);
+    module_[node].operands = inst.operands + 1;
+    module_[node].count = inst.count - 1;
+    target.names = node;
+  }
+
+  void read_decoration(const Inst& inst, Id result) {
+    if (!module_.is_empty(module_.section(Section::Globals)) || !module_.functions.empty()) {
+      decoder_.fail("decorations must come before types and functions");
+    }
+    if (inst.op == Op::DecorationGroup) {
+      define(inst, result);
+    } else if (inst.op == Op::GroupDecorate || inst.op == Op::GroupMemberDecorate) {
+      for (Id target : groups_.apply(inst)) use_early(target, inst.operands, ForwardUse::kAnything);
+    } else {
+      const Inst& target = module_[inst[0]];
+      if (!target.names && !target.decorations) {
+        use_early(inst[0], inst.operands, ForwardUse::kAnything);
+      }
+      Inst parameters{
+          .count = static_cast<uint16_t>(inst.count - 1),
+          .literals = static_cast<LiteralMask>(static_cast<int16_t>(inst.literals) >> 1),
+          .operands = inst.operands + 1};
+      use_globals(parameters, /*may_be_early=*/true);
+      Id& list = module_[inst[0]].decorations;
+      list = module_.intern(inst.op, list, Operands(parameters.args()), parameters.literals);
+      module_.has_volatile_memory |= (module_[list].cache & kVolatile) != 0;
+    }
+  }
+
+  // Inside functions.
+
+  void begin_function(const Inst& inst, Id result) {
+    use_globals(inst, /*may_be_early=*/false);
+    check_types(inst);
+    function_ = &module_.add_function(define(inst, result));
+    parameter_count_ = 0;
+    in_trailer_ = true;
+    blocks_.begin(*function_);
+  }
+
+  void read_plain_code(const Inst& decoded, Id result) {
+    decoded.for_each_id([&](Id& operand) {
+      operand = module_.resolve(decoder_.map_id(operand));
+      use_value(operand, decoded.operands);
+    });
+    const Id id = define(decoded, result);
+    Inst& inst = module_[id];
+    check_types(inst);
+    inst.is_pinned = effect(inst.op) >= Effect::Reads && is_special_access(inst);
+    blocks_.add_code(id);
+  }
+
+  void read_in_function(Inst& inst, Id result) {
+    switch (inst.op) {
+      case Op::FunctionParameter: return read_parameter(inst, result);
+      case Op::FunctionEnd: return end_function();
+      case Op::Label: return blocks_.add_label(define(inst, result));
+      case Op::Undef: {
+        const Id id = define(inst, result);
+        module_[id].is_global = true;
+        module_[id].location = {};
+        return add_global(id);
+      }
+      case Op::Variable:
+      case Op::UntypedVariableKHR: return read_variable(inst, result);
+      case Op::Switch: split_switch(inst); break;
+      case Op::Function:
+      case Op::Name:
+      case Op::MemberName: decoder_.fail("it stands inside a function");
+      default: {
+        const Category category = info(inst.op).category;
+        if (effect(inst.op) == Effect::Barrier && category != Category::Glsl &&
+            (category != Category::Other || preamble_section(inst.op))) {
+          decoder_.fail("it stands inside a function");
+        }
+      }
+    }
+
+    if (inst.op == Op::Phi) {
+      // Blocks checks the operands once all are defined.
+      for (Id operand : inst.args()) module_[operand].is_pinned |= module_.op(operand) == Op::Nop;
+    } else {
+      use_values(inst);
+      if (inst.op != Op::FunctionCall) check_types(inst);
+    }
+    const Id id = define(inst, result);
+    module_[id].is_pinned = is_special_access(inst);
+    if (inst.op == Op::FunctionCall) calls_.push_back(id);
+    blocks_.add(id);
+    if (inst.op == Op::CompositeConstructContinuedINTEL) module_[module_.prev(id)].is_pinned = true;
+    if (is_terminator(inst.op)) location_ = {};
+  }
+
+  bool is_special_access(const Inst& inst) const {
+    if (inst.op == Op::Load) return has_special_memory_operands(inst, 1);
+    if (inst.op == Op::CopyMemory) return has_special_memory_operands(inst, 2);
+    if (inst.op == Op::ImageRead || inst.op == Op::ImageSparseRead) {
+      return inst.count > 2 && has_bit(inst.word(2), spv::ImageOperandsMask::VolatileTexel);
+    }
+    if (inst.op != Op::Store) return false;
+    const Id target = pointee(module_, module_.type_of(inst.pointer()));
+    return has_special_memory_operands(inst, 2) ||
+           (target != module_.type_of(inst.stored()) && !is_pointer(module_, target));
+  }
+
+  void use_values(const Inst& inst) {
+    const uint32_t value_count = first_label_operand(inst);
+    for (uint32_t i = 0; i < value_count; ++i) {
+      if (inst.is_literal(i)) continue;
+      const Id id = inst.operands[i] = module_.resolve(inst[i]);
+      if (module_.op(id) == Op::Nop &&
+          (effect(inst.op) == Effect::Barrier || inst.op == Op::DebugInst)) {
+        use_early(id, inst.operands, ForwardUse::kFunction);
+      } else {
+        use_value(id, inst.operands);
+      }
+    }
+  }
+
+  void use_value(Id id, const Id* operands) {
+    const Inst& value = module_[id];
+    if (value.is_global && value.op != Op::Nop) return;
+    if (!value.type || (module_.op(value.type) == Op::TypeVoid && value.op != Op::ExtInst)) {
+      refuse_use(id);
+    }
+    blocks_.use(id, operands);
+  }
+
+  [[noreturn]] void refuse_use(Id id) const {
+    decoder_.fail(decoder_.spell(id) + (module_.op(id) == Op::Nop
+                                            ? " is not defined before this use"
+                                            : " is not a value"));
+  }
+
+  void read_parameter(const Inst& inst, Id result) {
+    const Inst& type = module_[module_[function_->id][1]];
+    if (!blocks_.empty() || ++parameter_count_ >= type.count ||
+        type[parameter_count_] != inst.type) {
+      decoder_.fail("the function's type has no such parameter");
+    }
+    blocks_.add_declaration(module_.append(function_->parameters, define(inst, result)));
+  }
+
+  void read_variable(const Inst& inst, Id result) {
+    if (!blocks_.in_entry()) decoder_.fail("a function's variables belong in its first block");
+    use_globals(inst, /*may_be_early=*/false);
+    check_types(inst);
+    const Id id = module_.append(function_->variables, define(inst, result));
+    module_[id].is_pinned = false;
+    blocks_.add_declaration(id);
+  }
+
+  /// Leaves the selector and the targets, and links the literals.
+  void split_switch(Inst& inst) {
+    const Inst& type = module_[module_.type_of(module_.resolve(inst.condition()))];
+    if (type.op != Op::TypeInt || type.word(0) > 64)
+      decoder_.fail("the selector is not an integer");
+    const uint32_t words = type.word(0) > 32 ? 2 : 1;
+    if ((inst.count - 2) % (words + 1) != 0) decoder_.fail("operands are missing");
+    IdList literals;
+    uint32_t count = 2;
+    for (uint32_t at = 2; at < inst.count; at += words + 1) {
+      literals.insert(literals.end(), inst.operands + at, inst.operands + at + words);
+      inst.operands[count++] = decoder_.map_id(inst[at + words]);
+    }
+    inst.count = count;
+    inst.literals = 0;
+    inst.link() = module_.create(Op::Case, {}, literals, literals_from(0));
+  }
+
+  void end_function() {
+    if (parameter_count_ + 1 != module_[module_[function_->id][1]].count) {
+      decoder_.fail("the function has fewer parameters than its type");
+    }
+    if (!blocks_.empty()) {
+      blocks_.finish();
+      structurize(decoder_, blocks_, *function_);
+    }
+    function_ = nullptr;
+    location_ = {};
+  }
+
+  // The whole module.
+
+  void check_module() const {
+    for (const ForwardUse& use : forward_uses_) {
+      const Inst& inst = module_[use.id];
+      const bool is_fit = use.wanted == ForwardUse::kFunction ? inst.op == Op::Function
+                          : use.wanted == ForwardUse::kGlobal ? inst.is_global
+                                                              : true;
+      if (inst.op != Op::Nop && is_fit) continue;
+      const std::string cause =
+          decoder_.spell(use.id) +
+          (inst.op == Op::Nop ? " is never defined" : " is not defined before this use");
+      if (use.operands == nullptr) decoder_.fail_at_end(cause);
+      decoder_.fail_at(use.operands, cause);
+    }
+    for (Id call : calls_) {
+      // A call in unreachable code may name values that went with it.
+      module_.resolve_operands(module_[call]);
+      check_types(module_[call]);
+    }
+    for (Id entry : module_.list(Section::EntryPoints)) check_entry_point(module_[entry]);
+    if (module_.is_empty(module_.section(Section::MemoryModel))) {
+      decoder_.fail_at_end("the module has no OpMemoryModel");
+    }
+    if (module_.is_empty(module_.section(Section::EntryPoints)) &&
+        module_.is_empty(module_.section(Section::Trailer)) &&
+        !module_.declares(spv::Capability::Linkage)) {
+      decoder_.fail_at_end("the module has neither an OpEntryPoint nor the Linkage capability");
+    }
+  }
+
+  void check_entry_point(const Inst& entry) const {
+    if (module_.op(entry_function(entry)) != Op::Function) {
+      decoder_.fail_at(entry.operands, "the entry point is not a function");
+    }
+    for (Id id : module_[entry.link()].args()) {
+      if (module_.op(id) != Op::Variable && module_.op(id) != Op::UntypedVariableKHR) {
+        decoder_.fail_at(entry.operands, decoder_.spell(id) + " in the interface is no variable");
+      }
+    }
+  }
+
+  Decoder decoder_;
+  Module& module_;
+  const ReadOptions& options_;
+  Blocks blocks_;
+  DecorationGroups groups_;
+  Function* function_ = nullptr;
+  uint32_t parameter_count_ = 0;
+  bool in_trailer_ = false;
+  Id location_;
+  SmallVector<ForwardUse, 128> forward_uses_;
+  IdList calls_;
+};
+
+}  // namespace
+
+std::unique_ptr<Module> read_module(std::string_view bytes, const ReadOptions& options) {
+  check_module_size(bytes);
+  return Reader(bytes, options).read();
+}
+
+}  // namespace whittle::spirv

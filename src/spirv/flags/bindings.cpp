@@ -1,0 +1,54 @@
+#include "spirv/flags/bindings.h"
+
+#include <map>
+#include "spirv/flags/declarations.h"
+#include "spirv/flags/walk.h"
+
+namespace whittle::spirv {
+
+using spv::Decoration;
+
+void switch_descriptor_set(Module& module, uint32_t from, uint32_t to) {
+  for (Id id : module.list(Section::Globals)) {
+    if (decoration_value(module, id, Decoration::DescriptorSet) == from) {
+      set_decoration(module, id, Decoration::DescriptorSet, to);
+    }
+  }
+}
+
+void resolve_binding_conflicts(Module& module) {
+  struct Place {
+    uint32_t set;
+    uint32_t binding;
+    bool is_sampler;
+    auto operator<=>(const Place&) const = default;
+  };
+  std::multimap<Place, Id> variables;
+  for (Id id : global_variables(module)) {
+    const std::optional<uint32_t> set = decoration_value(module, id, Decoration::DescriptorSet);
+    const std::optional<uint32_t> binding = decoration_value(module, id, Decoration::Binding);
+    const Op type = module.op(innermost_element(module, value_type(module, id)));
+    if (set && binding) variables.emplace(Place{*set, *binding, type == Op::TypeSampler}, id);
+  }
+
+  struct EntryPoint {
+    std::vector<bool> uses;
+    std::map<uint32_t, uint32_t> first_free;  ///< By set.
+  };
+  std::vector<EntryPoint> entries;
+  for (Id id : module.list(Section::EntryPoints)) {
+    entries.push_back({globals_used_by(module, module[id])});
+  }
+  for (const auto& [place, id] : variables) {
+    uint32_t binding = place.binding;
+    for (EntryPoint& entry : entries) {
+      if (entry.uses[id.index]) binding = std::max(binding, entry.first_free[place.set]);
+    }
+    for (EntryPoint& entry : entries) {
+      if (entry.uses[id.index]) entry.first_free[place.set] = binding + 1;
+    }
+    if (binding != place.binding) set_decoration(module, id, Decoration::Binding, binding);
+  }
+}
+
+}  // namespace whittle::spirv

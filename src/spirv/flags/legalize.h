@@ -1,0 +1,18 @@
+#pragma once
+
+// HLSL front ends write modules that are not valid yet, and count on these passes.
+
+#include "spirv/opt/context.h"
+
+namespace whittle::spirv {
+
+/// All of `-O` with no thought for size, and then the repairs below.
+void legalize_hlsl(Module& module, const Settings& settings);
+
+/// Makes the InterpolateAt instructions take the input itself rather than a value loaded from it.
+void fix_interpolants(Module& module);
+
+/// Makes an extended instruction an OpExtInstWithForwardRefsKHR exactly if it names a later id.
+void fix_forward_references(Module& module);
+
+}  // namespace whittle::spirv

@@ -1,0 +1,107 @@
+#include "spirv/flags/stages.h"
+
+#include <map>
+#include <set>
+#include "spirv/flags/declarations.h"
+#include "spirv/flags/walk.h"
+#include "spirv/ir/constants.h"
+#include "support/error.h"
+
+namespace whittle::spirv {
+
+using spv::ExecutionMode;
+using spv::ExecutionModel;
+
+namespace {
+
+/// These may move an invocation to another subgroup.
+bool repacks_invocations(const Module& module, Id entry_point) {
+  constexpr std::string_view kPrefixes[] = {
+      "Trace",          "ReportIntersection", "ExecuteCallable", "ReorderThread",
+      "HitObjectTrace", "HitObjectExecute",   "HitObjectReorder"};
+  for (Id function : call_tree(module, {entry_point})) {
+    for (Id id : module.list(module.function(function).body)) {
+      const auto matches = [&](std::string_view prefix) {
+        return name(module.op(id)).starts_with(prefix);
+      };
+      if (std::ranges::any_of(kPrefixes, matches)) return true;
+    }
+  }
+  return false;
+}
+
+/// Whether paths meet only at loop headers and at the targets of merges and switches, as they do in
+/// every structured function.
+bool meets_only_at_merges(const Module& module, const Function& graph) {
+  std::map<uint32_t, uint32_t> edges;
+  std::set<uint32_t> meeting_places;
+  Id block;
+  for (Id id : module.list(graph.body)) {
+    const Inst& inst = module[id];
+    if (inst.op == Op::Label) block = id;
+    if (inst.op == Op::LoopMerge) meeting_places.insert(block.index);
+    if (inst.op == Op::BranchConditional && inst[1] == inst[2]) return false;
+    const bool branches = inst.op == Op::Branch || inst.op == Op::BranchConditional;
+    for (uint32_t at = first_label_operand(inst); at < inst.count; ++at) {
+      if (inst.is_literal(at)) continue;
+      ++edges[inst.word(at)];
+      if (!branches) meeting_places.insert(inst.word(at));
+    }
+  }
+  return std::ranges::all_of(edges, [&](const auto& label) {
+    return label.second == 1 || meeting_places.contains(label.first);
+  });
+}
+
+void require_reconvergence(const Module& module, Id entry_point) {
+  for (Id id : call_tree(module, {entry_point})) {
+    const Function& function = module.function(id);
+    if (!function.is_graph || meets_only_at_merges(module, function)) continue;
+    throw Error("maximal reconvergence cannot be added: paths meet in a block that is no merge");
+  }
+}
+
+}  // namespace
+
+void replace_invalid_instructions(Module& module) {
+  constexpr uint64_t kMarker = 0xDEADBEEF'DEADBEEF;
+  const std::optional<ExecutionModel> stage = only_stage(module);
+  if (!stage || stage == ExecutionModel::Kernel || module.declares(spv::Capability::Linkage))
+    return;
+  const bool has_derivatives = stage == ExecutionModel::Fragment ||
+                               has_execution_mode(module, ExecutionMode::DerivativeGroupQuadsKHR) ||
+                               has_execution_mode(module, ExecutionMode::DerivativeGroupLinearKHR);
+  const bool has_barriers = module.version >= kVersion13 || stage >= ExecutionModel::GLCompute ||
+                            stage == ExecutionModel::TessellationControl;
+  for_each_in_bodies(module, [&](Id id, const Inst& inst) {
+    if (inst.op == Op::ControlBarrier && !has_barriers) module.unlink(id);
+    if (effect(inst.op) != Effect::Derivative || has_derivatives) return;
+    module.replace(id, shape(module, inst.type).is_numeric()
+                           ? make_splat(module, inst.type, kMarker)
+                           : module.intern(Op::ConstantNull, inst.type));
+  });
+  finish_edits(module);
+}
+
+void set_maximal_reconvergence(Module& module, bool is_wanted) {
+  constexpr std::string_view kExtension = "SPV_KHR_maximal_reconvergence";
+  constexpr Id kMode = literal(ExecutionMode::MaximallyReconvergesKHR);
+  for (Id id : module.list(Section::ExecutionModes)) {
+    if (module[id][1] == kMode) module.unlink(id);
+  }
+  if (!is_wanted) return remove_extension(module, kExtension);
+  std::vector<bool> has_mode(module.id_limit());
+  for (Id entry : module.list(Section::EntryPoints)) {
+    const Id function = entry_function(module[entry]);
+    if (has_mode[function.index] || stage_of(module[entry]) == ExecutionModel::Kernel ||
+        repacks_invocations(module, function))
+      continue;
+    require_reconvergence(module, function);
+    has_mode[function.index] = true;
+    const Id mode = module.create(Op::ExecutionMode, {}, {function, kMode}, literals_from(1));
+    module[module.append(module.section(Section::ExecutionModes), mode)].is_global = true;
+    add_extension(module, kExtension);
+  }
+}
+
+}  // namespace whittle::spirv

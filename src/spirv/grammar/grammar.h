@@ -1,0 +1,90 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+namespace whittle::spirv {
+
+#include "generated/opcodes.inc"
+
+/// What may be done to an instruction, from most to least.
+enum class Effect : uint8_t {
+  Pure,        ///< May also run where the source did not run it.
+  Guarded,     ///< May be merged and moved, but is undefined for some operands.
+  Derivative,  ///< May be merged with a dominating twin, and never moves.
+  Convergent,  ///< Depends on who is active: may only be removed when unused.
+  Reads,       ///< Depends on memory, and may be removed when unused.
+  Inert,       ///< Does nothing where it stands: phis, declarations and debug information.
+  Shared,      ///< Touches what other invocations see, and local memory only through an operand.
+  Barrier,     ///< Touches everything.
+  Terminator,
+  Marker,
+};
+
+/// The types of an instruction that works lane by lane. All operands have the result's lanes.
+enum class Signature : uint8_t {
+  Free,  ///< Not lane by lane.
+  Int,
+  Shift,
+  Float,
+  Logic,
+  IntCompare,
+  FloatCompare,
+  IntToInt,
+  IntToFloat,
+  FloatToInt,
+  FloatToFloat,
+};
+
+enum class Category : uint8_t { Other, Type, Constant, Annotation, Glsl };
+
+enum class InstructionSet : uint8_t {
+  Unknown,
+  Glsl,
+  OpenCl,
+  NonSemantic,
+  ArmMlCalls,
+  ShaderDebug,
+  OpenClDebug,
+  OldDebug,
+};
+
+struct OpInfo {
+  Effect effect;
+  Signature signature;
+  Category category;
+  bool is_in_binaries : 1;  ///< Khronos has assigned the opcode; the others are the IR's own.
+  bool has_type : 1;
+  bool has_result : 1;
+
+  bool commutes : 1;
+  bool ends_in_string : 1;
+  /// With a number of operands in this range, the layout need not be read: this is the LiteralMask.
+  uint16_t literals;
+  uint8_t fewest_operands;
+  uint8_t most_operands;
+};
+
+extern const OpInfo kOpInfos[];
+
+inline const OpInfo& info(Op op) { return kOpInfos[static_cast<uint16_t>(op)]; }
+inline Effect effect(Op op) { return info(op).effect; }
+inline bool is_mergeable(Op op) { return effect(op) <= Effect::Derivative; }
+inline bool is_terminator(Op op) { return effect(op) == Effect::Terminator; }
+inline bool is_marker(Op op) { return effect(op) == Effect::Marker; }
+inline bool is_lanewise(Op op) { return info(op).signature != Signature::Free; }
+
+/// The opcode's name, without "Op".
+std::string_view name(Op op);
+
+/// A letter for each operand after the result: `i` an id, `l` a literal word, `s` a string, `m`
+/// memory operands; `I` and `L` all the rest as ids or literals; `x` and `o` those of an extended
+/// instruction or of a specialization operation. What follows `|` is optional.
+const char* operand_layout(Op op);
+
+InstructionSet instruction_set_named(std::string_view import);
+const char* extended_layout(InstructionSet set, uint32_t number);
+
+inline bool is_debug_set(InstructionSet set) { return set >= InstructionSet::ShaderDebug; }
+
+}  // namespace whittle::spirv

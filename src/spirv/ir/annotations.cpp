@@ -1,0 +1,97 @@
+#include "spirv/ir/annotations.h"
+
+namespace whittle::spirv {
+namespace {
+
+uint32_t trait_of(spv::Decoration kind) {
+  using enum spv::Decoration;
+  switch (kind) {
+    case RelaxedPrecision: return kRelaxedPrecision;
+    case NoContraction: return kNoContraction;
+    case FPFastMathMode: return kFastMathMode;
+    case NonUniform: return kNonUniform;
+    case Volatile:
+    case Coherent: return kVolatile;
+    case BuiltIn: return kBuiltIn;
+    case Invariant: return kInvariant;
+    case BufferBlock: return kBufferBlock;
+    case LinkageAttributes: return kLinkage;
+    case NonWritable: return kNonWritable;
+    case NoSignedWrap:
+    case NoUnsignedWrap: return kMayWrap;
+    case Restrict:
+    case Aliased:
+    case RestrictPointer:
+    case AliasedPointer:
+    case NonReadable:
+    case Alignment:
+    case UserSemantic:
+    case UserTypeGOOGLE: return 0;
+    default: return kOpaqueMeaning;
+  }
+}
+
+}  // namespace
+
+bool is_member_decoration(Op op) {
+  return op == Op::MemberDecorate || op == Op::MemberDecorateString ||
+         op == Op::MemberDecorateIdEXT;
+}
+
+spv::Decoration decoration_kind(const Inst& node) {
+  return node.enumerant<spv::Decoration>(is_member_decoration(node.op) ? 1 : 0);
+}
+
+void derive_decoration_traits(const Module& module, Inst& node) {
+  node.cache = trait_of(decoration_kind(node)) | (node.link() ? module[node.link()].cache : 0);
+  node.for_each_id([&](Id /*parameter*/) { node.cache |= kNamesIds; });
+}
+
+IdList annotation_nodes(const Module& module, Id list) {
+  IdList nodes;
+  for (Id node = list; node; node = module[node].link()) nodes.push_back(node);
+  std::ranges::reverse(nodes);
+  return nodes;
+}
+
+Id find_decoration(const Module& module, Id target, spv::Decoration kind) {
+  for (Id node = module[target].decorations; node; node = module[node].link()) {
+    if (!is_member_decoration(module.op(node)) && decoration_kind(module[node]) == kind)
+      return node;
+  }
+  return {};
+}
+
+std::optional<uint32_t> decoration_value(const Module& module, Id target, spv::Decoration kind) {
+  const Id node = find_decoration(module, target, kind);
+  if (!node || module[node].count < 2) return std::nullopt;
+  return module[node].word(1);
+}
+
+void decorate(Module& module, Id target, spv::Decoration kind, Operands parameters) {
+  IdList operands{literal(kind)};
+  operands.insert(operands.end(), parameters.begin(), parameters.end());
+  Id& list = module[target].decorations;
+  list = module.intern(Op::Decorate, list, operands, literals_from(0));
+}
+
+void add_decoration(Module& module, Id target, Id node) {
+  const Inst& source = module[node];
+  Id& list = module[target].decorations;
+  list = module.intern(source.op, list, Operands(source.args()), source.literals);
+}
+
+Id precision_of(Module& module, const Inst& source) {
+  if (!has_trait(module, source, kRelaxedPrecision)) return {};
+  return module.intern(Op::Decorate, {}, {literal(spv::Decoration::RelaxedPrecision)},
+                       literals_from(0));
+}
+
+std::string_view name_of(const Module& module, Id target) {
+  for (Id node = module[target].names; node; node = module[node].link()) {
+    if (module.op(node) == Op::Name) return module[node].string(0);
+  }
+  return {};
+}
+
+}  // namespace whittle::spirv

@@ -1,0 +1,73 @@
+#pragma once
+
+// Decorations hang on their target as a list, newest first. Each node is a decorating instruction
+// without its target operand, interned with the rest of the list as its link. So equal lists have
+// equal ids, and a copy of an instruction shares them. Names are such a list too.
+
+#include <optional>
+
+#include "spirv/ir/module.h"
+
+namespace whittle::spirv {
+
+/// What a whole list says, as bits in its first node's `cache`.
+enum DecorationTrait : uint32_t {
+  kRelaxedPrecision = 1U << 0,
+  kNoContraction = 1U << 1,
+  kFastMathMode = 1U << 2,
+  kNonUniform = 1U << 3,
+  kVolatile = 1U << 4,  ///< Volatile or Coherent.
+  kBuiltIn = 1U << 5,
+  kInvariant = 1U << 6,
+  kBufferBlock = 1U << 7,
+  kLinkage = 1U << 8,
+  kNonWritable = 1U << 9,
+  kMayWrap = 1U << 10,  ///< NoSignedWrap or NoUnsignedWrap: wrapping is undefined behaviour.
+  /// Changes what an instruction computes, or is not known to be harmless.
+  kOpaqueMeaning = 1U << 11,
+  kNamesIds = 1U << 12,  ///< Some parameter is an id.
+};
+
+/// Traits with which a value cannot simply give way to an equal one.
+inline constexpr uint32_t kStickyTraits = kNonUniform | kOpaqueMeaning;
+
+inline uint32_t decoration_traits(const Module& module, const Inst& target) {
+  return target.decorations ? module[target.decorations].cache : 0;
+}
+
+inline bool has_trait(const Module& module, const Inst& target, uint32_t traits) {
+  return (decoration_traits(module, target) & traits) != 0;
+}
+
+bool is_member_decoration(Op op);
+spv::Decoration decoration_kind(const Inst& node);
+void derive_decoration_traits(const Module& module, Inst& node);
+
+/// The list's nodes, oldest first.
+IdList annotation_nodes(const Module& module, Id list);
+
+/// The node that decorates `target` itself, not a member, with `kind`; or none.
+Id find_decoration(const Module& module, Id target, spv::Decoration kind);
+/// That node's first parameter.
+std::optional<uint32_t> decoration_value(const Module& module, Id target, spv::Decoration kind);
+
+void decorate(Module& module, Id target, spv::Decoration kind, Operands parameters = {});
+/// Adds a copy of another list's node.
+void add_decoration(Module& module, Id target, Id node);
+
+template <typename Predicate>
+void remove_decorations(Module& module, Id target, const Predicate& unwanted) {
+  const IdList nodes = annotation_nodes(module, module[target].decorations);
+  module[target].decorations = {};
+  for (Id node : nodes) {
+    if (!unwanted(module[node])) add_decoration(module, target, node);
+  }
+}
+
+/// The list that says RelaxedPrecision alone if `source` has it, and otherwise none.
+Id precision_of(Module& module, const Inst& source);
+
+/// The OpName of `target`, or an empty string.
+std::string_view name_of(const Module& module, Id target);
+
+}  // namespace whittle::spirv

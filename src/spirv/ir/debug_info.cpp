@@ -1,0 +1,114 @@
+#include "spirv/ir/debug_info.h"
+
+#include "spirv/ir/constants.h"
+
+namespace whittle::spirv {
+namespace {
+
+Id add_global(Module& module, Id id) {
+  module[id].is_global = true;
+  return module.append(module.section(Section::Globals), id);
+}
+
+Id optional_operand(const Inst& inst, uint32_t index) {
+  return index < inst.count ? inst[index] : Id{};
+}
+
+}  // namespace
+
+Id make_location(Module& module, Id line, Id scope) {
+  if (!line && !scope) return {};
+  return module.intern(Op::Location, {}, {line, scope}, literals_from(0));
+}
+
+uint32_t line_number(const Module& module, Id location) {
+  const Id line = line_of(module, location);
+  if (!line) return 0;
+  if (module.op(line) == Op::Line) return module[line].word(1);
+  const Id start = optional_operand(module[line], debug_operand::kLineStart);
+  return static_cast<uint32_t>(integer_value(module, start).value_or(0));
+}
+
+std::string_view file_name(const Module& module, Id location) {
+  const Inst& line = module[line_of(module, location)];
+  const Id source = optional_operand(line, debug_operand::kSource);
+  const Id file = line.op == Op::Line ? line[0]
+                  : module.op(source) == Op::DebugInst
+                      ? optional_operand(module[source], debug_operand::kSource)
+                      : Id{};
+  return module.op(file) == Op::String ? module[file].string(0) : std::string_view();
+}
+
+bool describes_source(const Module& module, const Inst& inst) {
+  return inst.op == Op::DebugInst || (inst.op == Op::ExtInstWithForwardRefsKHR &&
+                                      is_debug_set(module.instruction_set(inst[0])));
+}
+
+void forget_removed_globals(Module& module) {
+  Id none;
+  for (Id id : module.list(Section::Globals)) {
+    const Inst& inst = module[id];
+    if (!describes_source(module, inst)) continue;
+    inst.for_each_id([&](Id& operand) {
+      if (module[operand].is_global && module.op(operand) != Op::Nop) return;
+      const Id set = inst[debug_operand::kSet];
+      if (!none || module[none][debug_operand::kSet] != set) {
+        none = module.create(Op::DebugInst, inst.type, {set, literal(DebugOp::InfoNone)},
+                             kDebugLiterals);
+        module[module.insert_before(id, none)].is_global = true;
+      }
+      operand = none;
+    });
+  }
+}
+
+Id InlinedLocations::operator()(Id location) {
+  using namespace debug_operand;
+  const Id scope = scope_of(module_, location);
+  if (!scope || !scope_of(module_, call_)) return location;
+  const Inst& old = module_[scope];
+  const Id chain = inlined_at(optional_operand(old, kScopeInlinedAt));
+  const Id inlined = module_.intern(Op::DebugInst, old.type,
+                                    {old[kSet], old[kNumber], old[kScope], chain}, kDebugLiterals);
+  return make_location(module_, line_of(module_, location), inlined);
+}
+
+// The callee's own chain of inlinings, innermost first, is copied so that it ends in the call.
+Id InlinedLocations::inlined_at(Id callee_inlined_at) {
+  using namespace debug_operand;
+  if (chains_.empty()) {
+    const Inst& call_scope = module_[scope_of(module_, call_)];
+    const uint32_t line = line_number(module_, call_);
+    const bool line_is_id =
+        module_.instruction_set(call_scope[kSet]) == InstructionSet::ShaderDebug;
+    const Id line_operand = line_is_id ? make_uint(module_, line) : literal(line);
+    IdList operands{call_scope[kSet], literal(DebugOp::InlinedAt), line_operand,
+                    call_scope[kScope]};
+    if (call_scope.count > kScopeInlinedAt) operands.push_back(call_scope[kScopeInlinedAt]);
+    const LiteralMask literals = line_is_id ? kDebugLiterals : 0b110;
+    chains_[0] =
+        add_global(module_, module_.create(Op::DebugInst, call_scope.type, operands, literals));
+  }
+
+  IdList uncopied;
+  Id link = callee_inlined_at;
+  while (!chains_.contains(link.index)) {
+    if (is_debug(module_[link], DebugOp::InlinedAt) && module_[link].count >= kInlinedAtOuter) {
+      uncopied.push_back(link);
+      link = optional_operand(module_[link], kInlinedAtOuter);
+    } else {
+      link = {};
+    }
+  }
+  Id outer = chains_[link.index];
+  for (size_t i = uncopied.size(); i-- > 0;) {
+    const Inst& old = module_[uncopied[i]];
+    IdList operands(old.operands, old.operands + kInlinedAtOuter);
+    operands.push_back(outer);
+    outer = add_global(module_, module_.create(old.op, old.type, operands, old.literals));
+    chains_[uncopied[i].index] = outer;
+  }
+  return outer;
+}
+
+}  // namespace whittle::spirv

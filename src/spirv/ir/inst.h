@@ -1,0 +1,168 @@
+#pragma once
+
+// The IR. A function's body is one linked list in which markers bracket nested regions:
+//
+//   If c      arm   Else        arm   End
+//   Cases x   Case  arm   Case  arm   End      One Case is the default.
+//   Loop      arm   Continuing  arm   End
+//   Scope     arm                     End
+//
+// Every arm ends in a terminator, and only there does one stand. `Exit` jumps forward to a label:
+// an End, a Continuing, or the next Case. `Latch` is a loop's back edge, and ends its Continuing
+// arm; with a condition it may leave for the loop's End instead. A label without edges is followed
+// by Unreachable alone.
+//
+// Phis stand right after their label (a Loop is one too) and have one operand an edge. Edges count
+// in list order, the entry of a Loop or Case being the first.
+//
+// Every exit can be written in SPIR-V as it stands: an exit to an If's End or to a Case ends an arm
+// of that very region, no exit leaves a Loop but for the loop's own labels, and only exits to a
+// loop's labels leave a Cases or Scope on their way.
+//
+// Definitions dominate uses, but nesting is not dominance: a value made in a loop may be used after
+// it. A function that is not structured keeps SPIR-V's own labels, branches and phis instead; see
+// `Function::is_graph`.
+
+#include <algorithm>
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include "spirv/grammar/grammar.h"
+
+namespace whittle::spirv {
+
+/// An instruction, and so the value, type or label that it defines.
+struct Id {
+  uint32_t index = 0;
+
+  explicit operator bool() const { return index != 0; }
+  friend bool operator==(Id, Id) = default;
+};
+
+/// A literal word, to stand among ids in an operand list.
+template <typename Word>
+constexpr Id literal(Word word) {
+  return Id{static_cast<uint32_t>(word)};
+}
+
+/// Which operands are literals, a bit each. The top bit stands for all further operands too.
+using LiteralMask = uint16_t;
+inline constexpr uint32_t kLastMaskBit = 15;
+
+constexpr LiteralMask literals_from(uint32_t first) {
+  return static_cast<LiteralMask>(~0U << std::min(first, kLastMaskBit));
+}
+
+struct Inst {
+  Op op = Op::Nop;
+  uint16_t count = 0;
+  LiteralMask literals = 0;
+  bool is_global : 1 = false;
+  bool is_constant : 1 = false;   ///< Its value is known; specialization constants are not.
+  bool is_pinned : 1 = false;     ///< A volatile or otherwise special access: left as it is.
+  bool is_temporary : 1 = false;  ///< A variable or region that an edit leaves for the walk.
+  bool is_default : 1 = false;    ///< The default Case.
+  Id* operands = nullptr;
+
+  Id type;  ///< The result's type; instructions without one keep their `link` here.
+  Id prev;
+  Id next;
+  Id decorations;  ///< An interned list; see annotations.h.
+  Id names;
+  Id location;  ///< See debug_info.h.
+
+  /// Types, annotations, imports, functions and global variables keep derived facts here. In all
+  /// other instructions it is a second `scratch`.
+  uint32_t cache = 0;
+  /// The running pass's own; it holds nothing on entry.
+  uint32_t scratch = 0;
+
+  /// Opener: its End. Other marker: its opener. Exit: its label. Latch: its Loop. Forward: the
+  /// replacement. Entry point: its Interface. Switch: a Case with the literals of its targets.
+  Id& link() { return type; }
+  Id link() const { return type; }
+
+  Id operator[](uint32_t index) const { return operands[index]; }
+  uint32_t word(uint32_t index) const { return operands[index].index; }
+  std::span<Id> args(uint32_t first = 0) const { return {operands + first, operands + count}; }
+  bool is_literal(uint32_t index) const { return (literals >> std::min(index, kLastMaskBit)) & 1; }
+
+  template <typename Enum>
+  Enum enumerant(uint32_t index) const {
+    return static_cast<Enum>(word(index));
+  }
+
+  std::string_view string(uint32_t first) const {
+    return reinterpret_cast<const char*>(operands + first);
+  }
+
+  /// Calls `visit(Id&)` for each operand that is not a literal. The type is no operand.
+  template <typename Visit>
+  [[gnu::always_inline]] void for_each_id(const Visit& visit) const {
+    // The shift keeps the sign, and so repeats the top bit.
+    int32_t mask = static_cast<int16_t>(literals);
+    for (Id *operand = operands, *end = operands + count; operand != end && mask != -1;
+         ++operand, mask >>= 1) {
+      if ((mask & 1) == 0) visit(*operand);
+    }
+  }
+
+  template <typename Predicate>
+  bool any_id(const Predicate& holds) const {
+    bool found = false;
+    for_each_id([&](Id operand) { found = found || holds(operand); });
+    return found;
+  }
+
+  // Load, Store, CopyMemory (its target) and access chains.
+  Id& pointer() const { return operands[0]; }
+  Id& stored() const { return operands[1]; }
+  std::span<Id> indices() const { return args(1); }
+  // If, Select, Cases and a conditional Latch.
+  Id& condition() const { return operands[0]; }
+  // Variable.
+  Id initializer() const { return count > 1 ? operands[1] : Id{}; }
+  // FunctionCall.
+  Id callee() const { return operands[0]; }
+  // If and Cases: the selection control, which an If's branch weights follow. Loop: the loop
+  // control, which its parameters follow. A Case's operands are the words of its literals.
+  uint32_t control() const { return word(op == Op::Loop ? 0 : 1); }
+  // A conditional Latch.
+  bool repeats_when() const { return word(1) != 0; }
+};
+
+inline bool is_opener(Op op) {
+  return op == Op::If || op == Op::Cases || op == Op::Loop || op == Op::Scope;
+}
+
+/// Entry points keep the ids that follow their name in an instruction of their own, an Interface.
+inline bool has_interface(Op op) {
+  return op == Op::EntryPoint || op == Op::ConditionalEntryPointINTEL ||
+         op == Op::GraphEntryPointARM;
+}
+
+inline Id entry_function(const Inst& entry) { return entry[entry.op == Op::EntryPoint ? 1 : 2]; }
+
+/// In the blocks of a graph: the operands from here on that are not literals are labels.
+inline uint32_t first_label_operand(const Inst& inst) {
+  switch (inst.op) {
+    case Op::Branch:
+    case Op::SelectionMerge:
+    case Op::LoopMerge: return 0;
+    case Op::BranchConditional:
+    case Op::Switch: return 1;
+    default: return inst.count;
+  }
+}
+
+template <typename Mask>
+constexpr bool has_bit(uint32_t word, Mask bit) {
+  return (word & static_cast<uint32_t>(bit)) != 0;
+}
+
+inline bool is_access_chain(Op op) {
+  return op == Op::AccessChain || op == Op::InBoundsAccessChain;
+}
+
+}  // namespace whittle::spirv

@@ -1,0 +1,175 @@
+#include "spirv/ir/module.h"
+
+#include <cstring>
+
+#include "spirv/ir/annotations.h"
+#include "spirv/ir/constants.h"
+#include "spirv/ir/types.h"
+#include "support/error.h"
+
+namespace whittle::spirv {
+namespace {
+
+// A usual module and all that -O makes of it fit the arena's first block.
+constexpr size_t kBytesAWord = 28;
+constexpr size_t kSpareBytes = 4096;
+
+bool is_internable(const Inst& inst) {
+  switch (inst.op) {
+    case Op::TypeVoid:
+    case Op::TypeBool:
+    case Op::TypeInt:
+    case Op::TypeFloat:
+    case Op::TypeVector:
+    case Op::TypeMatrix:
+    case Op::TypePointer:
+    case Op::TypeFunction:
+    case Op::ConstantTrue:
+    case Op::ConstantFalse:
+    case Op::Constant:
+    case Op::ConstantComposite:
+    case Op::ConstantNull:
+    case Op::SpecConstantComposite:
+    case Op::SpecConstantOp:
+    case Op::Undef: return !inst.decorations;
+    default: return false;
+  }
+}
+
+}  // namespace
+
+Module::Module(uint32_t reserved_ids, size_t expected_words)
+    : arena_(expected_words * kBytesAWord + kSpareBytes) {
+  if (reserved_ids > kMaxInstructions) refuse_more_instructions();
+  Inst* reserved = arena_.allocate<Inst>(reserved_ids);
+  // All zero is a Nop.
+  std::memset(static_cast<void*>(reserved), 0, reserved_ids * sizeof(Inst));
+  instructions_.reserve(3 * size_t{reserved_ids});
+  instructions_.resize(reserved_ids);
+  for (Inst*& inst : instructions_) inst = reserved++;
+  for (Id& head : sections_) head = new_list();
+  interned_.reset(std::min<size_t>(expected_words / 10, 1024));
+}
+
+Module::Module(const Module& other)
+    : version(other.version),
+      generator(other.generator),
+      functions(other.functions),
+      glsl_import(other.glsl_import),
+      has_volatile_memory(other.has_volatile_memory),
+      traits_seen(other.traits_seen),
+      chosen_numbers(other.chosen_numbers),
+      first_free_number(other.first_free_number),
+      arena_(2 * sizeof(Inst) * other.id_limit()),
+      sections_(other.sections_),
+      interned_(other.interned_) {
+  for (const Inst* original : other.instructions_) {
+    Inst& inst = (*this)[allocate()] = *original;
+    set_operands(inst, Operands(inst.args()));
+  }
+}
+
+void Module::refuse_more_instructions() {
+  throw Error("the module needs more than " + std::to_string(kMaxInstructions) + " instructions");
+}
+
+void Module::refuse_more_operands() {
+  throw Error("an instruction would have more operands than SPIR-V can encode");
+}
+
+Id Module::create(Op op, Id type, Operands operands, LiteralMask literals) {
+  const Id id = create(op, type);
+  (*this)[id].literals = literals;
+  set_operands((*this)[id], operands);
+  return id;
+}
+
+Id Module::clone(Id original) {
+  const Id id = allocate();
+  Inst& copy = (*this)[id] = (*this)[original];
+  set_operands(copy, Operands(copy.args()));
+  return id;
+}
+
+[[gnu::always_inline]] inline Id& Module::interned(Op op, Id type, Operands operands) {
+  uint32_t hash = core::hash_word(static_cast<uint32_t>(op), type.index);
+  for (Id operand : operands) hash = core::hash_word(hash, operand.index);
+  return interned_.leader(hash, [&](Id candidate) {
+    const Inst& inst = (*this)[candidate];
+    return inst.op == op && inst.type == type && std::ranges::equal(inst.args(), operands);
+  });
+}
+
+Id Module::intern(Op op, Id type, Operands operands, LiteralMask literals) {
+  Id& leader = interned(op, type, operands);
+  if (leader) return leader;
+  const Id id = leader = create(op, type, operands, literals);
+  Inst& inst = (*this)[id];
+  const Category category = info(op).category;
+  if (category == Category::Type) derive_shape(*this, id);
+  if (category == Category::Constant) inst.is_constant = has_known_value(*this, inst);
+  if (category == Category::Annotation) {
+    derive_decoration_traits(*this, inst);
+    traits_seen |= inst.cache;
+  }
+  if (category == Category::Type || category == Category::Constant || op == Op::Undef) {
+    inst.is_global = true;
+    append(section(Section::Globals), id);
+  }
+  return id;
+}
+
+Id Module::intern_existing(Id id) {
+  const Inst& inst = (*this)[id];
+  if (!is_internable(inst)) return id;
+  Id& leader = interned(inst.op, inst.type, Operands(inst.args()));
+  if (!leader) leader = id;
+  return leader;
+}
+
+Id Module::new_list() {
+  const Id head = create(Op::ListHead, {});
+  (*this)[head].prev = (*this)[head].next = head;
+  return head;
+}
+
+Id Module::emit_before(Id position, Op op, Id type, Operands operands, LiteralMask literals) {
+  const Id id = create(op, type, operands, literals);
+  (*this)[id].location = (*this)[position].location;
+  return insert_before(position, id);
+}
+
+void Module::move_before(Id position, Id first, Id last) {
+  unlink(first, last);
+  const Id before = prev(position);
+  (*this)[before].next = first;
+  (*this)[first].prev = before;
+  (*this)[last].next = position;
+  (*this)[position].prev = last;
+}
+
+void Module::resolve_list(Id head) const {
+  for (Id id : list(head)) resolve_operands((*this)[id]);
+}
+
+Function& Module::add_function(Id id) {
+  (*this)[id].cache = static_cast<uint32_t>(functions.size());
+  (*this)[id].is_global = true;
+  return functions.emplace_back(Function{id, new_list(), new_list(), new_list()});
+}
+
+void Module::reindex_functions() {
+  for (uint32_t index = 0; index < functions.size(); ++index) {
+    (*this)[functions[index].id].cache = index;
+  }
+}
+
+bool Module::declares(spv::Capability capability) const {
+  for (Id id : list(Section::Capabilities)) {
+    const Inst& inst = (*this)[id];
+    if (inst.enumerant<spv::Capability>(inst.count - 1) == capability) return true;
+  }
+  return false;
+}
+
+}  // namespace whittle::spirv

@@ -1,0 +1,222 @@
+#pragma once
+
+#include <array>
+#include <initializer_list>
+
+#include <span>
+#include <spirv/unified1/spirv.hpp11>
+#include <vector>
+
+#include "core/value_table.h"
+#include "spirv/ir/inst.h"
+#include "support/arena.h"
+#include "support/small_vector.h"
+
+namespace whittle::spirv {
+
+using IdList = SmallVector<Id, 16>;
+
+/// Operands to copy into a new instruction: a braced list or any contiguous range.
+struct Operands : std::span<const Id> {
+  using std::span<const Id>::span;
+  Operands(std::span<const Id> ids) : std::span<const Id>(ids) {}
+  Operands(std::initializer_list<Id> ids) : std::span<const Id>(ids.begin(), ids.size()) {}
+  Operands(const IdList& ids) : std::span<const Id>(ids.data(), ids.size()) {}
+};
+
+/// The lists outside functions, in the order of a binary. Names and decorations hang on their
+/// targets instead.
+enum class Section : uint8_t {
+  Capabilities,
+  Extensions,
+  Imports,
+  MemoryModel,
+  EntryPoints,
+  ExecutionModes,
+  Sources,
+  Processed,
+  AliasScopes,  ///< What decorations and memory operands of SPV_INTEL_memory_access_aliasing name.
+  Globals,
+  Trailer,  ///< What follows the functions.
+};
+inline constexpr size_t kSectionCount = static_cast<size_t>(Section::Trailer) + 1;
+
+struct Function {
+  Id id;  ///< The OpFunction, whose `cache` is this function's index.
+  // The heads of three lists. A declaration has an empty body.
+  Id parameters;
+  Id variables;
+  Id body;
+  /// The body is SPIR-V's own blocks: Label, pairs in phis, merge instructions and branches. No
+  /// transform changes their edges.
+  bool is_graph = false;
+};
+
+inline constexpr uint32_t kVersion10 = 0x10000;
+inline constexpr uint32_t kVersion14 = 0x10400;
+inline constexpr uint32_t kVersion16 = 0x10600;
+
+/// Owns all instructions. References to them stay valid for as long as the module lives.
+class Module {
+ public:
+  static constexpr uint32_t kMaxInstructions = 1U << 24;
+
+  /// Ids below `reserved_ids` exist from the start, for a reader to fill.
+  explicit Module(uint32_t reserved_ids = 1, size_t expected_words = 0);
+  /// A copy that shares nothing, with the same ids.
+  explicit Module(const Module& other);
+  Module& operator=(const Module&) = delete;
+
+  Inst& operator[](Id id) const { return *instructions_[id.index]; }
+  Op op(Id id) const { return (*this)[id].op; }
+  Id type_of(Id id) const { return (*this)[id].type; }
+  Id next(Id id) const { return (*this)[id].next; }
+  Id prev(Id id) const { return (*this)[id].prev; }
+  uint32_t id_limit() const { return static_cast<uint32_t>(instructions_.size()); }
+
+  // Making instructions. A new one is in no list.
+
+  Id allocate() {
+    const Id id{id_limit()};
+    if (id.index >= kMaxInstructions) [[unlikely]] {
+      refuse_more_instructions();
+    }
+    instructions_.push_back(new (arena_.allocate<Inst>(1)) Inst{});
+    return id;
+  }
+  Id* allocate_operands(size_t count) { return arena_.allocate<Id>(count); }
+  Id create(Op op, Id type) {
+    const Id id = allocate();
+    (*this)[id].op = op;
+    (*this)[id].type = type;
+    return id;
+  }
+  Id create(Op op, Id type, Operands operands, LiteralMask literals = 0);
+  /// A copy with operands of its own, and the same annotations and location.
+  Id clone(Id original);
+  void set_operands(Inst& inst, Operands operands) {
+    if (operands.size() > UINT16_MAX) [[unlikely]] {
+      refuse_more_operands();
+    }
+    Id* out = inst.operands = allocate_operands(operands.size());
+    inst.count = static_cast<uint16_t>(operands.size());
+    for (Id operand : operands) *out++ = operand;
+  }
+
+  /// The one undecorated instruction with these contents. A new type or constant joins the globals.
+  Id intern(Op op, Id type, Operands operands = {}, LiteralMask literals = 0);
+  /// An earlier twin of `id`, or else `id`, which `intern` finds from now on.
+  Id intern_existing(Id id);
+  /// Takes a global out of its section, so that `intern` no longer finds it.
+  void remove_global(Id id) {
+    unlink(id);
+    (*this)[id].op = Op::Nop;
+  }
+
+  // Lists are circular, through a head. An unlinked instruction keeps its `prev` and `next`, so a
+  // loop may remove the instruction that it stands on.
+
+  Id new_list();
+  Id section(Section section) const { return sections_[static_cast<size_t>(section)]; }
+  bool is_empty(Id head) const { return next(head) == head; }
+
+  Id insert_before(Id position, Id id) {
+    const Id before = std::exchange((*this)[position].prev, id);
+    (*this)[id].prev = before;
+    (*this)[id].next = position;
+    (*this)[before].next = id;
+    return id;
+  }
+  Id insert_after(Id position, Id id) { return insert_before(next(position), id); }
+  Id append(Id head, Id id) { return insert_before(head, id); }
+  /// Creates an instruction before `position`, at the same source location.
+  Id emit_before(Id position, Op op, Id type, Operands operands = {}, LiteralMask literals = 0);
+
+  void unlink(Id id) { unlink(id, id); }
+  void unlink(Id first, Id last) {
+    (*this)[prev(first)].next = next(last);
+    (*this)[next(last)].prev = prev(first);
+  }
+  /// Moves the run from `first` to `last`, both included.
+  void move_before(Id position, Id first, Id last);
+
+  /// Removes `id` and leaves a note for its users, which `resolve` reads. There are no use lists:
+  /// a pass that replaces resolves all operands before it returns.
+  void replace(Id id, Id replacement) {
+    unlink(id);
+    (*this)[id].op = Op::Forward;
+    (*this)[id].link() = replacement;
+  }
+  Id resolve(Id id) const {
+    while (op(id) == Op::Forward) [[unlikely]] {
+      id = (*this)[id].link();
+    }
+    return id;
+  }
+  void resolve_operands(const Inst& inst) const {
+    inst.for_each_id([this](Id& operand) { operand = resolve(operand); });
+  }
+  void resolve_list(Id head) const;
+
+  class Range {
+   public:
+    struct Iterator {
+      const Module* module;
+      Id id;
+
+      Id operator*() const { return id; }
+      void operator++() { id = module->next(id); }
+      bool operator!=(const Iterator& other) const { return id != other.id; }
+    };
+
+    Range(const Module* module, Id first, Id end) : first_{module, first}, end_{module, end} {}
+    Iterator begin() const { return first_; }
+    Iterator end() const { return end_; }
+
+   private:
+    Iterator first_;
+    Iterator end_;
+  };
+  /// What stands strictly between two instructions of one list.
+  Range between(Id before, Id after) const { return {this, next(before), after}; }
+  Range list(Id head) const { return between(head, head); }
+  Range list(Section of) const { return list(section(of)); }
+
+  Function& function(Id id) { return functions[(*this)[id].cache]; }
+  const Function& function(Id id) const { return functions[(*this)[id].cache]; }
+  Function& add_function(Id id);
+  /// Must follow a change in the order of `functions`.
+  void reindex_functions();
+
+  bool declares(spv::Capability capability) const;
+  InstructionSet instruction_set(Id import) const {
+    return static_cast<InstructionSet>((*this)[import].cache);
+  }
+
+  uint32_t version = 0;
+  uint32_t generator = 0;
+  std::vector<Function> functions;
+  /// The import that Glsl opcodes are written with.
+  Id glsl_import;
+  /// Some declaration is Volatile or Coherent, so an access of unknown origin may be too.
+  bool has_volatile_memory = false;
+  /// The DecorationTraits of all lists so far, whether or not something still has them.
+  uint32_t traits_seen = 0;
+  /// The numbers that ids are to be written with, by index. Zero or none leaves it to the writer,
+  /// which counts on from `first_free_number`.
+  std::vector<uint32_t> chosen_numbers;
+  uint32_t first_free_number = 1;
+
+ private:
+  [[noreturn]] static void refuse_more_instructions();
+  [[noreturn]] static void refuse_more_operands();
+  Id& interned(Op op, Id type, Operands operands);
+
+  Arena arena_;
+  /// This table may move as it grows; what it points to does not.
+  SmallVector<Inst*, 512> instructions_;
+  std::array<Id, kSectionCount> sections_;
+  core::ValueTable<Id> interned_;
+};
+
+}  // namespace whittle::spirv

@@ -1,0 +1,109 @@
+#include "spirv/ir/regions.h"
+
+#include "spirv/ir/annotations.h"
+#include "spirv/ir/types.h"
+
+namespace whittle::spirv {
+
+Id next_arm(const Module& module, Id marker) {
+  Id id = module.next(marker);
+  for (; !is_terminator(module.op(id)); id = module.next(id)) {
+    if (is_opener(module.op(id))) id = module[id].link();
+  }
+  return module.next(id);
+}
+
+std::optional<Guard> as_guard(const Module& module, Id opener) {
+  const Id end = module[opener].link();
+  const Inst& on_true = module[module.next(opener)];
+  const Inst& on_false = module[module.prev(end)];
+  if (on_true.op != Op::Exit || on_false.op != Op::Exit || on_true.next != on_false.prev ||
+      (on_true.link() == end) == (on_false.link() == end) || has_phis(module, end)) {
+    return std::nullopt;
+  }
+  return on_true.link() == end ? Guard{on_false.link(), false} : Guard{on_true.link(), true};
+}
+
+Id create_region(Module& module, Op op, Operands operands, LiteralMask literals) {
+  const Id opener = module.create(op, {}, operands, literals);
+  module[opener].link() = module.create(Op::End, opener);
+  return opener;
+}
+
+void emit_guard(Module& module, Id position, Id condition, Id label) {
+  const Id guard = create_region(module, Op::If, {condition, literal(0)}, literals_from(1));
+  const Id end = module[guard].link();
+  module.insert_before(position, guard);
+  module.emit_before(position, Op::Exit, label);
+  module.emit_before(position, Op::Else, guard);
+  module.emit_before(position, Op::Exit, end);
+  module.insert_before(position, end);
+}
+
+void Cloner::substitute(Id original, Id replacement) {
+  module_[original].scratch = static_cast<uint32_t>(originals_.size());
+  originals_.push_back(original);
+  images_.push_back(replacement);
+}
+
+void Cloner::copy(Id before, Id after, Id position) {
+  for (Id id : module_.between(before, after)) {
+    const Id copy = module_.insert_before(position, module_.clone(id));
+    substitute(id, copy);
+    copies_.push_back(copy);
+  }
+}
+
+// A stale `scratch` cannot pass this test, so nothing needs clearing.
+Id Cloner::mapped(Id id) const {
+  const uint32_t index = module_[id].scratch;
+  return index < originals_.size() && originals_[index] == id ? images_[index] : id;
+}
+
+void Cloner::finish() {
+  for (Id id : copies_) {
+    Inst& inst = module_[id];
+    inst.for_each_id([&](Id& operand) { operand = mapped(module_.resolve(operand)); });
+    if (effect(inst.op) >= Effect::Terminator) inst.link() = mapped(inst.link());
+  }
+  originals_.clear();
+  images_.clear();
+  copies_.clear();
+}
+
+Id create_temporary(Module& module, Function& function, Id type) {
+  constexpr auto kStorage = spv::StorageClass::Function;
+  const Id variable = module.create(Op::Variable, pointer_type(module, kStorage, type),
+                                    {literal(kStorage)}, /*literals=*/0b01);
+  module[variable].is_temporary = true;
+  return module.append(function.variables, variable);
+}
+
+void demote_phis(Module& module, Function& function, Id label) {
+  if (!has_phis(module, label)) return;
+  const bool is_loop = module.op(label) == Op::Loop;
+  const Id opener = is_loop ? label : module[label].link();
+  IdList edges;
+  if (is_loop || module.op(label) == Op::Case) edges.push_back(opener);
+  for (Id id : module.between(opener, is_loop ? module[label].link() : label)) {
+    const Inst& inst = module[id];
+    const bool latch_leaves = inst.op == Op::Latch && inst.count > 0 && inst.link() == opener &&
+                              module.op(label) == Op::End;
+    if (latch_leaves || (is_terminator(inst.op) && inst.link() == label)) edges.push_back(id);
+  }
+
+  // All loads stand before any store of the next trip, so phis that swap values stay correct.
+  for (Id id : phis(module, label)) {
+    Inst& phi = module[id];
+    const Id variable = create_temporary(module, function, phi.type);
+    module[variable].decorations = precision_of(module, phi);
+    module[variable].names = phi.names;
+    for (uint32_t edge = 0; edge < edges.size(); ++edge) {
+      module.emit_before(edges[edge], Op::Store, {}, {variable, phi[edge]});
+    }
+    phi.op = Op::Load;
+    module.set_operands(phi, {variable});
+  }
+}
+
+}  // namespace whittle::spirv

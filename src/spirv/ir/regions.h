@@ -1,0 +1,72 @@
+#pragma once
+
+// Questions about regions, and the edits that transforms of control flow share.
+
+#include <optional>
+
+#include "spirv/ir/module.h"
+
+namespace whittle::spirv {
+
+/// The label's last phi, or the label itself.
+inline Id last_phi(const Module& module, Id label) {
+  while (module.op(module.next(label)) == Op::Phi) label = module.next(label);
+  return label;
+}
+
+inline bool has_phis(const Module& module, Id label) {
+  return module.op(module.next(label)) == Op::Phi;
+}
+
+inline Module::Range phis(const Module& module, Id label) {
+  return module.between(label, module.next(last_phi(module, label)));
+}
+
+/// The marker that follows the arm which `marker` starts. Takes time for each instruction directly
+/// in the arm.
+Id next_arm(const Module& module, Id marker);
+
+/// An If that does nothing but leave on one outcome: a conditional break or continue.
+struct Guard {
+  Id label;
+  bool exits_when;
+};
+std::optional<Guard> as_guard(const Module& module, Id opener);
+
+/// An opener and its End, in no list yet.
+Id create_region(Module& module, Op op, Operands operands = {}, LiteralMask literals = 0);
+/// Puts `if condition { exit label }` before `position`.
+void emit_guard(Module& module, Id position, Id condition, Id label);
+
+/// Copies runs of instructions. Operands and links that name something copied, or a `substitute`,
+/// are rewritten. Uses the `scratch` of the originals.
+class Cloner {
+ public:
+  explicit Cloner(Module& module) : module_(module) {}
+  Cloner(const Cloner&) = delete;
+  Cloner& operator=(const Cloner&) = delete;
+
+  void substitute(Id original, Id replacement);
+  /// Copies what stands strictly between `before` and `after` to just before `position`.
+  void copy(Id before, Id after, Id position);
+  /// Rewrites the copies made so far, and forgets them and the substitutes.
+  void finish();
+
+ private:
+  Id mapped(Id id) const;
+
+  Module& module_;
+  SmallVector<Id, 64> originals_;
+  SmallVector<Id, 64> images_;
+  SmallVector<Id, 64> copies_;
+};
+
+/// A variable that holds what is an SSA value before and after an edit of control flow. The next
+/// `simplify` promotes it, whatever its settings.
+Id create_temporary(Module& module, Function& function, Id type);
+
+/// Replaces the label's phis with temporaries: a store on each edge, a load after the label. Edges
+/// can then be added, removed and reordered freely.
+void demote_phis(Module& module, Function& function, Id label);
+
+}  // namespace whittle::spirv

@@ -1,0 +1,92 @@
+#pragma once
+
+#include <bit>
+#include <optional>
+
+#include "spirv/ir/module.h"
+
+namespace whittle::spirv {
+
+inline constexpr uint32_t kMaxLanes = 16;
+/// The component of a VectorShuffle that has no source.
+inline constexpr uint32_t kUndefinedLane = ~0U;
+
+enum class Scalar : uint8_t { None, Bool, Int, Float };
+
+/// What transforms ask of a type, kept in its `cache`.
+struct Shape {
+  /// Of a scalar or vector whose arithmetic we model: 8 to 64 bits, IEEE floats, `kMaxLanes`.
+  Scalar scalar = Scalar::None;
+  uint8_t width = 0;
+  uint8_t lanes = 0;
+  bool is_signed : 1 = false;
+  /// Plain data, which may be undefined, stored in a local variable and chosen by a phi.
+  bool is_data : 1 = false;
+  /// Holds 8- or 16-bit numbers that the module may only load, store and convert.
+  bool is_storage_only : 1 = false;
+  bool has_volatile_member : 1 = false;
+  uint8_t unused : 4 = 0;
+
+  bool is_numeric() const { return scalar != Scalar::None; }
+  bool is_vector() const { return lanes > 1; }
+  bool same_bits(Shape other) const {
+    return scalar == other.scalar && width == other.width && lanes == other.lanes;
+  }
+};
+
+inline Shape shape(const Module& module, Id type) {
+  return std::bit_cast<Shape>(module[type].cache);
+}
+inline Shape shape_of(const Module& module, Id value) {
+  return shape(module, module.type_of(value));
+}
+void derive_shape(const Module& module, Id type);
+
+inline bool is_pointer(const Module& module, Id type) {
+  return module.op(type) == Op::TypePointer || module.op(type) == Op::TypeUntypedPointerKHR;
+}
+
+inline spv::StorageClass storage_class(const Module& module, Id pointer_type) {
+  return module[pointer_type].enumerant<spv::StorageClass>(0);
+}
+
+/// None for an untyped pointer.
+inline Id pointee(const Module& module, Id pointer_type) {
+  return module.op(pointer_type) == Op::TypePointer ? module[pointer_type][1] : Id{};
+}
+
+inline bool is_aggregate(const Module& module, Id type) {
+  return module.op(type) == Op::TypeStruct || module.op(type) == Op::TypeArray;
+}
+
+/// The members of a struct, array, matrix or vector, where the number is known and fits 32 bits.
+std::optional<uint32_t> member_count(const Module& module, Id type);
+/// None if `type` has no members, or is a struct that lacks this one.
+inline Id member_type(const Module& module, Id type, uint64_t index) {
+  const Inst& inst = module[type];
+  switch (inst.op) {
+    case Op::TypeStruct: return index < inst.count ? inst[index] : Id{};
+    case Op::TypeVector:
+    case Op::TypeMatrix:
+    case Op::TypeArray:
+    case Op::TypeRuntimeArray:
+    case Op::TypeCooperativeMatrixKHR:
+    case Op::TypeCooperativeMatrixNV:
+    case Op::TypeVectorIdEXT:
+    case Op::TypeNodePayloadArrayAMDX:
+    case Op::TypeTensorARM: return inst[0];
+    default: return {};
+  }
+}
+/// A vector's component type; a scalar is its own.
+inline Id lane_type(const Module& module, Id type) {
+  return module.op(type) == Op::TypeVector ? module[type][0] : type;
+}
+
+Id bool_type(Module& module);
+Id uint_type(Module& module);
+/// `scalar` itself for one lane.
+Id vector_type(Module& module, Id scalar, uint32_t lanes);
+Id pointer_type(Module& module, spv::StorageClass storage, Id pointee);
+
+}  // namespace whittle::spirv

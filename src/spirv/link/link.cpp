@@ -1,0 +1,145 @@
+#include "spirv/link/link.h"
+
+#include <set>
+
+#include "spirv/binary/reader.h"
+#include "spirv/binary/writer.h"
+#include "spirv/link/share_globals.h"
+#include "spirv/link/symbols.h"
+#include "spirv/link/workgroup_sizes.h"
+#include "support/error.h"
+
+namespace whittle::spirv {
+namespace {
+
+std::unique_ptr<Module> read_input(const LinkInput& input) {
+  try {
+    return read_module(input.binary);
+  } catch (const Error& error) {
+    throw Error(input.name + ": " + error.what());
+  }
+}
+
+/// Copies all of `part` into `whole`, with its ids moved past those in use.
+LinkedPart append_module(Module& whole, const Module& part, const std::string& name) {
+  const uint32_t offset = whole.id_limit() - 1;
+  const auto moved = [offset](Id id) { return id ? Id{id.index + offset} : id; };
+  for (uint32_t index = 1; index < part.id_limit(); ++index) {
+    Inst& inst = whole[whole.allocate()] = part[Id{index}];
+    whole.set_operands(inst, Operands(inst.args()));
+    inst.for_each_id([&](Id& operand) { operand = moved(operand); });
+    // A location's parts are ids, though marked as literals since they may be absent.
+    if (inst.op == Op::Location) std::ranges::transform(inst.args(), inst.operands, moved);
+    for (Id* field :
+         {&inst.type, &inst.prev, &inst.next, &inst.decorations, &inst.names, &inst.location}) {
+      *field = moved(*field);
+    }
+  }
+  for (size_t index = 0; index < kSectionCount; ++index) {
+    const auto section = static_cast<Section>(index);
+    const Id head = moved(part.section(section));
+    if (whole.is_empty(head)) continue;
+    whole.move_before(whole.section(section), whole.next(head), whole.prev(head));
+  }
+  for (Function function : part.functions) {
+    for (Id* field : {&function.id, &function.parameters, &function.variables, &function.body}) {
+      *field = moved(*field);
+    }
+    whole.functions.push_back(function);
+  }
+  if (!whole.glsl_import) whole.glsl_import = moved(part.glsl_import);
+  whole.traits_seen |= part.traits_seen;
+  whole.has_volatile_memory |= part.has_volatile_memory;
+  whole.version = std::max(whole.version, part.version);
+  return {name, Id{offset + 1}, moved(find_workgroup_size(part))};
+}
+
+void resolve_everywhere(Module& module) {
+  for (uint32_t index = 1; index < module.id_limit(); ++index) {
+    Inst& inst = module[Id{index}];
+    inst.type = module.resolve(inst.type);
+    module.resolve_operands(inst);
+  }
+  module.glsl_import = module.resolve(module.glsl_import);
+}
+
+void check_preamble(const Module& module) {
+  uint32_t memory_models = 0;
+  for (Id id : module.list(Section::MemoryModel)) memory_models += module.op(id) == Op::MemoryModel;
+  if (memory_models > 1) throw Error("the modules' addressing or memory models differ");
+
+  constexpr uint32_t kModel = 0;
+  constexpr uint32_t kName = 2;
+  std::set<std::pair<uint32_t, std::string_view>> entry_points;
+  for (Id id : module.list(Section::EntryPoints)) {
+    const Inst& entry = module[id];
+    if (entry.op != Op::EntryPoint) continue;
+    if (entry_points.emplace(entry.word(kModel), entry.string(kName)).second) continue;
+    throw Error("two entry points of one stage are called '" + std::string(entry.string(kName)) +
+                "'");
+  }
+}
+
+/// An entry point must list the variables that it now reaches through other modules' functions.
+void complete_interface(Module& module, const Inst& entry) {
+  std::vector<bool> is_seen(module.id_limit());
+  IdList variables;
+  IdList functions;
+  const auto reach = [&](Id id, bool is_listed) {
+    const Inst& inst = module[id];
+    if (!inst.is_global || is_seen[id.index]) return;
+    is_seen[id.index] = true;
+    if (inst.op == Op::Function) functions.push_back(id);
+    if (inst.op != Op::Variable && inst.op != Op::UntypedVariableKHR) return;
+    const auto storage = inst.enumerant<spv::StorageClass>(0);
+    const bool is_io = storage == spv::StorageClass::Input || storage == spv::StorageClass::Output;
+    if (is_listed || is_io || module.version >= kVersion14) variables.push_back(id);
+  };
+  Inst& interface = module[entry.link()];
+  for (Id id : interface.args()) reach(id, /*is_listed=*/true);
+  reach(entry_function(entry), false);
+  while (!functions.empty()) {
+    const Function& function = module.function(functions.back());
+    functions.pop_back();
+    for (Id list : {function.variables, function.body}) {
+      for (Id id : module.list(list)) {
+        if (module.op(id) == Op::DebugInst) continue;
+        module[id].for_each_id([&](Id operand) { reach(operand, false); });
+      }
+    }
+  }
+  module.set_operands(interface, variables);
+}
+
+}  // namespace
+
+std::vector<uint32_t> link(std::span<const LinkInput> inputs, const LinkOptions& options) {
+  Module whole;
+  std::vector<LinkedPart> parts;
+  for (const LinkInput& input : inputs) {
+    const std::unique_ptr<Module> part = read_input(input);
+    if (whole.version != 0 && whole.version != part->version && !options.uses_highest_version) {
+      throw Error(input.name + " and " + inputs.front().name +
+                  " have different SPIR-V versions; see --use-highest-version");
+    }
+    parts.push_back(append_module(whole, *part, input.name));
+  }
+  share_globals(whole);
+  resolve_everywhere(whole);
+  check_preamble(whole);
+  resolve_symbols(whole, options);
+  resolve_everywhere(whole);
+
+  const auto is_declaration = [&](const Function& function) {
+    return whole.is_empty(function.body);
+  };
+  std::ranges::stable_partition(whole.functions, is_declaration);
+  whole.reindex_functions();
+  for (Id id : whole.list(Section::EntryPoints)) complete_interface(whole, whole[id]);
+  // What follows may ask for a type or constant, and must find the one that is there.
+  for (Id id : whole.list(Section::Globals)) whole.intern_existing(id);
+  confine_workgroup_sizes(whole, parts);
+  return write_module(whole);
+}
+
+}  // namespace whittle::spirv

@@ -1,0 +1,105 @@
+#include "spirv/link/symbols.h"
+
+#include <boost/unordered/unordered_flat_map.hpp>
+
+#include "spirv/ir/annotations.h"
+#include "spirv/link/share_globals.h"
+#include "support/error.h"
+
+namespace whittle::spirv {
+namespace {
+
+struct Symbol {
+  Id id;
+  std::string name;
+  spv::LinkageType linkage;
+
+  bool is_import() const { return linkage == spv::LinkageType::Import; }
+};
+
+[[noreturn]] void fail(const Symbol& symbol, const std::string& cause) {
+  throw Error("'" + symbol.name + "' " + cause);
+}
+
+std::vector<Symbol> find_symbols(const Module& module) {
+  std::vector<Symbol> symbols;
+  const auto consider = [&](Id id) {
+    const Id node = find_decoration(module, id, spv::Decoration::LinkageAttributes);
+    // Kernels import their built-in variables from the driver.
+    if (!node || has_trait(module, module[id], kBuiltIn)) return;
+    const Inst& linkage = module[node];
+    const std::string_view bytes(reinterpret_cast<const char*>(linkage.operands + 1),
+                                 (std::max<size_t>(linkage.count, 2) - 2) * sizeof(Id));
+    symbols.push_back({id, std::string(bytes.substr(0, bytes.find('\0'))),
+                       linkage.enumerant<spv::LinkageType>(linkage.count - 1)});
+  };
+  for (Id id : module.list(Section::Globals)) {
+    if (module.op(id) == Op::Variable || module.op(id) == Op::UntypedVariableKHR) consider(id);
+  }
+  for (const Function& function : module.functions) consider(function.id);
+  return symbols;
+}
+
+Id signature(const Module& module, Id id) {
+  constexpr uint32_t kFunctionType = 1;
+  return module.op(id) == Op::Function ? module[id][kFunctionType] : module.type_of(id);
+}
+
+void bind(Module& module, const Symbol& symbol, Id target) {
+  if (signature(module, symbol.id) != signature(module, target)) {
+    fail(symbol, "has different types in two modules");
+  }
+  if (decoration_key(module, symbol.id) != decoration_key(module, target)) {
+    fail(symbol, "has different decorations in two modules");
+  }
+  // Functions are in no list of their own, and `replace` takes an instruction out of one.
+  if (module.op(symbol.id) == Op::Function) module.append(module.new_list(), symbol.id);
+  module.replace(symbol.id, target);
+}
+
+void drop_linkage(Module& module, Id id) {
+  remove_decorations(module, id, [](const Inst& node) {
+    return decoration_kind(node) == spv::Decoration::LinkageAttributes;
+  });
+}
+
+/// A module without an entry point needs the capability even so.
+void drop_unused_capability(Module& module) {
+  if (module.is_empty(module.section(Section::EntryPoints))) return;
+  for (Id id : module.list(Section::Globals)) {
+    if (has_trait(module, module[id], kLinkage)) return;
+  }
+  for (Id id : module.list(Section::Capabilities)) {
+    if (module[id].enumerant<spv::Capability>(0) == spv::Capability::Linkage) module.unlink(id);
+  }
+}
+
+}  // namespace
+
+void resolve_symbols(Module& module, const LinkOptions& options) {
+  const std::vector<Symbol> symbols = find_symbols(module);
+  boost::unordered_flat_map<std::string, const Symbol*> targets;
+  for (const Symbol& symbol : symbols) {
+    if (symbol.is_import()) continue;
+    const Symbol& first = *targets.try_emplace(symbol.name, &symbol).first->second;
+    const bool may_repeat =
+        first.linkage == spv::LinkageType::LinkOnceODR && symbol.linkage == first.linkage;
+    if (&first != &symbol && !may_repeat) fail(symbol, "is exported more than once");
+  }
+  for (const Symbol& symbol : symbols) {
+    const Symbol& target = *targets.try_emplace(symbol.name, &symbol).first->second;
+    if (target.is_import() && !options.allows_partial_linkage) {
+      fail(symbol, "is imported, but no module exports it; see --allow-partial-linkage");
+    }
+    if (&target != &symbol) {
+      bind(module, symbol, target.id);
+    } else if (!symbol.is_import() && !options.creates_library) {
+      drop_linkage(module, symbol.id);
+    }
+  }
+  std::erase_if(module.functions,
+                [&](const Function& function) { return module.op(function.id) == Op::Forward; });
+  if (!options.creates_library && !options.allows_partial_linkage) drop_unused_capability(module);
+}
+
+}  // namespace whittle::spirv

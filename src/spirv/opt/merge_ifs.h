@@ -1,0 +1,17 @@
+#pragma once
+
+#include "spirv/opt/census.h"
+#include "spirv/opt/context.h"
+
+namespace whittle::spirv {
+
+/// Makes fewer or shorter branches out of ifs that cannot become selects.
+///
+///   if a { if b { x } }                        =>   if a && b { x }
+///   if c { store p, a } else { store p, b }    =>   store p, (phi a, b)
+///
+/// The same invocations run the same effects in the same order; only what computes `b` is
+/// speculated.
+bool merge_ifs(const Context& context, Function& function, const Census& census);
+
+}  // namespace whittle::spirv

@@ -1,0 +1,136 @@
+#pragma once
+
+#include "core/snapshot_table.h"
+#include "spirv/opt/builder.h"
+#include "spirv/opt/memory.h"
+
+namespace whittle::spirv {
+
+/// Turns local variables into SSA values during a forward walk.
+///
+///   store v, a;  if c { store v, b };  load v   =>   phi a, b
+///
+/// A variable qualifies if it is only loaded and stored, whole or through constant indices or a
+/// lane index, so that no other pointer can reach it.
+class Promoter {
+ public:
+  using Table = core::SnapshotTable<Id>;
+  using Snapshot = Table::Snapshot;
+
+  explicit Promoter(Builder& builder) : builder_(builder), module_(builder.module) {}
+
+  /// Looks at the function before the walk, and takes the variables that qualify out of it.
+  /// Leaves indices in the `cache` of pointers and openers.
+  void prepare(Function& function);
+  /// What a promoted pointer points to may qualify next time.
+  bool promotes_pointers() const { return promotes_pointers_; }
+  /// The variable stays in memory because of an index, which may yet become a constant.
+  bool is_waiting(Id pointer) const {
+    const uint32_t index = variable_index(pointer);
+    return index != kNoVariable && variables_[index].has_dynamic_index;
+  }
+
+  bool is_promoted(Id pointer) const {
+    const uint32_t index = variable_index(pointer);
+    return index != kNoVariable && variables_[index].is_promoted;
+  }
+  Id load(const Inst& load);
+  void store(Id id);
+
+  Snapshot snapshot() const { return table_.snapshot(); }
+  void restore(Snapshot snapshot) { table_.restore(snapshot); }
+
+  /// Enters a label of the region. `make_phi(type, variable, values)` gives what joins values.
+  template <typename MakePhi>
+  void merge(Id opener, std::span<const Snapshot> edges, const MakePhi& make_phi) {
+    table_.merge(edges, [&](uint32_t index, std::span<const Id> values) {
+      const Variable& variable = variables_[index];
+      if (is_dead_around(variable, opener)) return Id{};
+      IdList defined(values.data(), values.data() + values.size());
+      for (Id& value : defined) value = or_undefined(value, variable);
+      return make_phi(variable.type, module_[variable.id], defined);
+    });
+  }
+
+  /// Adds a phi for each variable that the loop may change, with its index in the `cache`.
+  /// Returns the first of them, or what follows the loop's own phis.
+  Id enter_loop(Id loop);
+  /// The value that a phi from `enter_loop` takes around the back edge.
+  Id value_at_latch(const Inst& phi) {
+    return or_undefined(table_.get(phi.cache), variables_[phi.cache]);
+  }
+  MemorySet memories_written_in(Id loop) const { return regions_[module_[loop].cache].written; }
+
+ private:
+  static constexpr uint32_t kNoVariable = ~0U;
+
+  struct Variable {
+    Id id;
+    Id type;
+    Id debug_declare;
+    bool is_promoted = true;
+    bool has_dynamic_index = false;
+    /// Its first access stores it whole, and the others follow within that store's arm.
+    bool is_confined = false;
+    uint32_t first_arm = 0;  ///< Zero until it is accessed.
+    uint32_t first_depth = 0;
+    uint32_t regions_before = 0;  ///< How many were opened before its first access.
+    uint32_t entered_loop = 0;
+    uint32_t stores = 0;
+  };
+
+  struct Region {
+    Id opener;
+    uint32_t first_store;
+    uint32_t end_store = 0;
+    MemorySet written = 0;
+  };
+
+  struct OpenArm {
+    uint32_t number;
+    uint32_t region;
+  };
+
+  uint32_t variable_index(Id pointer) const {
+    if (variables_.empty()) return kNoVariable;
+    const Inst& inst = module_[pointer];
+    const bool is_tracked = (inst.op == Op::Variable && !inst.is_global) ||
+                            is_access_chain(inst.op) || inst.op == Op::CopyObject;
+    return is_tracked ? inst.cache - 1 : kNoVariable;
+  }
+  bool is_dead_around(const Variable& variable, Id opener) const {
+    return variable.is_confined && variable.regions_before > module_[opener].cache;
+  }
+  Id or_undefined(Id value, const Variable& variable);
+
+  bool may_need_illegal_phi(const Variable& variable) const;
+  void scan_outermost_loop(Id loop);
+  void scan(Id id);
+  void scan_marker(Id id);
+  void scan_chain(Inst& chain);
+  void scan_access(Id pointer, bool is_store);
+  void keep_in_memory(Id pointer);
+  void describe(const Variable& variable, Id value, Id position);
+
+  /// Literal indices, and perhaps the value of one more that picks a lane.
+  struct Path {
+    IdList indices;
+    Id dynamic_lane;
+  };
+  Path path_to(Id pointer) const;
+
+  Builder& builder_;
+  Module& module_;
+  Table table_;
+  SmallVector<Variable, 32> variables_;
+  SmallVector<Region, 16> regions_;
+  SmallVector<uint32_t, 64> stores_;
+  SmallVector<OpenArm, 16> arms_;
+  uint32_t arm_count_ = 0;
+  bool promotes_pointers_ = false;
+};
+
+/// Says why each local variable is still in memory.
+void report_remaining_variables(const Context& context, const Function& function);
+
+}  // namespace whittle::spirv

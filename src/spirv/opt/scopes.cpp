@@ -1,0 +1,253 @@
+#include "spirv/opt/scopes.h"
+
+#include "spirv/ir/constants.h"
+#include "spirv/ir/debug_info.h"
+#include "spirv/ir/regions.h"
+#include "spirv/opt/escaping_values.h"
+
+namespace whittle::spirv {
+namespace {
+
+// Each exit that becomes an else costs a merge block; beyond a few, one switch around all is less.
+constexpr uint32_t kMaxStructuredExits = 4;
+constexpr uint32_t kMaxStructuredDepth = 12;
+// Nested scopes would otherwise each look at all that they hold.
+constexpr uint32_t kMaxNestedScopes = 8;
+
+/// An If's `cache` says whether an exit from the scope stands inside it.
+class ScopeStructurer {
+ public:
+  ScopeStructurer(Module& module, Id scope)
+      : module_(module), scope_(scope), end_(module[scope].link()) {}
+
+  bool can_structure() { return mark_ifs() && is_feasible(scope_, /*code_follows=*/false); }
+
+  /// Makes all paths through the arm that `marker` starts, which lead to the scope's End, lead to
+  /// `goal`.
+  void structure(Id marker, Id goal) {
+    const Id last = module_.prev(next_arm(module_, marker));
+    const Id opener = next_marked_if(marker);
+    if (!opener) {
+      if (leads_to_end(last)) module_[last].link() = goal;
+      return;
+    }
+    const Id end = module_[opener].link();
+    const Id else_marker = next_arm(module_, opener);
+    const Id exit = falls_through(else_marker, end) ? module_.prev(else_marker) : module_.prev(end);
+    if (edge_count(opener) == 0 || leads_to_end(module_.next(end))) {
+      module_.unlink(module_.next(end), last);
+    } else {
+      module_.move_before(exit, module_.next(end), last);
+      module_.unlink(exit);
+    }
+    module_.insert_after(end, module_.create(Op::Exit, goal));
+    structure(opener, end);
+    structure(else_marker, end);
+  }
+
+ private:
+  bool mark_ifs() {
+    IdList open;
+    uint32_t exits = 0;
+    uint32_t scopes = 0;
+    for (Id id : module_.between(scope_, end_)) {
+      Inst& inst = module_[id];
+      if (inst.op == Op::Scope && ++scopes > kMaxNestedScopes) return false;
+      if (is_opener(inst.op)) {
+        inst.cache = 0;
+        inst.scratch = static_cast<uint32_t>(open.size());
+        open.push_back(id);
+      } else if (inst.op == Op::End) {
+        open.pop_back();
+      } else if (inst.op == Op::Exit && inst.link() == end_) {
+        if (++exits > kMaxStructuredExits || open.size() > kMaxStructuredDepth) return false;
+        for (Id opener : open) {
+          if (module_.op(opener) != Op::If || has_phis(module_, module_[opener].link()))
+            return false;
+          module_[opener].cache = 1;
+        }
+      } else if (inst.op == Op::Exit && has_phis(module_, inst.link())) {
+        // Moving code reorders edges, which only labels inside the scope are safe from.
+        const Id owner = module_[inst.link()].link();
+        const uint32_t depth = module_[owner].scratch;
+        if (depth >= open.size() || open[depth] != owner) return false;
+      }
+    }
+    return exits > 0;
+  }
+
+  /// The next If with an exit that stands directly in the arm.
+  Id next_marked_if(Id after) const {
+    for (Id id = module_.next(after); !is_terminator(module_.op(id)); id = module_.next(id)) {
+      if (!is_opener(module_.op(id))) continue;
+      if (module_[id].cache != 0) return id;
+      id = module_[id].link();
+    }
+    return {};
+  }
+
+  bool falls_through(Id marker_after_arm, Id end) const {
+    const Inst& last = module_[module_.prev(marker_after_arm)];
+    return last.op == Op::Exit && last.link() == end;
+  }
+
+  uint32_t edge_count(Id opener) const {
+    const Id end = module_[opener].link();
+    return falls_through(next_arm(module_, opener), end) + falls_through(end, end);
+  }
+
+  /// Where nothing follows in the scope, leaving an If is leaving the scope.
+  bool leads_to_end(Id id) const {
+    const Inst& inst = module_[id];
+    return inst.op == Op::Exit &&
+           (inst.link() == end_ || module_.op(module_[inst.link()].link()) == Op::If);
+  }
+
+  bool is_feasible(Id marker, bool code_follows) const {
+    for (Id opener = next_marked_if(marker); opener;
+         opener = next_marked_if(module_[opener].link())) {
+      const Id end = module_[opener].link();
+      const Id else_marker = next_arm(module_, opener);
+      const Id after = module_.next(end);
+      // An edge to phis gets the stores that stand for them.
+      const bool is_last =
+          leads_to_end(after) &&
+          (module_[after].link() == end_ ? !has_phis(module_, end_) : !code_follows);
+      if (!is_last && edge_count(opener) == 2) return false;
+      if (!is_feasible(opener, !is_last && falls_through(else_marker, end)) ||
+          !is_feasible(else_marker, !is_last && falls_through(end, end))) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  Module& module_;
+  Id scope_;
+  Id end_;
+};
+
+bool is_return(Op op) { return op == Op::Return || op == Op::ReturnValue; }
+
+}  // namespace
+
+bool structure_scope(Module& module, Function& function, Id scope) {
+  ScopeStructurer structurer(module, scope);
+  if (!structurer.can_structure()) return false;
+  demote_phis(module, function, module[scope].link());
+  structurer.structure(scope, module[scope].link());
+  return true;
+}
+
+bool structure_scopes(const Context& context, Function& function) {
+  Module& module = context.module;
+  IdList scopes;
+  for (Id id : module.list(function.body)) {
+    if (module.op(id) == Op::End && module.op(module[id].link()) == Op::Scope)
+      scopes.push_back(module[id].link());
+  }
+  bool changed = false;
+  for (Id scope : scopes) changed |= structure_scope(module, function, scope);
+  return changed;
+}
+
+void flag_crossing_exits(Module& module, Function& function, Id scope, Id outermost) {
+  // A breakable region's `scratch` is where an exit from just outside it can go next: the
+  // innermost loop if there is one. Its `cache` says whether it is crossed.
+  const Id end = module[scope].link();
+  IdList next_stops{scope};
+  IdList crossed;
+  std::vector<std::pair<Id, Id>> redirected;  // An exit or a crossed region, and its next stop.
+  for (Id id : module.between(scope, end)) {
+    Inst& inst = module[id];
+    if (is_opener(inst.op) && inst.op != Op::If) {
+      inst.scratch = next_stops.back().index;
+      inst.cache = 0;
+      next_stops.push_back(
+          inst.op != Op::Loop && module.op(next_stops.back()) == Op::Loop ? next_stops.back() : id);
+    } else if (inst.op == Op::End && module.op(inst.link()) != Op::If) {
+      next_stops.pop_back();
+    } else if (inst.op == Op::Exit && inst.link() == end && next_stops.back() != scope) {
+      redirected.emplace_back(id, next_stops.back());
+      for (Id region = next_stops.back();
+           region != scope && std::exchange(module[region].cache, 1) == 0;
+           region = Id{module[region].scratch}) {
+        crossed.push_back(region);
+        redirected.emplace_back(region, Id{module[region].scratch});
+      }
+    }
+  }
+  if (crossed.empty()) return;
+
+  for (Id region : crossed) demote_phis(module, function, module[region].link());
+  demote_escaping_values(module, function, Operands(crossed), outermost, module[outermost].link());
+  const Id flag = create_temporary(module, function, bool_type(module));
+  for (const auto& [id, stop] : redirected) {
+    const Id target = module[stop].link();
+    if (module.op(id) == Op::Exit) {
+      module.emit_before(id, Op::Store, {}, {flag, make_bool(module, true)});
+      module[id].link() = target;
+      continue;
+    }
+    if (stop == scope) module.emit_before(id, Op::Store, {}, {flag, make_bool(module, false)});
+    const Id after = module.next(module[id].link());
+    emit_guard(module, after, module.emit_before(after, Op::Load, bool_type(module), {flag}),
+               target);
+  }
+}
+
+void decide_branch(Module& module, Id opener, bool outcome) {
+  module[opener].condition() = make_bool(module, outcome);
+  module[opener].is_temporary = true;
+}
+
+bool has_early_return(const Module& module, const Function& function) {
+  const Id last = module.prev(function.body);
+  for (Id id : module.between(function.body, last)) {
+    if (is_return(module.op(id))) return true;
+  }
+  return !is_return(module.op(last));
+}
+
+bool merge_returns(const Context& context, Function& function) {
+  Module& module = context.module;
+  if (!has_early_return(module, function)) return false;
+  IdList returns;
+  for (Id id : module.list(function.body)) {
+    if (is_return(module.op(id))) returns.push_back(id);
+  }
+
+  const Id type = module.type_of(function.id);
+  const Id result =
+      module.op(type) == Op::TypeVoid ? Id{} : create_temporary(module, function, type);
+  const Id scope = create_region(module, Op::Scope);
+  const Id end = module.append(function.body, module[scope].link());
+  module.insert_after(function.body, scope);
+  if (result) module.emit_before(scope, Op::Store, {}, {result, make_undef(module, type)});
+  for (Id id : returns) {
+    Inst& inst = module[id];
+    if (result) module.emit_before(id, Op::Store, {}, {result, inst[0]});
+    inst.op = Op::Exit;
+    inst.count = 0;
+    inst.link() = end;
+  }
+  if (result) {
+    module.emit_before(function.body, Op::ReturnValue, {},
+                       {module.emit_before(function.body, Op::Load, type, {result})});
+  } else {
+    module.emit_before(function.body, Op::Return, {});
+  }
+  // This must stand in the function's first block.
+  for (Id id = module.next(scope); effect(module.op(id)) < Effect::Terminator;
+       id = module.next(id)) {
+    if (!is_debug(module[id], DebugOp::FunctionDefinition)) continue;
+    module.move_before(scope, id, id);
+    break;
+  }
+
+  flag_crossing_exits(module, function, scope, scope);
+  if (context.is_on(Transform::StructureScopes)) structure_scope(module, function, scope);
+  return true;
+}
+
+}  // namespace whittle::spirv

@@ -1,0 +1,32 @@
+#pragma once
+
+// Inlining and unrolling make Scopes whose exits stand anywhere. These bring them into a form that
+// SPIR-V has.
+
+#include "spirv/opt/context.h"
+
+namespace whittle::spirv {
+
+/// Turns the few early exits of a Scope into if and else, which leaves it only its last exit.
+///
+///   scope { if c { a; exit }  b }   =>   scope { if c { a } else { b } }
+///
+/// The same invocations run `b` together either way: the others have left.
+bool structure_scope(Module& module, Function& function, Id scope);
+bool structure_scopes(const Context& context, Function& function);
+
+/// Makes exits that cross a loop, switch or scope on the way to the End of `scope` set a flag and
+/// leave step by step. The End must have no phis, and no value may escape from `outermost`, which
+/// is `scope` or a region around it.
+void flag_crossing_exits(Module& module, Function& function, Id scope, Id outermost);
+
+/// Fixes the outcome of an If. The next `simplify` prunes it, whatever its settings.
+void decide_branch(Module& module, Id opener, bool outcome);
+
+/// False if the function's only return is its last instruction.
+bool has_early_return(const Module& module, const Function& function);
+
+/// Leaves the function one return, as its last instruction. Returns whether it had to change.
+bool merge_returns(const Context& context, Function& function);
+
+}  // namespace whittle::spirv

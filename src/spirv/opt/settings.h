@@ -1,0 +1,99 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <initializer_list>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace whittle::spirv {
+
+/// The parts of the optimizer. Each can be switched off alone.
+enum class Transform : uint8_t {
+  Inline,
+  LocalizePrivates,
+  PropagateCopies,
+  SplitAggregates,
+  Promote,
+  PromoteParts,
+  CombineChains,
+  ForwardLoads,
+  RemoveDeadStores,
+  Fold,
+  Algebra,
+  Composites,
+  NumberValues,
+  Hoist,
+  PruneBranches,
+  SimplifyPhis,
+  MergePhis,
+  PropagateValues,
+  ConvertIfs,
+  MergeIfs,
+  StructureScopes,
+  Unroll,
+  ResizeLoads,
+  RemoveDeadLanes,
+  RemoveDeadCode,
+  RemoveDeadGlobals,
+};
+
+struct TransformInfo {
+  char name[20];
+  char summary[76];
+};
+
+/// In the order of the enumeration.
+std::span<const TransformInfo> transform_table();
+std::string_view name(Transform transform);
+std::optional<Transform> transform_named(std::string_view name);
+
+class TransformSet {
+ public:
+  constexpr TransformSet() = default;
+  constexpr TransformSet(std::initializer_list<Transform> transforms) {
+    for (Transform transform : transforms) add(transform);
+  }
+  static constexpr TransformSet all() { return TransformSet(~uint64_t{0}); }
+
+  constexpr bool contains(Transform transform) const { return (bits_ & bit(transform)) != 0; }
+  constexpr void add(Transform transform) { bits_ |= bit(transform); }
+  constexpr TransformSet operator|(TransformSet other) const {
+    return TransformSet(bits_ | other.bits_);
+  }
+  constexpr TransformSet operator-(TransformSet other) const {
+    return TransformSet(bits_ & ~other.bits_);
+  }
+
+ private:
+  constexpr explicit TransformSet(uint64_t bits) : bits_(bits) {}
+  static constexpr uint64_t bit(Transform transform) {
+    return uint64_t{1} << static_cast<uint8_t>(transform);
+  }
+
+  uint64_t bits_ = 0;
+};
+
+/// Something that a transform did, or skipped and why.
+struct Remark {
+  Transform transform;
+  bool is_applied;
+  std::string message;
+  std::string file;  ///< Empty where the module has no line information.
+  uint32_t line = 0;
+};
+
+/// What holds for every pass of one run.
+struct Settings {
+  TransformSet disabled;
+  bool preserve_bindings = false;
+  bool preserve_interface = false;
+  bool preserve_spec_constants = false;
+  /// If set, gets the IR as text after each stage.
+  std::function<void(std::string_view stage, const std::string& text)> on_stage;
+  std::function<void(const Remark&)> on_remark;
+};
+
+}  // namespace whittle::spirv

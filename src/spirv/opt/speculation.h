@@ -1,0 +1,23 @@
+#pragma once
+
+#include "spirv/ir/module.h"
+
+namespace whittle::spirv {
+
+inline constexpr uint32_t kCheapToSpeculate = 2;
+inline constexpr uint32_t kNeverSpeculate = 1U << 20;
+
+/// Roughly the work that is wasted by running `inst` where the source did not, in simple
+/// operations; kNeverSpeculate if that could do harm.
+uint32_t speculation_cost(const Module& module, const Inst& inst);
+
+/// Whether `inst` may need a value to be the same for all invocations that run it together: an
+/// index into descriptors or push constants, or one of which a decoration promises that. Such a
+/// value may be uniform in each arm of a branch, but not before or after it.
+bool may_rely_on_uniformity(const Module& module, const Inst& inst);
+
+/// The 32-bit registers that a GPU needs to hold a value. Conditions, pointers and handles live
+/// elsewhere.
+uint32_t registers_for(const Module& module, const Inst& value);
+
+}  // namespace whittle::spirv

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <vector>
+
+#include "core/flow_program.h"
+#include "core/value_sets.h"
+#include "spirv/ir/types.h"
+
+namespace whittle::spirv {
+
+inline bool is_flow_type(const Module& module, Id type) {
+  const Shape scalar = shape(module, type);
+  return (scalar.scalar == Scalar::Int || scalar.scalar == Scalar::Bool) && !scalar.is_vector() &&
+         !scalar.is_storage_only;
+}
+
+/// A function's scalar integers and Booleans, described for the core's solver.
+struct ValueFlow {
+  struct Result {
+    Id id;
+    core::FlowFunction::Value value;
+  };
+  /// An If or a conditional Latch, and the blocks that stand for its two edges.
+  struct Choice {
+    Id id;
+    core::FlowFunction::Block if_true;
+    core::FlowFunction::Block if_false;
+  };
+  struct Case {
+    Id id;
+    core::FlowFunction::Block block;
+  };
+
+  /// Holds one finished function.
+  core::FlowProgram program;
+  std::vector<Result> results;
+  std::vector<Choice> choices;
+  std::vector<Case> cases;
+};
+
+ValueFlow describe_value_flow(Module& module, const Function& function, core::ValueSets& sets);
+
+}  // namespace whittle::spirv

@@ -1,0 +1,42 @@
+#include "spirv/optimizer.h"
+
+#include "spirv/binary/reader.h"
+#include "spirv/binary/writer.h"
+#include "spirv/target_env.h"
+#include "support/error.h"
+
+namespace whittle::spirv {
+namespace {
+
+std::string version_text(uint32_t version) { return "1." + std::to_string(version >> 8 & 0xFF); }
+
+void check_version(uint32_t version, const std::string& environment) {
+  const std::optional<uint32_t> newest = newest_version_in(environment);
+  if (!newest || version <= *newest) return;
+  throw Error("word 1: the module is SPIR-V " + version_text(version) + ", but " + environment +
+              " takes at most " + version_text(*newest));
+}
+
+}  // namespace
+
+std::vector<uint32_t> optimize(std::string_view binary, const Recipe& recipe,
+                               const StepObserver& observer) {
+  return optimize(*read_module(binary, recipe.reading), recipe, observer);
+}
+
+std::vector<uint32_t> optimize(Module& module, const Recipe& recipe, const StepObserver& observer) {
+  if (!recipe.target_env.empty()) check_version(module.version, recipe.target_env);
+  if (observer) observer(nullptr, module);
+  for (const Step& step : recipe.steps) {
+    step.pass->run(module, recipe.settings, step.argument);
+    if (observer) observer(&step, module);
+  }
+  if (!recipe.target_env.empty() &&
+      module.version > newest_version_in(recipe.target_env).value_or(~0U)) {
+    throw Error("the passes need SPIR-V " + version_text(module.version) + ", which " +
+                recipe.target_env + " does not take");
+  }
+  return write_module(module);
+}
+
+}  // namespace whittle::spirv

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "spirv/binary/read_options.h"
+#include "spirv/passes.h"
+
+namespace whittle::spirv {
+
+struct Step {
+  const Pass* pass;
+  std::string argument;
+};
+
+/// All that one module goes through.
+struct Recipe {
+  std::vector<Step> steps;
+  Settings settings;
+  ReadOptions reading;
+  /// If set, a module of a newer version than this environment takes is refused.
+  std::string target_env;
+};
+
+/// Sees the module once it is read, with a null step, and again after each of the recipe's own.
+using StepObserver = std::function<void(const Step* step, Module& module)>;
+
+/// Reads a binary, runs the steps and writes the result. Throws Error. It keeps no state between
+/// calls, so threads may share a recipe whose callbacks allow that.
+std::vector<uint32_t> optimize(std::string_view binary, const Recipe& recipe,
+                               const StepObserver& observer = {});
+
+/// The same for a module that has been read, which it changes.
+std::vector<uint32_t> optimize(Module& module, const Recipe& recipe,
+                               const StepObserver& observer = {});
+
+}  // namespace whittle::spirv

@@ -1,0 +1,40 @@
+"""Runs the cases. Those in opt/NAME.cases are about the transform NAME."""
+
+from pathlib import Path
+
+import pytest
+from spirv_cases import read_cases
+
+HERE = Path(__file__).parent
+
+
+def cases(*patterns):
+    paths = sorted(path for pattern in patterns for path in HERE.glob(pattern))
+    return [
+        pytest.param(path.stem, case, id=f"{path.stem}/{case.name}")
+        for path in paths
+        for case in read_cases(path)
+    ]
+
+
+@pytest.mark.parametrize(("transform", "case"), cases("opt/*.cases"))
+def test_transform(transform, case, whittle, tool, tmp_path):
+    module = case.build(tool, tmp_path)
+    assert not (problems := case.unmet(whittle, tool, module)), "\n".join(problems)
+    # The others show the transform at work, so they must fail without it.
+    if not case.name.startswith("keeps_"):
+        assert case.unmet(whittle, tool, module, f"--disable={transform}")
+
+
+@pytest.mark.parametrize(("topic", "case"), cases("hazards/*", "binary/*.cases"))
+def test_case(topic, case, whittle, tool, tmp_path):
+    problems = case.unmet(whittle, tool, case.build(tool, tmp_path))
+    assert not problems, "\n".join([topic, *problems])
+
+
+def test_each_transform_has_cases_where_it_fires_and_where_it_must_not(whittle):
+    names = {line.split()[0] for line in whittle("--list-passes").stdout.splitlines()}
+    for name in names:
+        path = HERE / "opt" / f"{name}.cases"
+        kinds = {case.name.startswith("keeps_") for case in read_cases(path)}
+        assert kinds == {True, False}, path

@@ -1,0 +1,44 @@
+"""Ten ways to get SPIR-V wrong, a file each.
+
+A case states what no optimization may change, so it must hold for its input and after each recipe.
+Its FLAGS come before the recipe, and `SAME: yes` also runs the module before and after.
+"""
+
+import re
+from pathlib import Path
+
+import pytest
+from spirv_cases import Case, read_cases, run
+
+from harness.pass_lists import PASS_LISTS
+
+_SINGLE_PASSES = """--merge-return --inline-entry-points-exhaustive --eliminate-dead-functions
+    --convert-local-access-chains --eliminate-local-single-block --ssa-rewrite
+    --loop-invariant-code-motion --code-sink --loop-fusion=100 --loop-fission=1
+    --local-redundancy-elimination --strength-reduction --eliminate-dead-inserts --vector-dce
+    --reduce-load-size --remove-duplicates --fold-spec-const-op-composite --eliminate-dead-const
+    --eliminate-dead-variables --eliminate-dead-members --trim-capabilities"""
+RECIPES = {
+    "none": [],
+    "speed": ["-O"],
+    "size": ["-Os"],
+    "list": PASS_LISTS["slang-high"],
+    "others": _SINGLE_PASSES.split(),
+}
+CASES = [
+    pytest.param(case, id=f"{path.stem}/{case.name}")
+    for path in sorted(Path(__file__).parent.glob("*.cases"))
+    for case in read_cases(path)
+]
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_trap(case, whittle, tool, built, tmp_path):
+    module = case.build(tool, tmp_path)
+    own_flags = case.field("FLAGS", "")
+    expectations = re.sub(r"(?m)^(//|;) FLAGS: .*$", "", case.text)
+    for name, recipe in RECIPES.items():
+        variant = Case(case.name, f"// FLAGS: {own_flags} {' '.join(recipe)}\n{expectations}")
+        assert not (problems := variant.unmet(whittle, tool, module)), "\n".join([name, *problems])
+        if case.fields("SAME") and name in ("speed", "others"):
+            run(built("bin/whittle-check"), "--tolerance=0", module, tmp_path / "out.spv")
