@@ -1,0 +1,56 @@
+/* Optimizes and specializes SPIR-V in memory.
+ *
+ * The library has no global state, so any thread may call any function at any time. It never
+ * prints, throws or exits: every fault comes back in the result. */
+
+#ifndef WHITTLE_WHITTLE_H
+#define WHITTLE_WHITTLE_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define WHITTLE_API __attribute__((visibility("default")))
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* NOLINTBEGIN(modernize-use-using): this header is C. */
+
+/* A module or an error. Pass either kind to whittle_result_free. */
+typedef struct whittle_result {
+  const uint32_t* words; /* Null after an error. */
+  size_t word_count;
+  const char* error; /* Null after success. */
+  void* owner;       /* The library's own. */
+} whittle_result;
+
+/* A value for one specialization constant. */
+typedef struct whittle_constant {
+  const char* name_or_id; /* Its OpName, or its SpecId in decimal. */
+  const char* value;      /* Such as "3", "-0.5" or "true". */
+} whittle_constant;
+
+/* NOLINTEND(modernize-use-using) */
+
+/* Runs flags of the command line, such as "-Os" and "--strip-debug". With no pass, "-O" runs. */
+WHITTLE_API whittle_result whittle_optimize(const uint32_t* words, size_t word_count,
+                                            const char* const* flags, size_t flag_count);
+
+/* Freezes the given constants, leaves the others open, and goes on as whittle_optimize. */
+WHITTLE_API whittle_result whittle_specialize(const uint32_t* words, size_t word_count,
+                                              const whittle_constant* constants,
+                                              size_t constant_count, const char* const* flags,
+                                              size_t flag_count);
+
+/* Frees what the result holds and clears it, so freeing it again does nothing. */
+WHITTLE_API void whittle_result_free(whittle_result* result);
+
+/* Such as "0.1.0". */
+WHITTLE_API const char* whittle_version(void);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,84 @@
+#include <whittle/whittle.h>
+
+#include <algorithm>
+#include <memory>
+
+#include "api/run.h"
+#include "support/error.h"
+
+namespace whittle::api {
+namespace {
+
+struct Owner {
+  std::vector<uint32_t> words;
+  std::string error;
+};
+
+template <typename T>
+std::span<const T> checked_span(const T* first, size_t count, const std::string& name) {
+  if (first == nullptr && count > 0) throw Error(name + " is null, but its count is not zero");
+  return {first, count};
+}
+
+Request make_request(std::span<const whittle_constant> constants,
+                     std::span<const char* const> flags) {
+  if (std::ranges::count(flags, nullptr) > 0) throw Error("a flag is null");
+  Request request;
+  Arguments arguments(flags);
+  while (!arguments.at_end()) {
+    const std::string_view word = arguments.next();
+    if (!take_flag(request, arguments)) refuse_flag(word);
+  }
+  std::vector<std::string> assignments;
+  for (const auto& [name, value] : constants) {
+    if (name == nullptr || value == nullptr) throw Error("a constant's name or value is null");
+    assignments.push_back(std::string(name) + "=" + value);
+  }
+  specialize_first(request.recipe, assignments);
+  return request;
+}
+
+template <typename Work>
+whittle_result capture(const Work& work) noexcept {
+  try {
+    auto owner = std::make_unique<Owner>();
+    try {
+      owner->words = work();
+      return {owner->words.data(), owner->words.size(), nullptr, owner.release()};
+    } catch (const Error& error) {
+      owner->error = error.what();
+      return {nullptr, 0, owner->error.c_str(), owner.release()};
+    }
+  } catch (const std::bad_alloc&) {
+    return {nullptr, 0, "out of memory", nullptr};
+  } catch (...) {
+    return {nullptr, 0, "internal error", nullptr};
+  }
+}
+
+}  // namespace
+}  // namespace whittle::api
+
+whittle_result whittle_optimize(const uint32_t* words, size_t word_count, const char* const* flags,
+                                size_t flag_count) {
+  return whittle_specialize(words, word_count, nullptr, 0, flags, flag_count);
+}
+
+whittle_result whittle_specialize(const uint32_t* words, size_t word_count,
+                                  const whittle_constant* constants, size_t constant_count,
+                                  const char* const* flags, size_t flag_count) {
+  using namespace whittle::api;
+  return capture([&] {
+    const Request request = make_request(checked_span(constants, constant_count, "constants"),
+                                         checked_span(flags, flag_count, "flags"));
+    return run(as_bytes(checked_span(words, word_count, "words")), request);
+  });
+}
+
+void whittle_result_free(whittle_result* result) {
+  if (result == nullptr) return;
+  delete static_cast<whittle::api::Owner*>(result->owner);
+  *result = {};
+}
+
+const char* whittle_version() { return WHITTLE_VERSION; }

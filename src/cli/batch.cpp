@@ -1,0 +1,148 @@
+#include "cli/batch.h"
+
+#include <sched.h>
+
+#include <algorithm>
+#include <atomic>
+#include <condition_variable>
+#include <csignal>
+#include <filesystem>
+#include <map>
+#include <mutex>
+#include <thread>
+
+#include "cli/clashes.h"
+#include "cli/job_source.h"
+#include "cli/module_files.h"
+#include "cli/progress.h"
+#include "support/error.h"
+
+namespace whittle::cli {
+namespace {
+
+// Outcomes wait in memory for their turn, so threads may get only this far ahead of a slow module.
+constexpr size_t kMaxWaitingJobs = 4096;
+
+constinit std::atomic<int> received_signal = 0;
+
+/// A second signal ends the process at once.
+void defer_interrupts() {
+  for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
+    struct sigaction action{};
+    sigaction(number, nullptr, &action);
+    if (action.sa_handler == SIG_IGN) continue;
+    action.sa_handler = [](int received) { received_signal = received; };
+    action.sa_flags = SA_RESETHAND | SA_RESTART;
+    sigaction(number, &action, nullptr);
+  }
+}
+
+size_t usable_cores() {
+  cpu_set_t cores;
+  if (sched_getaffinity(0, sizeof cores, &cores) == 0) return CPU_COUNT(&cores);
+  return std::max(std::thread::hardware_concurrency(), 1U);
+}
+
+void make_output_folder(const CommandLine& command) {
+  const std::string& path = command.output;
+  if (!is_folder(path) && (path == "-" || is_module_name(path))) {
+    // A flag that has lost its dashes counts as an input, so the user needs to see them.
+    const std::vector<std::string>& inputs = command.inputs;
+    const std::string cause = inputs.size() > 1
+                                  ? "'" + inputs[0] + "' and '" + inputs[1] + "' are both inputs"
+                                  : "this command writes several files";
+    throw Error(cause + ", so -o must name a folder, not " + path);
+  }
+  std::error_code error;
+  std::filesystem::create_directories(path, error);
+  if (error) throw Error("cannot make the folder " + path + ": " + error.message());
+}
+
+class Batch {
+ public:
+  Batch(const CommandLine& command, Results& results, size_t job_count)
+      : command_(command), results_(results), source_(command), progress_(job_count) {}
+
+  void run(size_t thread_count) {
+    progress_.show(0);
+    std::vector<std::thread> threads;
+    try {
+      while (threads.size() + 1 < thread_count) threads.emplace_back([this] { work(); });
+    } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): fewer threads will do.
+    }
+    work();
+    for (std::thread& thread : threads) thread.join();
+    progress_.summarize(results_.totals());
+    if (fault_) std::rethrow_exception(fault_);
+  }
+
+ private:
+  void work() {
+    std::string last_folder;
+    try {
+      while (const std::optional<Job> job = take_job()) {
+        const std::string folder = job->output.substr(0, job->output.rfind('/'));
+        // If this fails, writing the file will say why.
+        std::error_code ignored;
+        if (folder != last_folder) std::filesystem::create_directories(folder, ignored);
+        last_folder = folder;
+        deliver(job->index, run_job(command_, *job));
+      }
+    } catch (...) {
+      const std::lock_guard lock(mutex_);
+      fault_ = std::current_exception();
+      has_room_.notify_all();
+    }
+  }
+
+  std::optional<Job> take_job() {
+    std::unique_lock lock(mutex_);
+    has_room_.wait(lock, [&] { return waiting_.size() < kMaxWaitingJobs || fault_; });
+    if (fault_ || received_signal != 0) return std::nullopt;
+    return source_.next();
+  }
+
+  void deliver(size_t index, std::vector<Outcome> outcomes) {
+    const std::lock_guard lock(mutex_);
+    waiting_.emplace(index, std::move(outcomes));
+    for (; !waiting_.empty() && waiting_.begin()->first == delivered_; ++delivered_) {
+      for (const Outcome& outcome : waiting_.begin()->second) {
+        if (results_.prints(outcome)) progress_.hide();
+        results_.add(outcome);
+      }
+      waiting_.erase(waiting_.begin());
+    }
+    progress_.show(delivered_ + waiting_.size());
+    has_room_.notify_all();
+  }
+
+  const CommandLine& command_;
+  std::mutex mutex_;  ///< Guards all below.
+  std::condition_variable has_room_;
+  Results& results_;
+  JobSource source_;
+  Progress progress_;
+  std::map<size_t, std::vector<Outcome>> waiting_;
+  size_t delivered_ = 0;
+  std::exception_ptr fault_;
+};
+
+}  // namespace
+
+bool is_batch(const CommandLine& command) {
+  const std::string& input = command.inputs.front();
+  return command.inputs.size() > 1 || !command.variants.empty() || input.starts_with('@') ||
+         command.output.ends_with('/') || (input != "-" && is_folder(input)) ||
+         (command.output != "-" && is_folder(command.output));
+}
+
+void run_batch(const CommandLine& command, Results& results) {
+  const size_t job_count = count_independent_jobs(command);
+  make_output_folder(command);
+  defer_interrupts();
+  const size_t threads = command.jobs != 0 ? command.jobs : usable_cores();
+  Batch(command, results, job_count).run(std::min(threads, job_count));
+  if (received_signal != 0) std::raise(received_signal);
+}
+
+}  // namespace whittle::cli

@@ -1,0 +1,218 @@
+#include "cli/check_result.h"
+
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstring>
+#include <filesystem>
+#include <map>
+#include <ranges>
+
+#include "support/file.h"
+
+namespace whittle::cli {
+namespace {
+
+namespace fs = std::filesystem;
+using spirv::Transform;
+using Transforms = std::vector<Transform>;
+
+constexpr int kSame = 0;
+constexpr int kDifferent = 1;
+
+struct Report {
+  int status;
+  std::string text;
+};
+
+std::string_view bytes_of(std::span<const uint32_t> words) {
+  return {reinterpret_cast<const char*>(words.data()), words.size_bytes()};
+}
+
+/// Compares modules with one input, through files in a folder of its own.
+class Checker {
+ public:
+  Checker(std::string_view input, std::vector<std::string> flags) : flags_(std::move(flags)) {
+    std::error_code error;
+    std::string pattern = fs::temp_directory_path(error) / "whittle-XXXXXX";
+    if (error) throw UncheckedError("cannot use the folder that TMPDIR names: " + error.message());
+    if (mkdtemp(pattern.data()) == nullptr) {
+      throw UncheckedError("cannot make " + pattern + ": " + std::strerror(errno));
+    }
+    folder_ = pattern;
+    write_file(folder_ / "input", input);
+  }
+  Checker(const Checker&) = delete;
+  Checker& operator=(const Checker&) = delete;
+  ~Checker() {
+    std::error_code ignored;
+    fs::remove_all(folder_, ignored);
+  }
+
+  /// Many sets of transforms give the same bytes, which are run only once.
+  const Report& compare(std::string_view output) {
+    const auto [entry, is_new] = reports_.try_emplace(std::string(output));
+    if (is_new) {
+      write_file(folder_ / "output", output);
+      entry->second = run_checker();
+    }
+    return entry->second;
+  }
+
+ private:
+  Report run_checker() {
+    std::string program = fs::read_symlink("/proc/self/exe").replace_filename("whittle-check");
+    std::vector<std::string> words = {program, "input", "output"};
+    words.insert(words.end(), flags_.begin(), flags_.end());
+    std::vector<char*> arguments(words.size() + 1);
+    std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
+
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_addchdir_np(&actions, folder_.c_str());
+    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "report",
+                                     O_WRONLY | O_CREAT | O_TRUNC, S_IRUSR | S_IWUSR);
+    pid_t child = 0;
+    const int error =
+        posix_spawn(&child, program.c_str(), &actions, nullptr, arguments.data(), environ);
+    posix_spawn_file_actions_destroy(&actions);
+    if (error != 0) throw UncheckedError("cannot run " + program + ": " + std::strerror(error));
+    int status = 0;
+    waitpid(child, &status, 0);
+    const std::string text = read_file(folder_ / "report");
+    return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, text.substr(0, text.find('\n'))};
+  }
+
+  std::vector<std::string> flags_;
+  fs::path folder_;
+  std::map<std::string, Report> reports_;
+};
+
+std::string names(const Transforms& transforms) {
+  std::string text;
+  for (const Transform transform : transforms) {
+    text += (text.empty() ? "" : ",") + std::string(spirv::name(transform));
+  }
+  return text;
+}
+
+/// Finds the transforms behind a difference by running the recipe with some of them off.
+class Bisector {
+ public:
+  Bisector(std::string_view input, spirv::Recipe recipe, Checker& checker)
+      : input_(input), recipe_(std::move(recipe)), checker_(checker) {
+    recipe_.settings.on_stage = nullptr;
+    recipe_.settings.on_remark = nullptr;
+    for (size_t i = 0; i < spirv::transform_table().size(); ++i) {
+      const auto transform = static_cast<Transform>(i);
+      if (!recipe_.settings.disabled.contains(transform)) enabled_.push_back(transform);
+    }
+  }
+
+  std::string explain() {
+    if (fails_with({})) return explain_by_flag();
+    const Transforms needed = smallest_failing_set(enabled_);
+    const Transforms others(needed.begin(), needed.end() - 1);
+    return "the first transform at fault is '" + names({needed.back()}) + "'" +
+           (others.empty() ? "" : ", together with '" + names(others) + "'") +
+           "; the check passes with --disable=" + names(cure(needed));
+  }
+
+ private:
+  /// For a difference that stays with every transform switched off, as they are by now.
+  std::string explain_by_flag() {
+    spirv::Recipe prefix = recipe_;
+    prefix.steps.clear();
+    while (checker_.compare(bytes_of(spirv::optimize(input_, prefix))).status == kSame) {
+      prefix.steps.push_back(recipe_.steps.at(prefix.steps.size()));
+    }
+    if (prefix.steps.empty()) return "it differs after reading and writing alone";
+    return "no transform is at fault; it first differs after " +
+           std::string(prefix.steps.back().pass->flag);
+  }
+
+  bool fails_with(const Transforms& transforms) {
+    spirv::TransformSet on;
+    for (const Transform transform : transforms) on.add(transform);
+    recipe_.settings.disabled = spirv::TransformSet::all() - on;
+    return checker_.compare(bytes_of(spirv::optimize(input_, recipe_))).status != kSame;
+  }
+
+  static Transforms without(Transforms transforms, Transform unwanted) {
+    std::erase(transforms, unwanted);
+    return transforms;
+  }
+
+  /// Bisects to the shortest prefix that fails. Its last transform is needed, but may only have
+  /// laid bare a fault of an earlier one, so the earlier ones that are needed too are kept.
+  Transforms smallest_failing_set(const Transforms& failing) {
+    const auto prefix = [&](size_t size) {
+      return Transforms(failing.begin(), failing.begin() + static_cast<ptrdiff_t>(size));
+    };
+    size_t passes = 0;
+    size_t fails = failing.size();
+    while (passes + 1 < fails) {
+      const size_t middle = (passes + fails) / 2;
+      (fails_with(prefix(middle)) ? fails : passes) = middle;
+    }
+    Transforms needed = prefix(fails);
+    for (const Transform transform : prefix(passes)) {
+      if (fails_with(without(needed, transform))) std::erase(needed, transform);
+    }
+    return needed;
+  }
+
+  /// Transforms to switch off so that the rest pass: one, unless there are several faults.
+  Transforms cure(Transforms needed) {
+    Transforms rest = enabled_;
+    Transforms off;
+    while (true) {
+      for (const Transform transform : std::views::reverse(needed)) {
+        if (fails_with(without(rest, transform))) continue;
+        off.push_back(transform);
+        return off;
+      }
+      off.push_back(needed.back());
+      std::erase(rest, needed.back());
+      needed = smallest_failing_set(rest);
+    }
+  }
+
+  std::string_view input_;
+  spirv::Recipe recipe_;
+  Checker& checker_;
+  Transforms enabled_;
+};
+
+std::vector<std::string> checker_flags(const spirv::Recipe& recipe, std::string_view flags) {
+  std::vector<std::string> words;
+  for (const auto word : std::views::split(flags, ' ')) {
+    if (!word.empty()) words.emplace_back(word.begin(), word.end());
+  }
+  const auto freezes = [](const spirv::Step& step) {
+    return step.pass->flag.starts_with("--freeze-spec-const");
+  };
+  if (std::ranges::any_of(recipe.steps, freezes)) words.emplace_back("--default-spec-constants");
+  return words;
+}
+
+}  // namespace
+
+void check_result(std::string_view input, std::span<const uint32_t> output,
+                  const spirv::Recipe& recipe, std::string_view flags) {
+  Checker checker(input, checker_flags(recipe, flags));
+  const Report report = checker.compare(bytes_of(output));
+  if (report.status == kSame) return;
+  // A result that hangs or crashes where the input does not is wrong too.
+  if (report.status != kDifferent && checker.compare(input).status != kSame) {
+    throw UncheckedError("the result cannot be checked" +
+                         (report.text.empty() ? "" : ": " + report.text));
+  }
+  throw Error("the result fails the check: " + report.text + "\n" +
+              Bisector(input, recipe, checker).explain());
+}
+
+}  // namespace whittle::cli

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "api/request.h"
+#include "cli/variants.h"
+
+namespace whittle::cli {
+
+struct CommandLine {
+  enum class Action { Optimize, Help, Version, ListFlags, ListTransforms };
+
+  Action action = Action::Optimize;
+  std::vector<std::string> inputs;  ///< Files, folders and @lists, as typed.
+  /// The text of each @list. A batch walks it twice, and a pipe can be read only once.
+  std::map<std::string, std::string> lists;
+  std::string output;
+  uint32_t jobs = 0;  ///< Zero for one a core.
+  api::Request request;
+  std::vector<Variant> variants;
+
+  bool validates_input = false;
+  bool validates_each_step = false;
+  std::vector<std::string> validator_flags;
+  /// Set by --check, to the flags for `whittle check`.
+  std::optional<std::string> check_flags;
+
+  bool prints_remarks = false;
+  bool prints_stats = false;
+  bool prints_times = false;
+  std::string report;
+};
+
+/// The options that only the program has.
+std::span<const api::Option> program_options();
+
+/// Pass flags are ordered and may repeat, so they come from the pass table. Standing in for
+/// spirv-opt, whittle validates unless told not to. Throws Error.
+CommandLine parse_command_line(std::span<const char* const> arguments, bool is_spirv_opt);
+
+}  // namespace whittle::cli

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cli/command_line.h"
+
+namespace whittle::cli {
+
+/// One input file, and where its result goes.
+struct Job {
+  std::string input;
+  std::string output;
+  size_t index = 0;   ///< Its place in a batch.
+  std::string error;  ///< Set if the input is a folder that cannot be read.
+};
+
+struct ModuleSize {
+  size_t bytes = 0;
+  /// From OpFunction to OpFunctionEnd, less OpLine and OpNoLine. Counted only if it is shown.
+  size_t instructions = 0;
+};
+
+/// What came of one output file.
+struct Outcome {
+  std::string input;
+  std::string output;
+  std::string error;          ///< Empty after success.
+  bool is_unchecked = false;  ///< The error is only that --check could not run the input.
+  ModuleSize before;
+  ModuleSize after;
+  double cpu_seconds = 0;
+  std::vector<spirv::Remark> remarks;
+  std::string time_report;
+  std::string code_before;
+  std::string code_after;
+};
+
+/// What a message adds to a place to tell variants apart, such as " (for out/a.low.spv)".
+std::string purpose(const CommandLine& command, const Outcome& outcome);
+
+/// Reads the input and writes its result, or one for each variant. Faults come back as outcomes.
+std::vector<Outcome> run_job(const CommandLine& command, const Job& job);
+
+}  // namespace whittle::cli

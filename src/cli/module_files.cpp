@@ -1,0 +1,64 @@
+#include "cli/module_files.h"
+
+#include <strings.h>
+
+#include "cli/siblings.h"
+#include "cli/text.h"
+#include "spirv/target_env.h"
+#include "support/file.h"
+
+namespace whittle::cli {
+namespace {
+
+constexpr const char* kNewestEnvironment = "spv1.6";
+
+bool has_extension(std::string_view path, std::string_view extension) {
+  return path.size() >= extension.size() && strncasecmp(&path[path.size() - extension.size()],
+                                                        extension.data(), extension.size()) == 0;
+}
+
+bool is_assembly_name(std::string_view path) { return has_extension(path, ".spvasm"); }
+
+std::string or_newest(const std::string& target_env) {
+  return target_env.empty() ? kNewestEnvironment : target_env;
+}
+
+/// A disassembler begins with comments, among them "; Version: 1.3".
+std::string assembly_environment(std::string_view text, const std::string& target_env) {
+  constexpr std::string_view kLabel = "Version:";
+  while (const auto line = take_line(text)) {
+    if (!line->starts_with(';')) break;
+    const std::string_view comment = trim(line->substr(1));
+    if (!comment.starts_with(kLabel)) continue;
+    std::string stated = "spv" + std::string(trim(comment.substr(kLabel.size())));
+    if (spirv::newest_version_in(stated)) return stated;
+  }
+  return or_newest(target_env);
+}
+
+}  // namespace
+
+bool is_module_name(std::string_view path) {
+  return has_extension(path, ".spv") || is_assembly_name(path);
+}
+
+std::string load_module(const std::string& path, const std::string& target_env) {
+  if (!is_assembly_name(path)) return read_file(path);
+  const std::string text = read_text(path);
+  return filter_through("khronos", {"assemble", assembly_environment(text, target_env)}, text,
+                        path + ": ");
+}
+
+void store_module(const std::string& path, std::string_view binary) {
+  if (!is_assembly_name(path)) return write_file(path, binary);
+  write_file(path, filter_through("khronos", {"disassemble", kNewestEnvironment}, binary,
+                                  "cannot write " + path + ": "));
+}
+
+void validate(std::string_view binary, const std::string& target_env,
+              std::vector<std::string> flags, std::string_view fault) {
+  flags.insert(flags.begin(), {"validate", or_newest(target_env)});
+  filter_through("khronos", std::move(flags), binary, fault);
+}
+
+}  // namespace whittle::cli

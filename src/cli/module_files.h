@@ -1,0 +1,28 @@
+#pragma once
+
+// A file holds assembly text if its name ends in ".spvasm" of any case, and a binary otherwise.
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace whittle::cli {
+
+bool is_module_name(std::string_view path);
+
+/// What messages call an input.
+inline std::string input_name(const std::string& path) {
+  return path == "-" ? "standard input" : path;
+}
+
+/// The binary in a file. Assembly gets the version that its header comment states, or else the
+/// newest of `target_env`, which may be empty. Throws an Error that names the file.
+std::string load_module(const std::string& path, const std::string& target_env);
+
+void store_module(const std::string& path, std::string_view binary);
+
+/// Runs Khronos's validator with these flags. Throws an Error of `fault` and its verdict.
+void validate(std::string_view binary, const std::string& target_env,
+              std::vector<std::string> flags, std::string_view fault);
+
+}  // namespace whittle::cli

@@ -1,0 +1,65 @@
+#include "cli/outcome_json.h"
+
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+namespace whittle::cli {
+namespace {
+
+using Json = nlohmann::json;
+
+template <typename Measured>
+void add_measures(Json& object, const Measured& measured) {
+  object["bytes_in"] = measured.before.bytes;
+  object["bytes_out"] = measured.after.bytes;
+  object["instructions_in"] = measured.before.instructions;
+  object["instructions_out"] = measured.after.instructions;
+  object["cpu_microseconds"] = std::llround(1e6 * measured.cpu_seconds);
+}
+
+Json remark_object(const spirv::Remark& remark) {
+  Json object;
+  object["transform"] = spirv::name(remark.transform);
+  object["applied"] = remark.is_applied;
+  object["message"] = remark.message;
+  if (remark.line != 0) {
+    object["file"] = remark.file;
+    object["line"] = remark.line;
+  }
+  return object;
+}
+
+std::string dump(const Json& object) {
+  return object.dump(-1, ' ', /*ensure_ascii=*/false, Json::error_handler_t::replace);
+}
+
+}  // namespace
+
+std::string to_json(const Outcome& outcome, bool with_code) {
+  Json object;
+  object["input"] = outcome.input;
+  object["output"] = outcome.output;
+  if (!outcome.error.empty()) {
+    object["error"] = outcome.error;
+    return dump(object);
+  }
+  add_measures(object, outcome);
+  for (const spirv::Remark& remark : outcome.remarks) {
+    object["remarks"].push_back(remark_object(remark));
+  }
+  if (with_code && !outcome.code_before.empty()) {
+    object["code_before"] = outcome.code_before;
+    object["code_after"] = outcome.code_after;
+  }
+  return dump(object);
+}
+
+std::string to_json(const Totals& totals) {
+  Json object;
+  object["succeeded"] = totals.succeeded;
+  object["failed"] = totals.failed;
+  add_measures(object, totals);
+  return dump(object);
+}
+
+}  // namespace whittle::cli

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+
+#include "cli/job.h"
+
+namespace whittle::cli {
+
+struct Totals {
+  size_t succeeded = 0;
+  size_t failed = 0;
+  size_t unchecked = 0;  ///< Among the failed.
+  ModuleSize before;
+  ModuleSize after;
+  double cpu_seconds = 0;
+};
+
+// Each gives one line. Bytes that are not UTF-8 become U+FFFD.
+std::string to_json(const Outcome& outcome, bool with_code);
+std::string to_json(const Totals& totals);
+
+}  // namespace whittle::cli

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+
+#include "cli/outcome_json.h"
+
+namespace whittle::cli {
+
+/// Tells the user of each outcome: errors, remarks, times, statistics and the report.
+class Results {
+ public:
+  explicit Results(const CommandLine& command) : command_(command) {}
+
+  /// Whether `add` would print anything.
+  bool prints(const Outcome& outcome) const;
+  void add(const Outcome& outcome);
+  /// Closes the statistics and writes the report. Throws Error.
+  void finish() const;
+  const Totals& totals() const { return totals_; }
+
+ private:
+  void print_stats(const std::string& text) const;
+
+  const CommandLine& command_;
+  Totals totals_;
+  std::string report_rows_;
+};
+
+}  // namespace whittle::cli

@@ -1,0 +1,248 @@
+// spvtools::Optimizer, as Khronos's installed header declares it, on whittle's pass table.
+
+#include <algorithm>
+#include <optional>
+
+#include "api/run.h"
+#include "api/time_report.h"
+#include "compat/run_options.h"
+#include "compat/token.h"
+#include "spirv/binary/writer.h"
+#include "support/error.h"
+
+namespace whittle::compat {
+namespace {
+
+/// Holds an analysis's place among the steps.
+constexpr spirv::Pass kPlaceholder = {
+    "", "", [](spirv::Module&, const spirv::Settings&, std::string_view) {}};
+
+struct Configuration {
+  spv_target_env environment;
+  spvtools::MessageConsumer consumer;
+  std::vector<Token::Impl> passes;
+  std::ostream* listings = nullptr;
+  std::ostream* times = nullptr;
+  bool validates_each_step = false;
+
+  bool is_watched() const {
+    const auto is_analysis = [](const Token::Impl& pass) { return pass.analysis != nullptr; };
+    return listings != nullptr || times != nullptr || validates_each_step ||
+           std::ranges::any_of(passes, is_analysis);
+  }
+
+  bool complain(const std::string& message) const {
+    if (consumer) consumer(SPV_MSG_ERROR, nullptr, {}, message.c_str());
+    return false;
+  }
+};
+
+/// The state of one call of Optimizer::Run. The optimizer itself is only read.
+class Run {
+ public:
+  Run(const Configuration& configuration, const RunOptions& options)
+      : configuration_(configuration), options_(options) {}
+
+  /// Tells the consumer why not.
+  bool is_valid(std::span<const uint32_t> words) const {
+    spvtools::SpirvTools tools(configuration_.environment);
+    tools.SetMessageConsumer(configuration_.consumer);
+    return tools.Validate(words.data(), words.size(), options_.validator);
+  }
+
+  std::vector<uint32_t> optimize(std::span<const uint32_t> words) {
+    const api::Request request = make_request();
+    if (!configuration_.is_watched()) return api::run(api::as_bytes(words), request);
+    if (configuration_.times != nullptr) times_.emplace();
+    std::vector<uint32_t> result = api::run(
+        api::as_bytes(words), request, [&](const spirv::Step* step, spirv::Module& module) {
+          const auto& passes = configuration_.passes;
+          observe(step != nullptr ? &passes[step - request.recipe.steps.data()] : nullptr, module);
+        });
+    if (times_) {
+      times_->add_row("write");
+      *configuration_.times << times_->text();
+    }
+    return result;
+  }
+
+ private:
+  api::Request make_request() const {
+    api::Request request{.max_id_bound = options_.max_id_bound};
+    spirv::Recipe& recipe = request.recipe;
+    recipe.settings.preserve_bindings = options_.preserves_bindings;
+    recipe.settings.preserve_spec_constants = options_.preserves_spec_constants;
+    // HLSL compilers switch the validator off because their modules are not valid yet.
+    recipe.reading.relaxed_types = options_.relaxes_types || !options_.runs_validator;
+    for (const Token::Impl& pass : configuration_.passes) {
+      const spirv::Pass* known = pass.analysis ? &kPlaceholder : spirv::find_pass(pass.flag);
+      if (known == nullptr) throw Error("whittle does not have the pass " + pass.flag);
+      add_step(recipe, *known, pass.late_argument ? pass.late_argument() : pass.argument);
+      recipe.settings.preserve_interface |= pass.preserves_interface;
+    }
+    return request;
+  }
+
+  void observe(const Token::Impl* pass, spirv::Module& module) {
+    if (pass != nullptr && pass->analysis) pass->analysis(module);
+    const std::string stage = pass != nullptr ? pass->flag : "read";
+    if (times_) times_->add_row(stage);
+    if (configuration_.listings != nullptr) {
+      std::string text;
+      spvtools::SpirvTools(configuration_.environment).Disassemble(write_module(module), &text);
+      *configuration_.listings << "; IR after " << stage << "\n" << text << "\n";
+    }
+    if (configuration_.validates_each_step && pass != nullptr && !is_valid(write_module(module))) {
+      throw Error("not valid after " + stage);
+    }
+    if (times_) times_->restart();
+  }
+
+  const Configuration& configuration_;
+  const RunOptions& options_;
+  std::optional<api::TimeReport> times_;
+};
+
+}  // namespace
+}  // namespace whittle::compat
+
+namespace spvtools {
+
+using whittle::compat::token;
+
+struct Optimizer::Impl {
+  whittle::compat::Configuration configuration;
+};
+
+Optimizer::PassToken::PassToken(std::unique_ptr<Impl> impl) : impl_(std::move(impl)) {}
+// Such a pass works on SPIRV-Tools' own IR, so `Run` refuses it. The caller keeps the object.
+Optimizer::PassToken::PassToken(std::unique_ptr<opt::Pass>&& /*pass*/)
+    : impl_(new Impl{"of the caller's own class"}) {}
+// NOLINTBEGIN(performance-noexcept-move-constructor): the header declares them so.
+Optimizer::PassToken::PassToken(PassToken&&) = default;
+Optimizer::PassToken& Optimizer::PassToken::operator=(PassToken&&) = default;
+// NOLINTEND(performance-noexcept-move-constructor)
+Optimizer::PassToken::~PassToken() = default;
+
+Optimizer::Optimizer(spv_target_env env) : impl_(new Impl{{env}}) {}
+Optimizer::~Optimizer() = default;
+
+void Optimizer::SetMessageConsumer(MessageConsumer consumer) {
+  impl_->configuration.consumer = std::move(consumer);
+}
+
+const MessageConsumer& Optimizer::consumer() const { return impl_->configuration.consumer; }
+
+void Optimizer::SetTargetEnv(const spv_target_env env) { impl_->configuration.environment = env; }
+
+Optimizer& Optimizer::SetPrintAll(std::ostream* out) {
+  impl_->configuration.listings = out;
+  return *this;
+}
+
+Optimizer& Optimizer::SetTimeReport(std::ostream* out) {
+  impl_->configuration.times = out;
+  return *this;
+}
+
+Optimizer& Optimizer::SetValidateAfterAll(bool validate) {
+  impl_->configuration.validates_each_step = validate;
+  return *this;
+}
+
+Optimizer& Optimizer::RegisterPass(PassToken&& pass) {
+  impl_->configuration.passes.push_back(std::move(*pass.impl_));
+  return *this;
+}
+
+Optimizer& Optimizer::RegisterPerformancePasses() { return RegisterPerformancePasses(false); }
+Optimizer& Optimizer::RegisterSizePasses() { return RegisterSizePasses(false); }
+Optimizer& Optimizer::RegisterLegalizationPasses() { return RegisterLegalizationPasses(false); }
+
+Optimizer& Optimizer::RegisterPerformancePasses(bool preserve_interface) {
+  return RegisterPass(token({"-O", "", preserve_interface}));
+}
+
+Optimizer& Optimizer::RegisterSizePasses(bool preserve_interface) {
+  return RegisterPass(token({"-Os", "", preserve_interface}));
+}
+
+Optimizer& Optimizer::RegisterLegalizationPasses(bool preserve_interface) {
+  return RegisterPass(token({"--legalize-hlsl", "", preserve_interface}));
+}
+
+bool Optimizer::RegisterPassesFromFlags(const std::vector<std::string>& flags) {
+  return RegisterPassesFromFlags(flags, false);
+}
+
+bool Optimizer::RegisterPassesFromFlags(const std::vector<std::string>& flags,
+                                        bool preserve_interface) {
+  return std::ranges::all_of(flags, [&](const std::string& flag) {
+    return RegisterPassFromFlag(flag, preserve_interface);
+  });
+}
+
+bool Optimizer::RegisterPassFromFlag(const std::string& flag) {
+  return RegisterPassFromFlag(flag, false);
+}
+
+bool Optimizer::RegisterPassFromFlag(const std::string& flag, bool preserve_interface) {
+  if (!FlagHasValidForm(flag)) return false;
+  const std::string name = flag.substr(0, flag.find('='));
+  const std::string argument = flag.substr(std::min(name.size() + 1, flag.size()));
+  const whittle::spirv::Pass* pass = whittle::spirv::find_pass(name);
+  if (pass == nullptr) return impl_->configuration.complain("unknown flag '" + flag + "'");
+  try {
+    check_argument(*pass, argument);
+  } catch (const whittle::Error& error) {
+    return impl_->configuration.complain(error.what());
+  }
+  RegisterPass(token({name, argument, preserve_interface}));
+  return true;
+}
+
+bool Optimizer::FlagHasValidForm(const std::string& flag) const {
+  if (flag == "-O" || flag == "-Os" || (flag.starts_with("--") && flag != "--")) return true;
+  return impl_->configuration.complain("'" + flag + "' is neither -O, -Os nor --PASS[=VALUE]");
+}
+
+std::vector<const char*> Optimizer::GetPassNames() const {
+  std::vector<const char*> names;
+  for (const PassToken::Impl& pass : impl_->configuration.passes) {
+    names.push_back(pass.flag.c_str() + pass.flag.find_first_not_of('-'));
+  }
+  return names;
+}
+
+bool Optimizer::Run(const uint32_t* original_binary, size_t original_binary_size,
+                    std::vector<uint32_t>* optimized_binary) const {
+  return Run(original_binary, original_binary_size, optimized_binary, OptimizerOptions());
+}
+
+bool Optimizer::Run(const uint32_t* original_binary, const size_t original_binary_size,
+                    std::vector<uint32_t>* optimized_binary, const ValidatorOptions& options,
+                    bool skip_validation) const {
+  OptimizerOptions all_options;
+  all_options.set_validator_options(options);
+  all_options.set_run_validator(!skip_validation);
+  return Run(original_binary, original_binary_size, optimized_binary, all_options);
+}
+
+// The output may be the vector that holds the input, so it changes only once all has succeeded.
+bool Optimizer::Run(const uint32_t* original_binary, const size_t original_binary_size,
+                    std::vector<uint32_t>* optimized_binary,
+                    const spv_optimizer_options opt_options) const {
+  if (opt_options == nullptr) return Run(original_binary, original_binary_size, optimized_binary);
+  const std::span<const uint32_t> words(original_binary, original_binary_size);
+  try {
+    const whittle::compat::RunOptions options = whittle::compat::read_options(opt_options);
+    whittle::compat::Run run(impl_->configuration, options);
+    if (options.runs_validator && !run.is_valid(words)) return false;
+    *optimized_binary = run.optimize(words);
+    return true;
+  } catch (const std::exception& error) {
+    return impl_->configuration.complain(error.what());
+  }
+}
+
+}  // namespace spvtools

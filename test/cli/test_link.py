@@ -1,0 +1,211 @@
+"""whittle link."""
+
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+
+COMMON = """; Version: 1.5
+OpCapability Shader
+OpCapability Linkage
+%glsl = OpExtInstImport "GLSL.std.450"
+OpMemoryModel Logical GLSL450
+{preamble}
+OpMemberDecorate %pair 0 RelaxedPrecision
+%void = OpTypeVoid
+%float = OpTypeFloat 32
+%int = OpTypeInt 32 1
+%two = OpConstant %int 2
+%array = OpTypeArray %float %two
+%pair = OpTypeStruct %float %array
+%private = OpTypePointer Private %float
+%unary = OpTypeFunction %float %float
+%shared = OpVariable %private Private
+%null = OpConstantNull %pair
+{code}
+"""
+
+MAIN = COMMON.format(
+    preamble="""OpEntryPoint GLCompute %main "main" %shared
+OpExecutionMode %main LocalSize 1 1 1
+OpDecorate %root LinkageAttributes "root" Import
+OpDecorate %shared LinkageAttributes "shared" Import""",
+    code="""%action = OpTypeFunction %void
+%root = OpFunction %float None %unary
+%x = OpFunctionParameter %float
+OpFunctionEnd
+%main = OpFunction %void None %action
+%entry = OpLabel
+%old = OpLoad %float %shared
+%new = OpFunctionCall %float %root %old
+OpStore %shared %new
+OpReturn
+OpFunctionEnd""",
+)
+
+LIBRARY = COMMON.format(
+    preamble="""OpDecorate %root LinkageAttributes "root" Export
+OpDecorate %shared LinkageAttributes "shared" Export""",
+    code="""%own = OpVariable %private Private
+%root = OpFunction %float None %unary
+%x = OpFunctionParameter %float
+%entry = OpLabel
+OpSelectionMerge %end None
+OpSwitch %two %end 77 %case
+%case = OpLabel
+OpStore %own %x
+OpBranch %end
+%end = OpLabel
+%y = OpExtInst %float %glsl Sqrt %x
+OpReturnValue %y
+OpFunctionEnd""",
+)
+
+LIST = """OpCapability Addresses
+OpCapability Kernel
+OpCapability Linkage
+OpMemoryModel Physical64 OpenCL
+OpDecorate %head LinkageAttributes "head" {linkage}
+OpTypeForwardPointer %next CrossWorkgroup
+%int = OpTypeInt 32 0
+%node = OpTypeStruct %int %next
+%next = OpTypePointer CrossWorkgroup %node
+%head = OpVariable %next CrossWorkgroup
+"""
+
+
+@pytest.fixture
+def files(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def write(*texts):
+        names = [f"{index}.spvasm" for index in range(len(texts))]
+        for name, text in zip(names, texts, strict=True):
+            Path(name).write_text(text)
+        return names
+
+    return write
+
+
+@pytest.mark.parametrize("texts", [(MAIN, LIBRARY), (LIBRARY, MAIN)], ids=["main", "library"])
+def test_imports_are_resolved_and_declarations_shared(ok, files, listing, texts):
+    ok("link", *files(*texts))
+    text = listing("out.spv")
+    assert "Linkage" not in text
+    for once in "OpTypeStruct", "OpTypeArray", "OpExtInstImport", "OpConstantNull", "Sqrt", " 77 ":
+        assert text.count(once) == 1, once
+    assert (text.count("OpFunctionEnd"), text.count("OpVariable")) == (2, 2)
+
+
+def test_types_with_other_decorations_stay_apart(ok, files, listing):
+    ok("link", *files(MAIN, LIBRARY.replace("%pair 0", "%pair 1")))
+    assert listing("out.spv").count("OpTypeStruct") == 2
+
+
+def test_a_type_that_points_to_itself_is_shared(ok, files, listing):
+    ok("link", *files(LIST.format(linkage="Import"), LIST.format(linkage="Export")))
+    text = listing("out.spv")
+    assert [text.count(op) for op in ("OpTypeStruct", "ForwardPointer", "OpVariable")] == [1, 1, 1]
+
+
+@pytest.mark.parametrize("debug", ["-g", "-gVS"])
+def test_each_part_keeps_its_source_lines(ok, files, compile_glsl, listing, debug):
+    source = "#version 450\nlayout(location = 0) out float x;\n{}void main() {{ x = 1; }}\n"
+    parts = [
+        compile_glsl(source.format(padding), name, debug)
+        for name, padding in [("a.vert", ""), ("b.frag", "\n" * 70)]
+    ]
+    ok("link", *parts)
+    lines = re.findall(r"(?:OpLine %\w+ |DebugLine %\w+ %uint_)(\d+)", listing("out.spv"))
+    assert {"3", "73"} <= set(lines)
+
+
+@pytest.fixture
+def kernels(compile_glsl):
+    """Compute shaders with these layouts, whose entry points are called k0, k1 and so on."""
+
+    def compile_each(*layouts):
+        source = (
+            "#version 450\nlayout({}) in;\nlayout(binding = 0) buffer B {{ uint v[]; }};\n"
+            "void main() {{ v[gl_LocalInvocationIndex] = gl_WorkGroupSize.x; }}\n"
+        )
+        return [
+            compile_glsl(source.format(layout), f"{i}.comp", "-e", f"k{i}", "--sep", "main")
+            for i, layout in enumerate(layouts)
+        ]
+
+    return compile_each
+
+
+def test_each_entry_point_keeps_its_workgroup_size(ok, files, kernels, listing):
+    first, second = kernels("local_size_x_id = 0, local_size_y = 2", "local_size_x = 64")
+    # This leaves the mode at 1, for the built-in to override.
+    ok("--specialize=0=8", "--strip-debug", first, "-o", first)
+    ok("link", first, second)
+    text = listing("out.spv")
+    assert "BuiltIn WorkgroupSize" not in text
+    assert re.findall(r"LocalSize (.*)", text) == ["8 2 1", "64 1 1"]
+
+
+def test_an_open_workgroup_size_links_only_with_its_like(ok, refused, files, kernels, listing):
+    tunable, same, fixed = kernels("local_size_x_id = 0", "local_size_x_id = 0", "local_size_x = 4")
+    assert "its workgroup size is a specialization constant" in refused("link", tunable, fixed)
+    ok("link", tunable, same)
+    assert listing("out.spv").count("BuiltIn WorkgroupSize") == 1
+
+
+def test_an_entry_point_gets_each_built_in_once(ok, files, listing):
+    def with_built_in(text):
+        text = text.replace("OpMember", "OpDecorate %id BuiltIn LocalInvocationIndex\nOpMember")
+        text = text.replace('"main" %shared', '"main" %shared %id')
+        variable = "%input = OpTypePointer Input %int\n%id = OpVariable %input Input\n%null ="
+        return text.replace("%null =", variable).replace("OpStore", "%i = OpLoad %int %id\nOpStore")
+
+    ok("link", *files(with_built_in(MAIN), with_built_in(LIBRARY)))
+    assert listing("out.spv").count("BuiltIn LocalInvocationIndex") == 1
+
+
+def test_named_spirv_link_it_links(built, files, listing):
+    Path("spirv-link").symlink_to(built("bin/whittle"))
+    subprocess.run(["./spirv-link", *files(MAIN, LIBRARY)], check=True)
+    assert "Linkage" not in listing("out.spv")
+    assert subprocess.check_output(["./spirv-link", "--version"]).startswith(b"whittle")
+
+
+def test_a_mistyped_link_flag_suggests_the_right_one(refused):
+    assert "did you mean '--create-library'" in refused("link", "--create-libary")
+
+
+def test_a_library_keeps_its_exports(ok, files, listing):
+    ok("link", "--create-library", *files(MAIN, LIBRARY), "-o", "library.spv")
+    text = listing("library.spv")
+    assert (text.count(" Export"), text.count('" Import')) == (2, 0)
+
+
+def test_partial_linkage_keeps_open_imports(ok, files, listing):
+    ok("link", "--allow-partial-linkage", *files(LIBRARY.replace('"root"', '"other"'), MAIN))
+    assert '"root" Import' in listing("out.spv")
+
+
+def test_the_highest_version_wins_on_request(ok, files, listing):
+    ok("link", "--use-highest-version", *files(MAIN, LIBRARY.replace("1.5", "1.6")))
+    assert "Version: 1.6" in listing("out.spv")
+
+
+@pytest.mark.parametrize(
+    ("others", "message"),
+    [
+        ([], "'shared' is imported, but no module exports it"),
+        ([LIBRARY, LIBRARY], "exported more than once"),
+        ([LIBRARY, MAIN], "two entry points"),
+        ([LIBRARY.replace("Float 32", "Float 64")], "different types"),
+        ([LIBRARY.replace("OpMemberDecorate %pair 0", "OpDecorate %root")], "decorations"),
+        ([LIBRARY.replace("GLSL450", "Simple")], "memory models differ"),
+        ([LIBRARY.replace("1.5", "1.6")], "different SPIR-V versions"),
+    ],
+    ids=range(7),
+)
+def test_modules_that_do_not_fit_are_refused(refused, files, others, message):
+    assert message in refused("link", *files(MAIN, *others))
+    assert not Path("out.spv").exists()

@@ -1,0 +1,6 @@
+if(TARGET whittle_compat)
+  find_package(GTest REQUIRED)
+  add_executable(compat_test optimizer_test.cpp)
+  target_link_libraries(compat_test PRIVATE whittle_compat whittle_spirv_tools GTest::gtest_main)
+  add_test(NAME compat COMMAND compat_test)
+endif()
