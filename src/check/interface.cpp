@@ -1,0 +1,110 @@
+#include "check/interface.h"
+
+#include <algorithm>
+#include <ranges>
+
+#include "check/descriptors.h"
+#include "check/stage_io.h"
+#include "support/error.h"
+
+namespace whittle::check {
+namespace {
+
+using spv::Decoration;
+using spv::Op;
+
+constexpr size_t kMaxMemoryBytes = 64 << 20;
+constexpr size_t kMaxBlocks = 8192;
+
+/// The constants that an array length, a matrix shape or the workgroup size is computed from.
+std::set<Id> sizing_constants(const Module& module) {
+  std::vector<Id> pending;
+  const auto add = [&](std::span<const uint32_t> ids) {
+    pending.insert(pending.end(), ids.begin(), ids.end());
+  };
+  for (const Instruction& instruction : module.instructions()) {
+    const bool is_workgroup_size = module.decoration(instruction.result, Decoration::BuiltIn) ==
+                                   static_cast<uint32_t>(spv::BuiltIn::WorkgroupSize);
+    if (is_workgroup_size || instruction.op == Op::OpTypeArray ||
+        instruction.op == Op::OpTypeCooperativeMatrixKHR ||
+        instruction.op == Op::OpExecutionModeId) {
+      add(instruction.operands);
+    }
+  }
+  std::set<Id> found;
+  while (!pending.empty()) {
+    const Instruction* value = module.find(pending.back());
+    pending.pop_back();
+    if (value == nullptr || !found.insert(value->result).second) continue;
+    if (value->op == Op::OpSpecConstantOp || value->op == Op::OpSpecConstantComposite) {
+      add(value->operands);
+    }
+  }
+  return found;
+}
+
+std::vector<SpecConstant> spec_constants(const Module& module) {
+  const std::set<Id> sizing = sizing_constants(module);
+  std::map<uint32_t, SpecConstant> by_id;
+  for (const Instruction& value : module.instructions()) {
+    const auto id = module.decoration(value.result, Decoration::SpecId);
+    if (!id) continue;
+    SpecConstant constant = {.id = *id,
+                             .is_bool = value.op != Op::OpSpecConstant,
+                             .default_bits = value.op == Op::OpSpecConstantTrue};
+    if (!constant.is_bool) {
+      constant.scalar = scalar_of(module.definition(value.type));
+      constant.default_bits = value.operand(0);
+      if (constant.scalar.bytes == 8) constant.default_bits |= uint64_t{value.operand(1)} << 32;
+    }
+    by_id.emplace(*id, constant).first->second.may_vary &= !sizing.contains(value.result);
+  }
+  const auto constants = std::views::values(by_id);
+  return {constants.begin(), constants.end()};
+}
+
+}  // namespace
+
+bool Shader::has(spv::BuiltIn built_in) const {
+  return std::ranges::any_of(entry.interface, [&](Id variable) {
+    return module.decoration(variable, Decoration::BuiltIn) == static_cast<uint32_t>(built_in);
+  });
+}
+
+BlockIndex Interface::add_block(Block block) {
+  size_t total = block.size;
+  for (const Block& other : blocks) total += other.size;
+  if (total > kMaxMemoryBytes || blocks.size() == kMaxBlocks) {
+    throw Error("the shader needs more than 64 MiB of inputs, or more than 8,192 resources");
+  }
+  blocks.push_back(std::move(block));
+  return static_cast<BlockIndex>(blocks.size() - 1);
+}
+
+std::optional<VkShaderStageFlagBits> runnable_stage(spv::ExecutionModel model) {
+  switch (model) {
+    case spv::ExecutionModel::GLCompute: return VK_SHADER_STAGE_COMPUTE_BIT;
+    case spv::ExecutionModel::Vertex: return VK_SHADER_STAGE_VERTEX_BIT;
+    case spv::ExecutionModel::Fragment: return VK_SHADER_STAGE_FRAGMENT_BIT;
+    default: return std::nullopt;
+  }
+}
+
+Interface reflect(std::span<const Shader> shaders) {
+  const Shader& first = shaders.front();
+  const auto stage = runnable_stage(first.entry.model);
+  if (!stage) throw Error("only compute, vertex and fragment shaders can be run");
+  Interface interface = {.stage = *stage,
+                         .spec_constants = spec_constants(first.module),
+                         .tells_workgroups_apart = first.has(spv::BuiltIn::WorkgroupId) ||
+                                                   first.has(spv::BuiltIn::GlobalInvocationId)};
+  for (const Shader& shader : shaders) {
+    reflect_descriptors(shader, interface);
+    if (*stage == VK_SHADER_STAGE_VERTEX_BIT) reflect_vertex_inputs(shader, interface);
+    if (*stage == VK_SHADER_STAGE_FRAGMENT_BIT) reflect_fragment_io(shader, interface);
+  }
+  if (*stage == VK_SHADER_STAGE_VERTEX_BIT) reflect_vertex_outputs(shaders, interface);
+  return interface;
+}
+
+}  // namespace whittle::check

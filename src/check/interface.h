@@ -1,0 +1,129 @@
+#pragma once
+
+#include <vulkan/vulkan_core.h>
+
+#include <map>
+#include <optional>
+
+#include "check/block.h"
+#include "check/images.h"
+#include "check/module.h"
+#include "check/types.h"
+
+namespace whittle::check {
+
+/// A vertex shader is run on this many points. A fragment shader is run on a grid of triangles
+/// with as many corners.
+inline constexpr uint32_t kVertexCount = 96;
+
+/// An index into `Interface::blocks`.
+using BlockIndex = uint32_t;
+
+struct Binding {
+  uint32_t set;
+  uint32_t binding;
+  auto operator<=>(const Binding&) const = default;
+};
+
+/// Where variables share a buffer, the one with the highest rank says what its bytes mean. Integers
+/// outrank floats, since as floats all small ones would agree.
+enum class ViewRank : uint8_t { kUnwritten, kWrittenWithFloats, kWrittenWithIntegers };
+
+struct Descriptor {
+  VkDescriptorType type;
+  uint32_t count = 1;
+  /// The elements have consecutive blocks. A sampler's are empty.
+  BlockIndex first_block = 0;
+  ImageShape image;
+  bool compares_depth = false;
+  uint32_t input_attachment = 0;
+  ViewRank rank = ViewRank::kUnwritten;
+};
+
+/// One vertex attribute: four words for each vertex.
+struct Attribute {
+  uint32_t location;
+  Kind kind;
+  BlockIndex block;
+};
+
+/// An output of a fragment shader, and the image that receives it.
+struct RenderTarget {
+  ImageShape image;
+  VkColorComponentFlags written = 0;
+  BlockIndex block = 0;
+};
+
+/// Names an output of a vertex shader alike in both modules.
+struct OutputKey {
+  bool built_in;
+  uint32_t location_or_built_in;
+  uint32_t component;
+  auto operator<=>(const OutputKey&) const = default;
+};
+
+/// An output variable of a vertex shader, or one member of an output block.
+struct VertexOutput {
+  OutputKey key;
+  Id variable;
+  /// The variable, or for a member its struct type.
+  Id decorated;
+  uint32_t member;
+  std::vector<Slot> slots;
+};
+
+/// Where transform feedback puts the outputs of each vertex.
+struct Capture {
+  std::map<OutputKey, uint32_t> offsets;
+  uint32_t stride = 0;
+  BlockIndex block = 0;
+};
+
+struct SpecConstant {
+  uint32_t id;
+  Scalar scalar;
+  bool is_bool;
+  uint64_t default_bits;
+  /// False if an array length or the workgroup size depends on it, or the user has set it.
+  bool may_vary = true;
+  std::optional<uint64_t> set_bits;
+};
+
+/// All that the host provides for an entry point and reads back from it.
+struct Interface {
+  VkShaderStageFlagBits stage;
+  std::vector<Block> blocks;
+  std::map<Binding, Descriptor> descriptors;
+  std::optional<BlockIndex> push_constants;
+  std::vector<SpecConstant> spec_constants;
+  bool tells_workgroups_apart = false;
+  bool samples_integers = false;
+
+  std::vector<Attribute> attributes;
+  /// Vertex stage.
+  Capture capture;
+  /// Fragment stage. Attribute 0 is the position and attribute i + 1 feeds varying i.
+  std::vector<Slot> varyings;
+  std::map<uint32_t, RenderTarget> color_targets;
+  std::optional<RenderTarget> depth_target;
+
+  BlockIndex add_block(Block block);
+};
+
+/// An entry point with its module.
+struct Shader {
+  const Module& module;
+  const EntryPoint& entry;
+
+  /// Whether a variable of the interface is this built-in.
+  bool has(spv::BuiltIn built_in) const;
+};
+
+/// The stage of an execution model, if it is one that can be run.
+std::optional<VkShaderStageFlagBits> runnable_stage(spv::ExecutionModel model);
+
+/// An interface that serves all these shaders of one stage. The first decides where they disagree.
+/// Throws Error for what cannot be provided.
+Interface reflect(std::span<const Shader> shaders);
+
+}  // namespace whittle::check
