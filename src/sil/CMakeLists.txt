@@ -1,0 +1,18 @@
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+file(GLOB_RECURSE sil_sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sil_sources EXCLUDE REGEX "/main\\.cpp$")
+add_library(whittle_sil STATIC ${sil_sources})
+target_link_libraries(whittle_sil PUBLIC whittle_core whittle_support fmt::fmt
+                      PRIVATE nlohmann_json::nlohmann_json)
+
+add_executable(whittle-sil main.cpp)
+target_link_libraries(whittle-sil PRIVATE whittle_sil CLI11::CLI11)
+
+file(GLOB whittle_diff_sources CONFIGURE_DEPENDS autodiff/WhittleDiff/*)
+add_custom_command(OUTPUT whittle_diff_source.h
+  COMMAND ${CMAKE_COMMAND} -DOUTPUT=whittle_diff_source.h -P ${CMAKE_CURRENT_SOURCE_DIR}/autodiff/embed.cmake
+  DEPENDS autodiff/embed.cmake ${whittle_diff_sources})
+target_sources(whittle_sil PRIVATE whittle_diff_source.h)
+set_property(SOURCE autodiff/library.cpp PROPERTY INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR})

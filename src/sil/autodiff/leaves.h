@@ -1,0 +1,57 @@
+#pragma once
+
+#include <map>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "sil/autodiff/editing.h"
+
+namespace whittle::sil::autodiff {
+
+/// Float, Double, or the builtin inside one, or an address of these.
+bool is_scalar(Type type);
+/// Whether iterating over it runs only the standard library's code, which merely moves elements.
+bool is_library_sequence(Type type);
+/// Whether, besides, it stores its numbers. A stride of Doubles computes them, so that no copy of
+/// it yields zeros in their place.
+bool can_shadow_sequence(Type type);
+
+/// Knows where in a type its leaves, the Floats and Doubles, are, and generates walks over them.
+class Leaves {
+ public:
+  explicit Leaves(Module& module);
+
+  /// Whether a value of this type can carry a derivative.
+  bool has_any(Type type);
+  /// Whether all parts are known: none of them can hide a number from a walk.
+  bool is_transparent(Type type) { return !find_part(type, &Leaves::is_hidden); }
+  /// Fails unless an operator can take or return the type.
+  void require_differentiable(Type type, const SourceLocation& place);
+
+  /// The function `(inout T, inout _Cursor) -> Void` that visits each leaf.
+  Function* walk(Type type, const SourceLocation& place);
+  /// The same as an owned closure, of the type `_Walk<T>`.
+  Value* walk_closure(Builder& builder, Type type, const SourceLocation& place);
+  /// Sets all leaves at the address to zero.
+  void clear(Builder& builder, Value* address, const SourceLocation& place);
+
+ private:
+  std::vector<Type> parts(Type type);
+  /// The first of `type` and its parts, at any depth, for which the test holds.
+  Type find_part(Type type, bool (Leaves::*test)(Type) const);
+  bool is_leaf(Type type) const;
+  bool is_hidden(Type type) const;
+  const Declaration* structure(Type type) const;
+
+  Module& module_;
+  /// By struct and field, as the instructions spell them. Declarations use aliases and sugar.
+  std::map<std::pair<std::string_view, std::string_view>, Type> field_types_;
+  std::map<std::string_view, bool> has_any_;
+  std::map<std::string_view, Function*> walks_;
+};
+
+/// The scalar zero, which is also the number of the tape's step for constants.
+Value* zero_scalar(Builder& builder, Type type);
+
+}  // namespace whittle::sil::autodiff

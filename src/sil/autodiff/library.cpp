@@ -1,0 +1,72 @@
+#include "sil/autodiff/library.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <filesystem>
+
+#include <fmt/core.h>
+
+#include "sil/ir/scan.h"
+#include "support/error.h"
+#include "support/file.h"
+#include "whittle_diff_source.h"
+
+namespace whittle::sil {
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path cache_folder() {
+  const char* cache = std::getenv("XDG_CACHE_HOME");
+  const char* home = std::getenv("HOME");
+  fs::path folder;
+  if (cache && *cache) {
+    folder = fs::path(cache) / "whittle";
+  } else if (home && *home) {
+    folder = fs::path(home) / ".cache" / "whittle";
+  }
+  std::error_code ignored;
+  fs::create_directories(folder, ignored);
+  if (access(folder.c_str(), W_OK) == 0) return folder;
+  static const TemporaryFolder until_exit;
+  return until_exit.file("");
+}
+
+void compile_library(const fs::path& folder) {
+  // Builds may run side by side, so the folder appears whole or not at all.
+  const fs::path draft = fmt::format("{}.{}", folder.string(), getpid());
+  fs::create_directories(draft);
+  write_file(draft / "WhittleDiff.swift", kWhittleDiffSource);
+  const ProcessResult result =
+      run_swiftc({"-O", "-wmo", "-parse-as-library", "-module-name", "WhittleDiff", "-emit-module",
+                  "-emit-module-path", draft / "WhittleDiff.swiftmodule", "-c",
+                  draft / "WhittleDiff.swift", "-o", draft / "WhittleDiff.o"});
+  std::error_code ignored;
+  if (result.succeeded) fs::rename(draft, folder, ignored);
+  fs::remove_all(draft, ignored);
+  if (!result.succeeded) {
+    throw Error("swiftc failed on WhittleDiff:\n" + std::string(trim(result.diagnostics)));
+  }
+}
+
+}  // namespace
+
+SwiftOptions with_whittle_diff(SwiftOptions options) {
+  const auto imports = [](const std::string& path) {
+    return mentions(read_file(path), "WhittleDiff");
+  };
+  if (std::ranges::none_of(options.sources, imports)) return options;
+
+  // Without inputs, `-v` reports the version and the target, and fails.
+  const std::string identity = run_swiftc({"-v"}).diagnostics + kWhittleDiffSource;
+  const fs::path folder = fs::absolute(cache_folder()) /
+                          fmt::format("WhittleDiff-{:016x}", std::hash<std::string>()(identity));
+  if (!fs::exists(folder)) compile_library(folder);
+  options.swiftc_flags.insert(options.swiftc_flags.end(),
+                              {"-I", folder, "-Xlinker", folder / "WhittleDiff.o"});
+  return options;
+}
+
+}  // namespace whittle::sil

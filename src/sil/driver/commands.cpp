@@ -1,0 +1,149 @@
+#include "sil/driver/commands.h"
+
+#include <fmt/core.h>
+
+#include "sil/driver/round_trip.h"
+#include "sil/driver/unreadable.h"
+#include "sil/ir/scan.h"
+#include "sil/ownership/verifier.h"
+#include "sil/text/parser.h"
+#include "sil/text/printer.h"
+#include "support/error.h"
+#include "support/file.h"
+
+namespace whittle::sil {
+namespace {
+
+void report_opaque_functions(const Module& module) {
+  for (const Function* function : module.functions()) {
+    if (function->opaque_reason.empty()) continue;
+    fmt::print(stderr, "{}:{}:1: warning: @{} is left as it is: {}\n", module.path, function->line,
+               function->name, function->opaque_reason);
+  }
+}
+
+/// Prints every violation, and returns their number.
+size_t report_violations(const Module& module) {
+  size_t count = 0;
+  for (Function* function : module.functions()) {
+    for (const Violation& violation : verify(*function)) {
+      fmt::print(stderr, "{}\n", describe(violation));
+      ++count;
+    }
+  }
+  return count;
+}
+
+void print_statistics(const Module& module) {
+  size_t understood = 0;
+  size_t opaque = 0;
+  size_t values = 0;
+  size_t doubtful = 0;
+  for (Function* function : module.functions()) {
+    understood += function->has_body();
+    opaque += !function->opaque_reason.empty();
+    for (const Value* value : function->values()) {
+      values += value->ownership != Ownership::None;
+      doubtful += value->may_be_trivial;
+    }
+  }
+  fmt::print(
+      "functions: {}\nunderstood: {}\nvalues with ownership: {}\nof unknown triviality: {}\n",
+      understood + opaque, understood, values, doubtful);
+}
+
+/// swiftc has verified its own output, so where Whittle disagrees it has misread the function.
+void leave_misread_functions(const Module& module) {
+  for (Function* function : module.functions()) {
+    const std::vector<Violation> violations = verify(*function);
+    if (violations.empty()) continue;
+    function->opaque_reason = violations.front().message;
+    function->clear_body();
+  }
+}
+
+/// Returns nothing on success, or else a warning that says why swiftc must build the sources alone.
+std::string build_optimized(const BuildCommand& build, const std::string& emitted) {
+  const SwiftOptions& swift = build.swift;
+  // swiftc alone cannot make the derivatives.
+  const bool needs_whittle = emitted.find("\nimport WhittleDiff\n") != npos;
+  std::string fault = explain_round_trip_fault(emitted, swift);
+  if (!fault.empty() && needs_whittle) throw Error(fault);
+  if (!fault.empty()) return fault;
+  try {
+    const auto module = optimize_emitted(emitted, swift, build.options);
+    const ProcessResult result = compile_sil(print(*module), swift, build.output);
+    if (result.succeeded) return {};
+    fault = "swiftc refuses the optimized SIL:\n" + std::string(trim(result.diagnostics));
+  } catch (const Error& error) {
+    fault = error.what();
+  }
+  if (needs_whittle) throw Error(fault);
+
+  // The untouched text tells swiftc's faults from Whittle's.
+  const TemporaryFolder folder;
+  const ProcessResult untouched = compile_sil(emitted, swift, folder.file("untouched"));
+  if (!untouched.succeeded)
+    return explain_unreadable(emitted, untouched.diagnostics, swift.sources.front());
+  if (build.options.verify_each) throw Error(fault);
+  return "warning: Whittle has failed; --verify-each shows more: " +
+         fault.substr(0, fault.find('\n'));
+}
+
+}  // namespace
+
+int EmitCommand::run() const {
+  const std::string emitted = emit_sil(swift, raw ? Stage::Raw : Stage::Canonical);
+  const std::string warning = explain_round_trip_fault(emitted, swift);
+  if (!warning.empty()) fmt::print(stderr, "{}\n", warning);
+  write_file(output, emitted);
+  return 0;
+}
+
+int VerifyCommand::run() const {
+  const auto module = parse_module(read_file(input), input);
+  report_opaque_functions(*module);
+  if (statistics) print_statistics(*module);
+  return report_violations(*module) == 0 ? 0 : 1;
+}
+
+std::unique_ptr<Module> read_valid_module(const std::string& path) {
+  auto module = parse_module(read_file(path), path);
+  report_opaque_functions(*module);
+  if (report_violations(*module) > 0) throw Error(path + " is not valid SIL");
+  return module;
+}
+
+int OptCommand::run() const {
+  const auto module = read_valid_module(input);
+  Pipeline expanded;
+  for (const Pass* pass : pipeline) {
+    const Pipeline step = pass ? Pipeline{pass} : default_pipeline(module->stage);
+    expanded.insert(expanded.end(), step.begin(), step.end());
+  }
+  run_passes(*module, expanded, options);
+  write_file(output, print(*module));
+  return 0;
+}
+
+std::unique_ptr<Module> optimize_emitted(const std::string& emitted, const SwiftOptions& swift,
+                                         const PassOptions& options) {
+  auto module = parse_module(emitted, swift.module_name + ".sil");
+  leave_misread_functions(*module);
+  report_opaque_functions(*module);
+  run_passes(*module, default_pipeline(module->stage), options);
+  return module;
+}
+
+int BuildCommand::run() const {
+  const std::string emitted = emit_sil(swift, Stage::Canonical);
+  const std::string warning = build_optimized(*this, emitted);
+  if (warning.empty()) return 0;
+  const ProcessResult plain = compile_sources(swift, output);
+  if (!plain.succeeded) throw Error("swiftc failed:\n" + std::string(trim(plain.diagnostics)));
+  fmt::print(stderr, "{}\nnote: whittle built {} from the sources, without optimizing it\n",
+             warning, output);
+  return 0;
+}
+
+}  // namespace whittle::sil

@@ -1,0 +1,128 @@
+#include "sil/driver/round_trip.h"
+
+#include <algorithm>
+#include <optional>
+#include <set>
+#include <vector>
+
+#include <fmt/core.h>
+
+#include "sil/driver/locations.h"
+#include "sil/driver/mend_classes.h"
+#include "sil/driver/misread_names.h"
+#include "sil/driver/unreadable.h"
+#include "sil/ir/scan.h"
+#include "sil/text/lines.h"
+
+namespace whittle::sil {
+namespace {
+
+constexpr std::string_view kOverloads = "overloads that it does not tell apart";
+
+struct Fault {
+  std::string_view construct;
+  std::string location;
+  std::string note;
+};
+
+/// A vtable or a witness table that this module defines.
+struct Table {
+  std::string_view header;
+  std::vector<std::string_view> entries;
+
+  bool is_vtable() const { return header.starts_with("sil_vtable "); }
+};
+
+std::vector<Table> read_tables(std::string_view sil) {
+  std::vector<Table> tables;
+  for (Lines lines(sil); lines.advance();) {
+    Table table = {.header = lines.code()};
+    if (!(table.is_vtable() || table.header.starts_with("sil_witness_table ")) ||
+        !table.header.ends_with('{') || mentions(table.header, "public_external")) {
+      continue;
+    }
+    while (lines.advance() && lines.code() != "}") table.entries.push_back(lines.code());
+    tables.push_back(std::move(table));
+  }
+  return tables;
+}
+
+/// The parser binds a witness's conformance to the function's own generic context. Code generation
+/// then misses that the table supplies the condition, and expects it as one more argument.
+std::optional<Fault> find_conditional_conformance(const Table& table, std::string_view sil) {
+  const auto first_entry = [&](std::string_view kind) {
+    return std::ranges::find_if(table.entries, [&](auto entry) { return entry.starts_with(kind); });
+  };
+  const auto method = first_entry("method ");
+  if (method == table.entries.end() ||
+      first_entry("conditional_conformance ") == table.entries.end())
+    return std::nullopt;
+  return Fault{"a conditional conformance", location_of_entry(*method, sil),
+               fmt::format("in: {}", table.header)};
+}
+
+/// Whether the member that `#C.run: …` names belongs to a class of this module.
+bool is_own_member(std::string_view reference, std::string_view sil) {
+  const std::string_view member = reference.substr(0, reference.find(':'));
+  const std::string_view owner = member.substr(0, member.substr(0, member.find('!')).rfind('.'));
+  return sil.find(fmt::format("{}.deinit!deallocator", owner)) != npos;
+}
+
+/// Entries of one name and type all fill the first one's slot. That does no harm in a vtable of
+/// this module's own methods, as long as no call goes through it.
+std::optional<Fault> find_twin_entries(const Table& table, std::string_view sil) {
+  std::set<std::string_view> seen;
+  for (const std::string_view entry : table.entries) {
+    const size_t start = entry.find('#');
+    const size_t end = entry.rfind(": @");
+    if (start == npos || end == npos) continue;
+    const std::string_view reference = entry.substr(start, end - start);
+    if (seen.insert(reference).second) continue;
+    if (table.is_vtable() && !is_dispatched(reference, sil) && is_own_member(reference, sil)) {
+      continue;
+    }
+    return Fault{kOverloads, location_of_entry(entry, sil), fmt::format("in: {}", trim(reference))};
+  }
+  return std::nullopt;
+}
+
+std::string location_of_subscript_key_path(std::string_view sil) {
+  for (Lines lines(sil); lines.advance();) {
+    const std::string_view code = lines.code();
+    if (code.find(".subscript", code.find("= keypath ")) != npos) return location_from(lines);
+  }
+  return {};
+}
+
+Fault describe(const MisreadName& name, std::string_view sil) {
+  const bool is_in_function = !name.function.empty();
+  const std::string user = is_in_function ? "@" + name.function : "a key path or a table";
+  return {
+      name.kind == MisreadName::Kind::Type ? "a type that another of its name hides" : kOverloads,
+      is_in_function ? location_of_function(name.function, sil)
+                     : location_of_subscript_key_path(sil),
+      name.lost.empty() ? fmt::format("{} calls the wrong method", user)
+                        : fmt::format("{} should refer to @{}", user, name.lost)};
+}
+
+}  // namespace
+
+std::string explain_round_trip_fault(const std::string& sil, const SwiftOptions& options) {
+  const std::string& source = options.sources.front();
+  const auto warning = [&](const Fault& fault) {
+    return fmt::format("{}: warning: swiftc miscompiles its own SIL for {}\nnote: {}",
+                       fault.location.empty() ? source : fault.location, fault.construct,
+                       fault.note);
+  };
+  for (const Table& table : read_tables(sil)) {
+    if (const auto fault = find_conditional_conformance(table, sil)) return warning(*fault);
+    if (const auto fault = find_twin_entries(table, sil)) return warning(*fault);
+  }
+  const ProcessResult llvm = emit_llvm_of_sil(sil, options);
+  if (!llvm.succeeded) return explain_unreadable(sil, llvm.diagnostics, source);
+  const std::optional<MisreadName> name =
+      find_misread_name(emit_llvm_of_sources(options), llvm.output, options.module_name);
+  return name ? warning(describe(*name, sil)) : std::string();
+}
+
+}  // namespace whittle::sil

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "sil/ir/function.h"
+
+namespace whittle::sil {
+
+/// Makes a method call direct, in `apply`, `try_apply` and `begin_apply` alike.
+///
+///   %m = class_method %x, #C.run; apply %m(%x)   =>   %m = function_ref @C.run; apply %m(%x)
+///
+/// The object's class is known from its allocation, or no class in the file overrides the method
+/// and none elsewhere can; the file must hold the whole module. A `witness_method` of a concrete
+/// type is looked up in its witness table.
+void devirtualize(Function& function);
+
+}  // namespace whittle::sil

@@ -1,0 +1,52 @@
+"""Fixtures for the SIL front end."""
+
+import subprocess
+
+import pytest
+
+
+@pytest.fixture(scope="session")
+def sil(built):
+    """sil("verify", path) runs the program and returns the finished process, with text output."""
+
+    def run(*arguments, **options):
+        options = {"capture_output": True, "text": True, "timeout": 300} | options
+        return subprocess.run([built("bin/whittle-sil"), *arguments], check=False, **options)
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def swift_verifier(tool):
+    """swift_verifier(path) runs the toolchain's verifier on a SIL file of the module `main`."""
+
+    def run(path):
+        command = [tool("swift-frontend"), "-sil-opt", "-module-name", "main", path]
+        command += ["-enable-sil-verify-all", "-disable-symbolication", "-o", "/dev/null"]
+        return subprocess.run(command, check=False, capture_output=True, text=True, timeout=300)
+
+    return run
+
+
+@pytest.fixture
+def prints_the_same(sil, tool, tmp_path):
+    """prints_the_same(a.swift) builds with swiftc and with whittle, and returns the output."""
+
+    def output_of(program):
+        return subprocess.run([program], check=True, capture_output=True, timeout=60).stdout
+
+    def compare(*sources, flags=()):
+        reference, optimized = tmp_path / "reference", tmp_path / "optimized"
+        subprocess.run(
+            [tool("swiftc"), "-module-name", "main", *flags, *sources, "-o", reference], check=True
+        )
+        passed_on = [f"--swiftc-flag={flag}" for flag in flags]
+        result = sil("build", "--verify-each", *passed_on, *sources, "-o", optimized)
+        assert result.returncode == 0, result.stderr
+        assert "whittle" not in result.stderr and "left as it is" not in result.stderr
+        expected = output_of(reference)
+        assert expected
+        assert output_of(optimized) == expected
+        return expected.decode()
+
+    return compare

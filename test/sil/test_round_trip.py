@@ -1,0 +1,155 @@
+"""Programs that swiftc cannot take back from SIL: `build` says why, and they still run right."""
+
+import subprocess
+
+import pytest
+
+OVERLOADS = "miscompiles its own SIL for overloads that it does not tell apart"
+HIDDEN_TYPE = "miscompiles its own SIL for a type that another of its name hides"
+
+# The source, the warning, its line if the SIL has one, and what the program prints.
+CASES = {
+    "nested_subclass": (
+        """enum Outer {
+          class Base {}
+          class Leaf: Base { let x = 1 }
+        }
+        print(Outer.Leaf().x)""",
+        "a nested class that inherits or is inherited from",
+        2,
+        "1",
+    ),
+    "conditional_conformance": (
+        """struct Box<T> { let value: T }
+        extension Box: Equatable where T: Equatable {}
+        print([Box(value: 1)] == [Box(value: 1)])""",
+        "miscompiles its own SIL for a conditional conformance",
+        None,
+        "true",
+    ),
+    "requirements_with_other_labels": (
+        """protocol Mover { func go(left: Int) -> Int; func go(right: Int) -> Int }
+        struct Crab: Mover { func go(left: Int) -> Int { -1 }; func go(right: Int) -> Int { 1 } }
+        func step(_ mover: some Mover) -> Int { mover.go(right: 0) }
+        print(step(Crab()))""",
+        OVERLOADS,
+        2,
+        "1",
+    ),
+    "methods_with_other_labels": (
+        """class Base { func go(left: Int) -> Int { -1 }; func go(right: Int) -> Int { 1 } }
+        class Leaf: Base { override func go(right: Int) -> Int { 2 } }
+        func step(_ base: Base) { print(base.go(left: 0), base.go(right: 0)) }
+        step(Leaf())""",
+        OVERLOADS,
+        1,
+        "-1 2",
+    ),
+    "standard_initializers_with_other_labels": (
+        """print(narrow(300) as Int8)
+        func narrow<T: BinaryInteger>(_ x: Int) -> T { T(clamping: x) }""",
+        OVERLOADS,
+        2,
+        "127",
+    ),
+    "key_path_to_a_standard_subscript": (
+        r"""let numbers = [1, 2, 3]
+        print(numbers[keyPath: \.[0..<2]])""",
+        OVERLOADS,
+        2,
+        "[1, 2]",
+    ),
+    "parameter_hides_a_type": (
+        r"""struct Item {}
+        func both<Item>(_: Item) -> String { "\(Item.self) \(main.Item.self)" }
+        print(both(1))""",
+        HIDDEN_TYPE,
+        2,
+        "Int Item",
+    ),
+    "type_hides_a_standard_one": (
+        """struct Mirror {}
+        print(String(reflecting: Swift.Mirror.self))""",
+        HIDDEN_TYPE,
+        2,
+        "Swift.Mirror",
+    ),
+    "property_beside_a_static_one": (
+        """struct Counter { static var count = 5; var count = 1 }
+        var counter = Counter()
+        counter.count += Counter.count
+        print(counter.count)""",
+        "a property or case that shares its name with another member",
+        None,
+        "6",
+    ),
+    "nested_protocol": (
+        """enum Outer { protocol Sized { func size() -> Int } }
+        struct Unit: Outer.Sized { func size() -> Int { 1 } }
+        print((Unit() as any Outer.Sized).size())""",
+        "a conformance to a nested protocol",
+        2,
+        "1",
+    ),
+}
+
+
+@pytest.fixture
+def build(sil, tool, tmp_path):
+    """build(text) gives whittle's standard error and what the program prints."""
+    tool("swiftc")
+
+    def run(text, *flags):
+        (tmp_path / "a.swift").write_text(text + "\n")
+        result = sil("build", *flags, "a.swift", "-o", "a", cwd=tmp_path)
+        assert result.returncode == 0, result.stderr
+        program = subprocess.run([tmp_path / "a"], check=True, capture_output=True, text=True)
+        return result.stderr, program.stdout
+
+    return run
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_construct_is_named_and_left_to_swiftc(case, build):
+    text, warning, line, expected = CASES[case]
+    errors, output = build(text)
+    assert output == expected + "\n"
+    assert warning in errors
+    assert "without optimizing it" in errors
+    assert errors.startswith(f"a.swift:{line}:" if line else "a.swift:")
+
+
+def test_overload_in_a_library_is_noticed(build, tool, tmp_path):
+    (tmp_path / "Moves.swift").write_text(
+        "public protocol Mover { func go(left: Int) -> Int; func go(right: Int) -> Int }\n"
+        "extension Int: Mover {\n  public func go(left: Int) -> Int { self - left }\n"
+        "  public func go(right: Int) -> Int { self + right }\n}\n"
+    )
+    library = [tool("swiftc"), "-parse-as-library", "-emit-module", "-c", "Moves.swift"]
+    subprocess.run(library, check=True, cwd=tmp_path)
+    text = "import Moves\nfunc step(_ mover: some Mover) -> Int { mover.go(right: 1) }\n"
+    flags = [f"--swiftc-flag={flag}" for flag in ("-I.", "-Xlinker", "Moves.o")]
+    errors, output = build(text + "print(step(5))", *flags)
+    assert output == "6\n"
+    assert OVERLOADS in errors
+
+
+RESULT = """struct Bad: Error {}
+func make(_ n: Int) -> Result<String, Bad> { n > 0 ? .success("ok") : .failure(Bad()) }
+for n in 0..<2 { print((try? make(n).get()) ?? "bad") }
+"""
+
+
+def test_result_get_is_optimized(build):
+    assert build(RESULT) == ("", "bad\nok\n")
+
+
+def test_result_get_beside_a_span_is_optimized(build):
+    text = "func count(_ all: borrowing [Int]) -> Int { all.span.count }\nprint(count([1, 2]))"
+    assert build(RESULT + text) == ("", "bad\nok\n2\n")
+
+
+def test_overloads_that_are_called_directly_are_optimized(build):
+    text = "final class Size {\n  let value: Int\n  init(width: Int) { value = width }\n"
+    text += "  init(half: Int) { value = 2 * half }\n}\n"
+    assert build(text + "print(Size(width: 1).value, Size(half: 1).value)") == ("", "1 2\n")
