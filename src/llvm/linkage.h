@@ -1,0 +1,41 @@
+#pragma once
+
+#include <llvm/IR/Function.h>
+#include <llvm/IR/InstrTypes.h>
+
+namespace whittle::plugin {
+
+/// Whether a call of `function` runs the body that we see, and gets what that body returns. The
+/// linker may take another body even for an ODR function, and that one may be optimized otherwise.
+inline bool is_transparent(const llvm::Function& function) {
+  return function.hasExactDefinition() && !function.hasFnAttribute(llvm::Attribute::Naked) &&
+         !function.hasFnAttribute(llvm::Attribute::ReturnsTwice) && !function.hasPrologueData() &&
+         !function.isPresplitCoroutine();
+}
+
+/// Whether each call of `function` must come from a use of it in this module. A speculatable one
+/// may later be called ahead of the branch that guards its arguments.
+inline bool is_private(const llvm::Function& function) {
+  return function.hasLocalLinkage() && is_transparent(function) && !function.isSpeculatable();
+}
+
+/// Whether the call's arguments would arrive as the function's parameters.
+inline bool fits(const llvm::CallBase& call, const llvm::Function& function) {
+  return call.getFunctionType() == function.getFunctionType() &&
+         call.getCallingConv() == function.getCallingConv();
+}
+
+/// The transparent function that `call` names and fits, or null.
+inline llvm::Function* entered_function(const llvm::CallBase& call) {
+  llvm::Function* callee = call.getCalledFunction();
+  return callee != nullptr && fits(call, *callee) && is_transparent(*callee) ? callee : nullptr;
+}
+
+inline bool is_only_called_directly(const llvm::Function& function) {
+  return llvm::all_of(function.uses(), [](const llvm::Use& use) {
+    const auto* call = llvm::dyn_cast<llvm::CallBase>(use.getUser());
+    return call != nullptr && call->isCallee(&use) && entered_function(*call) != nullptr;
+  });
+}
+
+}  // namespace whittle::plugin

@@ -1,0 +1,91 @@
+#include "llvm/module_values.h"
+
+#include "core/branch_refiner.h"
+
+namespace whittle::plugin {
+
+ValueSet FunctionValues::flow_set(core::FlowFunction::Value value) const {
+  return frame_ ? solver_.value_in(*frame_, value) : solver_.value(index_, value);
+}
+
+bool FunctionValues::flow_runs(core::FlowFunction::Block block) const {
+  return frame_ ? solver_.is_executable_in(*frame_, block) : solver_.is_executable(index_, block);
+}
+
+bool FunctionValues::runs(const llvm::BasicBlock& block) const {
+  const auto found = names_.blocks.find(&block);
+  return found != names_.blocks.end() && flow_runs(found->second);
+}
+
+bool FunctionValues::takes(const llvm::Instruction& terminator, unsigned successor) const {
+  const auto found = names_.first_edges.find(&terminator);
+  return found == names_.first_edges.end() || flow_runs(found->second + successor);
+}
+
+ValueSet FunctionValues::set(const llvm::Value& value) const {
+  if (!value.getType()->isIntOrPtrTy()) return ValueSet::kAnything;
+  const auto found = names_.values.find(&value);
+  return found == names_.values.end() ? ValueSet::kAnything : flow_set(found->second);
+}
+
+llvm::ConstantInt* FunctionValues::constant(const llvm::Value& value) const {
+  if (!value.getType()->isIntegerTy()) return nullptr;
+  const std::optional<Domain::Member> member = domain_.sets().sole_member(set(value));
+  if (!member) return nullptr;
+  const unsigned width = value.getType()->getIntegerBitWidth();
+  return llvm::ConstantInt::get(value.getContext(), domain_.integer(*member, width));
+}
+
+ValueSet FunctionValues::callees(const llvm::CallBase& call) const {
+  const auto found = names_.callees.find(&call);
+  return found == names_.callees.end() ? ValueSet::kAnything : flow_set(found->second);
+}
+
+ModuleValues::ModuleValues(llvm::Module& module, uint32_t threshold)
+    : globals_(module),
+      escapes_(module, globals_),
+      domain_(threshold, globals_, escapes_, functions_),
+      solver_(domain_) {
+  std::vector<llvm::Function*> bodies;
+  for (llvm::Function& function : module) {
+    if (function.isDeclaration()) continue;
+    functions_[&function] = bodies.size();
+    bodies.push_back(&function);
+  }
+  for (const GlobalSlots::Slot& slot : globals_.slots()) {
+    const ValueSet initial = domain_.initial_values(*slot.global, slot.offsets, slot.type);
+    const ValueSet cleared = slot.is_cleared
+                                 ? domain_.set_of(*llvm::Constant::getNullValue(slot.type))
+                                 : ValueSet::kNothing;
+    program_.globals.push_back(domain_.join(initial, cleared));
+  }
+  core::BranchRefiner refiner;
+  for (llvm::Function* function : bodies) {
+    core::FlowFunction& code = program_.functions.emplace_back();
+    names_.push_back(lower(*function, domain_, globals_, functions_, code));
+    refiner.finish(code);
+  }
+
+  solver_.reset(program_);
+  for (llvm::Function* function : bodies) {
+    if (escapes_.escapes(*function)) solver_.expose(functions_.at(function));
+  }
+  solver_.solve();
+}
+
+FunctionValues ModuleValues::of(const llvm::Function& function) {
+  const uint32_t index = functions_.at(&function);
+  return {solver_, domain_, index, names_[index]};
+}
+
+FunctionValues ModuleValues::supposing(const llvm::Argument& parameter, Domain::Member member) {
+  const uint32_t index = functions_.at(parameter.getParent());
+  std::vector<ValueSet> arguments(program_.functions[index].parameter_count());
+  for (uint32_t value = 0; value < arguments.size(); ++value) {
+    arguments[value] = solver_.value(index, value);
+  }
+  arguments[names_[index].values.at(&parameter)] = domain_.sets().constant(member);
+  return {solver_, domain_, index, names_[index], solver_.suppose(index, arguments)};
+}
+
+}  // namespace whittle::plugin

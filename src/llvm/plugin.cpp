@@ -1,0 +1,180 @@
+#include <llvm/Passes/PassBuilder.h>
+#include <llvm/Plugins/PassPlugin.h>
+#include <llvm/Support/CommandLine.h>
+#include <llvm/Support/WithColor.h>
+
+#include "llvm/folding.h"
+#include "llvm/module_values.h"
+#include "llvm/printer.h"
+#include "llvm/versioning.h"
+
+namespace whittle::plugin {
+namespace {
+
+/// The work on a pair of sets grows with the square of the threshold.
+constexpr unsigned kMaxThreshold = 1024;
+
+/// Returns false, and says why, if `text` is not a threshold.
+bool parse_threshold(llvm::StringRef text, unsigned& threshold) {
+  if (!text.getAsInteger(10, threshold) && threshold >= 1 && threshold <= kMaxThreshold)
+    return true;
+  llvm::WithColor::error(llvm::errs(), kPassName)
+      << "max must be a number from 1 to " << kMaxThreshold << ", not '" << text << "'\n";
+  return false;
+}
+
+struct ThresholdParser : llvm::cl::parser<unsigned> {
+  using parser::parser;
+  static bool parse(llvm::cl::Option&, llvm::StringRef, llvm::StringRef text, unsigned& threshold) {
+    return !parse_threshold(text, threshold);
+  }
+};
+
+// NOLINTNEXTLINE(bugprone-throwing-static-initialization): this is how LLVM registers an option.
+llvm::cl::opt<unsigned, false, ThresholdParser> default_threshold(
+    "whittle-values-max", llvm::cl::init(core::ValueSets::kDefaultThreshold),
+    llvm::cl::desc("The size at which whittle-values gives up on a set of constants"));
+
+struct Options {
+  unsigned threshold = default_threshold;
+  bool versions = true;
+};
+
+class ValuesPass : public llvm::PassInfoMixin<ValuesPass> {
+ public:
+  explicit ValuesPass(Options options) : options_(options) {}
+
+  static llvm::StringRef name() { return "WhittleValuesPass"; }
+
+  void printPipeline(llvm::raw_ostream& out,
+                     llvm::function_ref<llvm::StringRef(llvm::StringRef)>) const {
+    out << kPassName << "<max=" << options_.threshold << (options_.versions ? "" : ";no-versioning")
+        << ">";
+  }
+
+  llvm::PreservedAnalyses run(llvm::Module& module,
+                              llvm::ModuleAnalysisManager& module_analyses) const {
+    auto& analyses =
+        module_analyses.getResult<llvm::FunctionAnalysisManagerModuleProxy>(module).getManager();
+    ModuleValues values(module, options_.threshold);
+    std::vector<Folding> foldings;
+    for (llvm::Function& function : module) {
+      if (function.isDeclaration()) continue;
+      Folding folding(function, values.of(function), values.domain());
+      if (!folding.is_empty()) foldings.push_back(std::move(folding));
+    }
+    std::vector<Versioning> versionings;
+    if (options_.versions) versionings = plan_versions(module, values, analyses);
+    if (foldings.empty() && versionings.empty()) return llvm::PreservedAnalyses::all();
+
+    llvm::for_each(versionings, make_versions);
+    for (const Folding& folding : foldings) {
+      folding.apply();
+      llvm::PreservedAnalyses preserved;
+      if (!folding.changes_control_flow()) preserved.preserveSet<llvm::CFGAnalyses>();
+      analyses.invalidate(folding.function(), preserved);
+    }
+    for (const Versioning& versioning : versionings) call_versions(versioning, analyses);
+
+    // Each changed function has had its own analyses invalidated.
+    llvm::PreservedAnalyses preserved;
+    preserved.preserve<llvm::FunctionAnalysisManagerModuleProxy>();
+    preserved.preserveSet<llvm::AllAnalysesOn<llvm::Function>>();
+    return preserved;
+  }
+
+ private:
+  Options options_;
+};
+
+class ValuesPrinterPass : public llvm::PassInfoMixin<ValuesPrinterPass> {
+ public:
+  explicit ValuesPrinterPass(Options options) : options_(options) {}
+
+  static llvm::StringRef name() { return "WhittleValuesPrinterPass"; }
+  static bool isRequired() { return true; }
+
+  void printPipeline(llvm::raw_ostream& out,
+                     llvm::function_ref<llvm::StringRef(llvm::StringRef)>) const {
+    out << "print<" << kPassName << "<max=" << options_.threshold << ">>";
+  }
+
+  llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager&) const {
+    ModuleValues values(module, options_.threshold);
+    print_values(module, values, llvm::errs());
+    return llvm::PreservedAnalyses::all();
+  }
+
+ private:
+  Options options_;
+};
+
+/// Reads `whittle-values` or `whittle-values<a;b>`.
+std::optional<Options> parse_options(llvm::StringRef text) {
+  Options options;
+  if (!text.consume_front(kPassName)) return std::nullopt;
+  if (text.empty()) return options;
+  if (!text.consume_front("<") || !text.consume_back(">")) return std::nullopt;
+  for (llvm::StringRef option : llvm::split(text, ';')) {
+    if (option.consume_front("max=")) {
+      if (!parse_threshold(option, options.threshold)) return std::nullopt;
+    } else if (option == "no-versioning") {
+      options.versions = false;
+    } else if (!option.empty()) {
+      llvm::WithColor::error(llvm::errs(), kPassName)
+          << "'" << option << "' is not an option; there are max=N and no-versioning\n";
+      return std::nullopt;
+    }
+  }
+  return options;
+}
+
+bool parse_pass(llvm::StringRef text, llvm::ModulePassManager& passes,
+                llvm::ArrayRef<llvm::PassBuilder::PipelineElement> nested) {
+  if (!nested.empty()) return false;
+  const bool prints = text.consume_front("print<");
+  if (prints && !text.consume_back(">")) return false;
+  const std::optional<Options> options = parse_options(text);
+  if (!options) return false;
+  if (prints) {
+    passes.addPass(ValuesPrinterPass(*options));
+  } else {
+    passes.addPass(ValuesPass(*options));
+  }
+  return true;
+}
+
+void add_pass(llvm::ModulePassManager& passes, llvm::OptimizationLevel level, bool versions) {
+  if (level == llvm::OptimizationLevel::O0) return;
+  passes.addPass(ValuesPass(
+      {.versions = versions && level.getSpeedupLevel() > 1 && !level.isOptimizingForSize()}));
+}
+
+/// The first run gives the inliner direct calls and smaller callees. Versions wait for the second,
+/// when the inliner has taken the functions that it wants.
+void register_passes(llvm::PassBuilder& builder) {
+  using llvm::ModulePassManager, llvm::OptimizationLevel, llvm::ThinOrFullLTOPhase;
+  if (llvm::PassInstrumentationCallbacks* callbacks = builder.getPassInstrumentationCallbacks()) {
+    callbacks->addClassToPassName(ValuesPass::name(), kPassName);
+  }
+  builder.registerPipelineParsingCallback(parse_pass);
+  builder.registerPipelineEarlySimplificationEPCallback(
+      [](ModulePassManager& passes, OptimizationLevel level, ThinOrFullLTOPhase) {
+        add_pass(passes, level, /*versions=*/false);
+      });
+  builder.registerOptimizerEarlyEPCallback(
+      [](ModulePassManager& passes, OptimizationLevel level, ThinOrFullLTOPhase) {
+        add_pass(passes, level, /*versions=*/true);
+      });
+  builder.registerFullLinkTimeOptimizationEarlyEPCallback(
+      [](ModulePassManager& passes, OptimizationLevel level) {
+        add_pass(passes, level, /*versions=*/true);
+      });
+}
+
+}  // namespace
+}  // namespace whittle::plugin
+
+extern "C" [[gnu::visibility("default")]] llvm::PassPluginLibraryInfo llvmGetPassPluginInfo() {
+  return {LLVM_PLUGIN_API_VERSION, "whittle", WHITTLE_VERSION, whittle::plugin::register_passes};
+}

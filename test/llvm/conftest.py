@@ -1,0 +1,32 @@
+import subprocess
+
+import pytest
+
+
+@pytest.fixture(scope="session")
+def plugin(built):
+    return built("lib/whittle-llvm.so")
+
+
+@pytest.fixture(scope="session")
+def llvm(tool):
+    """llvm("clang", ...) runs that tool of LLVM 22, which must end with `status`."""
+
+    def run_tool(name, *arguments, status=0, **options):
+        options = {"capture_output": True, "text": True, "timeout": 120} | options
+        result = subprocess.run([tool(f"{name}-22"), *arguments], check=False, **options)
+        assert result.returncode == status, result.stderr
+        return result
+
+    return run_tool
+
+
+@pytest.fixture(scope="session")
+def opt(llvm, plugin):
+    """opt(passes, ...) runs opt with the plug-in, and verifies the IR after each pass."""
+
+    def run_passes(passes, *arguments, **options):
+        flags = [f"-load-pass-plugin={plugin}", f"-passes={passes}", "-verify-each", "-S"]
+        return llvm("opt", *flags, *arguments, **options)
+
+    return run_passes

@@ -1,0 +1,67 @@
+; PASSES: whittle-values
+
+; CHECK-LABEL: @frozen_poison_is_anything(
+; CHECK: ret i1 %hit
+define i1 @frozen_poison_is_anything(i1 noundef %c) {
+  %x = select i1 %c, i8 127, i8 0
+  %sum = add nsw i8 %x, 1
+  %frozen = freeze i8 %sum
+  %hit = icmp eq i8 %frozen, 5
+  ret i1 %hit
+}
+
+; CHECK-LABEL: @a_poison_condition_makes_a_poison_select(
+; CHECK: ret i1 %hit
+define i1 @a_poison_condition_makes_a_poison_select(i1 %c) {
+  %x = select i1 %c, i8 1, i8 3
+  %frozen = freeze i8 %x
+  %hit = icmp eq i8 %frozen, 2
+  ret i1 %hit
+}
+
+; CHECK-LABEL: @freezing_a_defined_value_keeps_its_set(
+; CHECK: ret i1 false
+define i1 @freezing_a_defined_value_keeps_its_set(i1 noundef %c) {
+  %x = select i1 %c, i8 1, i8 3
+  %frozen = freeze i8 %x
+  %hit = icmp eq i8 %frozen, 2
+  ret i1 %hit
+}
+
+; CHECK-LABEL: @a_select_does_not_refine_undef(
+; CHECK: ret i1 %hit
+define i1 @a_select_does_not_refine_undef(i8 %maybe_undef) {
+  %x = and i8 %maybe_undef, 4
+  %zero = icmp eq i8 %x, 0
+  %r = select i1 %zero, i8 1, i8 %x
+  %hit = icmp eq i8 %r, 0
+  ret i1 %hit
+}
+
+; CHECK-LABEL: @undef_in_a_phi_is_anything(
+; CHECK: ret i1 %hit
+define i1 @undef_in_a_phi_is_anything(i1 %c) {
+entry:
+  br i1 %c, label %set, label %join
+set:
+  br label %join
+join:
+  %x = phi i8 [ undef, %entry ], [ 1, %set ]
+  %hit = icmp eq i8 %x, 2
+  ret i1 %hit
+}
+
+; CHECK-LABEL: @only_division_by_zero_leads_here(
+; CHECK: udiv
+; CHECK: unreachable
+; CHECK-NOT: ret
+; CHECK: }
+define i8 @only_division_by_zero_leads_here(i8 %x) {
+  %q = udiv i8 %x, 0
+  %big = icmp ugt i8 %q, 3
+  br i1 %big, label %yes, label %no
+yes:
+  ret i8 1
+no:
+  ret i8 0
+}
