@@ -1,0 +1,68 @@
+#include "validated_run.h"
+
+#include <sanitizer/lsan_interface.h>
+#include <spirv-tools/libspirv.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+#include <spirv/unified1/spirv.hpp11>
+
+#include "api/run.h"
+#include "support/error.h"
+
+namespace whittle::fuzz {
+namespace {
+
+/// The validator's complaint, or nothing.
+std::string complaint(std::span<const uint32_t> module) {
+  static spv_context context = spvContextCreate(SPV_ENV_UNIVERSAL_1_6);
+  // It throws for some modules, and then leaks.
+  const __lsan::ScopedDisabler leaks_are_not_ours;
+  spv_diagnostic diagnostic = nullptr;
+  spv_result_t result = SPV_ERROR_INTERNAL;
+  try {
+    result = spvValidateBinary(context, module.data(), module.size(), &diagnostic);
+  } catch (const std::exception& error) {
+    return error.what();
+  }
+  std::string text = result == SPV_SUCCESS ? "" : diagnostic ? diagnostic->error : "invalid";
+  spvDiagnosticDestroy(diagnostic);
+  return text;
+}
+
+bool has_decoration_groups(std::span<const uint32_t> module) {
+  constexpr uint32_t kFirstWord = 2 << spv::WordCountShift | uint32_t(spv::Op::OpDecorationGroup);
+  return std::ranges::count(module, kFirstWord) > 0;
+}
+
+/// Whether the fault lies in the input, although the validator sees it only in the result.
+bool was_hidden(std::string_view fault, std::span<const uint32_t> input,
+                const api::Request& request) {
+  // It does not check what a decoration group is applied to.
+  if (fault.find("ecorat") != std::string_view::npos && has_decoration_groups(input)) return true;
+  // HLSL that picks an image at run time is illegal, and its compiler counts on this complaint.
+  return request.recipe.reading.relaxed_types && fault.starts_with("Result type cannot be OpType");
+}
+
+}  // namespace
+
+void optimize_and_validate(std::string_view binary, const api::Request& request) {
+  std::vector<uint32_t> output;
+  try {
+    output = api::run(binary, request);
+  } catch (const Error& error) {
+    // From so small an input, only a pass that never ends makes millions of instructions.
+    if (std::string_view(error.what()).starts_with("the module needs more than")) throw;
+    return;
+  }
+  const std::string fault = complaint(output);
+  if (fault.empty()) return;
+  const std::vector<uint32_t> input = api::host_words(binary);
+  if (complaint(input).empty() && !was_hidden(fault, input, request)) {
+    std::fprintf(stderr, "A valid module became invalid: %s\n", fault.c_str());
+    std::abort();
+  }
+}
+
+}  // namespace whittle::fuzz
