@@ -1,0 +1,61 @@
+include(CMakePackageConfigHelpers)
+
+install(TARGETS whittle whittle_library EXPORT whittle-targets
+  RUNTIME DESTINATION bin LIBRARY DESTINATION lib INCLUDES DESTINATION include)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/ DESTINATION include)
+foreach(program IN ITEMS whittle-check whittle-khronos whittle-sil)
+  if(TARGET ${program})
+    install(TARGETS ${program} DESTINATION bin)
+  endif()
+endforeach()
+
+# lib/whittle holds what must not shadow the system's own SPIRV-Tools.
+if(TARGET whittle-llvm)
+  install(TARGETS whittle-llvm DESTINATION lib/whittle)
+endif()
+if(TARGET whittle_spirv_tools)
+  set_target_properties(whittle-khronos PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/whittle")
+  install(IMPORTED_RUNTIME_ARTIFACTS whittle_spirv_tools DESTINATION lib/whittle)
+  # A preloaded library enters every child of a build, also those that know no SPIRV-Tools.
+  set_target_properties(whittle_compat PROPERTIES INSTALL_RPATH "$ORIGIN/..")
+  install(TARGETS whittle_compat DESTINATION lib/whittle/compat)
+  foreach(name IN ITEMS spirv-link spirv-opt)
+    file(CREATE_LINK ../../../bin/whittle ${CMAKE_CURRENT_BINARY_DIR}/${name} SYMBOLIC)
+    install(FILES ${CMAKE_CURRENT_BINARY_DIR}/${name} DESTINATION lib/whittle/compat)
+  endforeach()
+endif()
+
+write_basic_package_version_file(whittle-config-version.cmake COMPATIBILITY SameMinorVersion)
+install(EXPORT whittle-targets NAMESPACE whittle:: DESTINATION lib/cmake/whittle)
+install(FILES whittle-config.cmake ${CMAKE_CURRENT_BINARY_DIR}/whittle-config-version.cmake
+  ${PROJECT_SOURCE_DIR}/cmake/WhittleOptimizeShaders.cmake DESTINATION lib/cmake/whittle)
+configure_file(whittle.pc.in whittle.pc @ONLY)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/whittle.pc DESTINATION lib/pkgconfig)
+
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+add_custom_command(OUTPUT whittle.1
+  COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/manual.py $<TARGET_FILE:whittle>
+          ${CMAKE_CURRENT_SOURCE_DIR}/whittle.1.in whittle.1
+  DEPENDS whittle manual.py whittle.1.in
+  VERBATIM)
+add_custom_target(whittle_manual ALL DEPENDS whittle.1)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/whittle.1 DESTINATION share/man/man1)
+install(FILES completions/whittle.bash DESTINATION share/bash-completion/completions RENAME whittle)
+install(FILES completions/whittle.fish DESTINATION share/fish/vendor_completions.d)
+install(FILES completions/whittle.zsh DESTINATION share/zsh/vendor-completions RENAME _whittle)
+install(FILES NOTICE ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION share/doc/whittle)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs/ DESTINATION share/doc/whittle)
+
+set(CPACK_GENERATOR TGZ DEB)
+set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR}/dist)
+set(CPACK_PACKAGE_FILE_NAME whittle-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "optimizer for SPIR-V shaders, Swift SIL and LLVM IR")
+set(CPACK_PACKAGE_DESCRIPTION "It takes the flags of spirv-opt, and works on whole folders.")
+set(CPACK_PACKAGE_CONTACT "The whittle project")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_VERBATIM_VARIABLES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "libc6 (>= 2.36), libfmt9, libstdc++6 (>= 12)")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libvulkan1, mesa-vulkan-drivers")
+set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${CMAKE_CURRENT_SOURCE_DIR}/triggers)
+include(CPack)

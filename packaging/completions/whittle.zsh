@@ -1,0 +1,11 @@
+#compdef whittle
+
+if compset -P '--disable='; then
+  compadd -- ${(f)"$(whittle --list-passes | sed 's/ .*//')"}
+elif [[ $PREFIX == -* && $words[2] != (link|check|sil) ]]; then
+  local -a flags=(${(f)"$(whittle --list-flags | sed -E 's/^([^ =[]+).*  /\1:/')"})
+  _describe flag flags
+else
+  (( CURRENT == 2 )) && compadd link check sil
+  _files
+fi
