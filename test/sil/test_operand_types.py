@@ -93,3 +93,39 @@ def test_method_with_other_conventions_than_its_call_stays_indirect(sil):
         result = sil("opt", "--devirtualize", "-", input=function_with(call) + table % method)
         assert result.returncode == 0, result.stderr
         assert ("class_method" not in result.stdout) == is_direct
+
+
+@pytest.mark.parametrize(
+    ("returned", "is_outlined"),
+    [
+        ("@owned Array<T>", True),
+        ("@owned Unknown<T>", False),
+        ("@owned Array<Array<T>>", False),
+        ("Unknown<T>", False),
+    ],
+)
+def test_literal_is_outlined_only_as_an_owned_array_of_its_elements(returned, is_outlined, sil):
+    allocate = "$@convention(thin) <T> (Builtin.Word) -> (@owned Array<T>, Builtin.RawPointer)"
+    finalize = f"$@convention(thin) <T> (@owned Array<T>) -> {returned}"
+    text = f"""sil_stage canonical
+sil [ossa] @f : $@convention(thin) () -> {returned.replace("<T>", "<Int>")} {{
+bb0:
+  %1 = integer_literal $Builtin.Word, 1
+  %2 = function_ref @$ss27_allocateUninitializedArrayySayxG_BptBwlF : {allocate}
+  %3 = apply %2<Int>(%1) : {allocate}
+  (%4, %5) = destructure_tuple %3
+  %6 = begin_borrow %4
+  %7 = struct_extract %6, #Array._buffer
+  %8 = struct_extract %7, #_ContiguousArrayBuffer._storage
+  %9 = ref_tail_addr %8, $Int
+  %10 = integer_literal $Builtin.Int64, 7
+  %11 = struct $Int (%10)
+  store %11 to [trivial] %9
+  end_borrow %6
+  %12 = function_ref @$ss27_finalizeUninitializedArrayySayxGABnlF : {finalize}
+  %13 = apply %12<Int>(%4) : {finalize}
+  return %13
+}}"""
+    result = sil("opt", "--outline-objects", "-", input=text)
+    assert result.returncode == 0, result.stderr
+    assert ("global_value" in result.stdout) == is_outlined

@@ -165,11 +165,20 @@ std::optional<size_t> element_position(const Value* address) {
   return index ? natural_number(index->operand(1)) : 0;
 }
 
+/// The callee's name does not show this: the call spells its own type and conventions.
+bool gives_owned_array(const Instruction& call, Type element) {
+  const Value* result = call.result();
+  return result->ownership == Ownership::Owned && !result->may_be_trivial &&
+         result->type.name() == "Array" &&
+         std::ranges::equal(result->type.elements(), std::array{element});
+}
+
 void outline_array(Instruction& allocation) {
   const std::optional<size_t> count = natural_number(allocation.arguments().front());
   const std::vector<Type> substitutions = allocation.substitutions();
   std::optional<Construction> array = find_construction(allocation);
   if (!count || substitutions.size() != 1 || !array || !calls(*array->end, kFinalizeArray) ||
+      !gives_owned_array(*array->end, substitutions.front()) ||
       !order_stores(array->stores, *count, element_position)) {
     return;
   }
