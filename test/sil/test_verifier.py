@@ -21,6 +21,13 @@ DIAMOND = "cond_br %flag, left, right; left:; {}; right:; {}; {}"
 REBORROW = """%b = begin_borrow %owned; br next(%b);
     next(%p : @reborrow $C):; %q = borrowed %p from (%owned);"""
 
+# The base goes to a phi together with its borrow, and nothing says what that borrows from.
+HAND_OVER = """%b = begin_borrow %owned; br next(%owned, %b);
+    next(%o : @owned $C, %p : @guaranteed $C):;"""
+HAND_OVER_AGAIN = HAND_OVER + "br last(%p, %o); last(%p2 : @guaranteed $C, %o2 : @owned $C):;"
+NESTED_HAND_OVER = """%b = begin_borrow %owned; %c = begin_borrow %b; br next(%b, %c);
+    next(%o : @guaranteed $C, %p : @guaranteed $C):;"""
+
 REJECTED = {
     "leak": ("", "%owned leaks"),
     "leak past arithmetic": (
@@ -68,6 +75,27 @@ REJECTED = {
         REBORROW + "destroy_value %owned; end_borrow %q",
         "%owned is used after it is consumed",
     ),
+    "reborrow outlives the phi of its base": (
+        HAND_OVER + "destroy_value %o; end_borrow %p",
+        "%o is used after it is consumed",
+    ),
+    "reborrow outlives the second phi of its base": (
+        HAND_OVER_AGAIN + "destroy_value %o2; end_borrow %p2",
+        "%o2 is used after it is consumed",
+    ),
+    "reborrow outlives a base that it does not name": (
+        HAND_OVER + "%q = borrowed %p from (); destroy_value %o; end_borrow %q",
+        "%o is used after it is consumed",
+    ),
+    "reborrow outlives the reborrow around it": (
+        NESTED_HAND_OVER + "end_borrow %o; end_borrow %p; destroy_value %owned",
+        "%o is used outside its borrow scope",
+    ),
+    "base goes to a phi without its reborrow": (
+        "%b = begin_borrow %owned; br next(%b); next(%p : @guaranteed $C):; br last(%owned);"
+        "last(%o : @owned $C):; destroy_value %o; end_borrow %p",
+        "%owned is used after it is consumed",
+    ),
     "guaranteed phi outlives its scope": (
         "%b = begin_borrow %given; %c = struct_extract %b, #S.c; br next(%c);"
         "next(%p : @guaranteed $C):; %q = borrowed %p from (%b); end_borrow %b; fix_lifetime %q;"
@@ -111,11 +139,30 @@ REJECTED = {
 ACCEPTED = {
     "leak in a dead end": DIAMOND.format("unreachable", "destroy_value %owned; br out", "out:"),
     "reborrow": REBORROW + "end_borrow %q; destroy_value %owned",
+    "reborrow names the phi of its base": (
+        HAND_OVER.replace("@guaranteed", "@reborrow")
+        + "%q = borrowed %p from (%o); end_borrow %q; destroy_value %o"
+    ),
     "empty case needs no destroy": (
         "%n = enum $Optional<C>, #Optional.none!enumelt; destroy_value %owned"
     ),
     "write after load_borrow": (
         "%b = load_borrow %memory; end_borrow %b; store %owned to [assign] %memory"
+    ),
+}
+
+# The toolchain crashes on valid text whose reborrows lack `borrowed … from`.
+ACCEPTED_IN_OLDER_FORM = {
+    "reborrow inside the phi of its base": HAND_OVER_AGAIN + "end_borrow %p2; destroy_value %o2",
+    "nested reborrows": NESTED_HAND_OVER + "end_borrow %p; end_borrow %o; destroy_value %owned",
+    "reborrow beside the phi of another value": (
+        "%c = copy_value %owned; %b = begin_borrow %owned; br next(%c, %b);"
+        "next(%o : @owned $C, %p : @guaranteed $C):; destroy_value %o; end_borrow %p;"
+        "destroy_value %owned"
+    ),
+    "reborrow and its base go round a loop": (
+        HAND_OVER + "cond_br %flag, again, out; again:; br next(%o, %p); out:; end_borrow %p;"
+        "destroy_value %o"
     ),
 }
 
@@ -139,9 +186,9 @@ def test_rejects(name, function_with, sil):
     assert message in result.stderr
 
 
-@pytest.mark.parametrize("name", ACCEPTED)
+@pytest.mark.parametrize("name", [*ACCEPTED, *ACCEPTED_IN_OLDER_FORM])
 def test_accepts(name, function_with, sil):
-    result = sil("verify", function_with(ACCEPTED[name]))
+    result = sil("verify", function_with((ACCEPTED | ACCEPTED_IN_OLDER_FORM)[name]))
     assert (result.returncode, result.stderr) == (0, "")
 
 

@@ -1,6 +1,8 @@
 #include "sil/ownership/dependents.h"
 
 #include <algorithm>
+#include <set>
+#include <utility>
 
 #include <boost/unordered/unordered_flat_set.hpp>
 
@@ -15,6 +17,58 @@ Value* token_of(const Instruction& coroutine) {
   return coroutine.results()[coroutine.callee_type().yields.size()];
 }
 
+bool is_guaranteed_phi(const Value* value) {
+  return value->is_phi() && value->ownership == Ownership::Guaranteed;
+}
+
+/// The values that `value` borrows, is a part of, or points into.
+std::vector<const Value*> enclosing_values(const Value* value) {
+  Instruction* source = value->definition();
+  if (!source && !value->is_undef() && value->block()->single_predecessor())
+    source = value->block()->single_predecessor()->terminator();
+  std::vector<const Value*> values;
+  for (uint32_t index = 0; source && index < source->operands().size(); ++index) {
+    const Use use = {source, index};
+    const OperandUse kind = operand_use(use);
+    const bool is_inside = kind == OperandUse::Borrow || kind == OperandUse::Project ||
+                           kind == OperandUse::Interior || kind == OperandUse::AnyInterior;
+    if (is_inside || source->is(Op::load_borrow) || projects_address(use))
+      values.push_back(use.value());
+  }
+  return values;
+}
+
+/// Whether one phi lives inside another of its block: on some path a branch hands over both a value
+/// and what borrows it.
+bool is_handed_over_with(const Value* inner_phi, const Value* outer_phi) {
+  using Pair = std::pair<const Value*, const Value*>;
+  std::vector<Pair> pending = {{inner_phi, outer_phi}};
+  std::set<Pair> seen;
+  while (!pending.empty()) {
+    auto [inner, outer] = pending.back();
+    pending.pop_back();
+    if (inner->is_undef() || outer->is_undef() || !seen.emplace(inner, outer).second) continue;
+    if (const Instruction* borrowed = outer->defined_by(Op::borrowed)) outer = borrowed->operand();
+    if (inner == outer) return true;
+    if (!is_guaranteed_phi(inner)) {
+      for (const Value* value : enclosing_values(inner)) pending.emplace_back(value, outer);
+      continue;
+    }
+    const Block* block = inner->block();
+    const bool is_beside = outer->is_phi() && outer->block() == block;
+    if (!is_beside && (outer->block() == block ||
+                       !block->function().control_flow().dominates(outer->block(), block))) {
+      continue;
+    }
+    for (const Block* predecessor : block->predecessors()) {
+      const Instruction* branch = predecessor->terminator();
+      pending.emplace_back(branch->operand(inner->index()),
+                           is_beside ? branch->operand(outer->index()) : outer);
+    }
+  }
+  return false;
+}
+
 class DependentFinder {
  public:
   DependentFinder(Value* root, Doubt doubt) : root_(root), doubt_(doubt) {}
@@ -25,6 +79,8 @@ class DependentFinder {
     if (const Instruction* coroutine = root_->defined_by(Op::begin_apply)) {
       if (root_ == token_of(*coroutine)) follow_yields(*coroutine);
     }
+    if (root_->is_phi() && (root_->ownership == Ownership::Owned || root_->is_reborrow))
+      follow_adjacent_phis();
     visit_uses(root_, root_is_address());
     while (!pending_.empty()) {
       const auto [value, is_address] = pending_.back();
@@ -41,6 +97,13 @@ class DependentFinder {
 
   void follow(Value* value, bool is_address = false) {
     if (value != root_ && seen_.insert(value).second) pending_.emplace_back(value, is_address);
+  }
+
+  /// The text need not say what a phi borrows from.
+  void follow_adjacent_phis() {
+    for (Value* phi : root_->block()->arguments()) {
+      if (phi != root_ && is_guaranteed_phi(phi) && is_handed_over_with(phi, root_)) follow(phi);
+    }
   }
 
   void follow_yields(const Instruction& coroutine) {
@@ -104,16 +167,16 @@ class DependentFinder {
     }
   }
 
-  /// A phi's `borrowed … from` names what it depends on, and is found as a use of that. Older text
-  /// has none: there the phi depends on the root, unless the branch hands the root over as well.
+  /// The phi depends on the root, unless the branch hands the root over as well. Its
+  /// `borrowed … from` should say so, but may be incomplete, and older text has none.
   void follow_phi(Use use) {
     Value* phi = use.user->successors().front()->arguments()[use.index];
-    if (borrowed_from(phi)) return;
-    found_.escape = use;
+    if (!borrowed_from(phi)) found_.escape = use;
     const ControlFlow& flow = use.user->function().control_flow();
-    const bool is_handed_over = std::ranges::any_of(root_->uses(), [](Use root_use) {
-      return root_use.user->is(Op::br) && ends_lifetime(operand_use(root_use));
-    });
+    const bool is_handed_over =
+        std::ranges::any_of((alias_ ? alias_ : root_)->uses(), [&](Use root_use) {
+          return root_use.user == use.user && ends_lifetime(operand_use(root_use));
+        });
     if (!is_handed_over && root_->block() != phi->block() &&
         flow.dominates(root_->block(), phi->block())) {
       follow(phi);
