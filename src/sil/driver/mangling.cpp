@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "sil/ir/scan.h"
+#include "sil/ir/symbols.h"
 
 namespace whittle::sil {
 namespace {
@@ -11,19 +12,10 @@ namespace {
 /// One for each letter that can stand for a word.
 constexpr size_t kMaxWords = 26;
 
-bool is_upper(char c) { return c >= 'A' && c <= 'Z'; }
-
 bool is_plain(std::string_view name) {
   return std::ranges::all_of(name, [](char c) {
     return is_name_char(c) && c != '$' && static_cast<unsigned char>(c) < 0x80;
   });
-}
-
-size_t end_of_word(std::string_view name, size_t start) {
-  size_t end = start + 1;
-  while (end < name.size() && name[end] != '_' && (!is_upper(name[end]) || is_upper(name[end - 1])))
-    ++end;
-  return end;
 }
 
 /// A word that the symbol already has is replaced by its letter, the last such in upper case.

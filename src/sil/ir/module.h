@@ -34,6 +34,8 @@ class Module {
 
   std::string path;  ///< For diagnostics.
   Stage stage = Stage::Raw;
+  /// Whether only `open` classes may have subclasses that this file does not show.
+  bool has_all_subclasses = true;
   TypeTable types;
   std::vector<Item> items;
   std::map<std::string_view, Global> globals;

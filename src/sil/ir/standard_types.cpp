@@ -71,6 +71,11 @@ Triviality standard_triviality(std::string_view name) {
   return is_listed ? Triviality::NonTrivial : Triviality::Unknown;
 }
 
+bool is_known_standard_type(std::string_view name) {
+  return standard_triviality(name) != Triviality::Unknown || name == "Optional" ||
+         name == "IndexingIterator" || name == "Range";
+}
+
 std::string_view standard_scalar_storage(std::string_view name) {
   for (const auto& [scalar, storage] : kScalars) {
     if (scalar == name) return storage;

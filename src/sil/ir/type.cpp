@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <deque>
 #include <map>
+#include <set>
 
 #include <boost/unordered/unordered_flat_map.hpp>
 
@@ -32,6 +33,7 @@ struct TypeTable::Storage {
   std::deque<TypeData> types;
   boost::unordered_flat_map<std::string_view, TypeData*> by_text;
   std::map<std::string, std::optional<Declaration>, std::less<>> declarations;
+  std::set<std::string> ambiguous_names;
   int deduction_depth = 0;
   size_t facts = 1;
 };
@@ -327,6 +329,21 @@ void TypeTable::declare(Declaration declaration) {
   entry->second = is_new ? std::optional(std::move(declaration)) : std::nullopt;
 }
 
+void TypeTable::declare_ambiguous(const std::string& name) {
+  if (!storage_->ambiguous_names.insert(name).second) return;
+  auto& declarations = storage_->declarations;
+  declarations[name].reset();
+  const std::string prefix = name + ".";
+  for (auto nested = declarations.lower_bound(prefix);
+       nested != declarations.end() && nested->first.starts_with(prefix); ++nested) {
+    nested->second.reset();
+  }
+}
+
+bool TypeTable::is_declared(std::string_view name) const {
+  return storage_->declarations.contains(name);
+}
+
 const Declaration* TypeTable::declaration(std::string_view name) const {
   const auto found = storage_->declarations.find(name);
   return found == storage_->declarations.end() || !found->second ? nullptr : &*found->second;
@@ -335,11 +352,11 @@ const Declaration* TypeTable::declaration(std::string_view name) const {
 Type TypeTable::field_type(Type aggregate, std::string_view field) {
   const Declaration* declared = declaration(aggregate.name());
   const auto arguments = aggregate.elements();
-  if (!declared) {
+  if (!is_declared(aggregate.name())) {
     if (aggregate.name() == "Optional") return arguments.empty() ? Type() : arguments.front();
     return field == "_value" ? get(standard_scalar_storage(aggregate.name())) : Type();
   }
-  const Field* found = declared->field(field);
+  const Field* found = declared ? declared->field(field) : nullptr;
   if (!found || declared->is_indirect) return {};
   const std::vector<std::string_view> names(declared->generic_names.begin(),
                                             declared->generic_names.end());
@@ -363,6 +380,8 @@ std::vector<Type> TypeTable::field_types(Type aggregate) {
 
 void TypeTable::learn(Type type, Triviality triviality) {
   if (!type || type.is_address() || type.triviality() == triviality) return;
+  const auto is_mentioned = [&](const std::string& name) { return mentions(type.text(), name); };
+  if (std::ranges::any_of(storage_->ambiguous_names, is_mentioned)) return;
   ++storage_->facts;
   type.data_->seen_trivial |= triviality == Triviality::Trivial;
   type.data_->seen_nontrivial |= triviality == Triviality::NonTrivial;
@@ -425,7 +444,7 @@ Triviality TypeTable::deduce_triviality(Type type) {
     }
     case TypeKind::Nominal: break;
   }
-  if (!storage_->declarations.contains(type.name())) {
+  if (!is_declared(type.name())) {
     return type.name() == "Optional" ? join(type.elements()) : standard_triviality(type.name());
   }
   const Declaration* declared = declaration(type.name());

@@ -114,6 +114,7 @@ struct Declaration {
   bool is_noncopyable = false;
   bool is_indirect = false;  ///< An enum that keeps some payload in a box.
   bool has_deinit = false;
+  bool is_property_wrapper = false;
 
   const Field* field(std::string_view field_name) const;
 };
@@ -135,8 +136,12 @@ class TypeTable {
                   std::span<const Type> arguments);
 
   void declare(Declaration declaration);
-  /// Null for types of other modules, and for a name that two declarations share.
+  /// Notes that the name stands for two types. Nothing is then known of it or of its nested types.
+  void declare_ambiguous(const std::string& name);
+  /// Null for types of other modules, and for a name that two types share.
   const Declaration* declaration(std::string_view name) const;
+  /// Whether the name is the module's own or ambiguous, so that it is no standard type for certain.
+  bool is_declared(std::string_view name) const;
 
   /// The object type of a stored property, or of an enum case's payload.
   Type field_type(Type aggregate, std::string_view field);

@@ -42,6 +42,7 @@ Function* method_of_exact_class(const Module& module, Type type, std::string_vie
 }
 
 Function* method_without_overrides(const Module& module, std::string_view member) {
+  if (!module.has_all_subclasses) return nullptr;
   const Declaration* owner = module.types.declaration(owner_of(member));
   if (!owner || std::ranges::any_of(module.vtables, [&](const auto& entry) {
         const Declaration* other = module.types.declaration(entry.first);

@@ -9,7 +9,7 @@ namespace whittle::sil {
 ///   %m = class_method %x, #C.run; apply %m(%x)   =>   %m = function_ref @C.run; apply %m(%x)
 ///
 /// The object's class is known from its allocation, or no class in the file overrides the method
-/// and none elsewhere can; the file must hold the whole module. A `witness_method` of a concrete
+/// and none elsewhere can: see `Module::has_all_subclasses`. A `witness_method` of a concrete
 /// type is looked up in its witness table.
 void devirtualize(Function& function);
 

@@ -31,7 +31,8 @@ bool is_silent(Type root, TypeTable& types) {
       if (!is_value || declared->is_noncopyable) return false;
       parts = types.field_types(type);
     } else if (type.kind() != TypeKind::Tuple &&
-               std::ranges::find(kContainers, type.name()) == std::end(kContainers)) {
+               (types.is_declared(type.name()) ||
+                std::ranges::find(kContainers, type.name()) == std::end(kContainers))) {
       return false;
     }
     pending.insert(pending.end(), parts.begin(), parts.end());

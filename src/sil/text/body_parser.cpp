@@ -83,6 +83,11 @@ class BodyParser {
       return;
     }
     if (!is_complete) throw SyntaxError(code.data(), "this instruction is not complete");
+    // An entry block without arguments needs no label.
+    if (!block_ && function_.signature().arguments.empty()) {
+      block_ = function_.add_block();
+      block_->line = line;
+    }
     if (!block_ || (block_->terminator() && block_->terminator()->is_terminator())) {
       throw SyntaxError(code.data(), "expected a block label");
     }
@@ -91,7 +96,9 @@ class BodyParser {
 
   void require_terminator(const char* where) const {
     if (!block_->terminator() || !block_->terminator()->is_terminator()) {
-      throw SyntaxError(where, "block " + quote(block_->name) + " has no terminator");
+      throw SyntaxError(
+          where, (block_->name.empty() ? "the entry block" : "block " + quote(block_->name)) +
+                     " has no terminator");
     }
   }
 

@@ -176,6 +176,7 @@ void DeclarationReader::open_scope(const DeclarationLine& line, const char* star
       }
     }
     declared.is_final = line.has("final") || line.keyword == "actor";
+    declared.is_property_wrapper = line.has("@propertyWrapper");
     declared.is_open = line.has("open");
     declared.is_indirect = line.has("indirect");
   }

@@ -15,12 +15,15 @@ bool is_space(char c) { return c == ' ' || c == '\t' || c == '\n'; }
 
 bool is_control(char c) { return static_cast<unsigned char>(c) < ' '; }
 
+/// Whether the instruction's type is followed by a list of elements in parentheses.
+bool lists_elements(Op op) { return op == Op::struct_ || op == Op::tuple || op == Op::object; }
+
 /// Whether the text after a space goes on with the instruction rather than with a type.
 bool follows_type(std::string_view rest, Op op) {
   // A type that a macro declares has a mangled name.
   if (rest.size() > 2 && rest.starts_with("$s") && is_digit(rest[2])) return false;
   if (rest.empty() || std::string_view("%*:[$!").find(rest.front()) != npos) return true;
-  if (rest.front() == '(') return op == Op::struct_ || op == Op::tuple || op == Op::object;
+  if (rest.front() == '(') return lists_elements(op);
   const std::string_view word = name_at(rest, 0);
   if (word == "for") return op == Op::type_value;
   static constexpr std::string_view kWords[] = {"to",
@@ -56,6 +59,10 @@ size_t type_size(std::string_view text, Op op, bool is_in_list) {
   while (end < text.size()) {
     const char c = text[end];
     if (c == ',' || c == ';' || is_closer_at(text, end) || (is_space(c) && ends_at(end))) break;
+    // Only an attribute such as `@opened(…)` has parentheses of its own there.
+    const bool opens_elements = c == '(' && lists_elements(op) && !is_in_list &&
+                                trim(text.substr(0, end)) != "$" && !text.starts_with("$@");
+    if (opens_elements) break;
     if (c == '`') {
       end = skip_quoted(text, end);
     } else {

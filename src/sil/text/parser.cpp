@@ -10,6 +10,7 @@
 #include "sil/text/declarations.h"
 #include "sil/text/instruction_syntax.h"
 #include "sil/text/lines.h"
+#include "sil/text/origins.h"
 #include "support/error.h"
 
 namespace whittle::sil {
@@ -20,15 +21,18 @@ class ModuleParser {
   /// `is_whole_file` keeps the text between functions in its place.
   ModuleParser(Module& module, std::string_view text, bool is_whole_file)
       : module_(module),
-        text_(text),
+        original_(text),
+        text_(text.find("/*") == npos ? text : module.adopt(without_block_comments(text))),
         is_whole_file_(is_whole_file),
-        lines_(text),
+        lines_(text_),
         declarations_(module.types),
-        kept_until_(text.data()) {}
+        kept_until_(text_.data()) {}
 
   void parse() {
     try {
       while (lines_.advance()) parse_line();
+      if (lines_.is_in_block_comment())
+        throw SyntaxError(text_.data() + text_.rfind("/*"), "this comment has no closing '*/'");
       if (const char* open = declarations_.open_declaration()) {
         throw SyntaxError(open, "this declaration has no closing '}'");
       }
@@ -36,6 +40,7 @@ class ModuleParser {
       throw Error(fmt::format("{}: {}", place(error.where), error.what()));
     }
     keep_text_until(text_.data() + text_.size());
+    if (is_whole_file_) read_origins(module_, text_);
     for (Function* function : functions_) learn_triviality(*function);
     for (Function* function : functions_) {
       infer_types_and_ownership(*function);
@@ -52,8 +57,16 @@ class ModuleParser {
                        before.size() - (before.rfind('\n') + 1) + 1);
   }
 
+  /// The text between two places, with its comments, unless one of them reaches past either place.
+  std::string_view as_written(const char* start, const char* end) const {
+    const std::string_view blanked(start, end);
+    if (text_.data() == original_.data()) return blanked;
+    const std::string_view written = original_.substr(start - text_.data(), end - start);
+    return without_block_comments(written) == blanked ? written : blanked;
+  }
+
   void keep_text_until(const char* end) {
-    const std::string_view text(kept_until_, end);
+    const std::string_view text = as_written(kept_until_, end);
     kept_until_ = end;
     auto position = module_.items.end();
     if (!is_whole_file_) {
@@ -77,7 +90,7 @@ class ModuleParser {
     }
     consume(code, keyword);
     if (keyword == "sil") {
-      parse_function(code);
+      parse_function();
     } else if (keyword == "sil_stage") {
       parse_stage(code);
     } else if (keyword == "sil_global") {
@@ -126,7 +139,7 @@ class ModuleParser {
       header.attributes.push_back(trim(take_group(code)));
     }
     if (!consume(code, "@")) throw SyntaxError(code.data(), "expected '@name'");
-    header.name = code.substr(0, code.find_first_of(" \t:"));
+    header.name = code.substr(0, code.find_first_of(" \t\n:"));
     if (header.name.empty()) throw SyntaxError(code.data(), "expected '@name'");
     consume(code, header.name);
     if (!consume(code, ":")) throw SyntaxError(code.data(), "expected ':' and a type");
@@ -134,9 +147,14 @@ class ModuleParser {
     return header;
   }
 
-  void parse_function(std::string_view code) {
+  void parse_function() {
     const char* start = lines_.raw().data();
+    const uint32_t line = lines_.number();
     keep_text_until(start);
+    // A header that stops short is reported by what it lacks.
+    if (!lines_.code().ends_with('{')) lines_.join_continuations();
+    std::string_view code = lines_.code();
+    consume(code, "sil");
     const bool has_body = code.ends_with('{');
     Header header = parse_header(has_body ? code.substr(0, code.size() - 1) : code);
     if (!header.type.function()) throw SyntaxError(header.name.data(), "expected a function type");
@@ -152,9 +170,9 @@ class ModuleParser {
       function->linkage = header.linkage;
       function->attributes = std::move(header.attributes);
       function->display_name = comment_;
-      function->line = lines_.number();
+      function->line = line;
       if (has_body) parse_body(lines_, *function);
-      function->text = std::string_view(start, lines_.raw().data() + lines_.raw().size());
+      function->text = as_written(start, lines_.raw().data() + lines_.raw().size());
       functions_.push_back(function);
     }
     kept_until_ = lines_.raw().data() + lines_.raw().size();
@@ -204,7 +222,8 @@ class ModuleParser {
   }
 
   Module& module_;
-  std::string_view text_;
+  std::string_view original_;
+  std::string_view text_;  ///< The same, with block comments blanked.
   bool is_whole_file_;
   Lines lines_;
   DeclarationReader declarations_;
