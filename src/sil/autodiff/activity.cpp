@@ -137,6 +137,9 @@ std::string describe_loss(const Instruction& cause) {
     what = fmt::format("a call of {}'{}'", is_generic ? "the generic function " : "", name);
   } else if (cause.is_apply()) {
     what = "a call whose target is not known at compile time";
+  } else if (cause.is(Op::global_addr) || cause.is(Op::pointer_to_address) ||
+             cause.is(Op::ref_element_addr) || cause.is(Op::project_box)) {
+    what = "a variable in which code that is not differentiated may have left a value";
   } else if (cause.is(Op::struct_element_addr) || cause.is(Op::struct_extract)) {
     what = fmt::format("this use of the property '{}', whose type could hide a Float or Double",
                        cause.member());
@@ -181,6 +184,8 @@ Fact Activity::lose(Fact fact, const Instruction& instruction) const {
 
 Fact Activity::read(const Value* value) const {
   if (value->is_undef()) return {};
+  if (const Instruction* source = analysis_.outside_.source_of(value))
+    return {Level::Lost, source, place_of(*value->definition())};
   Fact fact = facts_[variable_of(value)->id];
   for (; enclosing_address(value); value = enclosing_address(value)) fact = part(fact, value);
   return fact;
@@ -298,8 +303,14 @@ void Activity::transfer_unknown(const Instruction& instruction) {
 
 void Activity::transfer_call(const Instruction& call) {
   Fact input = read_inputs(call);
-  if (input.level == Level::Constant) return;
+  if (input.level == Level::Constant) {
+    if (!analysis_.outside_.is_empty()) transfer_constant_call(call);
+    return;
+  }
   const CallKind kind = classify(call).kind;
+  if (analysis_.outside_.note_call(call, kind)) {
+    for (const auto& [key, activity] : analysis_.activities_) analysis_.enqueue(activity.get());
+  }
   const auto can_leak = [&](const Value* value) {
     return can_leak_through(value, function_.module().types);
   };
@@ -334,6 +345,21 @@ void Activity::transfer_call(const Instruction& call) {
     // A call may wrap its inputs in a type whose numbers are out of sight, which loses them.
     const bool may_hide = !analysis_.leaves_.is_transparent(output->type);
     write(output, may_hide ? input : part(input, output), call);
+  }
+}
+
+/// Constant arguments no longer make a constant result once a value may have been left outside.
+void Activity::transfer_constant_call(const Instruction& call) {
+  const CallKind kind = classify(call).kind;
+  const Fact lost = {Level::Lost, &call, place_of(call)};
+  if (kind == CallKind::Direct) {
+    // What finds a global's address reads nothing from it.
+    if (!call.direct_callee()->has("global_init")) transfer_direct_call(call, lost);
+  } else if (analysis_.outside_.is_read_by(call, kind)) {
+    for (const Value* output : outputs_of(call)) {
+      const bool is_error = call.is(Op::try_apply) && output->block() == call.successors().back();
+      if (!is_error) raise(facts_[variable_of(output)->id], lost);
+    }
   }
 }
 

@@ -10,6 +10,7 @@
 
 #include "sil/autodiff/closures.h"
 #include "sil/autodiff/leaves.h"
+#include "sil/autodiff/outside_state.h"
 
 /// Activity analysis: which values need a derivative, and which cannot have one.
 ///
@@ -17,7 +18,8 @@
 /// flows back from the results. Memory has one fact for each variable, whatever the time or field.
 /// All that has no rule makes its outputs Lost, which spreads like Varied and is an error only on
 /// reaching an operator's result. A flow that leaves the function's own memory cannot be followed,
-/// and is an error at once. So no derivative is dropped unnoticed.
+/// and is an error at once, except into code that only may keep it: see OutsideState. So no
+/// derivative is dropped unnoticed.
 namespace whittle::sil::autodiff {
 
 enum class Level : uint8_t { Constant, Varied, Lost };
@@ -59,6 +61,7 @@ class Activity {
   bool propagate();
   void transfer(const Instruction& instruction);
   void transfer_call(const Instruction& call);
+  void transfer_constant_call(const Instruction& call);
   void transfer_direct_call(const Instruction& call, const Fact& input);
   void transfer_unknown(const Instruction& instruction);
   void find_useful();
@@ -85,7 +88,8 @@ class Activity {
 /// Finds the activities of all the functions that varied values reach.
 class Analysis {
  public:
-  Analysis(Leaves& leaves, Closures& closures) : leaves_(leaves), closures_(closures) {}
+  Analysis(Leaves& leaves, Closures& closures, OutsideState& outside)
+      : leaves_(leaves), closures_(closures), outside_(outside) {}
 
   /// The result knows only its inputs until `solve` has run.
   Activity& request(Function& function, const std::vector<Level>& inputs,
@@ -98,6 +102,7 @@ class Analysis {
 
   Leaves& leaves_;
   Closures& closures_;
+  OutsideState& outside_;
   std::map<std::pair<Function*, std::vector<Level>>, std::unique_ptr<Activity>> activities_;
   std::deque<Activity*> pending_;
   std::set<const Activity*> is_pending_;

@@ -80,21 +80,6 @@ bool cannot_throw(const Instruction& call) {
   return handler->terminator()->is(Op::unreachable);
 }
 
-/// The name of the global at this address, or nothing. A lazy one is reached through a function.
-std::string_view global_at(Value* address) {
-  const Instruction* source = strip_conversions(address)->definition();
-  if (source && source->is(Op::pointer_to_address)) {
-    const Instruction* call = source->operand()->defined_by(Op::apply);
-    Function* addressor = call ? call->direct_callee() : nullptr;
-    if (!addressor || !addressor->has("global_init") || !addressor->has_body()) return {};
-    source = nullptr;
-    for (const Instruction* instruction : addressor->instructions()) {
-      if (instruction->is(Op::address_to_pointer)) source = instruction->operand()->definition();
-    }
-  }
-  return source && source->is(Op::global_addr) ? source->symbol() : std::string_view();
-}
-
 /// The function in `sil_global @global … = { function_ref @function …`, or null.
 Function* static_closure(const Module& module, std::string_view global) {
   constexpr std::string_view kReference = "= function_ref @";
@@ -169,6 +154,20 @@ void replace_call(Instruction& call, const Instruction& replacement) {
 }
 
 }  // namespace
+
+std::string_view global_at(Value* address) {
+  const Instruction* source = strip_conversions(address)->definition();
+  if (source && source->is(Op::pointer_to_address)) {
+    const Instruction* call = source->operand()->defined_by(Op::apply);
+    Function* addressor = call ? call->direct_callee() : nullptr;
+    if (!addressor || !addressor->has("global_init") || !addressor->has_body()) return {};
+    source = nullptr;
+    for (const Instruction* instruction : addressor->instructions()) {
+      if (instruction->is(Op::address_to_pointer)) source = instruction->operand()->definition();
+    }
+  }
+  return source && source->is(Op::global_addr) ? source->symbol() : std::string_view();
+}
 
 std::vector<Parameter> capture_parameters(const Function& function, size_t count) {
   const auto captured = std::span(function.signature().parameters).last(count);

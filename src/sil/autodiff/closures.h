@@ -78,6 +78,9 @@ class Closures {
   size_t nesting_ = 0;
 };
 
+/// The name of the global at this address, or nothing. A lazy one is reached through a function.
+std::string_view global_at(Value* address);
+
 /// The parameters that a closure's captures are passed to.
 std::vector<Parameter> capture_parameters(const Function& function, size_t count);
 

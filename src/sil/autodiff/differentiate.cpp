@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "sil/autodiff/derivative.h"
+#include "sil/autodiff/moves.h"
 #include "sil/ir/scan.h"
 #include "sil/ownership/inference.h"
 #include "sil/ownership/verifier.h"
@@ -19,18 +20,14 @@ constexpr std::string_view kUnknownFunction =
     "cannot tell which function is differentiated here; it must be a named function or a closure "
     "literal, passed on through 'let' constants and parameters, outside generic code";
 
-bool is_placeholder(std::string_view symbol) {
-  return symbol == "whittle_walk" || symbol.starts_with("whittle_tangent") ||
-         symbol.starts_with("whittle_recorder_");
-}
-
 class Differentiator {
  public:
   explicit Differentiator(Module& module)
       : module_(module),
         leaves_(module),
         closures_(module),
-        analysis_(leaves_, closures_),
+        outside_(module, leaves_),
+        analysis_(leaves_, closures_, outside_),
         derivatives_(module, leaves_) {}
 
   void run() {
@@ -45,6 +42,7 @@ class Differentiator {
     analysis_.solve();
     for (const Entry& entry : entries_) check(entry);
     derivatives_.generate();
+    for (const Entry& entry : entries_) complete_tangents(entry);
     for (const std::string_view name : open_) {
       if (!reachable_.contains(name)) module_.remove_function(module_.find_function(name));
     }
@@ -53,6 +51,8 @@ class Differentiator {
  private:
   struct Entry {
     const Activity* activity;
+    Function* derivative;
+    Mode mode;
     size_t captures;
     SourceLocation place;
   };
@@ -115,11 +115,14 @@ class Differentiator {
 
   bool replace_placeholder(Instruction& site, Temporaries& temporaries) {
     Value* replacement = nullptr;
-    if (site.direct_callee()->name == "whittle_walk") {
+    if (const std::string_view name = site.direct_callee()->name;
+        name.starts_with("whittle_walk")) {
+      const Visit visit = name == "whittle_walk" ? Visit::All : Visit::Variables;
       const Type type = site.substitutions().front();
       leaves_.require_differentiable(type, site.location);
+      if (visit == Visit::Variables) require_movable(type, leaves_, module_, site.location);
       Builder builder = Builder::before(&site);
-      replacement = leaves_.walk_closure(builder, type, site.location);
+      replacement = leaves_.walk_closure(builder, type, site.location, visit);
     } else {
       replacement = derive(site, temporaries);
     }
@@ -153,11 +156,24 @@ class Differentiator {
     std::vector<Level> levels(1 + points.size(), Level::Varied);
     levels.resize(levels.size() + closure->captures.size(), Level::Constant);
     Activity& activity = analysis_.request(adapter, levels, site.location);
-    entries_.push_back({&activity, closure->captures.size(), site.location});
+    Function* derivative = derivatives_.request(activity, mode);
+    entries_.push_back({&activity, derivative, mode, closure->captures.size(), site.location});
 
     Builder builder = Builder::before(&site);
-    return make_closure(builder, *derivatives_.request(activity, mode), closure->captures,
-                        site.result()->type.text());
+    return make_closure(builder, *derivative, closure->captures, site.result()->type.text());
+  }
+
+  /// Going forward, the user gets the shadow of the result, in which only the leaves are up to
+  /// date.
+  void complete_tangents(const Entry& entry) {
+    if (entry.mode.is_reverse) return;
+    const auto results = entry.derivative->entry()->arguments();
+    for (Instruction* exit : entry.derivative->instructions()) {
+      if (!exit->is(Op::return_)) continue;
+      Builder builder = Builder::before(exit);
+      for (Value* tangent : results.first(entry.mode.lanes))
+        leaves_.copy_all_but_leaves(builder, results[entry.mode.lanes], tangent, entry.place);
+    }
   }
 
   /// `(@out R, points…, captures…)`, which calls the closure; one point may hold all arguments.
@@ -184,12 +200,14 @@ class Differentiator {
     return adapter;
   }
 
-  static void check(const Entry& entry) {
+  void check(const Entry& entry) const {
     const Fact& result = entry.activity->argument(0);
     if (result.level == Level::Lost) fail(result.place, describe_loss(*result.cause));
-    const size_t count = entry.activity->function().signature().arguments.size();
-    for (size_t index = count - entry.captures; index < count; ++index) {
-      if (entry.activity->argument(index).level == Level::Constant) continue;
+    const std::vector<Parameter>& arguments = entry.activity->function().signature().arguments;
+    for (size_t index = arguments.size() - entry.captures; index < arguments.size(); ++index) {
+      const bool is_written_unseen = arguments[index].convention == Convention::InoutAliasable &&
+                                     outside_.has_captured_variable(arguments[index].type);
+      if (entry.activity->argument(index).level == Level::Constant && !is_written_unseen) continue;
       fail(entry.place,
            fmt::format("cannot differentiate a closure that stores a value that depends on its "
                        "arguments in a captured variable{}",
@@ -200,6 +218,7 @@ class Differentiator {
   Module& module_;
   Leaves leaves_;
   Closures closures_;
+  OutsideState outside_;
   Analysis analysis_;
   Derivatives derivatives_;
   std::vector<Entry> entries_;
@@ -224,8 +243,13 @@ void require_valid(Module& module) {
 }  // namespace
 }  // namespace autodiff
 
+bool is_placeholder(std::string_view symbol) {
+  return symbol == "whittle_walk" || symbol == "whittle_walk_variables" ||
+         symbol.starts_with("whittle_tangent") || symbol.starts_with("whittle_recorder_");
+}
+
 void differentiate(Module& module, const PassOptions& /*options*/) {
-  if (std::ranges::none_of(module.functions(), autodiff::is_placeholder, &Function::name)) return;
+  if (std::ranges::none_of(module.functions(), is_placeholder, &Function::name)) return;
   autodiff::Differentiator(module).run();
   autodiff::require_valid(module);
 }

@@ -12,4 +12,8 @@ namespace whittle::sil {
 /// uses no operator stays as it is. docs/autodiff.md has the method.
 void differentiate(Module& module, const PassOptions& options);
 
+/// Whether the symbol is that of a bodiless function of WhittleDiff, which `differentiate`
+/// replaces.
+bool is_placeholder(std::string_view symbol);
+
 }  // namespace whittle::sil

@@ -21,6 +21,9 @@ std::string runtime_type(std::string_view name) {
       {"clearing_cursor", "() -> @owned _Cursor"},
       {"visit_Double", "(@inout Double, @inout _Cursor) -> ()"},
       {"visit_Float", "(@inout Float, @inout _Cursor) -> ()"},
+      {"reshape",
+       "<T> (@inout T, @in_guaranteed T, @guaranteed @callee_guaranteed @substituted <τ_0_0> "
+       "(@inout τ_0_0, @inout _Cursor) -> () for <T>) -> ()"},
       {"elements", "<S where S : Sequence> (@in_guaranteed S) -> @owned Array<S.Element>"},
       {"count", "<T> (@guaranteed Array<T>) -> Int"},
       {"element", "<T> (@guaranteed Array<T>, Int) -> @out T"},

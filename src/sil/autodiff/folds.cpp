@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "sil/autodiff/primitives.h"
 #include "sil/ir/scan.h"
+#include "sil/ir/symbols.h"
 
 namespace whittle::sil::autodiff {
 namespace {
@@ -99,7 +101,8 @@ void emit_step(Builder& builder, Fold fold, const Closure& body, Value* element,
 std::optional<Fold> fold_kind(const Function* callee) {
   if (!callee || !is_library(*callee)) return std::nullopt;
   for (const auto& [name, fold] : kFolds) {
-    if (name == callee->display_name) return fold;
+    if (name != callee->display_name) continue;
+    if (is_standard(*callee) || defining_module(callee->name) == "WhittleDiff") return fold;
   }
   return std::nullopt;
 }

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "sil/autodiff/primitives.h"
 #include "sil/ir/scan.h"
 #include "sil/opt/devirtualize.h"
 #include "sil/ownership/inference.h"
@@ -47,6 +48,7 @@ bool can_substitute(const Instruction& instruction, Names names) {
   if (has_substitutions(instruction)) return can_substitute(instruction.syntax, names);
   // A method's declared type has generic parameters of its own.
   return instruction.is(Op::witness_method) || instruction.is(Op::debug_value) ||
+         instruction.is(Op::string_literal) ||
          std::ranges::none_of(names, [&](auto name) { return mentions(instruction.syntax, name); });
 }
 
@@ -75,7 +77,7 @@ void Instances::make_calls_concrete(Function& function) {
     Function* callee = call->is_apply() ? call->direct_callee() : nullptr;
     if (!callee || callee->signature().generic_names.empty()) continue;
     if (is_library(*callee)) {
-      expand_compound_assignment(*call);
+      if (is_standard(*callee)) expand_compound_assignment(*call);
     } else if (const Function* instance = instantiate(*callee, call->substitutions())) {
       std::string_view rest = trim(call->syntax.substr(1));
       take_group(rest);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <tuple>
 
 #include <fmt/core.h>
 
@@ -111,16 +112,20 @@ Type Leaves::find_part(Type type, bool (Leaves::*test)(Type) const) {
 
 bool Leaves::is_leaf(Type type) const { return is_scalar(type) && !structure(type); }
 
+bool Leaves::is_other(Type type) const {
+  return !is_scalar(type) && type.kind() != TypeKind::Tuple && !structure(type) &&
+         !is_named(type, kContainers);
+}
+
 bool Leaves::is_hidden(Type type) const {
   if (type.text().size() > kMaxTypeLength) return true;
   if (type.kind() == TypeKind::Tuple || structure(type) || is_named(type, kContainers)) {
     return false;
   }
   const std::string_view text = type.text();
-  if (is_scalar(type) || text == "String" || text == "Character" || text == "Range<Int>" ||
-      is_integer(type)) {
+  const bool is_plain = text == "String" || text == "Character" || text == "Range<Int>";
+  if (is_scalar(type) || is_integer(type) || (is_plain && !module_.types.is_declared(type.name())))
     return false;
-  }
   const Declaration* declared = module_.types.declaration(type.name());
   return !declared || declared->kind != Declaration::Kind::Enum ||
          std::ranges::any_of(declared->fields, [](const Field& f) { return !f.type.empty(); });
@@ -146,8 +151,16 @@ void Leaves::require_differentiable(Type type, const SourceLocation& place) {
   }
 }
 
-Function* Leaves::walk(Type type, const SourceLocation& place) {
-  Function*& function = walks_[type.text()];
+Value* Leaves::project(Builder& builder, Value* address, Type type, size_t index) const {
+  const Declaration* declared = structure(type);
+  return builder.value(declared ? fmt::format("struct_element_addr %0, #{}.`{}`", type.name(),
+                                              declared->fields[index].name)
+                                : fmt::format("tuple_element_addr %0, {}", index),
+                       {address});
+}
+
+Function* Leaves::walk(Type type, const SourceLocation& place, Visit visit) {
+  Function*& function = walks_[{type.text(), visit}];
   if (function) return function;
   function = declare(module_, "walk",
                      {.parameters = {{Convention::Inout, type},
@@ -165,7 +178,7 @@ Function* Leaves::walk(Type type, const SourceLocation& place) {
       call_runtime(builder, fmt::format("visit_{}", part.text()), {address, cursor});
     } else if (is_named(part, kContainers)) {
       const Type element = part.elements().front();
-      Value* closure = walk_closure(builder, element, place);
+      Value* closure = walk_closure(builder, element, place, visit);
       call_runtime(builder, fmt::format("visit_{}", part.name()), {address, cursor, closure},
                    {element});
       builder.destroy_value(closure);
@@ -176,11 +189,8 @@ Function* Leaves::walk(Type type, const SourceLocation& place) {
       const Declaration* declared = structure(part);
       const std::vector<Type> fields = parts(part);
       for (size_t index = fields.size(); index-- > 0;) {
-        const std::string projection = declared
-                                           ? fmt::format("struct_element_addr %0, #{}.`{}`",
-                                                         part.name(), declared->fields[index].name)
-                                           : fmt::format("tuple_element_addr %0, {}", index);
-        pending.emplace_back(builder.value(projection, {address}), fields[index]);
+        if (visit == Visit::Variables && declared && declared->fields[index].is_let) continue;
+        pending.emplace_back(project(builder, address, part, index), fields[index]);
       }
     }
   }
@@ -188,8 +198,8 @@ Function* Leaves::walk(Type type, const SourceLocation& place) {
   return function;
 }
 
-Value* Leaves::walk_closure(Builder& builder, Type type, const SourceLocation& place) {
-  return make_closure(builder, *walk(type, place), {},
+Value* Leaves::walk_closure(Builder& builder, Type type, const SourceLocation& place, Visit visit) {
+  return make_closure(builder, *walk(type, place, visit), {},
                       fmt::format("@callee_guaranteed @substituted <τ_0_0> (@inout τ_0_0, @inout "
                                   "_Cursor) -> () for <{}>",
                                   type.text()));
@@ -207,6 +217,28 @@ void Leaves::clear(Builder& builder, Value* address, const SourceLocation& place
   call(builder, *walk(type, place), {address, cursor});
   destroy_at(builder, cursor);
   deallocate(builder, cursor);
+}
+
+void Leaves::copy_all_but_leaves(Builder& builder, Value* model, Value* target,
+                                 const SourceLocation& place) {
+  std::vector<std::tuple<Value*, Value*, Type>> pending = {{model, target, model->type.object()}};
+  while (!pending.empty()) {
+    const auto [from, to, type] = pending.back();
+    pending.pop_back();
+    if (!has_any(type)) {
+      builder.emit("copy_addr %0 to %1", {from, to});
+    } else if (is_named(type, kContainers) && has_other_parts(type)) {
+      Value* closure = walk_closure(builder, type, place);
+      call_runtime(builder, "reshape", {to, from, closure}, {type});
+      builder.destroy_value(closure);
+    } else if (has_other_parts(type)) {
+      const std::vector<Type> fields = parts(type);
+      for (size_t index = 0; index < fields.size(); ++index) {
+        pending.emplace_back(project(builder, from, type, index), project(builder, to, type, index),
+                             fields[index]);
+      }
+    }
+  }
 }
 
 }  // namespace whittle::sil::autodiff

@@ -17,6 +17,9 @@ bool is_library_sequence(Type type);
 /// it yields zeros in their place.
 bool can_shadow_sequence(Type type);
 
+/// Which leaves a walk visits: `Variables` leaves out all that is in a `let` property.
+enum class Visit : uint8_t { All, Variables };
+
 /// Knows where in a type its leaves, the Floats and Doubles, are, and generates walks over them.
 class Leaves {
  public:
@@ -30,17 +33,28 @@ class Leaves {
   void require_differentiable(Type type, const SourceLocation& place);
 
   /// The function `(inout T, inout _Cursor) -> Void` that visits each leaf.
-  Function* walk(Type type, const SourceLocation& place);
+  Function* walk(Type type, const SourceLocation& place, Visit visit = Visit::All);
   /// The same as an owned closure, of the type `_Walk<T>`.
-  Value* walk_closure(Builder& builder, Type type, const SourceLocation& place);
+  Value* walk_closure(Builder& builder, Type type, const SourceLocation& place,
+                      Visit visit = Visit::All);
   /// Sets all leaves at the address to zero.
   void clear(Builder& builder, Value* address, const SourceLocation& place);
+  /// Makes the value at `target` like that at `model` in all but its leaves.
+  void copy_all_but_leaves(Builder& builder, Value* model, Value* target,
+                           const SourceLocation& place);
+
+  /// The types of a struct's fields, or of the elements of a tuple or a container.
+  std::vector<Type> parts(Type type);
 
  private:
-  std::vector<Type> parts(Type type);
+  /// The address of a struct's field or of a tuple's element.
+  Value* project(Builder& builder, Value* address, Type type, size_t index) const;
+  bool has_other_parts(Type type) { return static_cast<bool>(find_part(type, &Leaves::is_other)); }
   /// The first of `type` and its parts, at any depth, for which the test holds.
   Type find_part(Type type, bool (Leaves::*test)(Type) const);
   bool is_leaf(Type type) const;
+  /// Whether the type is neither a leaf nor made of parts that may be leaves.
+  bool is_other(Type type) const;
   bool is_hidden(Type type) const;
   const Declaration* structure(Type type) const;
 
@@ -48,7 +62,7 @@ class Leaves {
   /// By struct and field, as the instructions spell them. Declarations use aliases and sugar.
   std::map<std::pair<std::string_view, std::string_view>, Type> field_types_;
   std::map<std::string_view, bool> has_any_;
-  std::map<std::string_view, Function*> walks_;
+  std::map<std::pair<std::string_view, Visit>, Function*> walks_;
 };
 
 /// The scalar zero, which is also the number of the tape's step for constants.

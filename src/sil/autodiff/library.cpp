@@ -39,10 +39,12 @@ void compile_library(const fs::path& folder) {
   const fs::path draft = fmt::format("{}.{}", folder.string(), getpid());
   fs::create_directories(draft);
   write_file(draft / "WhittleDiff.swift", kWhittleDiffSource);
+  // The link name makes swiftc link the archive into just those programs that import the module.
   const ProcessResult result =
       run_swiftc({"-O", "-wmo", "-parse-as-library", "-module-name", "WhittleDiff", "-emit-module",
-                  "-emit-module-path", draft / "WhittleDiff.swiftmodule", "-c",
-                  draft / "WhittleDiff.swift", "-o", draft / "WhittleDiff.o"});
+                  "-emit-module-path", draft / "WhittleDiff.swiftmodule", "-emit-library",
+                  "-static", "-module-link-name", "WhittleDiff", draft / "WhittleDiff.swift", "-o",
+                  draft / "libWhittleDiff.a"});
   std::error_code ignored;
   if (result.succeeded) fs::rename(draft, folder, ignored);
   fs::remove_all(draft, ignored);
@@ -53,19 +55,21 @@ void compile_library(const fs::path& folder) {
 
 }  // namespace
 
-SwiftOptions with_whittle_diff(SwiftOptions options) {
-  const auto imports = [](const std::string& path) {
+bool may_import_whittle_diff(const SwiftOptions& options) {
+  return std::ranges::any_of(options.sources, [](const std::string& path) {
     return mentions(read_file(path), "WhittleDiff");
-  };
-  if (std::ranges::none_of(options.sources, imports)) return options;
+  });
+}
+
+SwiftOptions with_whittle_diff(SwiftOptions options) {
+  if (!may_import_whittle_diff(options)) return options;
 
   // Without inputs, `-v` reports the version and the target, and fails.
   const std::string identity = run_swiftc({"-v"}).diagnostics + kWhittleDiffSource;
   const fs::path folder = fs::absolute(cache_folder()) /
                           fmt::format("WhittleDiff-{:016x}", std::hash<std::string>()(identity));
   if (!fs::exists(folder)) compile_library(folder);
-  options.swiftc_flags.insert(options.swiftc_flags.end(),
-                              {"-I", folder, "-Xlinker", folder / "WhittleDiff.o"});
+  options.swiftc_flags.insert(options.swiftc_flags.end(), {"-I", folder, "-L", folder});
   return options;
 }
 

@@ -4,6 +4,7 @@
 
 #include "sil/autodiff/leaves.h"
 #include "sil/ir/scan.h"
+#include "sil/ir/symbols.h"
 
 namespace whittle::sil::autodiff {
 namespace {
@@ -74,6 +75,15 @@ constexpr std::string_view kStructuralFunctions[] = {
     "whittle_append_if", "whittle_append_some", "whittle_append_all",
     "whittle_elements", "whittle_count", "whittle_element", "whittle_append", "$ss4swapyyxz_xztRi_zlF",
     "$ss4swapyyxz_xztlF"};
+
+/// C functions without a rule from which nothing can be read back.
+constexpr std::string_view kStatelessCFunctions[] = {
+    "tgamma", "j0", "j1", "jn", "y0", "y1", "yn", "fdim", "ldexp", "scalbn", "logb", "ilogb",
+    "nextafter", "lround", "llround", "lrint", "llrint", "puts", "putchar", "vprintf"};
+
+constexpr std::string_view kToolchainModules[] = {
+    "Foundation", "FoundationEssentials", "FoundationInternationalization", "Glibc", "_Concurrency",
+    "_StringProcessing"};
 // clang-format on
 
 bool is_one_of(std::string_view name, std::span<const std::string_view> names) {
@@ -89,18 +99,25 @@ std::string_view find_rule(std::string_view name) {
   return {};
 }
 
-/// Swift's own modules are mangled as `s` and `S…`, and imported C as `So`.
-bool is_standard(const Function& function) {
-  return is_library(function) &&
-         (function.name.starts_with("$ss") || function.name.starts_with("$sS"));
+/// What the toolchain's other modules add to standard types, such as `String(format:)`. These keep
+/// nothing, unless in a file.
+bool is_toolchain_extension(const Function& function) {
+  if (!function.name.starts_with("$ss") && !function.name.starts_with("$sS")) return false;
+  return is_one_of(defining_module(function.name), kToolchainModules);
+}
+
+/// The function's name in C, or nothing.
+std::string_view c_name(const Function& function) {
+  for (std::string_view attribute : function.attributes) {
+    if (!consume(attribute, "asmname \"")) continue;
+    consume(attribute, "_stdlib_");
+    return attribute.substr(0, attribute.find('"'));
+  }
+  return {};
 }
 
 std::string_view rule_of(const Function& function) {
-  for (std::string_view attribute : function.attributes) {
-    if (!consume(attribute, "asmname \"")) continue;
-
-    consume(attribute, "_stdlib_");
-    const std::string_view name = attribute.substr(0, attribute.find('"'));
+  if (const std::string_view name = c_name(function); !name.empty()) {
     const std::string_view rule = find_rule(name);
     return rule.empty() && name.ends_with('f') ? find_rule(name.substr(0, name.size() - 1)) : rule;
   }
@@ -168,6 +185,19 @@ bool has_semantics(const Function* function, std::string_view name) {
 
 }  // namespace
 
+bool is_standard(const Function& function) {
+  if (!is_library(function)) return false;
+  const std::string module = defining_module(function.name);
+  return module == kStandardModule || module == kClangModule;
+}
+
+bool is_stateless_c_function(const Function& function) {
+  const std::string_view name = c_name(function);
+  return !name.empty() && (!rule_of(function).empty() || is_one_of(name, kStatelessCFunctions) ||
+                           (name.ends_with('f') &&
+                            is_one_of(name.substr(0, name.size() - 1), kStatelessCFunctions)));
+}
+
 CallInfo classify(const Instruction& call) {
   if (call.is(Op::builtin)) return classify_builtin(call);
   const Function* callee = call.direct_callee();
@@ -200,7 +230,8 @@ CallInfo classify(const Instruction& call) {
   const bool is_shown = callee->has("transparent") && callee->has_body() && is_ordinary(*callee);
   if (is_shown) return {CallKind::Direct};
   // Another Swift module may keep an argument and hand it back later.
-  const bool is_foreign = callee->name.starts_with("$s") && !is_standard(*callee);
+  const bool is_foreign =
+      callee->name.starts_with("$s") && !is_standard(*callee) && !is_toolchain_extension(*callee);
   return {is_foreign ? CallKind::Dynamic : CallKind::Opaque};
 }
 

@@ -26,6 +26,12 @@ struct CallInfo {
   std::string_view rule;
 };
 
+/// Whether the function is the standard library's or C's. A member that another module adds to a
+/// standard type is neither, whatever its name.
+bool is_standard(const Function& function);
+/// Whether it is a C function that keeps nothing and depends on nothing but its arguments.
+bool is_stateless_c_function(const Function& function);
+
 /// For a builtin, `apply`, `try_apply` or `begin_apply`.
 CallInfo classify(const Instruction& call);
 

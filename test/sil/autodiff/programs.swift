@@ -88,3 +88,39 @@ func slopeByLocalType() -> Double {
   return gradient(at: Local(x: 2)) { $0.x * $0.x }.x
 }
 print(slopeByLocalType())  // 4.0
+
+// `move(by:)` leaves constants alone, at any depth.
+struct Scaled: Differentiable { var w: Double; let scale: Double }
+struct Tower: Differentiable { var floors: [Scaled]; var top: Scaled?; let base: Scaled }
+let unit = Scaled(w: 1, scale: 2)
+var (scaled, tower) = (unit, Tower(floors: [unit], top: unit, base: unit))
+scaled.move(by: gradient(at: scaled) { $0.w * $0.scale })
+tower.move(by: tower)
+print(scaled)  // Scaled(w: 3.0, scale: 2.0)
+print(tower.floors[0], tower.top!)  // Scaled(w: 2.0, scale: 2.0) Scaled(w: 2.0, scale: 2.0)
+print(tower.base)  // Scaled(w: 1.0, scale: 2.0)
+
+// What holds no number is as in the function's value.
+struct State { var x: Double; var n = 0; var s = "a"; mutating func tick() { n += 1; s += "b" } }
+@inline(never) func bump(_ n: inout Int) { n += 1 }
+func advance(_ x: Double) -> State {
+  var state = State(x: x * x)
+  state.tick()
+  bump(&state.n)
+  return state
+}
+print(derivative(at: 3.0, of: advance))  // State(x: 6.0, n: 2, s: "ab")
+func advanceAll(_ x: Double) -> ([State], State?, Int) {
+  var all = ([State(x: x * x)], Optional(State(x: x)), 0)
+  all.0[0].s.append("z")
+  bump(&all.1!.n)
+  bump(&all.2)
+  return all
+}
+let (states, last, count) = valueWithDerivative(of: advanceAll)(3).derivative
+print(states[0].x, states[0].s, last!.x, last!.n, count)  // 6.0 az 1.0 1 1
+print(differential(at: 3.0, of: advanceAll)(1).0[0].s)  // az
+
+// A string may hold the name of a generic parameter.
+func labelled<T: FloatingPoint>(_ x: T) -> T { "T".isEmpty ? x : x * x }
+print(gradient(at: 3.0) { labelled($0) })  // 6.0

@@ -158,6 +158,31 @@ REFUSALS = {
         }
         print(g())""",
     ),
+    "move_past_an_observer": (
+        "the observer of 'Model.w'",
+        """func f(_ x: Double) -> Double { x }
+        struct Model: Differentiable { var w = 0.0 { didSet { w = min(w, 1) } } }
+        func step(_ model: inout Model) { model.move(by: model) }  // here""",
+    ),
+    "move_past_a_wrapper": (
+        "the property wrapper 'Unit'",
+        """func f(_ x: Double) -> Double { x }
+        @propertyWrapper struct Unit {
+          var value = 0.0
+          var wrappedValue: Double { get { value } set { value = min(newValue, 1) } }
+        }
+        struct Model: Differentiable { @Unit var w: Double }
+        func step(_ model: inout Model) { model.move(by: model) }  // here""",
+    ),
+    "move_past_that_of_a_part": (
+        "the move(by:) of 'Angle'",
+        """func f(_ x: Double) -> Double { x }
+        struct Angle: Differentiable {
+          var turns = 0.0
+          mutating func move(by other: Angle) { turns = fmod(turns + other.turns, 1) }
+        }
+        func step(_ all: inout [Angle]) { all.move(by: all) }  // here""",
+    ),
     "class_argument": (
         "the type 'Model'",
         """func f(_ x: Double) -> Double { x }

@@ -27,6 +27,9 @@ public typealias _Walk<T> = (inout T, inout _Cursor) -> Void
 /// Whittle replaces each call with the walk over `T`.
 @_silgen_name("whittle_walk") public func _walk<T>() -> _Walk<T>
 
+/// The same, but the walk leaves out `let` properties.
+@_silgen_name("whittle_walk_variables") public func _walkVariables<T>() -> _Walk<T>
+
 @inlinable @inline(__always) @_silgen_name("whittle_visit_Double")
 public func _visit(_ leaf: inout Double, _ cursor: inout _Cursor) {
   switch cursor.action {
@@ -84,4 +87,10 @@ func _filled<T>(_ shape: T, with leaves: [Double], _ walk: _Walk<T>) -> T {
   var cursor = _Cursor(.fill, leaves)
   walk(&value, &cursor)
   return value
+}
+
+/// Makes `value` like `shape` in all but its leaves.
+@inlinable @_silgen_name("whittle_reshape")
+public func _reshape<T>(_ value: inout T, like shape: T, _ walk: @escaping _Walk<T>) {
+  value = _filled(shape, with: _leaves(of: value, walk), walk)
 }

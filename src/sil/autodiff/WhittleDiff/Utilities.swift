@@ -14,9 +14,9 @@ public protocol Differentiable {}
 extension Differentiable {
   public typealias TangentVector = Self
 
-  /// Adds each Float and Double of `offset` to the one in the same place.
+  /// Adds each Float and Double of `offset` to the one in the same place, except in a `let`.
   @_transparent @_alwaysEmitIntoClient
-  public mutating func move(by offset: Self) { _move(&self, by: offset, _walk()) }
+  public mutating func move(by offset: Self) { _move(&self, by: offset, _walkVariables()) }
 }
 
 extension Float: Differentiable {}

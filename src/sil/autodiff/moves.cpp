@@ -1,0 +1,42 @@
+#include "sil/autodiff/moves.h"
+
+#include <set>
+
+#include <fmt/core.h>
+
+namespace whittle::sil::autodiff {
+
+void require_movable(Type type, Leaves& leaves, const Module& module, const SourceLocation& place) {
+  std::set<std::string_view> functions;
+  for (const Function* function : module.functions()) {
+    if (!is_library(*function)) functions.insert(function->display_name);
+  }
+  const auto refuse = [&](const std::string& guard) {
+    fail(place, fmt::format("cannot move '{}' as a whole, which would bypass {}; give it a "
+                            "move(by:) of its own, or move its parts",
+                            type.text(), guard));
+  };
+  std::vector<Type> pending = {type};
+  for (std::set<std::string_view> seen; !pending.empty();) {
+    const Type part = pending.back();
+    pending.pop_back();
+    if (!leaves.has_any(part) || !seen.insert(part.text()).second) continue;
+    if (part != type && functions.contains(fmt::format("{}.move(by:)", part.name())))
+      refuse(fmt::format("the move(by:) of '{}'", part.name()));
+    const Declaration* declared = module.types.declaration(part.name());
+    const std::vector<Type> parts = leaves.parts(part);
+    for (size_t index = 0; index < parts.size(); ++index) {
+      const Field* field = declared ? &declared->fields[index] : nullptr;
+      if (field && field->is_let) continue;
+      pending.push_back(parts[index]);
+      if (!field || !leaves.has_any(parts[index])) continue;
+      const std::string name = fmt::format("{}.{}", part.name(), field->name);
+      if (functions.contains(name + ".didset") || functions.contains(name + ".willset"))
+        refuse(fmt::format("the observer of '{}'", name));
+      if (declared->is_property_wrapper && field->name != "wrappedValue")
+        refuse(fmt::format("the property wrapper '{}'", part.name()));
+    }
+  }
+}
+
+}  // namespace whittle::sil::autodiff
