@@ -83,6 +83,33 @@ CASES = {
         None,
         "6",
     ),
+    "nested_deinit_beside_a_top_level_one": (
+        """enum Net { struct Handle: ~Copyable { let n: Int; deinit { print("net", n) } } }
+        struct Handle: ~Copyable { let n: Int; deinit { print("file", n) } }
+        func go() { let a = Net.Handle(n: 1), b = Handle(n: 2); print(a.n, b.n) }
+        go()""",
+        "a nested noncopyable type with a deinit",
+        1,
+        "1 2\nfile 2\nnet 1",
+    ),
+    "nested_deinit_beside_a_type_without": (
+        """enum Net { struct Handle<T>: ~Copyable { let n: T; deinit { print("net", n) } } }
+        struct Handle {}
+        func go() { _ = Net.Handle(n: 1) }
+        go()""",
+        "a nested noncopyable type with a deinit",
+        1,
+        "net 1",
+    ),
+    "protocols_of_one_name": (
+        """enum Outer { protocol Sized { func size() -> Int } }
+        protocol Sized { func count() -> Int }
+        struct Unit: Outer.Sized, Sized { func size() -> Int { 1 }; func count() -> Int { 2 } }
+        print((Unit() as any Outer.Sized).size(), (Unit() as any Sized).count())""",
+        "conformances to two protocols of one name",
+        3,
+        "1 2",
+    ),
     "nested_protocol": (
         """enum Outer { protocol Sized { func size() -> Int } }
         struct Unit: Outer.Sized { func size() -> Int { 1 } }
@@ -153,3 +180,30 @@ def test_overloads_that_are_called_directly_are_optimized(build):
     text = "final class Size {\n  let value: Int\n  init(width: Int) { value = width }\n"
     text += "  init(half: Int) { value = 2 * half }\n}\n"
     assert build(text + "print(Size(width: 1).value, Size(half: 1).value)") == ("", "1 2\n")
+
+
+def test_words_in_comments_and_strings_mean_nothing(build):
+    text = r"""// We may try WhittleDiff one day.
+    #if NEVER
+    import WhittleDiff
+    #endif
+    func run(_ text: String = "sil_vtable A { /* @lifetime( ~Copyable, scope 1") {
+      struct Local { var word: String { "didSet" }; var size = 2 }
+      print(text, Local().word, MemoryLayout<Local>.size, "#<a> for <A.Type>, loc [clang f] @$sL_V")
+    }
+    run()"""
+    expected = "sil_vtable A { /* @lifetime( ~Copyable, scope 1 didSet 8 "
+    assert build(text) == ("", expected + "#<a> for <A.Type>, loc [clang f] @$sL_V\n")
+
+
+def test_lines_of_a_default_argument_are_not_taken_for_code(build):
+    lines = "sil x\n) // import WhittleDiff /*\n}"
+    text = f'func show(_ a: String = """\n{lines}\n""", _ b: String = #"""\n"""\n"""#) {{\n'
+    assert build(text + "print(a, b) }\nshow()") == ("", lines + ' """\n')
+
+
+def test_import_of_whittle_diff_alone_does_not_forbid_falling_back(build):
+    text = "import WhittleDiff\nenum Outer { class Base {}; class Leaf: Base {} }\n"
+    errors, output = build(text + "print(withoutDerivative(at: 1))")
+    assert "without optimizing it" in errors
+    assert output == "1\n"

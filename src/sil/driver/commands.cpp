@@ -1,11 +1,17 @@
 #include "sil/driver/commands.h"
 
+#include <cstdio>
+
 #include <fmt/core.h>
 
+#include "sil/autodiff/differentiate.h"
+#include "sil/autodiff/library.h"
 #include "sil/driver/round_trip.h"
+#include "sil/driver/swiftc_flags.h"
 #include "sil/driver/unreadable.h"
 #include "sil/ir/scan.h"
 #include "sil/ownership/verifier.h"
+#include "sil/text/lines.h"
 #include "sil/text/parser.h"
 #include "sil/text/printer.h"
 #include "support/error.h"
@@ -62,13 +68,31 @@ void leave_misread_functions(const Module& module) {
   }
 }
 
+/// Whether the SIL declares or defines a function whose symbol passes the test.
+bool has_function(std::string_view sil, bool (*test)(std::string_view)) {
+  for (Lines lines(sil); lines.advance();) {
+    const size_t at = lines.raw().starts_with("sil ") ? find_outside(lines.code(), "@") : npos;
+    if (at != npos && test(name_at(lines.code(), at + 1))) return true;
+  }
+  return false;
+}
+
+/// swiftc alone cannot make the derivatives, so there is no falling back on it.
+void require_no_derivatives(std::string_view emitted, const std::string& fault) {
+  if (has_function(emitted, is_placeholder))
+    throw Error(fault + "\nnote: swiftc alone cannot build code that uses WhittleDiff's operators");
+}
+
+std::string only_programs(std::string_view cause) {
+  return fmt::format("warning: Whittle optimizes only self-contained programs: {}", cause);
+}
+
 /// Returns nothing on success, or else a warning that says why swiftc must build the sources alone.
 std::string build_optimized(const BuildCommand& build, const std::string& emitted) {
   const SwiftOptions& swift = build.swift;
-  // swiftc alone cannot make the derivatives.
-  const bool needs_whittle = emitted.find("\nimport WhittleDiff\n") != npos;
-  std::string fault = explain_round_trip_fault(emitted, swift);
-  if (!fault.empty() && needs_whittle) throw Error(fault);
+  const bool has_main = has_function(emitted, [](std::string_view name) { return name == "main"; });
+  std::string fault = has_main ? explain_round_trip_fault(emitted, swift)
+                               : only_programs("this module has no entry point");
   if (!fault.empty()) return fault;
   try {
     const auto module = optimize_emitted(emitted, swift, build.options);
@@ -78,7 +102,7 @@ std::string build_optimized(const BuildCommand& build, const std::string& emitte
   } catch (const Error& error) {
     fault = error.what();
   }
-  if (needs_whittle) throw Error(fault);
+  if (has_function(emitted, is_placeholder)) throw Error(fault);
 
   // The untouched text tells swiftc's faults from Whittle's.
   const TemporaryFolder folder;
@@ -94,7 +118,9 @@ std::string build_optimized(const BuildCommand& build, const std::string& emitte
 
 int EmitCommand::run() const {
   const std::string emitted = emit_sil(swift, raw ? Stage::Raw : Stage::Canonical);
-  const std::string warning = explain_round_trip_fault(emitted, swift);
+  const std::string unsupported = SwiftcFlags(swift.swiftc_flags).explain_unsupported();
+  const std::string warning =
+      unsupported.empty() ? explain_round_trip_fault(emitted, swift) : only_programs(unsupported);
   if (!warning.empty()) fmt::print(stderr, "{}\n", warning);
   write_file(output, emitted);
   return 0;
@@ -136,11 +162,17 @@ std::unique_ptr<Module> optimize_emitted(const std::string& emitted, const Swift
 }
 
 int BuildCommand::run() const {
-  const std::string emitted = emit_sil(swift, Stage::Canonical);
-  const std::string warning = build_optimized(*this, emitted);
+  const std::string unsupported = SwiftcFlags(swift.swiftc_flags).explain_unsupported();
+  const bool needs_sil = unsupported.empty() || may_import_whittle_diff(swift);
+  const std::string emitted = needs_sil ? emit_sil(swift, Stage::Canonical) : std::string();
+  const std::string warning =
+      unsupported.empty() ? build_optimized(*this, emitted) : only_programs(unsupported);
   if (warning.empty()) return 0;
+  require_no_derivatives(emitted, warning);
   const ProcessResult plain = compile_sources(swift, output);
   if (!plain.succeeded) throw Error("swiftc failed:\n" + std::string(trim(plain.diagnostics)));
+  // `emit_sil` has passed on swiftc's warnings already.
+  if (!needs_sil) std::fputs(plain.diagnostics.c_str(), stderr);
   fmt::print(stderr, "{}\nnote: whittle built {} from the sources, without optimizing it\n",
              warning, output);
   return 0;

@@ -21,13 +21,17 @@ std::string location_from(Lines lines) {
   return {};
 }
 
-std::string location_of_function(std::string_view symbol, std::string_view sil) {
+Lines header_of_function(std::string_view symbol, std::string_view sil) {
   const std::string header = fmt::format("@{} : $", symbol);
   for (Lines lines(sil); lines.advance();) {
-    if (lines.raw().starts_with("sil ") && lines.raw().find(header) != npos)
-      return lines.code().ends_with('{') ? location_from(lines) : std::string();
+    if (lines.raw().starts_with("sil ") && lines.raw().find(header) != npos) return lines;
   }
-  return {};
+  return Lines("");
+}
+
+std::string location_of_function(std::string_view symbol, std::string_view sil) {
+  const Lines header = header_of_function(symbol, sil);
+  return header.code().ends_with('{') ? location_from(header) : std::string();
 }
 
 std::string location_of_entry(std::string_view entry, std::string_view sil) {

@@ -82,6 +82,26 @@ std::string without_local_contexts(std::string_view code) {
   return out;
 }
 
+/// Default arguments are printed as they were written, and the lines of a string in one could be
+/// taken for declarations or SIL. They are dropped later, so an empty string serves as well.
+std::string without_multiline_strings(std::string_view printed) {
+  constexpr std::string_view kQuotes = R"(""")";
+  std::string out;
+  for (Lines lines(printed); lines.advance();) {
+    std::string_view line = lines.raw();
+    while (line.ends_with(kQuotes)) {
+      line.remove_suffix(kQuotes.size());
+      const size_t start = line.find_last_not_of('#') + 1;
+      const std::string closer = std::string(kQuotes).append(line.substr(start));
+      out.append(line.substr(0, start)) += R"("")";
+      while (lines.advance() && !consume(line = trim(lines.raw()), closer)) {
+      }
+    }
+    out.append(line) += '\n';
+  }
+  return out;
+}
+
 /// `#C.$storage` is read only with quotes around the name.
 void quote_dollar_members(std::string& line) {
   rewrite_each(line, "#", [&](size_t at) {
@@ -355,7 +375,9 @@ class OpaqueResults {
 
 }  // namespace
 
-std::string mend(std::string_view printed, std::string_view unprinted, std::string_view module) {
+std::string mend(std::string_view text, std::string_view unprinted, std::string_view module) {
+  const std::string plain_text = without_multiline_strings(text);
+  const std::string_view printed = plain_text;
   const size_t first_entity =
       std::min({printed.find("\nsil "), printed.find("\nsil_scope "), printed.find("\nsil_global "),
                 printed.find("\nsil_vtable "), printed.size()});

@@ -61,6 +61,21 @@ std::optional<Fault> find_conditional_conformance(const Table& table, std::strin
                fmt::format("in: {}", table.header)};
 }
 
+/// A witness table names its protocol without the enclosing types. swiftc refuses a protocol that
+/// the type does not conform to, but takes two tables of one name for the same conformance.
+std::optional<Fault> find_twin_table(const Table& table, std::set<std::string_view>& conformances,
+                                     std::string_view sil) {
+  if (table.is_vtable()) return std::nullopt;
+  std::string_view name = table.header;
+  consume(name, "sil_witness_table");
+  for (const std::string_view word : {"hidden ", "private ", "shared ", "package ", "[serialized]"})
+    consume(name, word);
+  if (conformances.insert(name).second) return std::nullopt;
+  return Fault{"conformances to two protocols of one name",
+               table.entries.empty() ? "" : location_of_entry(table.entries.back(), sil),
+               fmt::format("in: {}", table.header)};
+}
+
 /// Whether the member that `#C.run: …` names belongs to a class of this module.
 bool is_own_member(std::string_view reference, std::string_view sil) {
   const std::string_view member = reference.substr(0, reference.find(':'));
@@ -82,6 +97,26 @@ std::optional<Fault> find_twin_entries(const Table& table, std::string_view sil)
       continue;
     }
     return Fault{kOverloads, location_of_entry(entry, sil), fmt::format("in: {}", trim(reference))};
+  }
+  return std::nullopt;
+}
+
+/// The table of a deinit names its type without the enclosing ones. swiftc gives it to any
+/// top-level type of that name.
+std::optional<Fault> find_nested_deinit(std::string_view sil) {
+  for (Lines lines(sil); lines.advance();) {
+    const std::string_view header = lines.code();
+    if (!lines.raw().starts_with("sil_moveonlydeinit ") || !lines.advance()) continue;
+    const std::string_view function = header_of_function(name_at(lines.code(), 1), sil).code();
+    const size_t type = function.find(" : $");
+    if (type == npos) continue;
+    TypeTable types;
+    const FunctionType* signature = types.get(function.substr(type + 4)).function();
+    if (signature && !signature->parameters.empty() &&
+        signature->parameters.back().type.name().find('.') != npos) {
+      return Fault{"a nested noncopyable type with a deinit", location_of_entry(lines.code(), sil),
+                   fmt::format("in: {}", header)};
+    }
   }
   return std::nullopt;
 }
@@ -114,7 +149,10 @@ std::string explain_round_trip_fault(const std::string& sil, const SwiftOptions&
                        fault.location.empty() ? source : fault.location, fault.construct,
                        fault.note);
   };
+  if (const auto fault = find_nested_deinit(sil)) return warning(*fault);
+  std::set<std::string_view> conformances;
   for (const Table& table : read_tables(sil)) {
+    if (const auto fault = find_twin_table(table, conformances, sil)) return warning(*fault);
     if (const auto fault = find_conditional_conformance(table, sil)) return warning(*fault);
     if (const auto fault = find_twin_entries(table, sil)) return warning(*fault);
   }

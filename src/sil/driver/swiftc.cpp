@@ -1,12 +1,16 @@
 #include "sil/driver/swiftc.h"
-#include "sil/autodiff/library.h"
 
 #include <algorithm>
 #include <cstdio>
 
+#include <fmt/core.h>
+
+#include "sil/autodiff/library.h"
 #include "sil/driver/local_types.h"
 #include "sil/driver/mend.h"
+#include "sil/driver/swiftc_flags.h"
 #include "sil/ir/scan.h"
+#include "sil/text/origins.h"
 #include "support/error.h"
 #include "support/file.h"
 
@@ -26,6 +30,13 @@ ProcessResult run(std::vector<std::string> arguments, const SwiftOptions& option
     arguments.push_back(looks_like_flag ? "./" + input : input);
   }
   return run_swiftc(std::move(arguments));
+}
+
+std::vector<std::string> unoptimized(std::vector<std::string> arguments,
+                                     const SwiftOptions& options) {
+  const std::vector<std::string> level = SwiftcFlags(options.swiftc_flags).unoptimized();
+  arguments.insert(arguments.end(), level.begin(), level.end());
+  return arguments;
 }
 
 /// Empty if swiftc fails to print the sources, as it may: the SIL is of use without them.
@@ -52,8 +63,8 @@ ProcessResult run_on_sil(std::vector<std::string> arguments, const std::string& 
 }  // namespace
 
 std::string emit_sil(const SwiftOptions& options, Stage stage) {
-  std::vector<std::string> arguments = {"-Onone",           "-wmo",   "-Xllvm",
-                                        "-sil-print-types", "-Xllvm", "-sil-print-debuginfo"};
+  std::vector<std::string> arguments = unoptimized(
+      {"-wmo", "-Xllvm", "-sil-print-types", "-Xllvm", "-sil-print-debuginfo"}, options);
   if (stage == Stage::Raw) {
     arguments.emplace_back("-emit-silgen");
   } else {
@@ -66,8 +77,10 @@ std::string emit_sil(const SwiftOptions& options, Stage stage) {
   if (!result.succeeded) throw Error("swiftc failed:\n" + std::string(trim(result.diagnostics)));
   std::fputs(result.diagnostics.c_str(), stderr);
   const std::string printed = read_file(file);
-  return mend(printed, may_have_local_types(printed) ? find_local_types(options) : "",
-              options.module_name);
+  const std::string local_types = may_have_local_types(printed) ? find_local_types(options) : "";
+  const bool is_exposed = SwiftcFlags(options.swiftc_flags).exposes_internals();
+  return fmt::format("{}{}\n", mend(printed, local_types, options.module_name),
+                     is_exposed ? kOtherSubclassesNote : kAllSubclassesNote);
 }
 
 ProcessResult compile_sil(const std::string& text, const SwiftOptions& options,
@@ -76,18 +89,19 @@ ProcessResult compile_sil(const std::string& text, const SwiftOptions& options,
   return run_on_sil({"-Xfrontend", "-sil-verify-all"}, text, options, program);
 }
 
-ProcessResult compile_sources(const SwiftOptions& options, const std::string& program) {
-  return run({"-suppress-warnings", "-wmo"}, options, options.sources, program);
+ProcessResult compile_sources(const SwiftOptions& options, const std::string& output) {
+  return run({"-wmo"}, options, options.sources, output);
 }
 
 ProcessResult emit_llvm_of_sil(const std::string& text, const SwiftOptions& options) {
-  return run_on_sil({"-emit-irgen", "-Onone"}, text, options, "-");
+  return run_on_sil(unoptimized({"-emit-irgen"}, options), text, options, "-");
 }
 
 std::string emit_llvm_of_sources(const SwiftOptions& options) {
   // Only sources get the library's specialized functions, which take no type metadata.
-  const ProcessResult result = run({"-emit-irgen", "-Onone", "-wmo", "-suppress-warnings", "-Xllvm",
-                                    "-sil-disable-pass=use-prespecialized"},
+  const ProcessResult result = run(unoptimized({"-emit-irgen", "-wmo", "-suppress-warnings",
+                                                "-Xllvm", "-sil-disable-pass=use-prespecialized"},
+                                               options),
                                    options, options.sources, "-");
   if (!result.succeeded) throw Error("swiftc failed:\n" + std::string(trim(result.diagnostics)));
   return result.output;

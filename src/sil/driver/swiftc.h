@@ -24,7 +24,7 @@ ProcessResult compile_sil(const std::string& text, const SwiftOptions& options,
                           const std::string& program);
 
 /// Compiles the sources as swiftc alone would.
-ProcessResult compile_sources(const SwiftOptions& options, const std::string& program);
+ProcessResult compile_sources(const SwiftOptions& options, const std::string& output);
 
 /// The output is LLVM IR, not optimized.
 ProcessResult emit_llvm_of_sil(const std::string& text, const SwiftOptions& options);
