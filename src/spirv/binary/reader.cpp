@@ -5,10 +5,10 @@
 #include "spirv/binary/decoration_groups.h"
 #include "spirv/binary/limits.h"
 #include "spirv/binary/structurize.h"
-#include "spirv/binary/type_check.h"
 #include "spirv/ir/annotations.h"
 #include "spirv/ir/constants.h"
 #include "spirv/ir/debug_info.h"
+#include "spirv/ir/type_check.h"
 
 namespace whittle::spirv {
 namespace {

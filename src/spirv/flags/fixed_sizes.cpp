@@ -1,9 +1,9 @@
 #include "spirv/flags/fixed_sizes.h"
 
-#include "spirv/binary/type_check.h"
 #include "spirv/flags/declarations.h"
 #include "spirv/flags/walk.h"
 #include "spirv/ir/constants.h"
+#include "spirv/ir/type_check.h"
 #include "support/error.h"
 
 namespace whittle::spirv {

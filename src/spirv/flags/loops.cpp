@@ -3,8 +3,8 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 #include "spirv/ir/annotations.h"
 #include "spirv/ir/constants.h"
+#include "spirv/ir/escaping_values.h"
 #include "spirv/ir/regions.h"
-#include "spirv/opt/escaping_values.h"
 #include "spirv/opt/pointers.h"
 #include "spirv/opt/scopes.h"
 

@@ -2,9 +2,9 @@
 
 #include "spirv/ir/annotations.h"
 #include "spirv/ir/debug_info.h"
+#include "spirv/ir/escaping_values.h"
 #include "spirv/ir/regions.h"
 #include "spirv/ir/types.h"
-#include "spirv/opt/escaping_values.h"
 #include "spirv/opt/scopes.h"
 
 namespace whittle::spirv {

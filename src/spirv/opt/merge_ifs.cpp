@@ -1,8 +1,9 @@
 #include "spirv/opt/merge_ifs.h"
 
 #include "spirv/ir/annotations.h"
+#include "spirv/ir/constants.h"
 #include "spirv/ir/regions.h"
-#include "spirv/ir/types.h"
+#include "spirv/opt/poison.h"
 #include "spirv/opt/speculation.h"
 
 namespace whittle::spirv {
@@ -55,8 +56,12 @@ bool join_nested(Module& module, Id outer) {
   if (module.next(outer) != inner)
     module.move_before(outer, module.next(outer), module.prev(inner));
   Id& condition = module[outer].condition();
-  condition = module.emit_before(outer, Op::LogicalAnd, module.type_of(condition),
-                                 {condition, module[inner].condition()});
+  const Id test = module[inner].condition();
+  const Id type = module.type_of(condition);
+  condition =
+      may_be_poison(module, test)
+          ? module.emit_before(outer, Op::Select, type, {condition, test, make_bool(module, false)})
+          : module.emit_before(outer, Op::LogicalAnd, type, {condition, test});
   module.unlink(end_of_only_arm(module, inner), module.prev(exit));
   module.unlink(inner);
   return true;

@@ -11,7 +11,7 @@ namespace whittle::spirv {
 ///   if c { store p, a } else { store p, b }    =>   store p, (phi a, b)
 ///
 /// The same invocations run the same effects in the same order; only what computes `b` is
-/// speculated.
+/// speculated. Where `b` may be poison, the two tests are joined by a select, which stops it.
 bool merge_ifs(const Context& context, Function& function, const Census& census);
 
 }  // namespace whittle::spirv

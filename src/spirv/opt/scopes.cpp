@@ -2,8 +2,8 @@
 
 #include "spirv/ir/constants.h"
 #include "spirv/ir/debug_info.h"
+#include "spirv/ir/escaping_values.h"
 #include "spirv/ir/regions.h"
-#include "spirv/opt/escaping_values.h"
 
 namespace whittle::spirv {
 namespace {

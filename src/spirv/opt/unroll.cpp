@@ -1,8 +1,8 @@
 #include "spirv/opt/unroll.h"
 
+#include "spirv/ir/escaping_values.h"
 #include "spirv/ir/regions.h"
 #include "spirv/ir/types.h"
-#include "spirv/opt/escaping_values.h"
 #include "spirv/opt/scopes.h"
 #include "spirv/opt/trip_count.h"
 

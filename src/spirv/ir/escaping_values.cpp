@@ -1,4 +1,4 @@
-#include "spirv/opt/escaping_values.h"
+#include "spirv/ir/escaping_values.h"
 
 #include "spirv/ir/regions.h"
 #include "spirv/ir/types.h"

@@ -1,4 +1,4 @@
-#include "spirv/binary/type_check.h"
+#include "spirv/ir/type_check.h"
 
 #include "spirv/ir/constants.h"
 
