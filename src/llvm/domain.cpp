@@ -41,9 +41,20 @@ llvm::APInt Domain::integer(Member member, unsigned width) const {
 
 Domain::Member Domain::member(const Address& address) {
   const auto [entry, is_new] = address_members_.try_emplace(
-      {address.object, address.offsets.offset, address.offsets.stride}, addresses_.size());
+      {address.object, address.offsets.offset, address.offsets.stride, address.may_be_twin},
+      addresses_.size());
   if (is_new) addresses_.push_back(address);
   return entry->second;
+}
+
+ValueSet Domain::allow_twins(ValueSet pointers) {
+  if (pointers == ValueSet::kAnything) return pointers;
+  Members all = members(pointers);
+  for (Member& pointer : all) {
+    if (pointer == kNull) continue;
+    pointer = member({address(pointer).object, address(pointer).offsets, /*may_be_twin=*/true});
+  }
+  return sets_.make(all);
 }
 
 llvm::Function* Domain::function(Member member) const {
@@ -59,7 +70,9 @@ ValueSet Domain::set_of(llvm::Constant& constant) {
   if (!type->isPointerTy() || type->getPointerAddressSpace() != 0) return ValueSet::kAnything;
   if (constant.isNullValue()) return sets_.constant(kNull);
   if (auto* function = llvm::dyn_cast<llvm::Function>(&constant)) {
-    return sets_.constant(member(Address{function}));
+    // Code gets the address of an imported function itself, but an initializer that of a thunk.
+    return sets_.constant(
+        member(Address{.object = function, .may_be_twin = function->hasDLLImportStorageClass()}));
   }
 
   auto* step = llvm::dyn_cast<llvm::GEPOperator>(&constant);
@@ -104,6 +117,7 @@ ValueSet Domain::evaluate(core::Operation operation, std::span<const ValueSet> o
   if (const auto* intrinsic = std::get_if<FoldIntrinsic>(&meaning)) {
     return fold(*intrinsic->call, operands);
   }
+  if (std::holds_alternative<AllowTwins>(meaning)) return allow_twins(operands.front());
   if (operands.front() == ValueSet::kAnything) return ValueSet::kAnything;
   return compare(std::get<ComparePointers>(meaning), members(operands.front()), operands.back());
 }
@@ -139,7 +153,8 @@ void Domain::resolve(core::Operation site, ValueSet callee, core::Callees& calle
   for (Member member : members(callee)) {
     if (member == kNull && !call.getFunction()->nullPointerIsDefined()) continue;
     llvm::Function* target = function(member);
-    if (target != nullptr && is_transparent(*target) && fits(call, *target)) {
+    if (target != nullptr && !address(member).may_be_twin && is_transparent(*target) &&
+        fits(call, *target)) {
       callees.entered.push_back(functions_.at(target));
       continue;
     }
@@ -162,7 +177,7 @@ ValueSet Domain::index(const Index& operation, std::span<const ValueSet> operand
     }
     for (OffsetPattern place : places) {
       if (std::abs(place.offset) >= kMaxOffset) return ValueSet::kAnything;
-      const Address target{base.object, place};
+      const Address target{base.object, place, base.may_be_twin};
       all = join(all, operation.loaded != nullptr ? load(target, operation.loaded)
                                                   : sets_.constant(member(target)));
     }
@@ -196,6 +211,9 @@ ValueSet Domain::load(const Address& address, llvm::Type* type) {
   if (is_new) {
     auto& table = *llvm::cast<llvm::GlobalVariable>(address.object);
     entry->second = initial_values(table, address.offsets, type);
+    if (type->isPointerTy() && (address.may_be_twin || may_be_another_copy(table))) {
+      entry->second = allow_twins(entry->second);
+    }
   }
   return entry->second;
 }
@@ -204,9 +222,15 @@ std::optional<bool> Domain::are_equal(Member a, Member b) const {
   const Address& left = address(a);
   const Address& right = address(b);
   if (left.offsets.stride != 0 || right.offsets.stride != 0) return std::nullopt;
+  const bool has_null = a == kNull || b == kNull;
+  if (!has_null && (left.may_be_twin || right.may_be_twin)) return std::nullopt;
   if (left.object == right.object) return a == b;
   if (left.offsets.offset != 0 || right.offsets.offset != 0) return std::nullopt;
-  // LLVM knows which symbols may be null, be merged, or be aliases of each other.
+  // Two symbols that another module defines may be aliases of each other there.
+  if (!has_null && !left.object->hasExactDefinition() && !right.object->hasExactDefinition()) {
+    return std::nullopt;
+  }
+  // LLVM knows which symbols may be null or be merged.
   llvm::Constant* null =
       llvm::Constant::getNullValue((a == kNull ? right : left).object->getType());
   const llvm::Constant* equal = llvm::ConstantFoldCompareInstruction(

@@ -35,6 +35,9 @@ class Domain {
     /// Null for the null pointer.
     llvm::GlobalObject* object = nullptr;
     OffsetPattern offsets;
+    /// The pointer may lead to a *twin* of the object, which means the same but lies elsewhere:
+    /// another module's copy of it, or the thunk of a `dllimport` function.
+    bool may_be_twin = false;
   };
 
   // The custom operations.
@@ -56,7 +59,9 @@ class Domain {
   struct IndirectCall {
     llvm::CallBase* call;
   };
-  using Custom = std::variant<Index, ComparePointers, FoldIntrinsic, IndirectCall>;
+  /// Operand: a pointer that another module's copy of this code may have made.
+  struct AllowTwins {};
+  using Custom = std::variant<Index, ComparePointers, FoldIntrinsic, IndirectCall, AllowTwins>;
 
   Domain(uint32_t threshold, const GlobalSlots& globals, FunctionEscapes& escapes,
          const FunctionIndices& functions);
@@ -67,7 +72,7 @@ class Domain {
   Member member(const llvm::APInt& integer);
   llvm::APInt integer(Member member, unsigned width) const;
   const Address& address(Member member) const { return addresses_[member]; }
-  /// The function whose address `member` is, or null.
+  /// The function that `member` is the address of, or of a twin of; otherwise null.
   llvm::Function* function(Member member) const;
 
   ValueSet set_of(llvm::Constant& constant);
@@ -90,6 +95,7 @@ class Domain {
     return Members(sets_.members(set).begin(), sets_.members(set).end());
   }
   Member member(const Address& address);
+  ValueSet allow_twins(ValueSet pointers);
 
   ValueSet index(const Index& operation, std::span<const ValueSet> operands);
   void add_term(const Displacement::Term& term, ValueSet indices, size_t limit,
@@ -106,7 +112,8 @@ class Domain {
   core::ValueSets sets_;
   std::vector<Custom> customs_;
   std::vector<Address> addresses_;
-  llvm::DenseMap<std::tuple<llvm::GlobalObject*, int64_t, int64_t>, Member> address_members_;
+  llvm::DenseMap<std::tuple<llvm::GlobalObject*, int64_t, int64_t, unsigned>, Member>
+      address_members_;
   llvm::DenseMap<std::pair<Member, llvm::Type*>, ValueSet> loads_;
 };
 

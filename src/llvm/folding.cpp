@@ -13,6 +13,8 @@ namespace {
 /// Each further target costs a comparison on the way to the others.
 constexpr size_t kMaxTargets = 4;
 constexpr unsigned kDefaultSuccessor = 0;
+/// Metadata on a fallback call, so that a later run does not put the same comparisons before it.
+constexpr const char* kFallbackMark = "whittle.fallback";
 
 void prune_switch(llvm::SwitchInst& choice, const llvm::SmallBitVector& is_taken) {
   llvm::BasicBlock* block = choice.getParent();
@@ -94,9 +96,12 @@ void Folding::plan_promotion(llvm::CallBase& call, ValueSet callees, Domain& dom
     if (domain.address(member).object == nullptr) continue;
     llvm::Function* target = domain.function(member);
     if (target == nullptr || !may_name(call, *target)) return;
-    promotion.targets.push_back(target);
+    if (!llvm::is_contained(promotion.targets, target)) promotion.targets.push_back(target);
+    promotion.needs_fallback |= domain.address(member).may_be_twin;
   }
-  const size_t limit = may_copy(call) && !function_->hasOptSize() ? kMaxTargets : 1;
+  const bool may_branch = may_copy(call) && !function_->hasOptSize();
+  if (promotion.needs_fallback && (!may_branch || call.hasMetadata(kFallbackMark))) return;
+  const size_t limit = may_branch ? kMaxTargets : 1;
   if (!promotion.targets.empty() && promotion.targets.size() <= limit) {
     promotions_.push_back(std::move(promotion));
   }
@@ -129,12 +134,13 @@ void Folding::report() const {
                  << NV("DeadEdges", is_taken.size() - is_taken.count()) << " of its "
                  << NV("Edges", is_taken.size()) << " edges");
   }
-  for (const auto& [call, targets] : promotions_) {
+  for (const auto& [call, targets, needs_fallback] : promotions_) {
     llvm::OptimizationRemark remark(kPassName, "Promoted", call);
     remark << "indirect call can only go to ";
     llvm::interleave(
         targets, [&](llvm::Function* target) { remark << NV("Callee", target); },
         [&] { remark << " or "; });
+    if (needs_fallback) remark << ", perhaps at another address";
     remarks.emit(remark);
   }
 }
@@ -147,13 +153,17 @@ void Folding::apply() const {
     if (llvm::isa<llvm::Instruction>(value)) unused.emplace_back(value);
   }
   // Splitting a block moves all that follows the call, so start with the last.
-  for (const auto& [call, targets] : llvm::reverse(promotions_)) {
+  for (const auto& [call, targets, needs_fallback] : llvm::reverse(promotions_)) {
     unused.emplace_back(call->getCalledOperand());
     ensure_location(*call);
-    if (targets.size() > 1) prepare_to_split(*call);
-    for (llvm::Function* target : llvm::drop_end(targets))
-      llvm::promoteCallWithIfThenElse(*call, target);
-    llvm::promoteCall(*call, targets.back());
+    const auto guarded = llvm::ArrayRef(targets).drop_back(needs_fallback ? 0 : 1);
+    if (!guarded.empty()) prepare_to_split(*call);
+    for (llvm::Function* target : guarded) llvm::promoteCallWithIfThenElse(*call, target);
+    if (needs_fallback) {
+      call->setMetadata(kFallbackMark, llvm::MDNode::get(call->getContext(), {}));
+    } else {
+      llvm::promoteCall(*call, targets.back());
+    }
   }
   for (const auto& [terminator, is_taken] : prunings_) prune(*terminator, is_taken);
   if (!prunings_.empty()) llvm::EliminateUnreachableBlocks(*function_);

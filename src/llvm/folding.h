@@ -16,6 +16,9 @@ namespace whittle::plugin {
 ///                    switch %x [1, 2, 3]      =>   switch %x [1, 3], with no default
 ///   %f in {@a, @b}:  call %f()                =>   %f == @a ? call @a() : call @b()
 ///
+/// Where `%f` may be a twin of a target, it may equal none of them. Then the last target is
+/// compared too, and the indirect call stays as the fallback.
+///
 /// Each change is safe by itself, since the sets hold in every run. Nothing is taken from a callee
 /// or an argument list, so code that is left alone keeps its meaning.
 class Folding {
@@ -45,6 +48,7 @@ class Folding {
   struct Promotion {
     llvm::CallBase* call;
     llvm::SmallVector<llvm::Function*, 4> targets;
+    bool needs_fallback = false;
   };
 
   void plan_constant(llvm::Value& value, const FunctionValues& values);

@@ -19,6 +19,13 @@ inline bool is_private(const llvm::Function& function) {
   return function.hasLocalLinkage() && is_transparent(function) && !function.isSpeculatable();
 }
 
+/// Whether the linker or the loader may choose another module's copy of `object`. That copy means
+/// the same, but the addresses in it are those of the other module's hidden and local symbols.
+inline bool may_be_another_copy(const llvm::GlobalObject& object) {
+  return !object.hasLocalLinkage() &&
+         (!object.hasExactDefinition() || !object.isDSOLocal() || object.hasComdat());
+}
+
 /// Whether the call's arguments would arrive as the function's parameters.
 inline bool fits(const llvm::CallBase& call, const llvm::Function& function) {
   return call.getFunctionType() == function.getFunctionType() &&

@@ -305,7 +305,10 @@ class Lowering : public llvm::InstVisitor<Lowering> {
 
   void visitReturnInst(llvm::ReturnInst& leave) {
     Values results;
-    if (leave.getReturnValue() != nullptr) append_fields(leave.getReturnValue(), results);
+    if (llvm::Value* returned = leave.getReturnValue()) {
+      append_fields(returned, results);
+      if (may_be_another_copy(*leave.getFunction())) allow_twins(returned->getType(), results);
+    }
     code_.leave(results);
   }
 
@@ -388,6 +391,17 @@ class Lowering : public llvm::InstVisitor<Lowering> {
     if (count == 0) return;
     const FlowValue first = value(operand);
     llvm::append_range(values, llvm::seq(first, first + count));
+  }
+
+  /// Replaces the pointers among the fields of a value of `type`.
+  void allow_twins(llvm::Type* type, Values& fields) {
+    for (auto [index, field] : llvm::enumerate(fields)) {
+      const llvm::Type* field_type =
+          type->isAggregateType() ? llvm::ExtractValueInst::getIndexedType(type, index) : type;
+      if (!field_type->isPointerTy()) continue;
+      const FlowValue exact = std::exchange(field, code_.add_value());
+      code_.compute(field, domain_.custom(Domain::AllowTwins{}), {exact});
+    }
   }
 
   /// Leaves out variadic arguments: `va_arg` is unknown.

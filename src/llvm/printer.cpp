@@ -67,8 +67,9 @@ class Printer {
       if (type->isIntegerTy()) {
         integers.push_back(domain.integer(member, type->getIntegerBitWidth()));
       } else {
-        const auto& [object, offsets] = domain.address(member);
+        const auto& [object, offsets, may_be_twin] = domain.address(member);
         texts.push_back(object == nullptr ? "null" : place(*object, offsets));
+        if (may_be_twin) texts.back() += " or a twin";
       }
     }
     llvm::sort(texts);

@@ -67,11 +67,15 @@ define void @calls_that_must_stay(i1 %c) {
   ret void
 }
 
+define i32 @defined_here(i32 %x) {
+  ret i32 %x
+}
+
 ; CHECK-LABEL: @distinct_functions_differ(
 ; CHECK: ret i1 false
 define i1 @distinct_functions_differ(i1 %c) {
   %f = select i1 %c, ptr @north, ptr null
-  %same = icmp eq ptr %f, @south
+  %same = icmp eq ptr %f, @defined_here
   ret i1 %same
 }
 
