@@ -1,5 +1,6 @@
 """whittle link."""
 
+import itertools
 import re
 import subprocess
 from pathlib import Path
@@ -209,3 +210,119 @@ def test_the_highest_version_wins_on_request(ok, files, listing):
 def test_modules_that_do_not_fit_are_refused(refused, files, others, message):
     assert message in refused("link", *files(MAIN, *others))
     assert not Path("out.spv").exists()
+
+
+KERNEL = """; Version: 1.4
+OpCapability Addresses
+OpCapability Kernel
+OpCapability Linkage
+OpCapability WeakLinkageAMD
+OpExtension "SPV_AMD_weak_linkage"
+OpExtension "SPV_KHR_linkonce_odr"
+OpMemoryModel Physical64 OpenCL
+{preamble}
+%int = OpTypeInt 32 0
+%to_int = OpTypePointer CrossWorkgroup %int
+%to_pointer = OpTypePointer CrossWorkgroup %to_int
+%getter = OpTypeFunction %int
+{code}
+"""
+
+CALLER = KERNEL.format(
+    preamble="""OpEntryPoint Kernel %main "main" %cell
+OpDecorate %answer LinkageAttributes "answer" Import
+OpDecorate %cell LinkageAttributes "cell" Import""",
+    code="""%void = OpTypeVoid
+%action = OpTypeFunction %void
+%cell = OpVariable %to_int CrossWorkgroup
+%answer = OpFunction %int None %getter
+OpFunctionEnd
+%main = OpFunction %void None %action
+%entry = OpLabel
+%value = OpFunctionCall %int %answer
+OpStore %cell %value
+OpReturn
+OpFunctionEnd""",
+)
+
+
+def definitions(linkage, value):
+    """A function that returns `value`, and a variable that holds it."""
+    return KERNEL.format(
+        preamble=f"""OpDecorate %answer LinkageAttributes "answer" {linkage}
+OpDecorate %cell LinkageAttributes "cell" {linkage}""",
+        code=f"""%value = OpConstant %int {value}
+%cell = OpVariable %to_int CrossWorkgroup %value
+%answer = OpFunction %int None %getter
+%entry = OpLabel
+OpReturnValue %value
+OpFunctionEnd""",
+    )
+
+
+@pytest.mark.parametrize(
+    ("linkages", "winner"),
+    [
+        ("WeakAMD", 0),
+        ("WeakAMD Export", 1),
+        ("Export WeakAMD", 0),
+        ("WeakAMD WeakAMD Export WeakAMD", 2),
+        ("WeakAMD WeakAMD", 0),
+        ("WeakAMD LinkOnceODR", 0),
+        ("LinkOnceODR WeakAMD LinkOnceODR", 0),
+    ],
+)
+def test_one_definition_stays(ok, files, listing, linkages, winner):
+    parts = [definitions(linkage, index) for index, linkage in enumerate(linkages.split())]
+    ok("link", *files(CALLER, *parts))
+    text = listing("out.spv")
+    assert re.findall(r"OpReturnValue (.*)", text) == [f"%uint_{winner}"]
+    assert re.findall(r"OpVariable \S+ CrossWorkgroup (.*)", text) == [f"%uint_{winner}"]
+    assert "link" not in text.lower()
+
+
+def test_a_library_keeps_a_weak_definition_weak(ok, files, listing):
+    weak, other, strong = files(*map(definitions, ["WeakAMD", "WeakAMD", "Export"], range(3)))
+    ok("link", "--create-library", weak, other, "-o", "library.spv")
+    ok("link", "--create-library", "library.spv", strong)
+    assert re.findall(r"OpReturnValue (.*)", listing("out.spv")) == ["%uint_2"]
+
+
+@pytest.mark.parametrize("linkages", ["WeakAMD Export Export", "WeakAMD LinkOnceODR Export"])
+def test_a_weak_definition_excuses_no_other(refused, files, linkages):
+    parts = [definitions(linkage, 0) for linkage in linkages.split()]
+    assert "exported more than once" in refused("link", *files(*parts))
+
+
+def pointer_to(target, name):
+    """Exports a variable whose initializer is made from the address of an imported one."""
+    return KERNEL.format(
+        preamble=f"""OpName %own "{name}"
+OpDecorate %own LinkageAttributes "{name}" Export
+OpDecorate %target LinkageAttributes "{target}" Import""",
+        code="""%target = OpVariable %to_int CrossWorkgroup
+%number = OpSpecConstantOp %int ConvertPtrToU %target
+%own = OpVariable %to_int CrossWorkgroup %number""",
+    )
+
+
+@pytest.mark.parametrize("order", list(itertools.permutations(range(3))), ids=str)
+def test_an_initializer_may_come_from_any_input(ok, files, listing, order):
+    parts = [pointer_to("cell", "first"), pointer_to("first", "second"), definitions("Export", 7)]
+    ok("link", "--create-library", *files(*(parts[index] for index in order)))
+    chain = r"(%\w+) = OpVariable .*%uint_7\n(?s:.*)ToU \1\n(?s:.*)%first =(?s:.*)ToU %first\n"
+    assert re.search(chain, listing("out.spv"))
+
+
+def test_an_import_from_a_later_input_may_be_the_initializer(ok, files, listing):
+    user = KERNEL.format(
+        preamble='OpDecorate %cell LinkageAttributes "cell" Import',
+        code="""%cell = OpVariable %to_int CrossWorkgroup
+%pointer = OpVariable %to_pointer CrossWorkgroup %cell""",
+    )
+    ok("link", *files(user, definitions("Export", 7)))
+    assert re.search(r"(%\w+) = OpVariable .*%uint_7\n.*CrossWorkgroup \1\n", listing("out.spv"))
+
+
+def test_initializers_that_need_each_other_are_refused(refused, files):
+    assert "need each other" in refused("link", *files(pointer_to("a", "b"), pointer_to("b", "a")))

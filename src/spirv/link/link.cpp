@@ -4,6 +4,7 @@
 
 #include "spirv/binary/reader.h"
 #include "spirv/binary/writer.h"
+#include "spirv/link/order_globals.h"
 #include "spirv/link/share_globals.h"
 #include "spirv/link/symbols.h"
 #include "spirv/link/workgroup_sizes.h"
@@ -129,6 +130,7 @@ std::vector<uint32_t> link(std::span<const LinkInput> inputs, const LinkOptions&
   check_preamble(whole);
   resolve_symbols(whole, options);
   resolve_everywhere(whole);
+  order_globals(whole);
 
   const auto is_declaration = [&](const Function& function) {
     return whole.is_empty(function.body);

@@ -9,12 +9,18 @@
 namespace whittle::spirv {
 namespace {
 
+// SPV_AMD_weak_linkage is newer than the SPIRV-Headers that we build with.
+constexpr auto kWeakLinkageType = static_cast<spv::LinkageType>(3);
+constexpr auto kWeakLinkageCapability = static_cast<spv::Capability>(5181);
+
 struct Symbol {
   Id id;
   std::string name;
   spv::LinkageType linkage;
 
   bool is_import() const { return linkage == spv::LinkageType::Import; }
+  bool is_export() const { return linkage == spv::LinkageType::Export; }
+  bool is_weak() const { return linkage == kWeakLinkageType; }
 };
 
 [[noreturn]] void fail(const Symbol& symbol, const std::string& cause) {
@@ -40,6 +46,25 @@ std::vector<Symbol> find_symbols(const Module& module) {
   return symbols;
 }
 
+using Definitions = boost::unordered_flat_map<std::string, const Symbol*>;
+
+/// The definition that stays for each name: the Export if there is one, or else the first. Only a
+/// weak definition gives way to an Export.
+Definitions choose_definitions(std::span<const Symbol> symbols) {
+  Definitions chosen;
+  for (const Symbol& symbol : symbols) {
+    if (symbol.is_export()) chosen.try_emplace(symbol.name, &symbol);
+  }
+  for (const Symbol& symbol : symbols) {
+    if (symbol.is_import()) continue;
+    const Symbol& winner = *chosen.try_emplace(symbol.name, &symbol).first->second;
+    if (&winner != &symbol && winner.is_export() && !symbol.is_weak()) {
+      fail(symbol, "is exported more than once");
+    }
+  }
+  return chosen;
+}
+
 Id signature(const Module& module, Id id) {
   constexpr uint32_t kFunctionType = 1;
   return module.op(id) == Op::Function ? module[id][kFunctionType] : module.type_of(id);
@@ -63,14 +88,22 @@ void drop_linkage(Module& module, Id id) {
   });
 }
 
-/// A module without an entry point needs the capability even so.
+/// A driver need not know what only linking uses. A module without an entry point needs Linkage.
 void drop_unused_capability(Module& module) {
   if (module.is_empty(module.section(Section::EntryPoints))) return;
   for (Id id : module.list(Section::Globals)) {
     if (has_trait(module, module[id], kLinkage)) return;
   }
   for (Id id : module.list(Section::Capabilities)) {
-    if (module[id].enumerant<spv::Capability>(0) == spv::Capability::Linkage) module.unlink(id);
+    using enum spv::Capability;
+    const auto capability = module[id].enumerant<spv::Capability>(0);
+    if (capability == Linkage || capability == kWeakLinkageCapability) module.unlink(id);
+  }
+  for (Id id : module.list(Section::Extensions)) {
+    const bool is_for_linkage =
+        module.op(id) == Op::Extension && (module[id].string(0) == "SPV_AMD_weak_linkage" ||
+                                           module[id].string(0) == "SPV_KHR_linkonce_odr");
+    if (is_for_linkage) module.unlink(id);
   }
 }
 
@@ -78,14 +111,7 @@ void drop_unused_capability(Module& module) {
 
 void resolve_symbols(Module& module, const LinkOptions& options) {
   const std::vector<Symbol> symbols = find_symbols(module);
-  boost::unordered_flat_map<std::string, const Symbol*> targets;
-  for (const Symbol& symbol : symbols) {
-    if (symbol.is_import()) continue;
-    const Symbol& first = *targets.try_emplace(symbol.name, &symbol).first->second;
-    const bool may_repeat =
-        first.linkage == spv::LinkageType::LinkOnceODR && symbol.linkage == first.linkage;
-    if (&first != &symbol && !may_repeat) fail(symbol, "is exported more than once");
-  }
+  Definitions targets = choose_definitions(symbols);
   for (const Symbol& symbol : symbols) {
     const Symbol& target = *targets.try_emplace(symbol.name, &symbol).first->second;
     if (target.is_import() && !options.allows_partial_linkage) {

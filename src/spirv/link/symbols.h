@@ -5,7 +5,7 @@
 
 namespace whittle::spirv {
 
-/// Replaces each import by the export of its name, and drops the linkage that is no longer wanted.
+/// Keeps one definition of each name, binds all others to it, and drops linkage no longer wanted.
 /// Equal types must have equal ids. The caller resolves operands. Throws Error.
 void resolve_symbols(Module& module, const LinkOptions& options);
 
