@@ -1,6 +1,7 @@
 // spvtools::Optimizer, as Khronos's installed header declares it, on whittle's pass table.
 
 #include <algorithm>
+#include <mutex>
 #include <optional>
 
 #include "api/run.h"
@@ -24,11 +25,16 @@ struct Configuration {
   std::ostream* listings = nullptr;
   std::ostream* times = nullptr;
   bool validates_each_step = false;
+  bool has_dropped_passes = false;
 
   bool is_watched() const {
     const auto is_analysis = [](const Token::Impl& pass) { return pass.analysis != nullptr; };
     return listings != nullptr || times != nullptr || validates_each_step ||
            std::ranges::any_of(passes, is_analysis);
+  }
+
+  void warn(const std::string& message) const {
+    if (consumer) consumer(SPV_MSG_WARNING, "", {}, message.c_str());
   }
 
   bool complain(const std::string& message) const {
@@ -37,7 +43,7 @@ struct Configuration {
   }
 };
 
-/// The state of one call of Optimizer::Run. The optimizer itself is only read.
+/// The state of one call of Optimizer::Run.
 class Run {
  public:
   Run(const Configuration& configuration, const RunOptions& options)
@@ -111,7 +117,21 @@ namespace spvtools {
 using whittle::compat::token;
 
 struct Optimizer::Impl {
+  /// Each run has its own copy, since one that ends on another thread drops the passes.
+  whittle::compat::Configuration copy_configuration() {
+    const std::lock_guard lock(mutex);
+    return configuration;
+  }
+
+  /// As in SPIRV-Tools, a run that succeeds uses its passes up.
+  void drop_passes() {
+    const std::lock_guard lock(mutex);
+    configuration.has_dropped_passes |= !configuration.passes.empty();
+    configuration.passes.clear();
+  }
+
   whittle::compat::Configuration configuration;
+  std::mutex mutex;
 };
 
 Optimizer::PassToken::PassToken(std::unique_ptr<Impl> impl) : impl_(std::move(impl)) {}
@@ -236,9 +256,14 @@ bool Optimizer::Run(const uint32_t* original_binary, const size_t original_binar
   const std::span<const uint32_t> words(original_binary, original_binary_size);
   try {
     const whittle::compat::RunOptions options = whittle::compat::read_options(opt_options);
-    whittle::compat::Run run(impl_->configuration, options);
+    const whittle::compat::Configuration configuration = impl_->copy_configuration();
+    if (configuration.has_dropped_passes && configuration.passes.empty()) {
+      configuration.warn("no pass runs: an earlier Run has used up those that were registered");
+    }
+    whittle::compat::Run run(configuration, options);
     if (options.runs_validator && !run.is_valid(words)) return false;
     *optimized_binary = run.optimize(words);
+    impl_->drop_passes();
     return true;
   } catch (const std::exception& error) {
     return impl_->configuration.complain(error.what());

@@ -63,8 +63,12 @@ class Library : public testing::Test {
   bool run() { return optimizer.Run(input.data(), input.size(), &output, options); }
 
   bool result_has(const std::string& part) {
-    std::string text;
     EXPECT_TRUE(run()) << messages;
+    return output_has(part);
+  }
+
+  bool output_has(const std::string& part) {
+    std::string text;
     EXPECT_TRUE(tools.Disassemble(output, &text));
     return text.find(part) != std::string::npos;
   }
@@ -80,21 +84,48 @@ class Library : public testing::Test {
 TEST_F(Library, RunsOnlyWhatIsRegistered) {
   optimizer.RegisterPass(CreateStripDebugInfoPass()).RegisterPass(CreateNullPass());
   EXPECT_FALSE(result_has("OpName"));
-  EXPECT_TRUE(result_has("OpVariable %_ptr_Function"));
+  EXPECT_TRUE(output_has("OpVariable %_ptr_Function"));
   optimizer.RegisterPass(CreateSSARewritePass());
-  EXPECT_FALSE(result_has("OpVariable %_ptr_Function"));
   EXPECT_STREQ(optimizer.GetPassNames().back(), "ssa-rewrite");
+  EXPECT_FALSE(result_has("OpVariable %_ptr_Function"));
+}
+
+TEST_F(Library, ARunUsesItsPassesUp) {
+  optimizer.RegisterPass(CreateStripDebugInfoPass());
+  EXPECT_FALSE(result_has("OpName"));
+  EXPECT_TRUE(optimizer.GetPassNames().empty());
+  optimizer.RegisterPass(CreateSSARewritePass());
+  EXPECT_TRUE(result_has("OpName"));
+  EXPECT_EQ(messages, "");
+  EXPECT_TRUE(result_has("OpVariable %_ptr_Function"));
+  EXPECT_NE(messages.find("no pass runs"), std::string::npos);
+}
+
+TEST_F(Library, KeepsItsPassesAfterARefusedInput) {
+  optimizer.RegisterPass(CreateStripDebugInfoPass());
+  EXPECT_FALSE(optimizer.Run(input.data(), input.size(), &output));
+  EXPECT_FALSE(optimizer.Run(input.data(), input.size() - 1, &output, options));
+  EXPECT_FALSE(result_has("OpName"));
+}
+
+TEST_F(Library, MakesOneVariantAfterAnother) {
+  for (const std::string value : {"10", "20"}) {
+    const std::unordered_map<uint32_t, std::string> values{{5, value}};
+    optimizer.RegisterPass(CreateSetSpecConstantDefaultValuePass(values));
+    optimizer.RegisterPass(CreateFreezeSpecConstantValuePass());
+    EXPECT_TRUE(result_has("OpConstant %float " + value));
+  }
 }
 
 TEST_F(Library, HonoursEachPreserveOptionAlone) {
-  optimizer.RegisterPerformancePasses();
   for (const bool bindings : {false, true}) {
     for (const bool constants : {false, true}) {
+      optimizer.RegisterPerformancePasses();
       options.set_preserve_bindings(bindings);
       options.set_preserve_spec_constants(constants);
       EXPECT_EQ(result_has("Binding 3"), bindings);
-      EXPECT_EQ(result_has("SpecId 5"), constants);
-      EXPECT_FALSE(result_has("Location 7"));
+      EXPECT_EQ(output_has("SpecId 5"), constants);
+      EXPECT_FALSE(output_has("Location 7"));
     }
   }
 }
@@ -160,17 +191,20 @@ TEST_F(Library, RefusesBadFlags) {
 }
 
 TEST_F(Library, ServesManyThreadsAtOnce) {
-  optimizer.RegisterPerformancePasses();
   std::vector<Words> results(8);
   {
     std::vector<std::jthread> threads;
     threads.reserve(results.size());
     for (Words& result : results) {
       threads.emplace_back([&] {
-        for (int i = 0; i < 100; ++i) optimizer.Run(input.data(), input.size(), &result, options);
+        Optimizer own(SPV_ENV_VULKAN_1_0);
+        for (int i = 0; i < 100; ++i) {
+          own.RegisterPerformancePasses().Run(input.data(), input.size(), &result, options);
+        }
       });
     }
   }
+  optimizer.RegisterPerformancePasses();
   ASSERT_TRUE(run());
   for (const Words& result : results) EXPECT_EQ(result, output);
 }
@@ -207,6 +241,8 @@ TEST_F(Library, RemovesStoresToOutputsThatAreDeadWhenItRuns) {
   optimizer.RegisterPass(CreateSSARewritePass());
   optimizer.RegisterPass(CreateEliminateDeadOutputStoresPass(&locations, &built_ins));
   EXPECT_FALSE(result_has("OpStore"));
+  optimizer.RegisterPass(CreateSSARewritePass());
+  optimizer.RegisterPass(CreateEliminateDeadOutputStoresPass(&locations, &built_ins));
   locations = {0, 5};
   EXPECT_TRUE(result_has("OpStore"));
 }
