@@ -3,39 +3,25 @@
 #include <sched.h>
 
 #include <algorithm>
-#include <atomic>
 #include <condition_variable>
-#include <csignal>
 #include <filesystem>
 #include <map>
 #include <mutex>
 #include <thread>
 
 #include "cli/clashes.h"
+#include "cli/interrupts.h"
 #include "cli/job_source.h"
 #include "cli/module_files.h"
 #include "cli/progress.h"
 #include "support/error.h"
+#include "support/file.h"
 
 namespace whittle::cli {
 namespace {
 
 // Outcomes wait in memory for their turn, so threads may get only this far ahead of a slow module.
 constexpr size_t kMaxWaitingJobs = 4096;
-
-constinit std::atomic<int> received_signal = 0;
-
-/// A second signal ends the process at once.
-void defer_interrupts() {
-  for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
-    struct sigaction action{};
-    sigaction(number, nullptr, &action);
-    if (action.sa_handler == SIG_IGN) continue;
-    action.sa_handler = [](int received) { received_signal = received; };
-    action.sa_flags = SA_RESETHAND | SA_RESTART;
-    sigaction(number, &action, nullptr);
-  }
-}
 
 size_t usable_cores() {
   cpu_set_t cores;
@@ -45,7 +31,7 @@ size_t usable_cores() {
 
 void make_output_folder(const CommandLine& command) {
   const std::string& path = command.output;
-  if (!is_folder(path) && (path == "-" || is_module_name(path))) {
+  if (!is_folder(path) && (is_standard_output(path) || is_module_name(path))) {
     // A flag that has lost its dashes counts as an input, so the user needs to see them.
     const std::vector<std::string>& inputs = command.inputs;
     const std::string cause = inputs.size() > 1
@@ -63,7 +49,8 @@ class Batch {
   Batch(const CommandLine& command, Results& results, size_t job_count)
       : command_(command), results_(results), source_(command), progress_(job_count) {}
 
-  void run(size_t thread_count) {
+  /// Returns how many jobs were run.
+  size_t run(size_t thread_count) {
     progress_.show(0);
     std::vector<std::thread> threads;
     try {
@@ -74,6 +61,7 @@ class Batch {
     for (std::thread& thread : threads) thread.join();
     progress_.summarize(results_.totals());
     if (fault_) std::rethrow_exception(fault_);
+    return delivered_;
   }
 
  private:
@@ -98,7 +86,7 @@ class Batch {
   std::optional<Job> take_job() {
     std::unique_lock lock(mutex_);
     has_room_.wait(lock, [&] { return waiting_.size() < kMaxWaitingJobs || fault_; });
-    if (fault_ || received_signal != 0) return std::nullopt;
+    if (fault_ || is_interrupted()) return std::nullopt;
     return source_.next();
   }
 
@@ -141,8 +129,8 @@ void run_batch(const CommandLine& command, Results& results) {
   make_output_folder(command);
   defer_interrupts();
   const size_t threads = command.jobs != 0 ? command.jobs : usable_cores();
-  Batch(command, results, job_count).run(std::min(threads, job_count));
-  if (received_signal != 0) std::raise(received_signal);
+  const size_t done = Batch(command, results, job_count).run(std::min(threads, job_count));
+  if (is_interrupted() && done < job_count) results.add_skipped(job_count - done);
 }
 
 }  // namespace whittle::cli

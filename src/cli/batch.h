@@ -8,7 +8,7 @@ namespace whittle::cli {
 bool is_batch(const CommandLine& command);
 
 /// Runs the jobs on several threads, and gives `results` their outcomes in the order of the inputs.
-/// An interrupt lets the files in hand be finished, and then ends the process. Throws Error.
+/// After an interrupt it finishes the files in hand and returns; see interrupts.h. Throws Error.
 void run_batch(const CommandLine& command, Results& results);
 
 }  // namespace whittle::cli

@@ -1,16 +1,16 @@
 #include "cli/check_result.h"
 
-#include <fcntl.h>
-#include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <cstdio>
 #include <cstring>
 #include <filesystem>
 #include <map>
 #include <ranges>
 
+#include "cli/siblings.h"
 #include "support/file.h"
 
 namespace whittle::cli {
@@ -64,26 +64,21 @@ class Checker {
 
  private:
   Report run_checker() {
-    std::string program = fs::read_symlink("/proc/self/exe").replace_filename("whittle-check");
-    std::vector<std::string> words = {program, "input", "output"};
+    std::vector<std::string> words = {folder_ / "input", folder_ / "output"};
     words.insert(words.end(), flags_.begin(), flags_.end());
-    std::vector<char*> arguments(words.size() + 1);
-    std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
-
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_addchdir_np(&actions, folder_.c_str());
-    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "report",
-                                     O_WRONLY | O_CREAT | O_TRUNC, S_IRUSR | S_IWUSR);
-    pid_t child = 0;
-    const int error =
-        posix_spawn(&child, program.c_str(), &actions, nullptr, arguments.data(), environ);
-    posix_spawn_file_actions_destroy(&actions);
-    if (error != 0) throw UncheckedError("cannot run " + program + ": " + std::strerror(error));
-    int status = 0;
-    waitpid(child, &status, 0);
-    const std::string text = read_file(folder_ / "report");
-    return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, text.substr(0, text.find('\n'))};
+    SiblingResult result{};
+    try {
+      result = run_sibling("check", std::move(words));
+    } catch (const Error& error) {
+      throw UncheckedError(error.what());
+    }
+    std::fputs(result.messages.c_str(), stderr);
+    // The folder will be gone by the time that the user reads this.
+    std::string text = result.output.substr(0, result.output.find('\n'));
+    const std::string prefix = folder_ / "";
+    for (size_t at = 0; (at = text.find(prefix, at)) != std::string::npos;)
+      text.erase(at, prefix.size());
+    return {WIFEXITED(result.wait_status) ? WEXITSTATUS(result.wait_status) : -1, text};
   }
 
   std::vector<std::string> flags_;

@@ -4,75 +4,107 @@
 #include <filesystem>
 #include <map>
 
+#include "cli/file_identity.h"
 #include "cli/job_source.h"
 #include "support/error.h"
+#include "support/file.h"
 
 namespace whittle::cli {
 namespace {
 
-/// A job's use of a file in the output folder.
 struct Use {
-  std::string full_path;
-  std::string path;  ///< As the user knows it.
-  std::string input;
+  std::string identity;
+  std::string path;   ///< As the user knows it.
+  std::string input;  ///< Of the job that uses the file. Empty for the command's own files.
   bool is_write;
 
-  size_t hash() const { return std::hash<std::string>{}(full_path); }
+  size_t hash() const { return std::hash<std::string>{}(identity); }
+  std::string writer() const { return input.empty() ? "the report" : "the result for " + input; }
 };
 
-class OutputFolder {
+class UseFinder {
  public:
-  explicit OutputFolder(const CommandLine& command) : command_(command) {}
+  explicit UseFinder(const CommandLine& command) : command_(command) {}
 
-  /// One folder elsewhere maps to the output one to one, so it needs no memory for each file.
-  bool may_have_clashes() const {
-    const std::string& first = command_.inputs.front();
-    return command_.inputs.size() > 1 || first.starts_with('@') ||
-           full(first + "/").starts_with(full_path_);
+  std::vector<Use> uses_by_command() {
+    std::vector<Use> uses;
+    for (const std::string& path : command_.settings_files) add_read(uses, path, "");
+    if (!command_.report.empty()) add_write(uses, command_.report, "");
+    return uses;
   }
 
-  std::vector<Use> uses_by(const Job& job) const {
+  std::vector<Use> uses_by(const Job& job) {
     std::vector<Use> uses;
     if (!job.error.empty()) return uses;
-    const auto write = [&](const std::string& path) {
-      uses.push_back({full(path), path, job.input, /*is_write=*/true});
-    };
-    if (command_.variants.empty()) write(job.output);
-    for (const Variant& variant : command_.variants) write(variant_path(job.output, variant));
-    std::string input = full(job.input);
-    if (input.starts_with(full_path_) && std::ranges::count(uses, input, &Use::full_path) == 0) {
-      uses.push_back({std::move(input), job.input, job.input, /*is_write=*/false});
+    if (command_.variants.empty()) add_write(uses, job.output, job.input);
+    for (const Variant& variant : command_.variants) {
+      add_write(uses, variant_path(job.output, variant), job.input);
     }
+    add_read(uses, job.input, job.input);
     return uses;
   }
 
  private:
-  std::string full(const std::string& path) const { return (current_ / path).lexically_normal(); }
+  void add_write(std::vector<Use>& uses, const std::string& path, const std::string& input) {
+    const auto identity = is_standard_output(path) ? "standard output" : outputs_.identify(path);
+    if (identity) uses.push_back({*identity, path, input, /*is_write=*/true});
+  }
+
+  void add_read(std::vector<Use>& uses, const std::string& path, const std::string& input) {
+    const auto identity = path == "-" ? std::nullopt : inputs_.identify(path);
+    if (!identity) return;
+    // A variant must not replace the input that it is one form of.
+    const bool is_in_place = !input.empty() && command_.variants.empty() && !uses.empty() &&
+                             uses.front().identity == identity;
+    if (!is_in_place) uses.push_back({*identity, path, input, /*is_write=*/false});
+  }
 
   const CommandLine& command_;
-  const std::filesystem::path current_ = std::filesystem::current_path();
-  const std::string full_path_ = full(command_.output + "/");
+  FileIdentifier inputs_;
+  FileIdentifier outputs_;
 };
 
-void refuse_clash(const Use& first, const Use& second) {
-  if (first.is_write && second.is_write) {
-    throw Error(first.input + " and " + second.input + " would both be written to " + first.path);
+class ClashCheck {
+ public:
+  /// Throws an Error if `use` clashes with an earlier one.
+  void add(const Use& use) {
+    const auto [entry, is_new] = first_uses_.emplace(use.identity, use);
+    const Use& first = entry->second;
+    if (is_new || (!first.is_write && !use.is_write)) return;
+    const bool has_two_paths = first.path != use.path;
+    if (first.is_write && use.is_write) {
+      throw Error((first.input.empty() ? first.writer() : first.input) + " and " + use.input +
+                  " would both be written to " + first.path +
+                  (has_two_paths ? ", which is also " + use.path : ""));
+    }
+    const auto& [write, read] = first.is_write ? std::tie(first, use) : std::tie(use, first);
+    throw Error(write.writer() + " would replace the input " + read.path +
+                (has_two_paths ? ", which is also " + write.path : ""));
   }
-  if (first.is_write == second.is_write) return;
-  const auto& [write, read] = first.is_write ? std::tie(first, second) : std::tie(second, first);
-  throw Error("the result for " + write.input + " would replace the input " + read.path);
+
+ private:
+  std::map<std::string, Use> first_uses_;
+};
+
+/// One folder maps to a new one name by name, and that holds no links and nothing to lose.
+bool jobs_may_clash(const CommandLine& command) {
+  const std::filesystem::path output = command.output;
+  std::error_code ignored;
+  const bool is_new = !exists(symlink_status(output, ignored)) &&
+                      std::ranges::count(output, std::filesystem::path("..")) == 0;
+  return !is_new || command.inputs.size() > 1 || !command.settings_files.empty() ||
+         !command.report.empty();
 }
 
 /// Walks again for the paths behind the hashes that repeat.
-void refuse_clashes(const CommandLine& command, const OutputFolder& output,
-                    std::span<const size_t> sorted_hashes) {
-  std::map<std::string, Use> first_uses;
+void refuse_repeated(const CommandLine& command, std::span<const size_t> sorted_hashes) {
+  UseFinder finder(command);
+  ClashCheck check;
+  for (const Use& use : finder.uses_by_command()) check.add(use);
   JobSource source(command);
   while (const std::optional<Job> job = source.next()) {
-    for (const Use& use : output.uses_by(*job)) {
-      if (std::ranges::equal_range(sorted_hashes, use.hash()).size() < 2) continue;
-      const auto [first, is_new] = first_uses.emplace(use.full_path, use);
-      if (!is_new) refuse_clash(first->second, use);
+    for (const Use& use : finder.uses_by(*job)) {
+      if (std::ranges::equal_range(sorted_hashes, use.hash()).size() > 1) check.add(use);
     }
   }
 }
@@ -80,20 +112,29 @@ void refuse_clashes(const CommandLine& command, const OutputFolder& output,
 }  // namespace
 
 size_t count_independent_jobs(const CommandLine& command) {
-  const OutputFolder output(command);
-  const bool may_clash = output.may_have_clashes();
+  const bool may_clash = jobs_may_clash(command);
+  UseFinder finder(command);
   std::vector<size_t> hashes;
+  for (const Use& use : finder.uses_by_command()) hashes.push_back(use.hash());
   size_t count = 0;
   JobSource source(command);
   while (const std::optional<Job> job = source.next()) {
     ++count;
     if (!may_clash) continue;
-    for (const Use& use : output.uses_by(*job)) hashes.push_back(use.hash());
+    for (const Use& use : finder.uses_by(*job)) hashes.push_back(use.hash());
   }
   if (count == 0) throw Error("there is no .spv or .spvasm file in " + command.inputs.front());
   std::ranges::sort(hashes);
-  if (std::ranges::adjacent_find(hashes) != hashes.end()) refuse_clashes(command, output, hashes);
+  if (std::ranges::adjacent_find(hashes) != hashes.end()) refuse_repeated(command, hashes);
   return count;
+}
+
+void refuse_clashes(const CommandLine& command, const Job& job) {
+  if (command.settings_files.empty() && command.report.empty()) return;
+  UseFinder finder(command);
+  ClashCheck check;
+  for (const Use& use : finder.uses_by_command()) check.add(use);
+  for (const Use& use : finder.uses_by(job)) check.add(use);
 }
 
 }  // namespace whittle::cli

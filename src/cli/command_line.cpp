@@ -96,7 +96,9 @@ class Parser {
     }
     if (command_.inputs.empty()) command_.inputs.emplace_back("-");
     for (const std::string& input : command_.inputs) {
-      if (input.starts_with('@')) command_.lists.emplace(input, read_text(input.substr(1)));
+      if (!input.starts_with('@')) continue;
+      command_.lists.emplace(input,
+                             read_text(command_.settings_files.emplace_back(input.substr(1))));
     }
     spirv::Recipe& recipe = command_.request.recipe;
     if (!command_.variants.empty() || std::ranges::any_of(recipe.steps, api::is_specialization)) {
@@ -119,7 +121,8 @@ class Parser {
     } else if (flag == "-Oconfig") {
       parse_flag_file(std::string(arguments.value()));
     } else if (flag == "--variants") {
-      command_.variants = read_variants(std::string(arguments.value()));
+      if (!command_.variants.empty()) throw Error("--variants is given twice");
+      command_.variants = read_variants(command_.settings_files.emplace_back(arguments.value()));
     } else if (flag == "--report") {
       command_.report = arguments.value();
       // Its value was forgotten, and the page would replace an input.
@@ -179,6 +182,7 @@ class Parser {
   void parse_flag_file(const std::string& path) {
     if (is_in_flag_file_) throw Error("-Oconfig cannot be used inside a flag file");
     const std::vector<std::string> words = words_in(path);
+    command_.settings_files.push_back(path);
     std::vector<const char*> pointers(words.size());
     std::ranges::transform(words, pointers.begin(), &std::string::c_str);
     is_in_flag_file_ = true;

@@ -18,6 +18,8 @@ struct CommandLine {
   std::vector<std::string> inputs;  ///< Files, folders and @lists, as typed.
   /// The text of each @list. A batch walks it twice, and a pipe can be read only once.
   std::map<std::string, std::string> lists;
+  /// The paths of the lists, flag files and variants, which no output may replace.
+  std::vector<std::string> settings_files;
   std::string output;
   uint32_t jobs = 0;  ///< Zero for one a core.
   api::Request request;

@@ -1,6 +1,7 @@
 #include "cli/job.h"
 
 #include <algorithm>
+#include <filesystem>
 
 #include "api/run.h"
 #include "api/time_report.h"
@@ -38,6 +39,7 @@ class Run {
       : command_(command),
         parsed_(parsed),
         outcome_(outcome),
+        is_in_batch_(job.is_in_batch),
         is_measured_(command.prints_stats || !command.report.empty()),
         keeps_code_(!command.report.empty() && job.index < kInputsWithCode) {}
 
@@ -52,7 +54,11 @@ class Run {
       outcome_.is_unchecked = dynamic_cast<const UncheckedError*>(&error) != nullptr;
       throw Error(input_name(outcome_.input) + purpose(command_, outcome_) + ": " + error.what());
     }
-    store_module(outcome_.output, api::as_bytes(result));
+    std::error_code is_new;
+    store_module(
+        outcome_.output, api::as_bytes(result),
+        {.waits_for_reader = !is_in_batch_,
+         .replaces_source = std::filesystem::equivalent(outcome_.output, outcome_.input, is_new)});
     outcome_.before.bytes = binary.size();
     outcome_.after.bytes = api::as_bytes(result).size();
     if (!is_measured_) return;
@@ -119,6 +125,7 @@ class Run {
   const CommandLine& command_;
   const spirv::Module* parsed_;  ///< The input, where variants share it.
   Outcome& outcome_;
+  const bool is_in_batch_;
   const bool is_measured_;
   const bool keeps_code_;
   std::optional<api::TimeReport> times_;

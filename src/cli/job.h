@@ -12,7 +12,8 @@ struct Job {
   std::string input;
   std::string output;
   size_t index = 0;   ///< Its place in a batch.
-  std::string error;  ///< Set if the input is a folder that cannot be read.
+  std::string error;  ///< Set if the walk of a folder found the input unfit to read.
+  bool is_in_batch = false;
 };
 
 struct ModuleSize {

@@ -56,7 +56,9 @@ std::optional<Job> JobSource::next() {
     } else {
       const std::string& name = folder.names.back();
       Entry entry{folder.entry.path + name, folder.entry.place + name};
+      const bool is_special = folder.special_names.contains(name);
       folder.names.pop_back();
+      if (is_special) return failed_job(std::move(entry), "it is not a regular file");
       if (!entry.path.ends_with('/')) return job_for(std::move(entry));
       // An output folder inside the input holds results, not inputs.
       std::error_code is_missing;
@@ -82,6 +84,7 @@ std::optional<JobSource::Entry> JobSource::next_named() {
 
 std::optional<Job> JobSource::enter(Entry folder) {
   std::vector<std::string> names;
+  std::set<std::string> special_names;
   std::error_code error;
   for (fs::directory_iterator at(folder.path, error), end; at != end; at.increment(error)) {
     std::string name = at->path().filename();
@@ -89,22 +92,26 @@ std::optional<Job> JobSource::enter(Entry folder) {
     if (!at->is_symlink(is_gone) && at->is_directory(is_gone)) {
       names.push_back(name + "/");
     } else if (is_module_name(name)) {
+      if (at->is_other(is_gone)) special_names.insert(name);
       names.push_back(std::move(name));
     }
   }
-  if (error) {
-    Job failed = job_for(std::move(folder));
-    failed.error = "cannot read " + failed.input + ": " + error.message();
-    return failed;
-  }
+  if (error) return failed_job(std::move(folder), error.message());
   std::ranges::sort(names, std::greater{});
-  folders_.push_back({std::move(folder), std::move(names)});
+  folders_.push_back({std::move(folder), std::move(names), std::move(special_names)});
   return std::nullopt;
+}
+
+Job JobSource::failed_job(Entry entry, const std::string& cause) {
+  Job job = job_for(std::move(entry));
+  job.error = "cannot read " + job.input + ": " + cause;
+  return job;
 }
 
 Job JobSource::job_for(Entry file) {
   if (file.path == "-") throw Error("a batch cannot read standard input; name a file");
-  return {std::move(file.path), with_slash(command_.output) + file.place, count_++};
+  return {std::move(file.path), with_slash(command_.output) + file.place, count_++, /*error=*/"",
+          /*is_in_batch=*/true};
 }
 
 }  // namespace whittle::cli

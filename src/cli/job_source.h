@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -28,12 +29,15 @@ class JobSource {
   struct Folder {
     Entry entry;                     ///< Both parts are empty or end in a slash.
     std::vector<std::string> names;  ///< The next is last. Those of folders end in a slash.
+    /// The pipes, sockets and devices among them. Reading one might never end.
+    std::set<std::string> special_names;
   };
 
   std::optional<Entry> next_named();
   /// Returns a job with an error if the folder cannot be read.
   std::optional<Job> enter(Entry folder);
   Job job_for(Entry file);
+  Job failed_job(Entry entry, const std::string& cause);
 
   const CommandLine& command_;
   std::span<const std::string> inputs_;

@@ -2,8 +2,10 @@
 #include <new>
 
 #include "cli/batch.h"
+#include "cli/clashes.h"
 #include "cli/heap.h"
 #include "cli/help.h"
+#include "cli/interrupts.h"
 #include "cli/link_command.h"
 #include "cli/siblings.h"
 #include "support/error.h"
@@ -19,10 +21,13 @@ ExitStatus optimize(const CommandLine& command) {
   if (is_batch(command)) {
     run_batch(command, results);
   } else {
-    reserve_heap_for(command.inputs.front());
-    results.add(run_job(command, {command.inputs.front(), command.output}).front());
+    const Job job{command.inputs.front(), command.output};
+    refuse_clashes(command, job);
+    reserve_heap_for(job.input);
+    results.add(run_job(command, job).front());
   }
   results.finish();
+  end_if_interrupted();
   const Totals& totals = results.totals();
   if (totals.failed == 0) return kSuccess;
   return totals.failed == totals.unchecked ? kUnchecked : kFailure;

@@ -5,7 +5,6 @@
 #include "cli/siblings.h"
 #include "cli/text.h"
 #include "spirv/target_env.h"
-#include "support/file.h"
 
 namespace whittle::cli {
 namespace {
@@ -49,10 +48,12 @@ std::string load_module(const std::string& path, const std::string& target_env) 
                         path + ": ");
 }
 
-void store_module(const std::string& path, std::string_view binary) {
-  if (!is_assembly_name(path)) return write_file(path, binary);
-  write_file(path, filter_through("khronos", {"disassemble", kNewestEnvironment}, binary,
-                                  "cannot write " + path + ": "));
+void store_module(const std::string& path, std::string_view binary, WriteOptions options) {
+  if (!is_assembly_name(path)) return write_file(path, binary, options);
+  write_file(path,
+             filter_through("khronos", {"disassemble", kNewestEnvironment}, binary,
+                            "cannot write " + path + ": "),
+             options);
 }
 
 void validate(std::string_view binary, const std::string& target_env,

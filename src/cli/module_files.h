@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "support/file.h"
+
 namespace whittle::cli {
 
 bool is_module_name(std::string_view path);
@@ -19,7 +21,7 @@ inline std::string input_name(const std::string& path) {
 /// newest of `target_env`, which may be empty. Throws an Error that names the file.
 std::string load_module(const std::string& path, const std::string& target_env);
 
-void store_module(const std::string& path, std::string_view binary);
+void store_module(const std::string& path, std::string_view binary, WriteOptions options = {});
 
 /// Runs Khronos's validator with these flags. Throws an Error of `fault` and its verdict.
 void validate(std::string_view binary, const std::string& target_env,

@@ -58,6 +58,7 @@ std::string to_json(const Totals& totals) {
   Json object;
   object["succeeded"] = totals.succeeded;
   object["failed"] = totals.failed;
+  if (totals.skipped > 0) object["skipped"] = totals.skipped;
   add_measures(object, totals);
   return dump(object);
 }

@@ -96,7 +96,8 @@ void Results::finish() const {
 }
 
 void Results::print_stats(const std::string& text) const {
-  std::fputs(text.c_str(), command_.output == "-" ? stderr : stdout);
+  const bool is_taken = is_standard_output(command_.output) || is_standard_output(command_.report);
+  std::fputs(text.c_str(), is_taken ? stderr : stdout);
 }
 
 }  // namespace whittle::cli

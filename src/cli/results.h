@@ -14,6 +14,7 @@ class Results {
   /// Whether `add` would print anything.
   bool prints(const Outcome& outcome) const;
   void add(const Outcome& outcome);
+  void add_skipped(size_t inputs) { totals_.skipped += inputs; }
   /// Closes the statistics and writes the report. Throws Error.
   void finish() const;
   const Totals& totals() const { return totals_; }

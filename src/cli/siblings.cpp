@@ -6,9 +6,10 @@
 #include <unistd.h>
 
 #include <cerrno>
-#include <climits>
 #include <cstring>
+#include <filesystem>
 
+#include "cli/interrupts.h"
 #include "support/error.h"
 
 namespace whittle::cli {
@@ -47,13 +48,10 @@ class MemoryFile {
 
 /// A whittle that was copied elsewhere, say as spirv-opt, gets the bare name, for the PATH.
 std::string sibling_path(std::string_view name) {
-  std::string path(PATH_MAX, '\0');
-  if (readlink("/proc/self/exe", path.data(), path.size()) < 0) {
-    fail("find whittle's folder", errno);
-  }
-  path.resize(path.rfind('/') + 1);
   const std::string program = "whittle-" + std::string(name);
-  return access((path + program).c_str(), F_OK) == 0 ? path + program : program;
+  std::error_code lacks_proc;
+  std::filesystem::path path = std::filesystem::read_symlink("/proc/self/exe", lacks_proc);
+  return access(path.replace_filename(program).c_str(), X_OK) == 0 ? path.string() : program;
 }
 
 [[noreturn]] void fail_to_run(const std::string& program, int cause) {
@@ -69,8 +67,8 @@ void become_sibling(char** argv) {
   fail_to_run(program, errno);
 }
 
-std::string filter_through(std::string_view name, std::vector<std::string> arguments,
-                           std::string_view input, std::string_view fault) {
+SiblingResult run_sibling(std::string_view name, std::vector<std::string> arguments,
+                          std::string_view input) {
   std::string program = sibling_path(name);
   std::vector<char*> argv{program.data()};
   for (std::string& argument : arguments) argv.push_back(argument.data());
@@ -84,8 +82,17 @@ std::string filter_through(std::string_view name, std::vector<std::string> argum
   posix_spawn_file_actions_adddup2(&actions, in.number(), STDIN_FILENO);
   posix_spawn_file_actions_adddup2(&actions, out.number(), STDOUT_FILENO);
   posix_spawn_file_actions_adddup2(&actions, messages.number(), STDERR_FILENO);
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  const sigset_t blocked = deferred_interrupts();
+  posix_spawnattr_setsigmask(&attributes, &blocked);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+  // If our caller ignores SIGCHLD then so do we, and the child's status would be thrown away.
+  std::signal(SIGCHLD, SIG_DFL);
   pid_t child = 0;
-  const int cause = posix_spawnp(&child, program.c_str(), &actions, nullptr, argv.data(), environ);
+  const int cause =
+      posix_spawnp(&child, program.c_str(), &actions, &attributes, argv.data(), environ);
+  posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   if (cause != 0) fail_to_run(program, cause);
 
@@ -93,9 +100,16 @@ std::string filter_through(std::string_view name, std::vector<std::string> argum
   while (waitpid(child, &status, 0) < 0) {
     if (errno != EINTR) fail("wait for " + program, errno);
   }
-  if (status == 0) return out.bytes();
-  if (WIFSIGNALED(status)) throw Error(program + " ended: " + strsignal(WTERMSIG(status)));
-  std::string message = messages.bytes();
+  return {status, out.bytes(), messages.bytes()};
+}
+
+std::string filter_through(std::string_view name, std::vector<std::string> arguments,
+                           std::string_view input, std::string_view fault) {
+  auto [status, output, message] = run_sibling(name, std::move(arguments), input);
+  if (status == 0) return std::move(output);
+  if (WIFSIGNALED(status)) {
+    throw Error("whittle-" + std::string(name) + " ended: " + strsignal(WTERMSIG(status)));
+  }
   message.resize(message.find_last_not_of('\n') + 1);
   throw Error(std::string(fault) + message);
 }

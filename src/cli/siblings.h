@@ -1,7 +1,7 @@
 #pragma once
 
-// Whatever needs a shared library is a program of its own in whittle's folder, so that it costs a
-// plain run no start-up time.
+// Whatever needs a shared library is a program of its own in whittle's folder or on the PATH, so
+// that it costs a plain run no start-up time.
 
 #include <string>
 #include <string_view>
@@ -11,6 +11,16 @@ namespace whittle::cli {
 
 /// Replaces this process with the program whittle-`argv[0]`. Throws Error.
 [[noreturn]] void become_sibling(char** argv);
+
+struct SiblingResult {
+  int wait_status;
+  std::string output;
+  std::string messages;
+};
+
+/// Runs whittle-`name` on `input`. Throws an Error if it cannot be started.
+SiblingResult run_sibling(std::string_view name, std::vector<std::string> arguments,
+                          std::string_view input = {});
 
 /// Runs whittle-`name` on `input` and returns what it writes. If it fails, throws an Error of
 /// `fault` and its message.

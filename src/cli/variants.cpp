@@ -47,13 +47,32 @@ Variant variant_from(const Json& entry, size_t index) {
   return {text, assignments_in(*constants)};
 }
 
+/// JSON lets a key repeat, and the parser would silently keep the last value.
+Json parse_with_unique_keys(const std::string& text, const std::string& path) {
+  using enum Json::parse_event_t;
+  std::vector<std::set<std::string>> open_objects;
+  size_t variants_begun = 0;
+  const auto watch = [&](int depth, Json::parse_event_t event, const Json& parsed) {
+    if (depth == 1 && (event == object_start || event == array_start || event == value))
+      ++variants_begun;
+    if (event == object_start) open_objects.emplace_back();
+    if (event == object_end) open_objects.pop_back();
+    if (event == key && depth > 1 &&
+        !open_objects.back().insert(parsed.get<std::string>()).second) {
+      throw Error(path + ": variant " + std::to_string(variants_begun - 1) + ": " + parsed.dump() +
+                  " is given twice");
+    }
+    return true;
+  };
+  return Json::parse(text, watch, /*allow_exceptions=*/true, /*ignore_comments=*/true);
+}
+
 }  // namespace
 
 std::vector<Variant> read_variants(const std::string& path) {
   Json list;
   try {
-    list =
-        Json::parse(read_text(path), nullptr, /*allow_exceptions=*/true, /*ignore_comments=*/true);
+    list = parse_with_unique_keys(read_text(path), path);
   } catch (const Json::exception& error) {
     const std::string message = error.what();
     throw Error(path + ": " + message.substr(message.find("] ") + 2));

@@ -1,19 +1,18 @@
 #include "support/file.h"
 
 #include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
+#include <linux/magic.h>
+#include <sys/vfs.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <csignal>
-#include <cstdio>
 #include <cstring>
 #include <filesystem>
 #include <optional>
-#include <utility>
 
+#include "support/descriptor.h"
 #include "support/error.h"
+#include "support/whole_write.h"
 
 namespace whittle {
 namespace {
@@ -22,120 +21,82 @@ namespace {
   throw Error(std::string("cannot ") + action + " " + path + ": " + std::strerror(errno));
 }
 
-class Descriptor {
- public:
-  explicit Descriptor(int number) : number_(number) {}
-  Descriptor(const Descriptor&) = delete;
-  Descriptor& operator=(const Descriptor&) = delete;
-  ~Descriptor() {
-    if (number_ >= 0) close(number_);
+/// The name that the symbolic links at `path` lead to, whether or not a file has it. There is none
+/// for the likes of /dev/fd/3, which stand for an open file.
+std::optional<std::string> linked_name(std::filesystem::path path) {
+  for (int count = 0; count < kMaxLinks; ++count) {
+    std::error_code is_no_link;
+    const std::filesystem::path target = std::filesystem::read_symlink(path, is_no_link);
+    if (is_no_link) return path;
+    struct statfs system{};
+    const bool is_known = statfs((path.parent_path() / ".").c_str(), &system) == 0;
+    if (is_known && system.f_type == PROC_SUPER_MAGIC) break;
+    path = path.parent_path() / target;
   }
-  int number() const { return number_; }
-  /// A network file system may report a failed write only here.
-  bool close_now() { return close(std::exchange(number_, -1)) == 0; }
-
- private:
-  int number_;
-};
-
-bool write_all(int descriptor, std::string_view bytes) {
-  while (!bytes.empty()) {
-    const ssize_t written = write(descriptor, bytes.data(), bytes.size());
-    if (written < 0 && errno != EINTR) return false;
-    if (written > 0) bytes.remove_prefix(written);
-  }
-  return true;
+  return std::nullopt;
 }
 
-/// Before Linux 6.10 only a privileged process may link a descriptor itself.
-bool give_name(const Descriptor& file, const std::string& path) {
-  if (linkat(file.number(), "", AT_FDCWD, path.c_str(), AT_EMPTY_PATH) == 0) return true;
-  const std::string unnamed = "/proc/self/fd/" + std::to_string(file.number());
-  return linkat(AT_FDCWD, unnamed.c_str(), AT_FDCWD, path.c_str(), AT_SYMLINK_FOLLOW) == 0;
+/// Linux refuses a read lease on a file that any process has open for writing.
+bool is_open_for_writing(const std::string& path) {
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
+  // A writer that comes during the lease sends us a signal, and SIGURG is ignored by default.
+  if (fcntl(file.number(), F_SETSIG, SIGURG) != 0) return false;
+  if (fcntl(file.number(), F_SETLEASE, F_RDLCK) == 0) {
+    fcntl(file.number(), F_SETLEASE, F_UNLCK);
+    return false;
+  }
+  // Network file systems also refuse whenever their server has not granted the lease.
+  struct statfs system{};
+  return errno == EAGAIN && fstatfs(file.number(), &system) == 0 &&
+         system.f_type != NFS_SUPER_MAGIC && system.f_type != CIFS_SUPER_MAGIC &&
+         system.f_type != SMB2_SUPER_MAGIC;
 }
 
-/// Makes signals wait, so that none leaves a temporary file behind.
-class SignalsHeld {
- public:
-  SignalsHeld() {
-    sigset_t all;
-    sigfillset(&all);
-    pthread_sigmask(SIG_BLOCK, &all, &before_);
+/// Whether the fault lies with the name or its folder, so that the file itself may be writable.
+bool forbids_renaming(int cause) {
+  return cause == EBUSY || cause == EXDEV || cause == EACCES || cause == EPERM || cause == EROFS;
+}
+
+bool write_device(const std::string& path, std::string_view bytes, bool waits_for_reader) {
+  const Descriptor file(
+      open(path.c_str(), O_WRONLY | O_CLOEXEC | (waits_for_reader ? 0 : O_NONBLOCK)));
+  if (file.number() < 0 && errno == ENXIO && std::filesystem::is_fifo(path)) {
+    throw Error("cannot write " + path + ": it is a pipe that nothing reads");
   }
-  SignalsHeld(const SignalsHeld&) = delete;
-  SignalsHeld& operator=(const SignalsHeld&) = delete;
-  ~SignalsHeld() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
+  return file.number() >= 0 && fcntl(file.number(), F_SETFL, 0) == 0 &&
+         write_all(file.number(), bytes);
+}
 
- private:
-  sigset_t before_{};
-};
-
-/// A name for a file on its way to another name. What it still names at the end is removed.
-class TemporaryName {
- public:
-  TemporaryName() = default;
-  TemporaryName(const TemporaryName&) = delete;
-  TemporaryName& operator=(const TemporaryName&) = delete;
-  ~TemporaryName() {
-    if (!path_.empty()) unlink(path_.c_str());
+bool write_over(const std::string& path, std::string_view bytes, const struct stat& old,
+                bool is_source) {
+  // A rename would not ask for the file's permission, and neither would a write by root.
+  if ((old.st_mode & (S_IWUSR | S_IWGRP | S_IWOTH)) == 0) {
+    throw Error("cannot write " + path + ": it is read-only");
   }
+  if (eaccess(path.c_str(), W_OK) != 0) return false;
 
-  /// `create` must fail for a name that is taken: containers that share a folder have equal ids.
-  template <typename Create>
-  bool claim(const std::string& folder, const Create& create) {
-    const std::string stem = folder + ".whittle-" + std::to_string(gettid()) + "-";
-    for (unsigned attempt = 0;; ++attempt) {
-      std::string path = stem + std::to_string(attempt) + ".tmp";
-      if (create(path)) {
-        path_ = std::move(path);
-        return true;
-      }
-      if (errno != EEXIST) return false;
-    }
+  // Writing in place would also change the file's other hard links, and one may be an input.
+  const bool has_one_name = old.st_nlink == 1;
+  if (has_one_name && (old.st_size == 0 || is_open_for_writing(path))) {
+    return write_in_place(path, bytes);
   }
+  if (write_by_rename(path, bytes, &old, is_source)) return true;
+  return has_one_name && forbids_renaming(errno) && write_in_place(path, bytes);
+}
 
-  /// A rename over a file makes ext4 start writing to disk while it holds the folder's lock, which
-  /// other threads wait for. An exchange does not.
-  bool move_to(const std::string& path) {
-    if (renameat2(AT_FDCWD, path_.c_str(), AT_FDCWD, path.c_str(), RENAME_EXCHANGE) == 0) {
-      return true;
-    }
-    if (rename(path_.c_str(), path.c_str()) != 0) return false;
-    path_.clear();
-    return true;
-  }
+bool write_named(const std::string& path, std::string_view bytes, WriteOptions options) {
+  struct stat status{};
+  bool exists = lstat(path.c_str(), &status) == 0;
+  const bool is_link = exists && S_ISLNK(status.st_mode);
+  if (is_link) exists = stat(path.c_str(), &status) == 0;
+  if (!exists && errno != ENOENT) return false;
+  if (exists && !S_ISREG(status.st_mode))
+    return write_device(path, bytes, options.waits_for_reader);
 
- private:
-  SignalsHeld signals_;
-  std::string path_;
-};
-
-/// `old_mode` is that of the regular file at `path`, if there is one.
-void write_whole(const std::string& path, std::string_view bytes, std::optional<mode_t> old_mode) {
-  const std::string folder = path.substr(0, path.rfind('/') + 1);
-  const auto fill = [&](const Descriptor& file) {
-    if (file.number() < 0) return false;
-    if (old_mode) fchmod(file.number(), *old_mode & ALLPERMS);
-    return write_all(file.number(), bytes);
-  };
-  // Where the file system can, a file gets its first name only once it is whole. Making it then
-  // needs no lock on the folder either.
-  const Descriptor unnamed(open((folder + ".").c_str(), O_WRONLY | O_TMPFILE | O_CLOEXEC, 0666));
-  const bool is_filled = fill(unnamed);
-  const auto link_as = [&](const std::string& name) { return give_name(unnamed, name); };
-  if (is_filled && !old_mode && link_as(path)) return;
-
-  TemporaryName temporary;
-  if (!is_filled || !temporary.claim(folder, link_as)) {
-    int number = -1;
-    temporary.claim(folder, [&](const std::string& name) {
-      number = open(name.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-      return number >= 0;
-    });
-    Descriptor named(number);
-    if (!fill(named) || !named.close_now()) fail("write", path);
-  }
-  if (!temporary.move_to(path)) fail("write", path);
+  const std::optional<std::string> name = is_link ? linked_name(path) : path;
+  if (!name) return write_in_place(path, bytes);
+  if (exists) return write_over(*name, bytes, status, options.replaces_source);
+  return write_by_rename(*name, bytes, /*old=*/nullptr, /*is_irreplaceable=*/false);
 }
 
 }  // namespace
@@ -165,25 +126,16 @@ std::string read_file(const std::string& path, size_t max_bytes) {
   return bytes;
 }
 
-void write_file(const std::string& path, std::string_view bytes) {
-  if (path == "-" || path == "/dev/stdout") {
+bool is_standard_output(std::string_view path) {
+  return path == "-" || path == "/dev/stdout" || path == "/dev/fd/1" || path == "/proc/self/fd/1";
+}
+
+void write_file(const std::string& path, std::string_view bytes, WriteOptions options) {
+  if (is_standard_output(path)) {
     if (!write_all(STDOUT_FILENO, bytes)) fail("write", "standard output");
-    return;
+  } else if (!write_named(path, bytes, options)) {
+    fail("write", path);
   }
-  struct stat status{};
-  bool exists = lstat(path.c_str(), &status) == 0;
-  const bool is_link = exists && S_ISLNK(status.st_mode);
-  if (is_link) exists = stat(path.c_str(), &status) == 0;
-
-  // Devices, pipes and dangling links cannot be replaced by a rename.
-  if (exists ? !S_ISREG(status.st_mode) : is_link) {
-    const Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666));
-    if (file.number() < 0 || !write_all(file.number(), bytes)) fail("write", path);
-    return;
-  }
-
-  write_whole(is_link ? std::filesystem::canonical(path).string() : path, bytes,
-              exists ? std::optional(status.st_mode) : std::nullopt);
 }
 
 }  // namespace whittle

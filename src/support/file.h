@@ -7,11 +7,25 @@
 namespace whittle {
 
 inline constexpr size_t kMaxFileBytes = size_t{256} << 20;
+/// The most symbolic links that Linux follows in one path.
+inline constexpr int kMaxLinks = 40;
 
 /// The bytes of a file, or of standard input for "-". Throws Error, also past `max_bytes`.
 std::string read_file(const std::string& path, size_t max_bytes = kMaxFileBytes);
 
-/// Writes a file whole or not at all, or standard output for "-". Throws Error.
-void write_file(const std::string& path, std::string_view bytes);
+/// Whether `path` is "-" or another name for standard output.
+bool is_standard_output(std::string_view path);
+
+struct WriteOptions {
+  /// Otherwise a named pipe that nothing reads is an error.
+  bool waits_for_reader = true;
+  /// The bytes were made from the file that they replace, so a power cut must not lose both.
+  bool replaces_source = false;
+};
+
+/// Writes a file whole or not at all, or standard output. A new file takes the name, unless the old
+/// one is empty, is open for writing or cannot be renamed over: that is written in place. Throws
+/// Error, also for a read-only file.
+void write_file(const std::string& path, std::string_view bytes, WriteOptions options = {});
 
 }  // namespace whittle

@@ -1,5 +1,6 @@
 """Folders, lists and variants."""
 
+import contextlib
 import json
 import os
 import pty
@@ -132,19 +133,57 @@ def test_a_bad_file_is_named_and_spoils_no_other(whittle, tree):
     assert ["error" in m for m in modules] == [False, True, False, False, False]
 
 
-def test_an_interrupt_leaves_only_whole_files(built, output_of, shader):
-    Path("src").mkdir()
-    for index in range(10):
-        shutil.copy(shader, f"src/{index}.spv")
-    # A pipe among the inputs holds the batch until the signal has come.
-    os.mkfifo("src/4a.spv")
-    command = [built("bin/whittle"), "-O", "-j1", "src", "-o", "out"]
-    with subprocess.Popen(command) as process, open("src/4a.spv", "wb") as pipe:
+@pytest.fixture
+def held_batch(built, shader):
+    """Starts a batch of three inputs, and gives the process and the pipe that is its second."""
+
+    @contextlib.contextmanager
+    def start(*flags):
+        shutil.copy(shader, "last.spv")
+        os.mkfifo("pipe.spv")
+        command = [built("bin/whittle"), "-O", "-j1", shader, "pipe.spv", "last.spv", "-o", "out"]
+        with (
+            subprocess.Popen([*command, *flags], stdout=subprocess.PIPE) as process,
+            open("pipe.spv", "wb") as pipe,
+        ):
+            yield process, pipe
+
+    return start
+
+
+def test_an_interrupt_leaves_whole_files_statistics_and_report(held_batch, output_of, shader):
+    with held_batch("--stats=json", "--report=page.html") as (process, pipe):
         process.send_signal(signal.SIGTERM)
         pipe.write(shader.read_bytes())
+        pipe.close()
+        totals = json.load(process.stdout)["totals"]
     assert process.returncode == -signal.SIGTERM
-    assert files_in("out") == ["0.spv", "1.spv", "2.spv", "3.spv", "4.spv", "4a.spv"]
+    assert (totals["succeeded"], totals["failed"], totals["skipped"]) == (2, 0, 1)
+    assert '"skipped":1' in Path("page.html").read_text()
+    assert files_in("out") == ["in.spv", "pipe.spv"]
     assert {path.read_bytes() for path in Path("out").iterdir()} == {output_of("-O", shader)}
+
+
+def test_further_interrupts_end_a_batch_that_is_stuck(held_batch):
+    with held_batch() as (process, _):
+        for _ in range(1000):
+            process.send_signal(signal.SIGTERM)
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                process.wait(timeout=0.03)
+        assert process.returncode == -signal.SIGTERM
+
+
+def test_a_pipe_in_a_folder_is_named_and_holds_nothing_up(refused, tree):
+    os.mkfifo("src/pipe.spv")
+    Path("src/link.spv").symlink_to("pipe.spv")
+    Path("out").mkdir()
+    os.mkfifo("out/a.spv")
+    assert refused("-O", "src", "-o", "out").splitlines() == [
+        "whittle: error: cannot write out/a.spv: it is a pipe that nothing reads",
+        "whittle: error: cannot read src/link.spv: it is not a regular file",
+        "whittle: error: cannot read src/pipe.spv: it is not a regular file",
+    ]
+    assert files_in("out") == NAMES[1:]
 
 
 @pytest.mark.parametrize("old_files", [[], ["a.spv"]])
@@ -232,8 +271,11 @@ def test_a_bad_variant_spoils_no_other(refused, shader):
         ('[{"name": "../a", "constants": {}}]', "a dot, a slash"),
         ('[{}, {"name": "0", "constants": {}}]', "variant 1: the name 0 is taken"),
         ("[" * 100_000 + "]" * 100_000, "must be an object"),
+        ('[{}, {"COUNT": 1, "COUNT": 2}]', 'v.json: variant 1: "COUNT" is given twice'),
+        ('[{"name": "a", "constants": {"3": 1, "\\u0033": 2}}]', '"3" is given twice'),
+        ('[{"name": "a", "constants": {}, "name": "b"}]', '"name" is given twice'),
     ],
-    ids=range(6),
+    ids=range(9),
 )
 def test_a_bad_list_of_variants_is_refused(refused, shader, text, message):
     Path("v.json").write_text(text)

@@ -1,8 +1,11 @@
 """`whittle -O --check` writes only a result that computes the same, and bisects any other."""
 
+import os
 import shutil
+import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -85,3 +88,43 @@ def test_a_difference_that_no_transform_makes_names_its_flag(whittle, compile_gl
     result = whittle(*flags, compile_glsl(SHADER), "-o", tmp_path / "out.spv")
     assert result.returncode == 1
     assert "first differs after --switch-descriptorset" in result.stderr
+
+
+@pytest.fixture
+def with_checker_on_path(built, shader):
+    """Runs `-O --check` from a lone copy of whittle, with a line of Python for the checker."""
+
+    def run(script, *arguments, **options):
+        os.makedirs("tools", exist_ok=True)
+        Path("tools/whittle-check").write_text(f"#!{sys.executable}\nimport os, sys\n{script}\n")
+        Path("tools/whittle-check").chmod(0o755)
+        command = [shutil.copy(built("bin/whittle"), "./whittle"), "-O", "--check", shader]
+        options = {"env": {"PATH": "tools"}, "capture_output": True, "text": True} | options
+        return subprocess.run([*command, *arguments], check=False, **options)
+
+    return run
+
+
+def test_the_checker_is_found_on_the_path(with_checker_on_path):
+    alone = with_checker_on_path("pass", "-o", "out.spv", env={"PATH": "."})
+    assert alone.returncode == 2
+    assert "needs whittle-check" in alone.stderr
+    assert with_checker_on_path("os.stat(sys.argv[2])", "-o", "out.spv").returncode == 0
+
+
+def test_a_caller_that_ignores_children_does_not_hide_the_verdict(with_checker_on_path):
+    def ignore_children():
+        signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+
+    script = "print(sys.argv[2]); sys.exit(1)"
+    result = with_checker_on_path(script, "-o", "out.spv", preexec_fn=ignore_children)
+    assert "fails the check: output\n" in result.stderr
+    assert not Path("out.spv").exists()
+
+
+def test_an_interrupt_of_the_whole_group_spares_the_check_in_hand(with_checker_on_path):
+    result = with_checker_on_path(
+        "os.killpg(os.getppid(), 15)", "-o", "out/", start_new_session=True
+    )
+    assert (result.returncode, result.stderr) == (-signal.SIGTERM, "")
+    assert Path("out/in.spv").exists()

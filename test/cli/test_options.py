@@ -214,8 +214,9 @@ def test_statistics_count_bytes_and_instructions(ok, shader):
     assert stats["totals"]["succeeded"] == 1
 
 
-def test_statistics_keep_out_of_a_module_on_standard_output(ok, output_of, shader):
-    result = ok("-O", "--stats=json", shader, "-o", "-", text=False)
+@pytest.mark.parametrize("name", ["-", "/dev/stdout", "/dev/fd/1"])
+def test_statistics_keep_out_of_a_module_on_standard_output(ok, output_of, shader, name):
+    result = ok("-O", "--stats=json", shader, "-o", name, text=False)
     assert result.stdout == output_of("-O", shader)
     assert json.loads(result.stderr)["totals"]["bytes_out"] == len(result.stdout)
 

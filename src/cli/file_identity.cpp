@@ -1,0 +1,66 @@
+#include "cli/file_identity.h"
+
+#include <sys/stat.h>
+
+#include "support/file.h"
+
+namespace whittle::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Where `path` leads from `start`, which holds no links. Unlike `weakly_canonical` this follows
+/// dangling links, and goes on after a missing folder, which the batch may make.
+fs::path follow_links(fs::path start, const fs::path& path, int& links_left) {
+  for (const fs::path& part : path) {
+    if (part.empty()) continue;
+    fs::path next = (start / part).lexically_normal();
+    std::error_code is_no_link;
+    const fs::path target = fs::read_symlink(next, is_no_link);
+    start =
+        is_no_link || --links_left < 0 ? std::move(next) : follow_links(start, target, links_left);
+  }
+  return start;
+}
+
+fs::path follow_links(const fs::path& start, const fs::path& path) {
+  int links_left = kMaxLinks;
+  return follow_links(start, path, links_left);
+}
+
+std::string inode_of(const struct stat& status) {
+  return std::to_string(status.st_dev) + ":" + std::to_string(status.st_ino);
+}
+
+/// The inode of the nearest folder that exists, and the names that lead down from it.
+std::string identify_folder(fs::path folder) {
+  std::string names;
+  struct stat status{};
+  while (stat((folder / ".").c_str(), &status) != 0 && folder.has_relative_path()) {
+    if (folder.has_filename()) names.insert(0, "/" + folder.filename().string());
+    folder = folder.parent_path();
+  }
+  return inode_of(status) + names;
+}
+
+}  // namespace
+
+std::optional<std::string> FileIdentifier::identify(const fs::path& path) {
+  if (const fs::path folder = path.parent_path(); folder.native() != last_folder_) {
+    last_folder_ = folder;
+    resolved_folder_ = follow_links(".", folder);
+    folder_identity_ = identify_folder(resolved_folder_);
+  }
+  const fs::path file = resolved_folder_ / path.filename();
+  struct stat status{};
+  bool exists = lstat(file.c_str(), &status) == 0;
+  const bool is_link = exists && S_ISLNK(status.st_mode);
+  if (is_link) exists = stat(file.c_str(), &status) == 0;
+  if (exists && !S_ISREG(status.st_mode)) return std::nullopt;
+  if (exists && status.st_nlink <= 1) return inode_of(status);
+  if (!is_link) return folder_identity_ + "/" + path.filename().string();
+  const fs::path target = follow_links(resolved_folder_, path.filename());
+  return identify_folder(target.parent_path()) + "/" + target.filename().string();
+}
+
+}  // namespace whittle::cli

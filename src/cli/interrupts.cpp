@@ -1,0 +1,65 @@
+#include "cli/interrupts.h"
+
+#include <atomic>
+#include <chrono>
+
+namespace whittle::cli {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+constexpr int kInterrupts[] = {SIGINT, SIGTERM, SIGHUP};
+/// Signals this close together are one request: `timeout` signals its child and then its group.
+constexpr std::chrono::milliseconds kEchoTime{50};
+
+constinit std::atomic<int> first_signal = 0;
+constinit std::atomic<Clock::time_point> first_time{};
+
+void end_by(int number) {
+  std::signal(number, SIG_DFL);
+  std::raise(number);
+}
+
+void note_interrupt(int number) {
+  const Clock::time_point now = Clock::now();
+  Clock::time_point earlier{};
+  if (first_time.compare_exchange_strong(earlier, now)) {
+    first_signal = number;
+  } else if (now - earlier > kEchoTime) {
+    end_by(number);
+  }
+}
+
+auto handler_of(int number) {
+  struct sigaction action{};
+  sigaction(number, nullptr, &action);
+  return action.sa_handler;
+}
+
+}  // namespace
+
+void defer_interrupts() {
+  struct sigaction action{};
+  action.sa_handler = note_interrupt;
+  action.sa_flags = SA_RESTART;
+  for (const int number : kInterrupts) {
+    if (handler_of(number) != SIG_IGN) sigaction(number, &action, nullptr);
+  }
+}
+
+bool is_interrupted() { return first_signal != 0; }
+
+void end_if_interrupted() {
+  if (is_interrupted()) end_by(first_signal);
+}
+
+sigset_t deferred_interrupts() {
+  sigset_t signals;
+  sigemptyset(&signals);
+  for (const int number : kInterrupts) {
+    if (handler_of(number) == note_interrupt) sigaddset(&signals, number);
+  }
+  return signals;
+}
+
+}  // namespace whittle::cli

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <unistd.h>
+
+#include <cerrno>
+#include <string_view>
+#include <utility>
+
+namespace whittle {
+
+/// Owns a file descriptor, or the -1 of a failed `open`.
+class Descriptor {
+ public:
+  explicit Descriptor(int number) : number_(number) {}
+  Descriptor(const Descriptor&) = delete;
+  Descriptor& operator=(const Descriptor&) = delete;
+  /// Keeps `errno`, which may still have to explain a failure.
+  ~Descriptor() {
+    const int cause = errno;
+    if (number_ >= 0) close(number_);
+    errno = cause;
+  }
+
+  int number() const { return number_; }
+  /// A network file system may report a failed write only here.
+  bool close_now() { return close(std::exchange(number_, -1)) == 0; }
+
+ private:
+  int number_;
+};
+
+inline bool write_all(int descriptor, std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t written = write(descriptor, bytes.data(), bytes.size());
+    if (written < 0 && errno != EINTR) return false;
+    if (written > 0) bytes.remove_prefix(written);
+  }
+  return true;
+}
+
+}  // namespace whittle
