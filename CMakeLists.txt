@@ -20,7 +20,7 @@ add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
 
 if(WHITTLE_SANITIZE)
   add_compile_options(-fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all
-    -D_GLIBCXX_ASSERTIONS)
+    -D_GLIBCXX_ASSERTIONS -DWHITTLE_VERIFY_ALWAYS)
   # GCC 12's own std::stable_sort calls a function that it marks deprecated.
   add_compile_options(-Wno-deprecated-declarations)
   add_link_options(-fsanitize=address,undefined)

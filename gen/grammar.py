@@ -202,6 +202,31 @@ def array(declaration: str, entries: list[str]) -> str:
     return f"{declaration}[] = {{\n" + "".join(f"    {entry},\n" for entry in entries) + "};\n"
 
 
+def implications(folder: Path) -> str:
+    """For each capability, all those that implicitly declare it."""
+    kinds = load(folder, "spirv.core")["operand_kinds"]
+    entries = next(kind for kind in kinds if kind["kind"] == "Capability")["enumerants"]
+    by_name = {
+        name: entry for entry in entries for name in [entry["enumerant"], *entry.get("aliases", [])]
+    }
+
+    def implied_by(entry: Any) -> set[int]:
+        direct = [by_name[name] for name in entry.get("capabilities", [])]
+        return {other["value"] for other in direct}.union(*map(implied_by, direct))
+
+    pairs = sorted((implied, entry["value"]) for entry in entries for implied in implied_by(entry))
+    column = [implied for implied, _ in pairs]
+    cases = "".join(
+        f"    case {implied}: return {{{column.index(implied)}, {column.count(implied)}}};\n"
+        for implied in sorted(set(column))
+    )
+    return (
+        array("constexpr Implication kImplications", [f"{{{a}, {b}}}" for a, b in pairs])
+        + "constexpr std::pair<uint32_t, uint32_t> implication_range(uint32_t capability) {\n"
+        + f"  switch (capability) {{\n{cases}    default: return {{0, 0}};\n  }}\n}}\n"
+    )
+
+
 def tables(folder: Path, opcodes: list[Opcode]) -> str:
     layouts, names = StringPool(), StringPool()
     infos = ["{}"] * (opcodes[-1].number + 1)
@@ -230,6 +255,7 @@ def tables(folder: Path, opcodes: list[Opcode]) -> str:
         + array("constexpr uint16_t kNameOffsets", name_offsets)
         + array("constexpr uint16_t kLayoutOffsets", layout_offsets)
         + array("constexpr ExtendedLayout kExtendedLayouts", extended)
+        + implications(folder)
         + f"constexpr char kLayouts[] =\n{layouts.literal()};\n"
         + f"constexpr char kNames[] =\n{names.literal()};\n"
     )

@@ -17,6 +17,7 @@ constexpr Option kOptions[] = {
     {"--preserve-interface", "", "Keep unused inputs and outputs"},
     {"--preserve-spec-constants", "", "Keep unused specialization constants"},
     {"--disable", "NAME,...", "Switch transforms off; --list-passes names them"},
+    {"--verify-each", "", "Check whittle's own IR after each transform"},
     {"--max-id-bound", "N", "Let the result have ids up to N, which is 0x3FFFFF or more"},
 };
 
@@ -95,6 +96,8 @@ bool take_flag(Request& request, Arguments& arguments) {
     disable(settings, arguments.value());
   } else if (flag == "--max-id-bound") {
     request.max_id_bound = parse_count(flag, arguments.value(), kUniversalIdBound, UINT32_MAX);
+  } else if (word == "--verify-each") {
+    settings.verifies_each = true;
   } else if (word == "--preserve-bindings") {
     settings.preserve_bindings = true;
   } else if (word == "--preserve-interface") {

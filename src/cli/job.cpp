@@ -115,7 +115,7 @@ class Run {
     if (keeps_code_ && step == nullptr) outcome_.code_before = spirv::print_module(module);
     if (keeps_code_ && is_last) outcome_.code_after = spirv::print_module(module);
     if (command_.validates_each_step && step != nullptr) {
-      validate(api::as_bytes(spirv::write_module(module)), command_.request.recipe.target_env,
+      validate(api::as_bytes(spirv::write_snapshot(module)), command_.request.recipe.target_env,
                command_.validator_flags, "not valid after " + std::string(step->pass->flag) + ": ");
     }
     outcome_.cpu_seconds -= api::thread_seconds() - start;

@@ -95,10 +95,10 @@ class Run {
     if (times_) times_->add_row(stage);
     if (configuration_.listings != nullptr) {
       std::string text;
-      spvtools::SpirvTools(configuration_.environment).Disassemble(write_module(module), &text);
+      spvtools::SpirvTools(configuration_.environment).Disassemble(write_snapshot(module), &text);
       *configuration_.listings << "; IR after " << stage << "\n" << text << "\n";
     }
-    if (configuration_.validates_each_step && pass != nullptr && !is_valid(write_module(module))) {
+    if (configuration_.validates_each_step && pass != nullptr && !is_valid(write_snapshot(module))) {
       throw Error("not valid after " + stage);
     }
     if (times_) times_->restart();

@@ -36,12 +36,18 @@ class ValueTable {
   template <typename Equal>
   Value& leader(uint32_t hash, const Equal& equal) {
     if (2 * size_ >= slots_.size()) grow();
-    Slot& slot = probe(hash, equal);
+    Slot& slot = slots_[probe(hash, equal)];
     if (slot.value == Value{}) {
       slot.hash = hash;
       ++size_;
     }
     return slot.value;
+  }
+
+  /// The entry for which `equal(entry)` holds, or `Value{}`.
+  template <typename Equal>
+  Value find(uint32_t hash, const Equal& equal) const {
+    return slots_.empty() ? Value{} : slots_[probe(hash, equal)].value;
   }
 
  private:
@@ -53,11 +59,11 @@ class ValueTable {
   };
 
   template <typename Equal>
-  Slot& probe(uint32_t hash, const Equal& equal) {
+  size_t probe(uint32_t hash, const Equal& equal) const {
     const size_t mask = slots_.size() - 1;
     for (size_t index = hash >> shift_;; index = (index + 1) & mask) {
-      Slot& slot = slots_[index];
-      if (slot.value == Value{} || (slot.hash == hash && equal(slot.value))) return slot;
+      const Slot& slot = slots_[index];
+      if (slot.value == Value{} || (slot.hash == hash && equal(slot.value))) return index;
     }
   }
 
@@ -66,7 +72,7 @@ class ValueTable {
     reset(old.size());
     for (const Slot& slot : old) {
       if (slot.value == Value{}) continue;
-      probe(slot.hash, [](Value) { return false; }) = slot;
+      slots_[probe(slot.hash, [](Value) { return false; })] = slot;
       ++size_;
     }
   }

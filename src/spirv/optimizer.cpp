@@ -1,7 +1,9 @@
 #include "spirv/optimizer.h"
 
+#include "spirv/binary/prepare.h"
 #include "spirv/binary/reader.h"
 #include "spirv/binary/writer.h"
+#include "spirv/ir/verify.h"
 #include "spirv/target_env.h"
 #include "support/error.h"
 
@@ -26,9 +28,11 @@ std::vector<uint32_t> optimize(std::string_view binary, const Recipe& recipe,
 
 std::vector<uint32_t> optimize(Module& module, const Recipe& recipe, const StepObserver& observer) {
   if (!recipe.target_env.empty()) check_version(module.version, recipe.target_env);
+  if (recipe.settings.verifies_each) verify(module, "reading");
   if (observer) observer(nullptr, module);
   for (const Step& step : recipe.steps) {
     step.pass->run(module, recipe.settings, step.argument);
+    if (recipe.settings.verifies_each) verify(module, step.pass->flag);
     if (observer) observer(&step, module);
   }
   if (!recipe.target_env.empty() &&
@@ -36,6 +40,8 @@ std::vector<uint32_t> optimize(Module& module, const Recipe& recipe, const StepO
     throw Error("the passes need SPIR-V " + version_text(module.version) + ", which " +
                 recipe.target_env + " does not take");
   }
+  prepare_for_writing(module);
+  if (recipe.settings.verifies_each) verify(module, "preparing to write");
   return write_module(module);
 }
 

@@ -105,7 +105,7 @@ void Blocks::check_phi(Id id, core::Node node) {
   if (phi.count % 2 != 0) fail("operands are missing");
   if (module_.op(phi.type) == Op::TypeVoid) fail("a phi cannot be void");
   for (uint32_t i = 0; i < phi.count; i += 2) {
-    const Id value = phi.operands[i] = module_.resolve(phi[i]);
+    const Id value = phi.operand(i) = module_.resolve(phi[i]);
     const core::Node parent = target(phi[i + 1], phi);
     listed_by_[parent] = id;
     if (module_.op(value) == Op::Nop) fail(decoder_.spell(value) + " is not defined");

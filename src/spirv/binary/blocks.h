@@ -43,6 +43,12 @@ class Blocks {
   /// The block that holds an instruction or label.
   core::Node node_of(Id id) const { return module_[id].scratch - first_serial_; }
 
+  /// Whether `holds(Id)` for some value that is used outside its own block, other than by a phi.
+  template <typename Predicate>
+  bool any_value_across_blocks(const Predicate& holds) const {
+    return std::ranges::any_of(uses_, [&](const Use& use) { return holds(use.value); });
+  }
+
   // Valid after `finish`, for a function of several blocks.
   const core::Graph& graph() const { return graph_; }
   const core::Dominators& dominators() const { return dominators_; }

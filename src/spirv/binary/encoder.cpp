@@ -5,7 +5,7 @@
 
 namespace whittle::spirv {
 
-Encoder::Encoder(Module& module)
+Encoder::Encoder(const Module& module)
     : module_(module), numbers_(module.id_limit(), 0), bound_(module.first_free_number) {
   std::ranges::copy(module.chosen_numbers, numbers_.begin());
 }
@@ -22,7 +22,7 @@ void Encoder::make_room(size_t length) {
 [[gnu::always_inline]] inline uint32_t* Encoder::write_operands(uint32_t* out, const Inst& inst) {
   int32_t literals = static_cast<int16_t>(inst.literals);
   for (Id operand : inst.args()) {
-    *out++ = (literals & 1) != 0 ? operand.index : number_of_known(operand);
+    *out++ = (literals & 1) != 0 ? operand.index : number(operand);
     literals >>= 1;
   }
   return out;
@@ -33,21 +33,20 @@ void Encoder::make_room(size_t length) {
   const bool is_glsl = op.category == Category::Glsl;
   uint32_t* out =
       begin(op.is_in_binaries ? inst.op : Op::ExtInst, op.has_type + 1 + 2 * is_glsl + inst.count);
-  if (op.has_type) *out++ = number_of_known(inst.type);
+  if (op.has_type) *out++ = number(inst.type);
   *out++ = result;
   if (is_glsl) {
-    *out++ = number_of_known(module_.glsl_import);
+    *out++ = number(module_.glsl_import);
     *out++ = static_cast<uint32_t>(inst.op) - kGlslBase;
   }
   write_operands(out, inst);
 }
 
 void Encoder::write(Id id) {
-  cover_new_ids();
   const Inst& inst = module_[id];
   if (info(inst.op).has_result) {
     define(id);
-    write_with_result(inst, number_of_known(id));
+    write_with_result(inst, number(id));
   } else if (inst.op == Op::Switch) {
     write_switch(inst);
   } else if (has_interface(inst.op)) {
@@ -80,7 +79,6 @@ void Encoder::write_annotation(Id node, Id target) {
 }
 
 void Encoder::change_location(Id location, bool in_code) {
-  cover_new_ids();
   Id line = line_of(module_, location);
   if (in_code) {
     change_part(scope_, scope_of(module_, location), static_cast<uint32_t>(DebugOp::NoScope));
@@ -88,7 +86,8 @@ void Encoder::change_location(Id location, bool in_code) {
     line = {};
   }
   change_part(line_, line, static_cast<uint32_t>(DebugOp::NoLine));
-  location_ = in_code ? location : make_location(module_, line_, scope_);
+  location_ = in_code || (line_ == line_of(module_, location) && scope_ == scope_of(module_, location))
+                  ? location : kPartialLocation;
 }
 
 void Encoder::change_part(Id& current, Id wanted, uint32_t debug_op_for_none) {

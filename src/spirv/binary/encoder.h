@@ -9,17 +9,15 @@ namespace whittle::spirv {
 /// Turns instructions into words. Ids are numbered densely, in the order in which they are met.
 class Encoder {
  public:
-  explicit Encoder(Module& module);
+  explicit Encoder(const Module& module);
 
   uint32_t fresh_id() { return bound_++; }
   uint32_t bound() const { return bound_; }
   uint32_t number(Id id) {
-    cover_new_ids();
-    return number_of_known(id);
+    uint32_t& number = numbers_[id.index];
+    if (number == 0) number = fresh_id();
+    return number;
   }
-  /// Gives `id` a number of the caller's choosing, below the bound that the caller then sets.
-  void assign(Id id, uint32_t number) { numbers_[id.index] = number; }
-  void set_bound(uint32_t bound) { bound_ = bound; }
 
   size_t size() const { return size_; }
   uint32_t& operator[](size_t at) { return words_[at]; }
@@ -60,17 +58,9 @@ class Encoder {
   void forget_location() { location_ = line_ = scope_ = {}; }
 
  private:
-  /// Writing may itself make constants.
-  void cover_new_ids() {
-    if (numbers_.size() != module_.id_limit()) [[unlikely]] {
-      numbers_.resize(module_.id_limit());
-    }
-  }
-  uint32_t number_of_known(Id id) {
-    uint32_t& number = numbers_[id.index];
-    if (number == 0) number = fresh_id();
-    return number;
-  }
+  /// Stands for a location of which only a part has been written.
+  static constexpr Id kPartialLocation{~0U};
+
   void make_room(size_t length);
   uint32_t* write_operands(uint32_t* out, const Inst& inst);
   void write_with_result(const Inst& inst, uint32_t result);
@@ -78,7 +68,7 @@ class Encoder {
   void change_location(Id location, bool in_code);
   void change_part(Id& current, Id wanted, uint32_t debug_op_for_none);
 
-  Module& module_;
+  const Module& module_;
   std::unique_ptr<uint32_t[]> words_;
   size_t size_ = 0;
   size_t capacity_ = 0;

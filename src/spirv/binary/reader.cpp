@@ -8,6 +8,7 @@
 #include "spirv/ir/annotations.h"
 #include "spirv/ir/constants.h"
 #include "spirv/ir/debug_info.h"
+#include "spirv/ir/exits.h"
 #include "spirv/ir/type_check.h"
 
 namespace whittle::spirv {
@@ -56,6 +57,14 @@ bool has_special_memory_operands(const Inst& access, uint32_t first) {
          access.count > first + words;
 }
 
+/// Whether the image operands make the access take part in the memory model.
+bool has_shared_texels(const Inst& access) {
+  using enum spv::ImageOperandsMask;
+  const auto mask = static_cast<uint32_t>(std::countr_zero(access.literals));
+  return mask < access.count && access.literals != 0 &&
+         has_bit(access.word(mask), VolatileTexel | NonPrivateTexel | MakeTexelVisible);
+}
+
 class Reader {
  public:
   Reader(std::string_view bytes, const ReadOptions& options)
@@ -79,6 +88,9 @@ class Reader {
     if (function_ != nullptr) decoder_.fail_at_end("the file is cut short inside a function");
     check_module();
     groups_.remove_repeats();
+    // This waits until all is read, since it overwrites what the checks keep in `scratch`.
+    for (Id id : with_free_exits_) make_exits_writable(module_, module_.function(id));
+    module_.has_relaxed_types = options_.relaxed_types;
     return decoder_.take_module();
   }
 
@@ -173,7 +185,8 @@ class Reader {
 
   void use_early(Id id, const Id* operands, ForwardUse::Wanted wanted) {
     forward_uses_.push_back({id, operands, wanted});
-    // Its users cannot be told of a twin that replaces it.
+    // This id is used before its definition, so it must not be merged with an equal one: the
+    // earlier uses would keep the old id.
     if (wanted == ForwardUse::kGlobal) module_[id].is_pinned = true;
   }
 
@@ -319,7 +332,8 @@ class Reader {
     const Id id = define(decoded, result);
     Inst& inst = module_[id];
     check_types(inst);
-    inst.is_pinned = effect(inst.op) >= Effect::Reads && is_special_access(inst);
+    inst.is_pinned = effect(inst.op) >= Effect::Reads ? is_special_access(inst)
+                                                      : reads_texels(inst.op) && has_shared_texels(inst);
     blocks_.add_code(id);
   }
 
@@ -367,9 +381,7 @@ class Reader {
   bool is_special_access(const Inst& inst) const {
     if (inst.op == Op::Load) return has_special_memory_operands(inst, 1);
     if (inst.op == Op::CopyMemory) return has_special_memory_operands(inst, 2);
-    if (inst.op == Op::ImageRead || inst.op == Op::ImageSparseRead) {
-      return inst.count > 2 && has_bit(inst.word(2), spv::ImageOperandsMask::VolatileTexel);
-    }
+    if (reads_texels(inst.op)) return has_shared_texels(inst);
     if (inst.op != Op::Store) return false;
     const Id target = pointee(module_, module_.type_of(inst.pointer()));
     return has_special_memory_operands(inst, 2) ||
@@ -380,7 +392,7 @@ class Reader {
     const uint32_t value_count = first_label_operand(inst);
     for (uint32_t i = 0; i < value_count; ++i) {
       if (inst.is_literal(i)) continue;
-      const Id id = inst.operands[i] = module_.resolve(inst[i]);
+      const Id id = inst.operand(i) = module_.resolve(inst[i]);
       if (module_.op(id) == Op::Nop &&
           (effect(inst.op) == Effect::Barrier || inst.op == Op::DebugInst)) {
         use_early(id, inst.operands, ForwardUse::kFunction);
@@ -434,7 +446,7 @@ class Reader {
     uint32_t count = 2;
     for (uint32_t at = 2; at < inst.count; at += words + 1) {
       literals.insert(literals.end(), inst.operands + at, inst.operands + at + words);
-      inst.operands[count++] = decoder_.map_id(inst[at + words]);
+      inst.operand(count++) = decoder_.map_id(inst[at + words]);
     }
     inst.count = count;
     inst.literals = 0;
@@ -447,7 +459,7 @@ class Reader {
     }
     if (!blocks_.empty()) {
       blocks_.finish();
-      structurize(decoder_, blocks_, *function_);
+      if (structurize(decoder_, blocks_, *function_)) with_free_exits_.push_back(function_->id);
     }
     function_ = nullptr;
     location_ = {};
@@ -506,6 +518,7 @@ class Reader {
   Id location_;
   SmallVector<ForwardUse, 128> forward_uses_;
   IdList calls_;
+  IdList with_free_exits_;
 };
 
 }  // namespace

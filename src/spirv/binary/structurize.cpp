@@ -3,12 +3,37 @@
 #include <optional>
 
 #include "spirv/binary/limits.h"
+#include "spirv/ir/escaping_values.h"
+
+// The walk starts at the first block and lays out each block where its edge leads:
+//
+// - A header opens a region, whose End stands for its merge block.
+// - A join is a block with several ways in that no header names. Its immediate dominator opens a
+//   Scope, whose End stands for the join. The joins of one dominator nest, the earliest innermost.
+// - Any other block has one way in, and follows its predecessor.
+//
+// A branch to a block that an open region stands for becomes an Exit. In a reducible graph that
+// covers every forward edge. Here the arms of H's selection meet at J, before its merge block M:
+//
+//   H: merge M; if c then A else B        Scope
+//   A: goto J                               Scope
+//   B: goto J                                 If c  A; Exit 1  Else  B; Exit 1  End  Unreachable
+//   J: goto M                               End 1  J; Exit 2
+//   M:                                    End 2  M
+//
+// J must come after the If and before M, so a Scope stands for M in the If's place. Invocations
+// meet again at a Scope's End just as they do at an If's.
+//
+// SPIR-V can write only some of these exits as they stand; ir/exits.h mends the others.
 
 namespace whittle::spirv {
 namespace {
 
 using core::kNone;
 using core::Node;
+
+/// The most levels of control flow that SPIR-V allows.
+constexpr size_t kMaxValidNesting = 1023;
 
 /// Plans first and edits only then, so that a function without regions is left as it was.
 class Structurizer {
@@ -18,12 +43,14 @@ class Structurizer {
         module_(decoder.module()),
         blocks_(blocks),
         function_(function),
+        is_shader_(module_.declares(spv::Capability::Shader)),
         states_(blocks.size(), State{}) {
     steps_.reserve(4 * size_t{blocks.size()});
     edges_.reserve(2 * size_t{blocks.size()});
   }
 
   bool plan() {
+    find_joins();
     next_ = core::Graph::kEntry;
     while (!failed_) {
       if (next_ != kNone) {
@@ -31,11 +58,13 @@ class Structurizer {
       } else if (!regions_.empty()) {
         open_next_arm();
       } else {
-        return true;
+        return (!has_inferred_regions_ && free_exits_ == 0) || can_add_regions();
       }
     }
     return false;
   }
+
+  bool has_free_exits() const { return free_exits_ > 0; }
 
   void apply() {
     const Id body = function_.body = module_.new_list();
@@ -72,6 +101,9 @@ class Structurizer {
     Node latch = kNone;
     Node falls_to = kNone;
     bool is_fallen_to = false;
+    bool is_declared = false;  ///< A merge block, a continue target or a case.
+    Node last_join = kNone;    ///< Of those that this block immediately dominates.
+    Node earlier_join = kNone;
     Id incoming;  ///< What the phi in hand takes from this block.
   };
 
@@ -88,7 +120,7 @@ class Structurizer {
   struct Region {
     Id opener;
     Node header;
-    Node merge;
+    Node merge;  ///< None if no block stands for its End.
     uint32_t innermost_loop;
     uint32_t innermost_breakable;
     SmallVector<Arm, 2> arms;  ///< Those still to come, last first.
@@ -115,10 +147,58 @@ class Structurizer {
   void give_up() { failed_ = true; }
 
   void refuse_in_shader(Node block, std::string_view cause) {
-    if (module_.declares(spv::Capability::Shader)) {
-      decoder_.fail_at(module_[blocks_[block].terminator].operands, cause);
-    }
+    if (is_shader_) decoder_.fail_at(module_[blocks_[block].terminator].operands, cause);
     give_up();
+  }
+
+  /// The regions and flags that stand for no merge instruction must leave the shader valid.
+  bool can_add_regions() const {
+    // Each free exit may put one more Scope around an arm.
+    return is_shader_ && deepest_ + std::min(deepest_, free_exits_) <= kMaxValidNesting &&
+           (free_exits_ == 0 || !blocks_.any_value_across_blocks([&](Id value) {
+             return is_tied_to_its_place(module_, module_[value]);
+           }));
+  }
+
+  void declare_targets(Node header) {
+    const Inst& merge = module_[blocks_[header].merge];
+    const Inst& branch = module_[blocks_[header].terminator];
+    states_[node(merge[0])].is_declared = true;
+    if (merge.op == Op::LoopMerge && node(merge[1]) != header) {
+      states_[node(merge[1])].is_declared = true;
+    }
+    if (branch.op != Op::Switch) return;
+    for (Id target : branch.args(1)) states_[node(target)].is_declared = true;
+  }
+
+  bool has_several_ways_in(Node block) const {
+    Node first = kNone;
+    for (Node from : blocks_.graph().predecessors(block)) {
+      // This also passes over unreachable blocks, which everything dominates.
+      if (blocks_.dominators().dominates(block, from) || from == first) continue;
+      if (std::exchange(first, from) != kNone) return true;
+    }
+    return false;
+  }
+
+  /// A header comes before the blocks that it names.
+  void find_joins() {
+    const core::Graph& graph = blocks_.graph();
+    for (Node block : graph.reverse_postorder()) {
+      State& state = states_[block];
+      if (!state.is_declared && graph.predecessors(block).size() > 1 && has_several_ways_in(block)) {
+        State& dominator = states_[blocks_.dominators().parent(block)];
+        state.earlier_join = std::exchange(dominator.last_join, block);
+        has_inferred_regions_ = true;
+      }
+      if (blocks_[block].merge) declare_targets(block);
+    }
+  }
+
+  void open_joins(Node dominator) {
+    for (Node join = states_[dominator].last_join; join != kNone; join = states_[join].earlier_join) {
+      open_region(opener(Op::Scope, dominator), dominator, join);
+    }
   }
 
   void claim(Node block, Id label) {
@@ -128,18 +208,20 @@ class Structurizer {
     state.region = top();
   }
 
-  Region& open_region(Id opener, Node header) {
+  Region& open_region(Id opener, Node header, Node merge) {
     const Op op = module_.op(opener);
     const auto index = static_cast<uint32_t>(regions_.size());
     if (index == kMaxRegionNesting) {
-      decoder_.fail_at(module_[blocks_[header].merge].operands,
+      const Blocks::Block& block = blocks_[header];
+      decoder_.fail_at(module_[block.merge ? block.merge : block.terminator].operands,
                        "control flow nests deeper than the limit of " + std::to_string(index));
     }
     const uint32_t loop = regions_.empty() ? kNone : regions_.back().innermost_loop;
     const uint32_t breakable = regions_.empty() ? kNone : regions_.back().innermost_breakable;
-    regions_.push_back({opener, header, node(module_[blocks_[header].merge][0]),
+    regions_.push_back({opener, header, merge,
                         op == Op::Loop ? index : loop, op == Op::If ? breakable : index});
-    claim(regions_.back().merge, module_[opener].link());
+    deepest_ = std::max(deepest_, regions_.size());
+    if (merge != kNone) claim(merge, module_[opener].link());
     steps_.push_back({.marker = opener, .phis_of = op == Op::Loop ? header : kNone});
     return regions_.back();
   }
@@ -152,7 +234,7 @@ class Structurizer {
     state.last_edge = index;
   }
 
-  /// Whether an exit to `to` may stand anywhere in the current arm, or else only at its end.
+  /// Whether SPIR-V can write an exit to `to` anywhere in the current arm, or else at its end.
   bool can_exit(Node to, bool at_end_of_arm) const {
     const State& state = states_[to];
     if (!state.label) return false;
@@ -167,6 +249,16 @@ class Structurizer {
            (to == owner.merge || (!owner.arms.empty() && owner.arms.back().target == to));
   }
 
+  /// Whether `make_exits_writable` can mend an exit to `to` that SPIR-V cannot write.
+  bool can_exit_freely(Node to) const {
+    const State& state = states_[to];
+    if (!state.label) return false;
+    const Region& owner = regions_[state.region];
+    const uint32_t loop = regions_.back().innermost_loop;
+    if (loop != kNone && state.region <= loop) return false;
+    return to == owner.merge || (!owner.arms.empty() && owner.arms.back().target == to);
+  }
+
   void exit_to(Node from, Node to) {
     add_edge(from, to);
     steps_.push_back({.marker = marker(Op::Exit, states_[to].label, from)});
@@ -174,6 +266,10 @@ class Structurizer {
 
   void follow(Node from, Node to) {
     if (can_exit(to, /*at_end_of_arm=*/true)) return exit_to(from, to);
+    if (can_exit_freely(to)) {
+      ++free_exits_;
+      return exit_to(from, to);
+    }
     if (states_[to].is_entered && blocks_.dominators().dominates(to, from) && !is_loop_header(to)) {
       return refuse_in_shader(from, "it branches back to a block that has no OpLoopMerge");
     }
@@ -199,6 +295,7 @@ class Structurizer {
     if (module_.op(blocks_[block].merge) == Op::SelectionMerge) return open_selection(block);
     if (branch.op == Op::Switch) return refuse_in_shader(block, "OpSelectionMerge is missing");
     if (branch.op != Op::Branch && branch.op != Op::BranchConditional) return;
+    open_joins(block);
     if (add_latch(block)) return;
     if (branch.op == Op::Branch) return follow(block, node(branch[0]));
     if (branch[1] == branch[2]) return follow(block, node(branch[1]));
@@ -208,7 +305,7 @@ class Structurizer {
   void open_loop(Node header) {
     const Inst& merge = module_[blocks_[header].merge];
     const Id loop = opener(Op::Loop, header, Operands(merge.args(2)), literals_from(0));
-    Region& region = open_region(loop, header);
+    Region& region = open_region(loop, header, node(merge[0]));
     const Id continuing = module_.create(Op::Continuing, loop);
     steps_.push_back({.code_of = header});
     if (const Node target = node(merge[1]); target != header) {
@@ -249,21 +346,37 @@ class Structurizer {
     return opener(Op::If, block, operands, literals_from(1));
   }
 
-  /// A conditional branch without a merge becomes an If in which one arm exits.
+  /// A conditional branch needs no merge of its own if a target is declared, or is also the target
+  /// of another conditional branch.
+  bool is_named_elsewhere(Node target, Node block) const {
+    return states_[target].is_declared || states_[target].is_entered ||
+           std::ranges::any_of(blocks_.graph().predecessors(target), [&](Node from) {
+             return from != block && module_.op(blocks_[from].terminator) != Op::Branch;
+           });
+  }
+
+  /// A conditional branch without a merge becomes an If in which one arm exits, where one does.
   void add_guard(Node block) {
     const Inst& branch = module_[blocks_[block].terminator];
     const Node on_true = node(branch[1]);
     const Node on_false = node(branch[2]);
+    if (!is_named_elsewhere(on_true, block) && !is_named_elsewhere(on_false, block)) {
+      if (is_loop_header(block)) return give_up();
+      return refuse_in_shader(block, "OpSelectionMerge is missing");
+    }
     const bool can_exit_on_false = can_exit(on_false, /*at_end_of_arm=*/false);
     // Between a break and a continue the break is the guard, which is where a loop's test is
     // sought.
-    const bool exits_on_true =
+    bool exits_on_true =
         can_exit(on_true, /*at_end_of_arm=*/false) &&
         !(can_exit_on_false && module_.op(states_[on_true].label) == Op::Continuing);
     if (!exits_on_true && !can_exit_on_false) {
-      const auto is_known = [&](Node to) { return states_[to].label || states_[to].is_entered; };
-      if (is_loop_header(block) || is_known(on_true) || is_known(on_false)) return give_up();
-      return refuse_in_shader(block, "OpSelectionMerge is missing");
+      exits_on_true = can_exit_freely(on_true);
+      if (!exits_on_true && !can_exit_freely(on_false)) {
+        has_inferred_regions_ = true;
+        return open_if(block, literal(spv::SelectionControlMask::MaskNone), /*merge=*/kNone);
+      }
+      ++free_exits_;
     }
     const Id guard = if_opener(block, literal(spv::SelectionControlMask::MaskNone));
     const Id end = module_[guard].link();
@@ -280,22 +393,30 @@ class Structurizer {
 
   void open_selection(Node header) {
     const Inst& branch = module_[blocks_[header].terminator];
-    const Id control = module_[blocks_[header].merge][1];
+    const Inst& declaration = module_[blocks_[header].merge];
     const auto targets = branch.args(1).first(branch.op == Op::Switch ? branch.count - 1 : 2);
-    if (std::ranges::all_of(targets, [&](Id target) { return target == targets[0]; })) {
-      open_region(opener(Op::Scope, header), header);
-      return follow(header, node(targets[0]));
+    const bool chooses = !std::ranges::all_of(targets, [&](Id target) { return target == targets[0]; });
+    Node merge = node(declaration[0]);
+    if (!chooses || states_[header].last_join != kNone) {
+      open_region(opener(Op::Scope, header), header, std::exchange(merge, kNone));
+      open_joins(header);
     }
-    if (branch.op == Op::Switch) return open_switch(header, control);
-    const Id id = if_opener(header, control);
-    open_region(id, header).arms.push_back({module_.create(Op::Else, id), node(targets[1])});
-    follow(header, node(targets[0]));
+    if (!chooses) return follow(header, node(targets[0]));
+    if (branch.op == Op::Switch) return open_switch(header, declaration[1], merge);
+    open_if(header, declaration[1], merge);
   }
 
-  void open_switch(Node header, Id control) {
+  void open_if(Node header, Id control, Node merge) {
+    const Inst& branch = module_[blocks_[header].terminator];
+    const Id id = if_opener(header, control);
+    open_region(id, header, merge).arms.push_back({module_.create(Op::Else, id), node(branch[2])});
+    follow(header, node(branch[1]));
+  }
+
+  void open_switch(Node header, Id control, Node merge) {
     const Inst& branch = module_[blocks_[header].terminator];
     const Id id = opener(Op::Cases, header, {branch.condition(), control}, literals_from(1));
-    Region& region = open_region(id, header);
+    Region& region = open_region(id, header, merge);
 
     // One arm a target. Literals that lead to the default need no mention.
     const Inst& literals = module_[branch.link()];
@@ -359,16 +480,18 @@ class Structurizer {
   }
 
   void open_label(const Arm& arm) {
-    State& state = states_[arm.target];
-    state.label = {};
-    if (state.first_edge != kNone) {
-      steps_.push_back({.marker = arm.marker, .phis_of = arm.target});
-      next_ = arm.target;
-    } else {
+    if (arm.target != kNone) {
+      State& state = states_[arm.target];
+      state.label = {};
+      if (state.first_edge != kNone) {
+        steps_.push_back({.marker = arm.marker, .phis_of = arm.target});
+        next_ = arm.target;
+        return;
+      }
       state.is_entered = true;
-      steps_.push_back({.marker = arm.marker});
-      steps_.push_back({.marker = module_.create(Op::Unreachable, {})});
     }
+    steps_.push_back({.marker = arm.marker});
+    steps_.push_back({.marker = module_.create(Op::Unreachable, {})});
   }
 
   /// A loop header's phis come here twice: for the edges into the loop, then for the loop itself.
@@ -415,22 +538,33 @@ class Structurizer {
   Module& module_;
   const Blocks& blocks_;
   Function& function_;
+  const bool is_shader_;
   SmallVector<State, 24> states_;
   SmallVector<Edge, 32> edges_;
   SmallVector<Step, 64> steps_;
   std::vector<Region> regions_;
   Node next_ = kNone;
+  size_t deepest_ = 0;
+  /// Exits that SPIR-V cannot write as they stand.
+  size_t free_exits_ = 0;
+  /// Some region stands for no merge instruction.
+  bool has_inferred_regions_ = false;
   bool failed_ = false;
   bool has_replaced_phis_ = false;
 };
 
 }  // namespace
 
-void structurize(Decoder& decoder, const Blocks& blocks, Function& function) {
-  if (blocks.size() == 1) return decoder.module().unlink(blocks[0].label);
+bool structurize(Decoder& decoder, const Blocks& blocks, Function& function) {
+  if (blocks.size() == 1) {
+    decoder.module().unlink(blocks[0].label);
+    return false;
+  }
   Structurizer structurizer(decoder, blocks, function);
   function.is_graph = !structurizer.plan();
-  if (!function.is_graph) structurizer.apply();
+  if (function.is_graph) return false;
+  structurizer.apply();
+  return structurizer.has_free_exits();
 }
 
 }  // namespace whittle::spirv

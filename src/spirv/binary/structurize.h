@@ -4,12 +4,11 @@
 
 namespace whittle::spirv {
 
-/// Turns a function's blocks into regions by following the declared merges, and drops the blocks
-/// that cannot be reached.
+/// Turns a function's blocks into regions, and drops the blocks that cannot be reached. Returns
+/// whether the function still needs `make_exits_writable`.
 ///
-/// Kernels may have any control flow, and shaders a few shapes that regions do not express, such as
-/// a conditional branch without a merge that leaves an if. Such a function stays a graph. A shader
-/// that plainly breaks the rules of structure is refused.
-void structurize(Decoder& decoder, const Blocks& blocks, Function& function);
+/// A shader that plainly breaks the rules of structure is refused. A kernel without merge
+/// instructions stays a graph, as does a shader whose regions would nest deeper than SPIR-V allows.
+[[nodiscard]] bool structurize(Decoder& decoder, const Blocks& blocks, Function& function);
 
 }  // namespace whittle::spirv

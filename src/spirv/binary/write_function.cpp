@@ -2,7 +2,6 @@
 
 #include <optional>
 
-#include "spirv/binary/forbidden_constants.h"
 #include "spirv/ir/constants.h"
 #include "spirv/ir/regions.h"
 
@@ -13,7 +12,7 @@ using Label = uint32_t;
 
 class FunctionWriter {
  public:
-  FunctionWriter(Module& module, Encoder& encoder) : module_(module), out_(encoder) {}
+  FunctionWriter(const Module& module, Encoder& encoder) : module_(module), out_(encoder) {}
 
   void write(const Function& function) {
     write_declaration(function.id);
@@ -49,9 +48,15 @@ class FunctionWriter {
     uint32_t stride = 0;
   };
 
+  struct Surroundings {
+    uint32_t innermost_loop;  ///< As an index into `regions_`.
+    uint32_t innermost_breakable;
+    bool in_continuing;
+  };
+
   struct Region {
     Id opener;
-    bool in_continuing;
+    Surroundings inside;
     Label end;
     Label header = 0;
     Label next_arm = 0;   ///< The continue target or the next case, once something branches there.
@@ -76,21 +81,8 @@ class FunctionWriter {
       } else if (before != Op::SelectionMerge && before != Op::LoopMerge) {
         out_.locate(module_[id].location, /*in_code=*/op != Op::Phi);
       }
-      write_code(id);
+      out_.write(id);
     }
-  }
-
-  void write_code(Id id) {
-    const Inst& inst = module_[id];
-    if (forbids_some_constants(inst.op)) {
-      for (uint32_t i = 0; i < inst.count; ++i) {
-        if (!is_forbidden_constant(module_, inst, i)) continue;
-        inst.operands[i] =
-            module_.emit_before(id, Op::CopyObject, module_.type_of(inst[i]), {inst[i]});
-        out_.write(inst[i]);
-      }
-    }
-    out_.write(id);
   }
 
   /// Returns the last instruction that it took care of.
@@ -99,7 +91,7 @@ class FunctionWriter {
     if (effect(inst.op) < Effect::Terminator) {
       ensure_block();
       out_.locate(inst.location, /*in_code=*/true);
-      write_code(id);
+      out_.write(id);
       return id;
     }
     switch (inst.op) {
@@ -186,7 +178,7 @@ class FunctionWriter {
       *words++ = out_.number(phi);
       uint32_t operand = 0;
       for (const Edge& edge : edges) {
-        *words++ = out_.number(edge.is_filler ? make_undef(module_, inst.type) : inst[operand++]);
+        *words++ = out_.number(edge.is_filler ? module_.find_interned(Op::Undef, inst.type) : inst[operand++]);
         *words++ = edge.from;
       }
     }
@@ -196,12 +188,22 @@ class FunctionWriter {
   // Regions.
 
   Region& open_region(Id opener) {
-    module_[opener].scratch = static_cast<uint32_t>(regions_.size());
-    const bool in_continuing = !regions_.empty() && regions_.back().in_continuing;
-    return regions_.emplace_back(Region{opener, in_continuing, out_.fresh_id(), block_});
+    const auto index = static_cast<uint32_t>(regions_.size());
+    const Op op = module_.op(opener);
+    const Surroundings outer = regions_.empty() ? Surroundings{} : regions_.back().inside;
+    const Surroundings inside{op == Op::Loop ? index : outer.innermost_loop,
+                              op == Op::If ? outer.innermost_breakable : index, outer.in_continuing};
+    return regions_.emplace_back(Region{opener, inside, out_.fresh_id(), block_});
   }
 
-  Region& region_of(Id label) { return regions_[module_[module_[label].link()].scratch]; }
+  /// An exit leads to a label of the innermost region, loop or breakable region.
+  Region& region_of(Id label) {
+    const Id opener = module_[label].link();
+    Region& innermost = regions_.back();
+    if (innermost.opener == opener) return innermost;
+    return regions_[module_.op(opener) == Op::Loop ? innermost.inside.innermost_loop
+                                                   : innermost.inside.innermost_breakable];
+  }
 
   Label target_of(Id label) {
     Region& region = region_of(label);
@@ -255,7 +257,7 @@ class FunctionWriter {
   void write_scope(Id id) {
     before_own_terminator(module_[id]);
     out_.write(Op::SelectionMerge, {open_region(id).end, 0});
-    out_.write(Op::Switch, {out_.number(make_uint(module_, 0)), 0});
+    out_.write(Op::Switch, {out_.number(find_uint(module_, 0)), 0});
     hole_ = Hole{block_, out_.size() - 1, Op::Scope};
   }
 
@@ -313,7 +315,7 @@ class FunctionWriter {
 
   Id start_continuing(Id id) {
     Region& loop = regions_.back();
-    loop.in_continuing = true;
+    loop.inside.in_continuing = true;
     open_block(target_of(id));
     return write_phis(id, loop.arm_edges);
   }
@@ -334,7 +336,7 @@ class FunctionWriter {
       if (!block_is_plain_) return false;
     }
     regions_.back().next_arm = block_;
-    regions_.back().in_continuing = true;
+    regions_.back().inside.in_continuing = true;
     return true;
   }
 
@@ -389,7 +391,7 @@ class FunctionWriter {
 
   void write_function_exit(Id id) {
     const Inst& inst = module_[id];
-    if (inst.op != Op::Unreachable || regions_.empty() || !regions_.back().in_continuing) {
+    if (inst.op != Op::Unreachable || regions_.empty() || !regions_.back().inside.in_continuing) {
       before_own_terminator(inst);
       out_.write(id);
       return;
@@ -404,7 +406,7 @@ class FunctionWriter {
     region.end_edges.push_back({from, /*is_filler=*/true});
   }
 
-  Module& module_;
+  const Module& module_;
   Encoder& out_;
   std::vector<Region> regions_;
   std::optional<Hole> hole_;
@@ -416,7 +418,7 @@ class FunctionWriter {
 
 }  // namespace
 
-void write_function(Module& module, Encoder& encoder, const Function& function) {
+void write_function(const Module& module, Encoder& encoder, const Function& function) {
   FunctionWriter(module, encoder).write(function);
 }
 

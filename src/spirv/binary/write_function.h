@@ -8,6 +8,6 @@ namespace whittle::spirv {
 ///
 /// A block is opened only once something must stand in it. Until then the branch that leads there
 /// has a hole, which an exit or a loop header fills directly where SPIR-V's rules allow.
-void write_function(Module& module, Encoder& encoder, const Function& function);
+void write_function(const Module& module, Encoder& encoder, const Function& function);
 
 }  // namespace whittle::spirv

@@ -1,6 +1,7 @@
 #include "spirv/binary/writer.h"
 
 #include "spirv/binary/encoder.h"
+#include "spirv/binary/prepare.h"
 #include "spirv/binary/write_function.h"
 #include "spirv/ir/annotations.h"
 #include "spirv/ir/types.h"
@@ -10,37 +11,34 @@ namespace {
 
 class Writer {
  public:
-  explicit Writer(Module& module) : module_(module), encoder_(module) {}
+  explicit Writer(const Module& module) : module_(module), encoder_(module) {}
 
-  // The parts are encoded in an order in which each knows what it needs, and then put in SPIR-V's.
+  // Annotations are encoded last, when it is known which of their targets are left.
   std::vector<uint32_t> write() {
     const Part preamble = encode([&] {
       for (Section section :
            {Section::Capabilities, Section::Extensions, Section::Imports, Section::MemoryModel,
             Section::EntryPoints, Section::ExecutionModes, Section::Sources}) {
-        write_after(module_.section(section), section);
+        write_section(section);
       }
     });
-    const Id globals_head = module_.section(Section::Globals);
-    const Part globals = encode([&] { write_after(globals_head, Section::Globals); });
-    const Id last_global = module_.prev(globals_head);
+    const Part globals = encode([&] { write_section(Section::Globals); });
     const Part code = encode([&] {
       for (const Function& function : module_.functions)
         write_function(module_, encoder_, function);
-      write_after(module_.section(Section::Trailer), Section::Trailer);
+      write_section(Section::Trailer);
     });
-    const Part late_globals = encode([&] { write_after(last_global, Section::Globals); });
     const Part annotations = encode([&] {
       write_annotations(&Inst::names);
-      write_after(module_.section(Section::Processed), Section::Processed);
-      write_after(module_.section(Section::AliasScopes), Section::AliasScopes);
+      write_section(Section::Processed);
+      write_section(Section::AliasScopes);
       write_annotations(&Inst::decorations);
     });
 
     std::vector<uint32_t> binary;
     binary.reserve(encoder_.size() + 5);
     binary = {spv::MagicNumber, module_.version, module_.generator, encoder_.bound(), /*schema=*/0};
-    for (const Part& part : {preamble, annotations, globals, late_globals, code}) {
+    for (const Part& part : {preamble, annotations, globals, code}) {
       const std::span<const uint32_t> words = encoder_.words(part.from, part.to);
       binary.insert(binary.end(), words.begin(), words.end());
     }
@@ -61,13 +59,17 @@ class Writer {
     return {from, encoder_.size()};
   }
 
-  void write_after(Id position, Section section) {
-    for (Id id : module_.between(position, module_.section(section))) {
-      Inst& inst = module_[id];
-      // Nothing may be loaded through an undefined one, even in code that never runs.
-      if (inst.op == Op::Undef && is_variable_pointer(inst.type)) inst.op = Op::ConstantNull;
+  void write_section(Section section) {
+    for (Id id : module_.list(section)) {
+      const Inst& inst = module_[id];
       encoder_.locate(inst.location, /*in_code=*/false);
-      encoder_.write(id);
+      // Nothing may be loaded through an undefined one, even in code that never runs.
+      if (inst.op == Op::Undef && is_variable_pointer(inst.type)) {
+        encoder_.define(id);
+        encoder_.write(Op::ConstantNull, {encoder_.number(inst.type), encoder_.number(id)});
+      } else {
+        encoder_.write(id);
+      }
     }
   }
 
@@ -75,9 +77,7 @@ class Writer {
     using enum spv::Capability;
     if (!is_pointer(module_, type)) return false;
     switch (storage_class(module_, type)) {
-      case spv::StorageClass::StorageBuffer:
-        return module_.declares(VariablePointers) ||
-               module_.declares(VariablePointersStorageBuffer);
+      case spv::StorageClass::StorageBuffer: return module_.declares(VariablePointersStorageBuffer);
       case spv::StorageClass::Workgroup: return module_.declares(VariablePointers);
       default: return false;
     }
@@ -97,12 +97,18 @@ class Writer {
     }
   }
 
-  Module& module_;
+  const Module& module_;
   Encoder encoder_;
 };
 
 }  // namespace
 
-std::vector<uint32_t> write_module(Module& module) { return Writer(module).write(); }
+std::vector<uint32_t> write_module(const Module& module) { return Writer(module).write(); }
+
+std::vector<uint32_t> write_snapshot(const Module& module) {
+  Module copy(module);
+  prepare_for_writing(copy);
+  return write_module(copy);
+}
 
 }  // namespace whittle::spirv

@@ -7,8 +7,11 @@
 
 namespace whittle::spirv {
 
-/// The module as a binary in the host's byte order, with dense ids. Writing may add a constant or
-/// an undefined value to the module.
-std::vector<uint32_t> write_module(Module& module);
+/// A module that `prepare_for_writing` has seen, as a binary in the host's byte order, with dense
+/// ids.
+std::vector<uint32_t> write_module(const Module& module);
+
+/// The binary of a module that further passes will work on. It prepares and writes a copy.
+std::vector<uint32_t> write_snapshot(const Module& module);
 
 }  // namespace whittle::spirv

@@ -3,6 +3,7 @@
 #include "spirv/flags/loops.h"
 #include "spirv/flags/walk.h"
 #include "spirv/ir/constants.h"
+#include "spirv/ir/exits.h"
 #include "spirv/ir/regions.h"
 #include "spirv/opt/pipeline.h"
 #include "spirv/opt/scopes.h"

@@ -1,5 +1,7 @@
 #include "spirv/grammar/grammar.h"
 
+#include <utility>
+
 namespace whittle::spirv {
 namespace {
 
@@ -16,6 +18,11 @@ struct ExtendedLayout {
 std::string_view name(Op op) { return kNames + kNameOffsets[static_cast<uint16_t>(op)]; }
 
 const char* operand_layout(Op op) { return kLayouts + kLayoutOffsets[static_cast<uint16_t>(op)]; }
+
+std::span<const Implication> implications_of(uint32_t capability) {
+  const auto [first, count] = implication_range(capability);
+  return {kImplications + first, count};
+}
 
 InstructionSet instruction_set_named(std::string_view import) {
   if (import == "GLSL.std.450") return InstructionSet::Glsl;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string_view>
 
 namespace whittle::spirv {
@@ -74,6 +75,13 @@ inline bool is_terminator(Op op) { return effect(op) == Effect::Terminator; }
 inline bool is_marker(Op op) { return effect(op) == Effect::Marker; }
 inline bool is_lanewise(Op op) { return info(op).signature != Signature::Free; }
 
+/// Whether the instruction samples, fetches, gathers or reads from an image.
+inline bool reads_texels(Op op) {
+  return (op >= Op::ImageSampleImplicitLod && op <= Op::ImageRead) ||
+         (op >= Op::ImageSparseSampleImplicitLod && op <= Op::ImageSparseDrefGather) ||
+         op == Op::ImageSparseRead;
+}
+
 /// The opcode's name, without "Op".
 std::string_view name(Op op);
 
@@ -81,6 +89,13 @@ std::string_view name(Op op);
 /// memory operands; `I` and `L` all the rest as ids or literals; `x` and `o` those of an extended
 /// instruction or of a specialization operation. What follows `|` is optional.
 const char* operand_layout(Op op);
+
+/// A capability that a module has because it declares another, directly or through a third.
+struct Implication {
+  uint32_t implied;
+  uint32_t by;
+};
+std::span<const Implication> implications_of(uint32_t capability);
 
 InstructionSet instruction_set_named(std::string_view import);
 const char* extended_layout(InstructionSet set, uint32_t number);

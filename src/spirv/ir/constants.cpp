@@ -3,6 +3,8 @@
 #include <cmath>
 #include <limits>
 
+#include "spirv/ir/annotations.h"
+
 namespace whittle::spirv {
 namespace {
 
@@ -94,6 +96,8 @@ std::optional<uint64_t> splat_value(const Module& module, Id value) {
 
 Id constant_member(Module& module, Id composite, uint32_t index) {
   const Inst& inst = module[composite];
+  // The members of a tensor are not of its element type, unless its rank is one.
+  if (module.op(inst.type) == Op::TypeTensorARM) return {};
   const Id type = member_type(module, inst.type, index);
   switch (inst.op) {
     case Op::ConstantComposite:
@@ -107,6 +111,12 @@ Id constant_member(Module& module, Id composite, uint32_t index) {
       return is_pointer(module, type) ? Id{} : module.intern(Op::ConstantNull, type);
     default: return {};
   }
+}
+
+Id nameable_member(Module& module, Id composite, uint32_t index) {
+  const Id member = constant_member(module, composite, index);
+  const bool is_hidden = has_trait(module, module[composite], kBuiltIn) && !module[member].is_constant;
+  return is_hidden ? Id{} : member;
 }
 
 Id make_constant(Module& module, Id type, const Lanes& lanes) {

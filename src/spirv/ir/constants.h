@@ -33,6 +33,9 @@ inline std::optional<uint64_t> integer_value(const Module& module, Id value) {
 std::optional<uint64_t> splat_value(const Module& module, Id value);
 /// A member of a constant or undefined composite; none where only specialization tells.
 Id constant_member(Module& module, Id composite, uint32_t index);
+/// The same, but none for a specialized lane of the WorkgroupSize built-in. SPIRV-Cross declares no
+/// name for such a constant, so code has to read it from the built-in.
+Id nameable_member(Module& module, Id composite, uint32_t index);
 
 /// Of a scalar or vector type. Surplus high bits are dropped.
 Id make_constant(Module& module, Id type, const Lanes& lanes);
@@ -43,6 +46,12 @@ inline Id make_bool(Module& module, bool value) {
 }
 inline Id make_uint(Module& module, uint32_t value) {
   return make_splat(module, uint_type(module), value);
+}
+
+/// What `make_uint` has made before, or none.
+inline Id find_uint(const Module& module, uint32_t value) {
+  const Id type = module.find_interned(Op::TypeInt, {}, {literal(32), literal(0)});
+  return module.find_interned(Op::Constant, type, {literal(value)});
 }
 
 double decode_float(uint64_t bits, uint32_t width);

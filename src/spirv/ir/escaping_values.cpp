@@ -10,8 +10,7 @@ namespace {
 bool must_recompute(const Module& module, const Inst& inst) {
   if (shape(module, inst.type).is_data) return false;
   if (inst.op != Op::Load) return is_mergeable(inst.op);
-  return storage_class(module, module.type_of(inst.pointer())) ==
-         spv::StorageClass::UniformConstant;
+  return holds_handles(storage_class(module, module.type_of(inst.pointer())));
 }
 
 /// An instruction's `scratch` is its position, and its `cache` the innermost of the regions around
@@ -121,16 +120,19 @@ void demote_escaping_values(Module& module, Function& function, std::span<const 
   EscapeDemoter(module, function, regions, before, after).run();
 }
 
+bool is_tied_to_its_place(const Module& module, const Inst& value) {
+  if (value.is_global ||
+      (value.op != Op::Load && value.op != Op::CopyObject && value.op != Op::FunctionCall)) {
+    return false;
+  }
+  const Shape type = shape(module, value.type);
+  return !type.is_data && !is_pointer(module, value.type) &&
+         (type.is_storage_only || !must_recompute(module, value));
+}
+
 bool can_demote_escaping_values(const Module& module, const Function& function) {
-  // The `cache` of such a value is the region around it, and that of an opener whether it is open.
-  const auto is_tied = [&](const Inst& inst) {
-    if (inst.is_global ||
-        (inst.op != Op::Load && inst.op != Op::CopyObject && inst.op != Op::FunctionCall))
-      return false;
-    const Shape type = shape(module, inst.type);
-    return !type.is_data && !is_pointer(module, inst.type) &&
-           (type.is_storage_only || !must_recompute(module, inst));
-  };
+  // The `cache` of a tied value is the region around it, and that of an opener whether it is open.
+  const auto is_tied = [&](const Inst& inst) { return is_tied_to_its_place(module, inst); };
   IdList open{Id{}};
   bool has_tied_values = false;
   bool escapes = false;

@@ -12,8 +12,10 @@ namespace whittle::spirv {
 void demote_escaping_values(Module& module, Function& function, std::span<const Id> regions,
                             Id before, Id after);
 
-/// False if a value that leaves a loop, switch or scope can be neither chosen by a phi nor made
-/// again.
+/// Whether the value can be neither chosen by a phi nor made again where it is used.
+bool is_tied_to_its_place(const Module& module, const Inst& value);
+
+/// False if a value that leaves a loop, switch or scope is tied to its place.
 bool can_demote_escaping_values(const Module& module, const Function& function);
 
 }  // namespace whittle::spirv

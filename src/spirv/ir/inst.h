@@ -22,8 +22,11 @@
 // Definitions dominate uses, but nesting is not dominance: a value made in a loop may be used after
 // it. A function that is not structured keeps SPIR-V's own labels, branches and phis instead; see
 // `Function::is_graph`.
+//
+// verify.h checks all of this.
 
 #include <algorithm>
+#include <cassert>
 #include <cstdint>
 #include <span>
 #include <string_view>
@@ -83,9 +86,18 @@ struct Inst {
   Id& link() { return type; }
   Id link() const { return type; }
 
-  Id operator[](uint32_t index) const { return operands[index]; }
-  uint32_t word(uint32_t index) const { return operands[index].index; }
-  std::span<Id> args(uint32_t first = 0) const { return {operands + first, operands + count}; }
+  /// Operands lie side by side in an arena or in the input, where no sanitizer can tell where one
+  /// instruction's end. So all access goes through these two checks.
+  Id& operand(uint32_t index) const {
+    assert(index < count);
+    return operands[index];
+  }
+  std::span<Id> args(uint32_t first = 0) const {
+    assert(first <= count);
+    return {operands + first, operands + count};
+  }
+  Id operator[](uint32_t index) const { return operand(index); }
+  uint32_t word(uint32_t index) const { return operand(index).index; }
   bool is_literal(uint32_t index) const { return (literals >> std::min(index, kLastMaskBit)) & 1; }
 
   template <typename Enum>
@@ -94,7 +106,7 @@ struct Inst {
   }
 
   std::string_view string(uint32_t first) const {
-    return reinterpret_cast<const char*>(operands + first);
+    return reinterpret_cast<const char*>(&operand(first));
   }
 
   /// Calls `visit(Id&)` for each operand that is not a literal. The type is no operand.
@@ -116,15 +128,15 @@ struct Inst {
   }
 
   // Load, Store, CopyMemory (its target) and access chains.
-  Id& pointer() const { return operands[0]; }
-  Id& stored() const { return operands[1]; }
+  Id& pointer() const { return operand(0); }
+  Id& stored() const { return operand(1); }
   std::span<Id> indices() const { return args(1); }
   // If, Select, Cases and a conditional Latch.
-  Id& condition() const { return operands[0]; }
+  Id& condition() const { return operand(0); }
   // Variable.
-  Id initializer() const { return count > 1 ? operands[1] : Id{}; }
+  Id initializer() const { return count > 1 ? operand(1) : Id{}; }
   // FunctionCall.
-  Id callee() const { return operands[0]; }
+  Id callee() const { return operand(0); }
   // If and Cases: the selection control, which an If's branch weights follow. Loop: the loop
   // control, which its parameters follow. A Case's operands are the words of its literals.
   uint32_t control() const { return word(op == Op::Loop ? 0 : 1); }

@@ -24,6 +24,14 @@ bool is_internable(const Inst& inst) {
     case Op::TypeMatrix:
     case Op::TypePointer:
     case Op::TypeFunction:
+    // These name constants. When equal constants become one, so must the types, which are unique.
+    case Op::TypeCooperativeMatrixKHR:
+    case Op::TypeCooperativeMatrixNV:
+    case Op::TypeVectorIdEXT:
+    case Op::TypeTensorARM:
+    case Op::TypeTensorLayoutNV:
+    case Op::TypeTensorViewNV:
+    case Op::TypeGraphARM:
     case Op::ConstantTrue:
     case Op::ConstantFalse:
     case Op::Constant:
@@ -34,6 +42,12 @@ bool is_internable(const Inst& inst) {
     case Op::Undef: return !inst.decorations;
     default: return false;
   }
+}
+
+[[gnu::always_inline]] inline uint32_t hash_contents(Op op, Id type, Operands operands) {
+  uint32_t hash = core::hash_word(static_cast<uint32_t>(op), type.index);
+  for (Id operand : operands) hash = core::hash_word(hash, operand.index);
+  return hash;
 }
 
 }  // namespace
@@ -57,6 +71,7 @@ Module::Module(const Module& other)
       functions(other.functions),
       glsl_import(other.glsl_import),
       has_volatile_memory(other.has_volatile_memory),
+      has_relaxed_types(other.has_relaxed_types),
       traits_seen(other.traits_seen),
       chosen_numbers(other.chosen_numbers),
       first_free_number(other.first_free_number),
@@ -91,13 +106,19 @@ Id Module::clone(Id original) {
   return id;
 }
 
+[[gnu::always_inline]] inline bool Module::has_contents(Id id, Op op, Id type, Operands operands) const {
+  const Inst& inst = (*this)[id];
+  return inst.op == op && inst.type == type && std::ranges::equal(inst.args(), operands);
+}
+
 [[gnu::always_inline]] inline Id& Module::interned(Op op, Id type, Operands operands) {
-  uint32_t hash = core::hash_word(static_cast<uint32_t>(op), type.index);
-  for (Id operand : operands) hash = core::hash_word(hash, operand.index);
-  return interned_.leader(hash, [&](Id candidate) {
-    const Inst& inst = (*this)[candidate];
-    return inst.op == op && inst.type == type && std::ranges::equal(inst.args(), operands);
-  });
+  return interned_.leader(hash_contents(op, type, operands),
+                          [&](Id id) { return has_contents(id, op, type, operands); });
+}
+
+Id Module::find_interned(Op op, Id type, Operands operands) const {
+  return interned_.find(hash_contents(op, type, operands),
+                        [&](Id id) { return has_contents(id, op, type, operands); });
 }
 
 Id Module::intern(Op op, Id type, Operands operands, LiteralMask literals) {
@@ -165,9 +186,15 @@ void Module::reindex_functions() {
 }
 
 bool Module::declares(spv::Capability capability) const {
+  const auto wanted = static_cast<uint32_t>(capability);
+  const std::span<const Implication> implications = implications_of(wanted);
   for (Id id : list(Section::Capabilities)) {
     const Inst& inst = (*this)[id];
-    if (inst.enumerant<spv::Capability>(inst.count - 1) == capability) return true;
+    const uint32_t declared = inst.word(inst.count - 1);
+    if (declared == wanted) return true;
+    for (const Implication& implication : implications) {
+      if (implication.by == declared) return true;
+    }
   }
   return false;
 }

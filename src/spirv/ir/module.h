@@ -105,6 +105,8 @@ class Module {
 
   /// The one undecorated instruction with these contents. A new type or constant joins the globals.
   Id intern(Op op, Id type, Operands operands = {}, LiteralMask literals = 0);
+  /// What `intern` would give without making anything, or none.
+  Id find_interned(Op op, Id type, Operands operands = {}) const;
   /// An earlier twin of `id`, or else `id`, which `intern` finds from now on.
   Id intern_existing(Id id);
   /// Takes a global out of its section, so that `intern` no longer finds it.
@@ -188,6 +190,7 @@ class Module {
   /// Must follow a change in the order of `functions`.
   void reindex_functions();
 
+  /// Whether the module has the capability, spelt out or implied by another.
   bool declares(spv::Capability capability) const;
   InstructionSet instruction_set(Id import) const {
     return static_cast<InstructionSet>((*this)[import].cache);
@@ -200,6 +203,8 @@ class Module {
   Id glsl_import;
   /// Some declaration is Volatile or Coherent, so an access of unknown origin may be too.
   bool has_volatile_memory = false;
+  /// It was read with ReadOptions::relaxed_types.
+  bool has_relaxed_types = false;
   /// The DecorationTraits of all lists so far, whether or not something still has them.
   uint32_t traits_seen = 0;
   /// The numbers that ids are to be written with, by index. Zero or none leaves it to the writer,
@@ -211,6 +216,7 @@ class Module {
   [[noreturn]] static void refuse_more_instructions();
   [[noreturn]] static void refuse_more_operands();
   Id& interned(Op op, Id type, Operands operands);
+  bool has_contents(Id id, Op op, Id type, Operands operands) const;
 
   Arena arena_;
   /// This table may move as it grows; what it points to does not.

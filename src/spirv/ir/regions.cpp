@@ -4,6 +4,18 @@
 #include "spirv/ir/types.h"
 
 namespace whittle::spirv {
+namespace {
+
+/// The marker that starts the arm before the one that `marker` starts, or else the opener.
+Id previous_arm(const Module& module, Id marker) {
+  Id id = module.prev(marker);
+  for (; !is_marker(module.op(id)) || module.op(id) == Op::End; id = module.prev(id)) {
+    if (module.op(id) == Op::End) id = module[id].link();
+  }
+  return id;
+}
+
+}  // namespace
 
 Id next_arm(const Module& module, Id marker) {
   Id id = module.next(marker);
@@ -85,7 +97,8 @@ void demote_phis(Module& module, Function& function, Id label) {
   const Id opener = is_loop ? label : module[label].link();
   IdList edges;
   if (is_loop || module.op(label) == Op::Case) edges.push_back(opener);
-  for (Id id : module.between(opener, is_loop ? module[label].link() : label)) {
+  const Id start = module.op(label) == Op::Case ? previous_arm(module, label) : opener;
+  for (Id id : module.between(start, is_loop ? module[label].link() : label)) {
     const Inst& inst = module[id];
     const bool latch_leaves = inst.op == Op::Latch && inst.count > 0 && inst.link() == opener &&
                               module.op(label) == Op::End;

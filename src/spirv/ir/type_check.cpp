@@ -200,12 +200,18 @@ class TypeChecker {
       if (!type(i) || (!is_construct && !is_constant_like(inst_[i]))) return false;
       if (takes_vectors && module_.op(type(i)) == Op::TypeVectorIdEXT) return true;
       const Id given = takes_vectors ? lane_type(module_, type(i)) : type(i);
-      if (!is_assignable(member_type(module_, inst_.type, i), given)) return false;
+      if (!is_assignable(member_type(module_, inst_.type, i), given) && !is_slice(given)) return false;
       members += given == type(i) ? 1 : *member_count(module_, type(i));
     }
     const std::optional<uint32_t> wanted = member_count(module_, inst_.type);
     if (!wanted) return members > 0 || module_.op(inst_.type) == Op::TypeVectorIdEXT;
     return members == *wanted || module_.declares(spv::Capability::LongCompositesINTEL);
+  }
+
+  /// A tensor of rank two or more is made of tensors of the same element.
+  bool is_slice(Id part) const {
+    return module_.op(inst_.type) == Op::TypeTensorARM && module_.op(part) == Op::TypeTensorARM &&
+           member_type(module_, part, 0) == member_type(module_, inst_.type, 0);
   }
 
   bool is_constant_like(Id id) const {
@@ -216,7 +222,9 @@ class TypeChecker {
     const uint32_t members =
         module_.op(inst_.type) == Op::TypeStruct ? module_[inst_.type].count : 1;
     for (uint32_t i = 0; i < members; ++i) {
-      if (!type(0) || member_type(module_, inst_.type, i) != type(0)) return false;
+      if (!type(0) || (member_type(module_, inst_.type, i) != type(0) && !is_slice(type(0)))) {
+        return false;
+      }
     }
     return true;
   }

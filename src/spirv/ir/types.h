@@ -50,6 +50,12 @@ inline spv::StorageClass storage_class(const Module& module, Id pointer_type) {
   return module[pointer_type].enumerant<spv::StorageClass>(0);
 }
 
+/// Whether variables of this class hold images, samplers and the like, which never change.
+inline bool holds_handles(spv::StorageClass storage) {
+  using enum spv::StorageClass;
+  return storage == UniformConstant || storage == TileAttachmentQCOM || storage == TileImageEXT;
+}
+
 /// None for an untyped pointer.
 inline Id pointee(const Module& module, Id pointer_type) {
   return module.op(pointer_type) == Op::TypePointer ? module[pointer_type][1] : Id{};

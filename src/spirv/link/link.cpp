@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "spirv/binary/prepare.h"
 #include "spirv/binary/reader.h"
 #include "spirv/binary/writer.h"
 #include "spirv/link/order_globals.h"
@@ -141,6 +142,7 @@ std::vector<uint32_t> link(std::span<const LinkInput> inputs, const LinkOptions&
   // What follows may ask for a type or constant, and must find the one that is there.
   for (Id id : whole.list(Section::Globals)) whole.intern_existing(id);
   confine_workgroup_sizes(whole, parts);
+  prepare_for_writing(whole);
   return write_module(whole);
 }
 

@@ -67,7 +67,7 @@ Id Builder::simplify(Id id) {
   }
   if (context.is_on(Transform::Algebra)) {
     if (info(inst.op).commutes && module[inst[0]].is_constant) {
-      std::swap(inst.operands[0], inst.operands[1]);
+      std::swap(inst.operand(0), inst.operand(1));
     }
     if (const Id simpler = apply_rules(*this, inst)) return simpler;
   }

@@ -28,7 +28,7 @@ bool look_through(Module& module, Id& source, IdList& path) {
     return true;
   };
   if (from.is_global) {
-    const Id member = constant_member(module, source, path[0].index);
+    const Id member = nameable_member(module, source, path[0].index);
     return member && descend(member, 1);
   }
   switch (from.op) {
@@ -91,7 +91,7 @@ Id simplify_insert(Builder& builder, const Inst& inst) {
     return inst[1];
   }
   if (base.op == Op::CompositeInsert && std::ranges::equal(base.args(2), path)) {
-    inst.operands[1] = base[1];
+    inst.operand(1) = base[1];
     return {};
   }
 
@@ -224,7 +224,7 @@ Id simplify_bitcast(const Module& module, const Inst& inst) {
   }
   if (module.type_of(inner[0]) == inst.type) return inner[0];
   if (shape_of(module, inner[0]).lanes == shape(module, inst.type).lanes)
-    inst.operands[0] = inner[0];
+    inst.operand(0) = inner[0];
   return {};
 }
 
@@ -232,7 +232,7 @@ Id simplify_logical_copy(Builder& builder, const Inst& inst) {
   const Inst& source = builder.module[inst[0]];
   if (source.op != Op::CopyLogical) return {};
   if (builder.module.type_of(source[0]) == inst.type) return source[0];
-  inst.operands[0] = source[0];
+  inst.operand(0) = source[0];
   return {};
 }
 

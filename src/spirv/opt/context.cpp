@@ -3,6 +3,7 @@
 #include "spirv/ir/annotations.h"
 #include "spirv/ir/debug_info.h"
 #include "spirv/ir/print.h"
+#include "spirv/ir/verify.h"
 
 namespace whittle::spirv {
 namespace {
@@ -41,10 +42,12 @@ void Context::send_remark(Transform transform, bool is_applied, Id at, std::stri
 
 void Context::trace(std::string_view stage) const {
   if (settings.on_stage) settings.on_stage(stage, print_module(module));
+  if (settings.verifies_each) verify(module, stage);
 }
 
 void Context::trace(std::string_view stage, const Function& function) const {
   if (settings.on_stage) settings.on_stage(stage, print_function(module, function));
+  if (settings.verifies_each) verify(module, function, stage);
 }
 
 }  // namespace whittle::spirv

@@ -37,6 +37,7 @@ class Context {
   /// For remarks: the quoted name of `id`, or else `kind`.
   std::string describe(std::string_view kind, Id id) const;
 
+  /// Ends a stage: prints the IR and verifies it, where the settings ask for that.
   void trace(std::string_view stage) const;
   void trace(std::string_view stage, const Function& function) const;
 

@@ -107,6 +107,10 @@ Bits compare_floats(Op op, double a, double b) {
   }
 }
 
+// GLSL.std.450 takes -0 to be less than +0, which std::min and std::max do not.
+double least(double a, double b) { return a == b && std::signbit(b) ? b : std::min(a, b); }
+double greatest(double a, double b) { return a == b && std::signbit(a) ? b : std::max(a, b); }
+
 double smooth_step(double low, double high, double x) {
   if (low >= high) return kUndefined;
   const double t = std::clamp((x - low) / (high - low), 0.0, 1.0);
@@ -171,11 +175,11 @@ double evaluate_real(Op op, uint32_t width, double a, double b, double c) {
     case Op::GlslSqrt: return std::sqrt(a);
     case Op::GlslInverseSqrt: return 1 / std::sqrt(a);
     case Op::GlslFMin:
-    case Op::GlslNMin: return a == b && std::signbit(b) ? b : std::min(a, b);
+    case Op::GlslNMin: return least(a, b);
     case Op::GlslFMax:
-    case Op::GlslNMax: return a == b && std::signbit(a) ? b : std::max(a, b);
+    case Op::GlslNMax: return greatest(a, b);
     case Op::GlslFClamp:
-    case Op::GlslNClamp: return b > c ? kUndefined : std::clamp(a, b, c);
+    case Op::GlslNClamp: return b > c ? kUndefined : least(greatest(a, b), c);
     case Op::GlslFMix: return rounded(a * rounded(1 - c)) + rounded(b * c);
     case Op::GlslStep: return b < a ? 0 : 1;
     case Op::GlslSmoothStep: return smooth_step(a, b, c);

@@ -12,7 +12,7 @@ bool can_repeat(const Module& module, const Inst& inst) {
   if (!is_handle(module, inst)) return false;
   if (inst.op != Op::Load) return true;
   const Id root = root_of(module, inst.pointer());
-  return storage_class(module, module.type_of(root)) == spv::StorageClass::UniformConstant;
+  return holds_handles(storage_class(module, module.type_of(root)));
 }
 
 }  // namespace

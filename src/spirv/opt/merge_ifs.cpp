@@ -51,7 +51,7 @@ bool join_nested(Module& module, Id outer) {
     const Inst& phi = module[id];
     if (!is_inner_phi(phi[0]) || module[phi[0]][1] != phi[1]) return false;
   }
-  for (Id id : phis(module, end)) module[id].operands[0] = module[module[id][0]][0];
+  for (Id id : phis(module, end)) module[id].operand(0) = module[module[id][0]][0];
 
   if (module.next(outer) != inner)
     module.move_before(outer, module.next(outer), module.prev(inner));

@@ -201,8 +201,8 @@ void Promoter::store(Id id) {
 void Promoter::describe(const Variable& variable, Id value, Id position) {
   const Id id = module_.insert_before(position, module_.clone(variable.debug_declare));
   Inst& inst = module_[id];
-  inst.operands[debug_operand::kNumber] = literal(DebugOp::Value);
-  inst.operands[debug_operand::kValue] = value;
+  inst.operand(debug_operand::kNumber) = literal(DebugOp::Value);
+  inst.operand(debug_operand::kValue) = value;
   const Id scope = scope_of(module_, inst.location);
   inst.location = make_location(module_, line_of(module_, module_[position].location), scope);
 }

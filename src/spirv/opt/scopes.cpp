@@ -2,7 +2,7 @@
 
 #include "spirv/ir/constants.h"
 #include "spirv/ir/debug_info.h"
-#include "spirv/ir/escaping_values.h"
+#include "spirv/ir/exits.h"
 #include "spirv/ir/regions.h"
 
 namespace whittle::spirv {
@@ -149,51 +149,6 @@ bool structure_scopes(const Context& context, Function& function) {
   bool changed = false;
   for (Id scope : scopes) changed |= structure_scope(module, function, scope);
   return changed;
-}
-
-void flag_crossing_exits(Module& module, Function& function, Id scope, Id outermost) {
-  // A breakable region's `scratch` is where an exit from just outside it can go next: the
-  // innermost loop if there is one. Its `cache` says whether it is crossed.
-  const Id end = module[scope].link();
-  IdList next_stops{scope};
-  IdList crossed;
-  std::vector<std::pair<Id, Id>> redirected;  // An exit or a crossed region, and its next stop.
-  for (Id id : module.between(scope, end)) {
-    Inst& inst = module[id];
-    if (is_opener(inst.op) && inst.op != Op::If) {
-      inst.scratch = next_stops.back().index;
-      inst.cache = 0;
-      next_stops.push_back(
-          inst.op != Op::Loop && module.op(next_stops.back()) == Op::Loop ? next_stops.back() : id);
-    } else if (inst.op == Op::End && module.op(inst.link()) != Op::If) {
-      next_stops.pop_back();
-    } else if (inst.op == Op::Exit && inst.link() == end && next_stops.back() != scope) {
-      redirected.emplace_back(id, next_stops.back());
-      for (Id region = next_stops.back();
-           region != scope && std::exchange(module[region].cache, 1) == 0;
-           region = Id{module[region].scratch}) {
-        crossed.push_back(region);
-        redirected.emplace_back(region, Id{module[region].scratch});
-      }
-    }
-  }
-  if (crossed.empty()) return;
-
-  for (Id region : crossed) demote_phis(module, function, module[region].link());
-  demote_escaping_values(module, function, Operands(crossed), outermost, module[outermost].link());
-  const Id flag = create_temporary(module, function, bool_type(module));
-  for (const auto& [id, stop] : redirected) {
-    const Id target = module[stop].link();
-    if (module.op(id) == Op::Exit) {
-      module.emit_before(id, Op::Store, {}, {flag, make_bool(module, true)});
-      module[id].link() = target;
-      continue;
-    }
-    if (stop == scope) module.emit_before(id, Op::Store, {}, {flag, make_bool(module, false)});
-    const Id after = module.next(module[id].link());
-    emit_guard(module, after, module.emit_before(after, Op::Load, bool_type(module), {flag}),
-               target);
-  }
 }
 
 void decide_branch(Module& module, Id opener, bool outcome) {

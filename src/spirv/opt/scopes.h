@@ -15,11 +15,6 @@ namespace whittle::spirv {
 bool structure_scope(Module& module, Function& function, Id scope);
 bool structure_scopes(const Context& context, Function& function);
 
-/// Makes exits that cross a loop, switch or scope on the way to the End of `scope` set a flag and
-/// leave step by step. The End must have no phis, and no value may escape from `outermost`, which
-/// is `scope` or a region around it.
-void flag_crossing_exits(Module& module, Function& function, Id scope, Id outermost);
-
 /// Fixes the outcome of an If. The next `simplify` prunes it, whatever its settings.
 void decide_branch(Module& module, Id opener, bool outcome);
 

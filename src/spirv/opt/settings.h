@@ -85,12 +85,21 @@ struct Remark {
   uint32_t line = 0;
 };
 
+/// The sanitizer and fuzz builds define this.
+#ifdef WHITTLE_VERIFY_ALWAYS
+inline constexpr bool kVerifiesAlways = true;
+#else
+inline constexpr bool kVerifiesAlways = false;
+#endif
+
 /// What holds for every pass of one run.
 struct Settings {
   TransformSet disabled;
   bool preserve_bindings = false;
   bool preserve_interface = false;
   bool preserve_spec_constants = false;
+  /// Whether the IR is verified after each stage.
+  bool verifies_each = kVerifiesAlways;
   /// If set, gets the IR as text after each stage.
   std::function<void(std::string_view stage, const std::string& text)> on_stage;
   std::function<void(const Remark&)> on_remark;

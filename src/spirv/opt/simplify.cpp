@@ -218,9 +218,9 @@ class Simplifier::Walk {
     for (Id id = module_.next(marker); id != code;) {
       Inst& phi = module_[id];
       const Id current = std::exchange(id, phi.next);
+      for (uint32_t i = 0; i < label.edges.size(); ++i)
+        phi.operand(i) = module_.resolve(phi[label.edges[i].old_index]);
       phi.count = static_cast<uint16_t>(label.edges.size());
-      for (uint32_t i = 0; i < phi.count; ++i)
-        phi.operands[i] = module_.resolve(phi[label.edges[i].old_index]);
       const Id value = simplify_phi(current, marker, region);
       replace(current, value);
       // A copy that stands for a phi goes after the others.
@@ -434,7 +434,7 @@ class Simplifier::Walk {
     Id code = module_.next(id);
     for (; module_.op(code) == Op::Phi; code = module_.next(code)) {
       Inst& phi = module_[code];
-      phi.operands[0] = module_.resolve(phi[0]);
+      phi.operand(0) = module_.resolve(phi[0]);
       phi.scratch = builder_.values.block();
     }
     if (region.first_new_phi == code) region.first_new_phi = {};
@@ -458,7 +458,7 @@ class Simplifier::Walk {
     if (latch.count > 0 && context_.is_on(Transform::Algebra) &&
         module_.op(latch.condition()) == Op::LogicalNot) {
       latch.condition() = module_[latch.condition()][0];
-      latch.operands[1] = literal(!latch.repeats_when());
+      latch.operand(1) = literal(!latch.repeats_when());
     }
     if (latch.count > 0 && known_condition(latch.condition()) == latch.repeats_when())
       latch.count = 0;
@@ -468,7 +468,7 @@ class Simplifier::Walk {
     for (Id phi_id : phis(module_, region.opener)) {
       Inst& phi = module_[phi_id];
       is_new |= phi_id == region.first_new_phi;
-      phi.operands[1] = is_new ? promoter_.value_at_latch(phi) : module_.resolve(phi[1]);
+      phi.operand(1) = is_new ? promoter_.value_at_latch(phi) : module_.resolve(phi[1]);
     }
   }
 

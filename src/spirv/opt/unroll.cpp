@@ -1,6 +1,7 @@
 #include "spirv/opt/unroll.h"
 
 #include "spirv/ir/escaping_values.h"
+#include "spirv/ir/exits.h"
 #include "spirv/ir/regions.h"
 #include "spirv/ir/types.h"
 #include "spirv/opt/scopes.h"

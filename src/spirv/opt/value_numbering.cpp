@@ -16,7 +16,7 @@ bool has_extra_key(Op op) { return op == Op::Load || op == Op::Phi; }
 uint32_t hash_of(const Inst& inst) {
   uint32_t hash = core::hash_word(static_cast<uint32_t>(inst.op), inst.type.index);
   if (info(inst.op).commutes) {
-    const auto [low, high] = std::minmax(inst.operands[0].index, inst.operands[1].index);
+    const auto [low, high] = std::minmax(inst.operand(0).index, inst.operand(1).index);
     return core::hash_word(core::hash_word(hash, low), high);
   }
   for (Id operand : inst.args()) hash = core::hash_word(hash, operand.index);

@@ -47,7 +47,7 @@ LaneSource trace_from(Module& module, LaneSource at) {
   for (uint32_t step = 0; step < kMaxLaneSteps && !at.scalar; ++step) {
     const Inst& inst = module[at.vector];
     const LaneSource before = inst.is_global
-                                  ? LaneSource{constant_member(module, at.vector, at.index)}
+                                  ? LaneSource{nameable_member(module, at.vector, at.index)}
                                   : source_in(module, inst, at.index);
     if (!before.scalar && !before.vector) break;
     at = before;

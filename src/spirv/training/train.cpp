@@ -3,6 +3,7 @@
 
 #include <span>
 
+#include "spirv/binary/prepare.h"
 #include "spirv/binary/reader.h"
 #include "spirv/binary/writer.h"
 #include "spirv/opt/pipeline.h"
@@ -15,6 +16,7 @@ int main(int argc, char** argv) {
     for (int time = 0; time < 2; ++time) {
       const std::unique_ptr<Module> module = read_module(binary);
       run_transforms(*module, Settings{}, TransformSet::all(), Goal::Speed);
+      prepare_for_writing(*module);
       const std::vector<uint32_t> words = write_module(*module);
       binary.assign(reinterpret_cast<const char*>(words.data()), words.size() * sizeof(uint32_t));
     }

@@ -1,0 +1,79 @@
+#include "spirv/binary/prepare.h"
+
+#include "spirv/binary/forbidden_constants.h"
+#include "spirv/binary/phi_order.h"
+#include "spirv/ir/constants.h"
+#include "spirv/ir/regions.h"
+
+namespace whittle::spirv {
+namespace {
+
+void hide_forbidden_constants(Module& module, Id id) {
+  const Inst& inst = module[id];
+  for (uint32_t i = 0; i < inst.count; ++i) {
+    if (!is_forbidden_constant(module, inst, i)) continue;
+    inst.operand(i) = module.emit_before(id, Op::CopyObject, module.type_of(inst[i]), {inst[i]});
+  }
+}
+
+class Preparer {
+ public:
+  explicit Preparer(Module& module) : module_(module), phi_order_(module) {}
+
+  void prepare(const Function& function) {
+    for (Id list : {function.parameters, function.variables}) {
+      for (Id id : module_.list(list)) module_[id].scratch = 0;
+    }
+    for (Id id : module_.list(function.body)) {
+      Inst& inst = module_[id];
+      inst.scratch = ++position_;
+      if (forbids_some_constants(inst.op)) {
+        hide_forbidden_constants(module_, id);
+        if (!open_.empty()) phi_order_.note_chain(id);
+      } else if (effect(inst.op) >= Effect::Terminator) {
+        prepare_control(id, inst);
+      }
+    }
+  }
+
+ private:
+  struct OpenRegion {
+    bool in_continuing;
+    bool has_dead_end = false;
+  };
+
+  void prepare_control(Id id, const Inst& inst) {
+    if (is_opener(inst.op)) open_.push_back({!open_.empty() && open_.back().in_continuing});
+    // A Scope is written as a switch on this constant.
+    if (inst.op == Op::Scope) make_uint(module_, 0);
+    if (inst.op == Op::Continuing) open_.back().in_continuing = true;
+    if (inst.op == Op::Unreachable && !open_.empty()) {
+      open_.back().has_dead_end |= open_.back().in_continuing;
+    }
+    if (inst.op != Op::End) return;
+    if (open_.back().has_dead_end) declare_undefined_values(id);
+    open_.pop_back();
+    if (module_.op(inst.link()) != Op::Loop) return;
+    if (module_.op(inst.prev) != Op::Latch) declare_undefined_values(inst.link());
+    phi_order_.order(inst.link());
+  }
+
+  /// The writer leads the dead ends of a continuing part on to a label, whose phis need a value.
+  void declare_undefined_values(Id label) {
+    for (Id phi : phis(module_, label)) make_undef(module_, module_.type_of(phi));
+  }
+
+  Module& module_;
+  PhiOrder phi_order_;
+  SmallVector<OpenRegion, 16> open_;
+  uint32_t position_ = 0;
+};
+
+}  // namespace
+
+void prepare_for_writing(Module& module) {
+  Preparer preparer(module);
+  for (const Function& function : module.functions) preparer.prepare(function);
+}
+
+}  // namespace whittle::spirv
