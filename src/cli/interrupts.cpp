@@ -13,7 +13,7 @@ constexpr int kInterrupts[] = {SIGINT, SIGTERM, SIGHUP};
 constexpr std::chrono::milliseconds kEchoTime{50};
 
 constinit std::atomic<int> first_signal = 0;
-constinit std::atomic<Clock::time_point> first_time{};
+constinit std::atomic<Clock::rep> first_time = 0;
 
 void end_by(int number) {
   std::signal(number, SIG_DFL);
@@ -21,11 +21,11 @@ void end_by(int number) {
 }
 
 void note_interrupt(int number) {
-  const Clock::time_point now = Clock::now();
-  Clock::time_point earlier{};
+  const Clock::rep now = Clock::now().time_since_epoch().count();
+  Clock::rep earlier = 0;
   if (first_time.compare_exchange_strong(earlier, now)) {
     first_signal = number;
-  } else if (now - earlier > kEchoTime) {
+  } else if (Clock::duration(now - earlier) > kEchoTime) {
     end_by(number);
   }
 }
