@@ -24,6 +24,9 @@ static const Run kOwn[2] = {add, mul};
 [[gnu::noinline]] const Run* row(int i) { return &kOwn[i & 1]; }
 """
 
+# Without this call between them, LLVM would fold the load from the table into a comparison.
+CALL = "[[gnu::noinline]] static int call(int (*const* f)(int, int)) { return (*f)(3, 4); }\n"
+
 MAIN = """
 #include <stdio.h>
 int calculate(int);
@@ -37,17 +40,17 @@ int main(int argc, char**) {
 @pytest.mark.parametrize(
     ("shared", "expression"),
     [
-        (INLINE_TABLE, "kOps[i].run(3, 4)"),
-        (LINKED_TWICE, "kRuns[i](3, 4)"),
+        (INLINE_TABLE, "call(&kOps[i].run)"),
+        (LINKED_TWICE, "call(&kRuns[i])"),
         (LINKED_TWICE, "pick(i)(3, 4)"),
-        (LINKED_TWICE, "(*row(i))(3, 4)"),
+        (LINKED_TWICE, "call(row(i))"),
     ],
     ids=["inline-table", "exported-table", "result", "row-of-a-local-table"],
 )
 def test_the_other_copy_behaves_as_without_the_plugin(llvm, plugin, tmp_path, shared, expression):
     function = f"calculate(int i) {{ return {expression}; }}\n"
-    (tmp_path / "lib.cpp").write_text(f"{shared}int {function}")
-    (tmp_path / "main.cpp").write_text(f"{shared}int copy_of_{function}{MAIN}")
+    (tmp_path / "lib.cpp").write_text(f"{shared}{CALL}int {function}")
+    (tmp_path / "main.cpp").write_text(f"{shared}{CALL}int copy_of_{function}{MAIN}")
     flags = ["-std=c++17", "-fvisibility-inlines-hidden"]
     library = ["-O2", f"-fpass-plugin={plugin}", "-fPIC", "-shared", "lib.cpp", "-o", "libops.so"]
     llvm("clang", *flags, *library, cwd=tmp_path)
