@@ -1,4 +1,4 @@
-"""Optimizes random compute shaders, validates each result and compares what both compute."""
+"""Optimizes random shaders, validates each result and compares what both compute."""
 
 import argparse
 import shlex
@@ -8,8 +8,8 @@ import tempfile
 from pathlib import Path
 
 from devtool.paths import BUILD
-from harness.random_shaders import Problem, find_problems
-from harness.tools import CORES, WHITTLE, in_parallel
+from harness.random_shaders import find_problems
+from harness.tools import CORES, WHITTLE, Problem, in_parallel
 
 _BATCH = 100
 

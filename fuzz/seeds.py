@@ -25,7 +25,7 @@ def _spirv_cases() -> Iterator[Any]:
 
 def _spirv(folder: Path, quick: bool) -> None:
     compile_shaders(range(10 if quick else 60), folder, size=40)
-    for source in folder.glob("*.comp"):
+    for source in [*folder.glob("*.comp"), *folder.glob("*.frag")]:
         source.unlink()
     for number, case in enumerate(_spirv_cases()):
         # Compiling GLSL takes far longer than assembling.

@@ -7,6 +7,14 @@ from pathlib import Path
 HEADER_WORDS = 5
 OP_NAME, OP_LINE, OP_ENTRY_POINT, OP_FUNCTION, OP_FUNCTION_END, OP_NO_LINE = 5, 8, 15, 54, 56, 317
 
+# By execution model.
+_STAGES = {
+    **dict(enumerate(["vert", "tesc", "tese", "geom", "frag", "comp"])),
+    **dict(enumerate(["task", "mesh"], 5267)),
+    **dict(enumerate(["rgen", "rint", "rahit", "rchit", "rmiss", "rcall"], 5313)),
+    **dict(enumerate(["task", "mesh"], 5364)),
+}
+
 
 def read_words(path: Path) -> "array[int]":
     return array("I", path.read_bytes())
@@ -30,9 +38,22 @@ def code_size(path: Path) -> int:
     return count
 
 
+def _execution_models(path: Path) -> list[int]:
+    words = read_words(path)
+    return [words[at + 1] for at, opcode in instructions(words) if opcode == OP_ENTRY_POINT]
+
+
 def is_runnable(path: Path) -> bool:
     """Whether it has a vertex, fragment or compute entry point."""
-    vertex, fragment, compute = 0, 4, 5
-    words = read_words(path)
-    models = {words[at + 1] for at, opcode in instructions(words) if opcode == OP_ENTRY_POINT}
-    return bool(models & {vertex, fragment, compute})
+    return any(_STAGES.get(model) in ("vert", "frag", "comp") for model in _execution_models(path))
+
+
+def stage_of(path: Path) -> str:
+    """glslang's file extension for the first entry point, or "glsl" where it has none."""
+    return next((_STAGES.get(model, "glsl") for model in _execution_models(path)), "glsl")
+
+
+def vulkan_version_of(path: Path) -> str:
+    """The oldest Vulkan that is sure to take the module's version of SPIR-V."""
+    minor = read_words(path)[1] >> 8 & 0xFF
+    return {0: "vulkan1.0", 4: "vulkan1.2", 5: "vulkan1.2", 6: "vulkan1.3"}.get(minor, "vulkan1.1")

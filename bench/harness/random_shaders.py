@@ -3,32 +3,24 @@
 import subprocess
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 from harness.checker import compare_folders
-from harness.tools import failure, invalidity, tool
+from harness.tools import Problem, failure, invalidity, tool
 from shadergen import generate
 
 # Generated shaders compute exactly.
 EXACTLY = ("--tolerance=0", "--rounds=16", "--timeout=10")
 
 
-@dataclass(frozen=True)
-class Problem:
-    text: str
-    # Otherwise the shader could not be tested in full, whatever the optimizer did.
-    is_fault: bool = True
-
-
 def compile_shaders(seeds: Iterable[int], folder: Path, size: int = 300) -> dict[Path, str]:
-    """Writes SEED.comp and SEED.spv for each seed. Returns each module with its environment."""
+    """Writes SEED.comp or SEED.frag, and SEED.spv. Returns each module with its environment."""
     folder.mkdir(parents=True, exist_ok=True)
     environments = {}
     batches = defaultdict(list)
     for seed in seeds:
         shader = generate(seed, size)
-        source = folder / f"{seed}.comp"
+        source = folder / f"{seed}.{shader.profile.stage}"
         source.write_text(shader.source)
         environments[source.with_suffix(".spv")] = shader.target_env
         batches[shader.target_env, shader.debug_flags].append(source)
@@ -43,8 +35,28 @@ def compile_shaders(seeds: Iterable[int], folder: Path, size: int = 300) -> dict
         command = [tool("glslc"), "-c", "-O0", "-w", f"--target-env={target_env}", *debug_flags]
         subprocess.run(command + [source.name for source in sources], cwd=folder, check=True)
         for source in sources:
-            source.with_suffix(".comp.spv").rename(source.with_suffix(".spv"))
+            Path(f"{source}.spv").rename(source.with_suffix(".spv"))
     return environments
+
+
+def optimize(
+    modules: dict[Path, str], optimizer: Sequence[str | Path], folder: Path
+) -> dict[str, Problem]:
+    """Optimizes each module for its environment. Says, by file name, which gave no valid result."""
+    folder.mkdir(parents=True, exist_ok=True)
+    problems = {}
+    for module, target_env in modules.items():
+        output = folder / module.name
+        command = [*optimizer, f"--target-env={target_env}", module, "-o", output]
+        if text := failure(*command, timeout=120) or invalidity(output, "--target-env", target_env):
+            input_text = invalidity(module, "--target-env", target_env)
+            stage = "invalid output" if output.exists() else "no output"
+            problems[module.name] = (
+                Problem(f"the input is invalid: {input_text}", is_fault=False)
+                if input_text
+                else Problem(f"{stage}: {text}")
+            )
+    return problems
 
 
 def find_problems(
@@ -52,22 +64,10 @@ def find_problems(
 ) -> dict[int, Problem]:
     """What went wrong, by seed. The files stay in the subfolders `before` and `after`."""
     before, after = folder / "before", folder / "after"
-    after.mkdir(parents=True, exist_ok=True)
-    problems = {}
-    for module, target_env in compile_shaders(seeds, before, size).items():
-        output = after / module.name
-        command = [*optimizer, f"--target-env={target_env}", module, "-o", output]
-        if text := failure(*command, timeout=120) or invalidity(output, "--target-env", target_env):
-            input_text = invalidity(module, "--target-env", target_env)
-            stage = "invalid output" if output.exists() else "no output"
-            problems[int(module.stem)] = (
-                Problem(f"glslang's module is invalid: {input_text}", is_fault=False)
-                if input_text
-                else Problem(f"{stage}: {text}")
-            )
+    problems = optimize(compile_shaders(seeds, before, size), optimizer, after)
     for name, result in compare_folders(before, after, *EXACTLY).items():
         # Lavapipe crashes or hangs on a few shaders as they come from glslang.
         input_failed = f"{before / name} (seed" in result.detail
         if result.verdict != "same" or "stopped" in result.detail:
-            problems.setdefault(int(Path(name).stem), Problem(str(result), not input_failed))
-    return problems
+            problems.setdefault(name, Problem(str(result), not input_failed))
+    return {int(Path(name).stem): problem for name, problem in problems.items()}

@@ -5,6 +5,7 @@ import subprocess
 import sys
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
@@ -19,6 +20,13 @@ CACHE = BUILD / "bench-cache"
 CORES = process.CORES
 
 Command = list[str | Path]
+
+
+@dataclass(frozen=True)
+class Problem:
+    text: str
+    # Otherwise the shader could not be tested in full, whatever the optimizer did.
+    is_fault: bool = True
 
 
 def tool(name: str) -> str:

@@ -15,6 +15,16 @@ STORED_FLOAT_BOUND = 60
 
 
 @dataclass(frozen=True)
+class Profile:
+    """The kind of shader to make."""
+
+    # The file extension of the stage: "comp" or "frag".
+    stage: str = "comp"
+    # Keeps to what wgpu loads and Direct3D and Metal can express.
+    portable: bool = False
+
+
+@dataclass(frozen=True)
 class Value:
     """An expression. Its floats are multiples of 2**-fraction_bits, no larger than the bound."""
 
@@ -51,9 +61,12 @@ class Scope:
 
 
 class Context:
-    def __init__(self, seed: int) -> None:
+    def __init__(self, seed: int, profile: Profile) -> None:
         self.random = random.Random(seed)
-        self.kinds = COMMON_KINDS + ([self.pick(RARE_KINDS)] * 3 if self.chance(0.2) else [])
+        self.profile = profile
+        has_rare_kind = not profile.portable and self.chance(0.3)
+        self.kinds = COMMON_KINDS + ([self.pick(RARE_KINDS)] * 3 if has_rare_kind else [])
+        self.has_subgroups = False
         self.structs: list[Struct] = []
         self.functions: list[Function] = []
         self.scopes = [Scope()]
@@ -109,6 +122,11 @@ class Context:
     def declare(self, variable: Variable) -> Variable:
         self.scopes[-1].variables.append(variable)
         return variable
+
+    def declare_shuffled(self, variables: list[Variable]) -> None:
+        """Later variables are picked more often, so their order is left to chance."""
+        self.scopes[-1].variables += variables
+        self.random.shuffle(self.scopes[-1].variables)
 
     def variables(self) -> list[Variable]:
         return [variable for scope in self.scopes for variable in scope.variables]

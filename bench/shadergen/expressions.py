@@ -29,6 +29,8 @@ class Expressions:
         self._integers = IntegerForms(context, self.make)
         self._booleans = BooleanForms(context, self.make)
         self._floats = FloatForms(context, self.make)
+        # Forms that only this kind of shader has.
+        self.more_forms: dict[Maker, float] = {}
 
     def make(self, wanted: Type, depth: int) -> Value:
         """An expression about `depth` operators deep. With a negative depth, a literal."""
@@ -44,7 +46,7 @@ class Expressions:
             return context.first_made(makers, wanted, 0)
         makers |= {self._read: 3, self._literal: 0.3, self._choose: 1.5, self._call: 5}
         makers |= {self._construct: 3, self._part_of_value: 1.5} | self._typed_forms(wanted)
-        value = context.first_made(makers, wanted, depth - 1)
+        value = context.first_made(makers | self.more_forms, wanted, depth - 1)
         context.scopes[-1].repeatable.append((wanted, value, context.cost - cost_before))
         return value
 
@@ -183,6 +185,9 @@ class Expressions:
     def _choose(self, wanted: Type, depth: int) -> Value | None:
         # glslang takes an array of vectors for a vector here, and writes an invalid OpSelect.
         if isinstance(wanted, Array) and "vec" in str(wanted):
+            return None
+        # wgpu selects only scalars and vectors.
+        if self.context.profile.portable and not isinstance(wanted, Vector):
             return None
         first = self.make(wanted, depth)
         second = first if self.context.chance(0.1) else self.make(wanted, depth)

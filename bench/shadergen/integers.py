@@ -74,6 +74,11 @@ def integer_literal(context: Context, kind: Kind) -> str:
     return spell(kind, context.between(0, 7) if context.chance(0.65) else context.pick(edges))
 
 
+def _avoids_negation(context: Context, kind: Kind) -> bool:
+    """wgpu refuses `-x` of an unsigned number, so its users write `0u - x`."""
+    return context.profile.portable and not kind.is_signed
+
+
 def _fill_in(context: Context, make: Make, wanted: Vector, depth: int, bait: str) -> str:
     """Replaces the letters and numbers of a bait with operands."""
     kind = wanted.kind
@@ -107,6 +112,8 @@ def _fill_in(context: Context, make: Make, wanted: Vector, depth: int, bait: str
         context.cost += wanted.lanes
         return operands[token[0]]
 
+    if _avoids_negation(context, kind):
+        bait = re.sub(r"(?m)(^|\()-(?!1)", r"\g<1>0-", bait)
     return re.sub(r"-1|\b(?:[xycdstP01]|MIN|MAX)\b", operand, bait)
 
 
@@ -141,6 +148,8 @@ class IntegerForms:
         operator = self._context.pick(
             ["-", "~", "abs", "sign"][: 4 if wanted.kind.is_signed else 2]
         )
+        if operator == "-" and _avoids_negation(self._context, wanted.kind):
+            operator = "0u - "
         return Value(f"({operator}({self._make(wanted, depth)}))")
 
     def _shift(self, wanted: Vector, depth: int) -> Value:
@@ -155,7 +164,9 @@ class IntegerForms:
         divisor = self._make(wanted, context.pick([-1, 0]))
         positive = f"(({divisor} & {spell(kind, 15)}) + {spell(kind, 1)})"
         context.cost += 4 * wanted.lanes
-        if context.chance(0.5):
+        # wgpu mistranslates the remainder of signed vectors.
+        has_remainder = not (context.profile.portable and kind.is_signed and wanted.lanes > 1)
+        if has_remainder and context.chance(0.5):
             # Vulkan leaves the remainder of a negative number undefined.
             largest = spell(kind, (1 << kind.bits - kind.is_signed) - 1)
             return Value(f"(({dividend} & {largest}) % {positive})")

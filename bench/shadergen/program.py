@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass
 
-from shadergen.context import Context, Function, Variable
+from shadergen.compute import Compute
+from shadergen.context import Context, Function, Profile, Variable
 from shadergen.expressions import Expressions
+from shadergen.fragment import Fragment
 from shadergen.glsl_types import (
     BOOL,
     FLOAT,
@@ -15,47 +17,34 @@ from shadergen.glsl_types import (
     Type,
     Vector,
 )
+from shadergen.idioms import Idioms
 from shadergen.statements import Lines, Position, Statements, indent
+from shadergen.subgroups import Subgroups
 
-_WORKGROUP_SIZE = 8
-# `whittle check` dispatches four workgroups.
-_INVOCATIONS = 4 * _WORKGROUP_SIZE
+_EXTENSIONS = [
+    "GL_EXT_control_flow_attributes",
+    "GL_EXT_demote_to_helper_invocation",
+    "GL_EXT_shader_explicit_arithmetic_types",
+    "GL_EXT_terminate_invocation",
+    *(f"GL_KHR_shader_subgroup_{name}" for name in ("arithmetic", "ballot", "quad", "vote")),
+]
 
-_PRELUDE = f"""\
-#version 460
-#extension GL_EXT_control_flow_attributes : require
-#extension GL_EXT_shader_explicit_arithmetic_types : require
-layout(local_size_x = {_WORKGROUP_SIZE}) in;
-#define id gl_GlobalInvocationID.x
-#define lane gl_LocalInvocationIndex
-"""
-
-_RESOURCES = f"""\
+_RESOURCES = """\
 struct Cell {{ uint words[2]; ivec3 numbers; vec2 reals; S0 record; uint trace; }};
-layout(binding = 0) buffer Cells {{ Cell cells[{_INVOCATIONS}]; }};
-layout(binding = 0) buffer Aliases {{ Cell aliases[{_INVOCATIONS}]; }};
+layout(binding = 0) buffer Cells {{ Cell cells[{invocations}]; }};
 layout(binding = 1) buffer Totals {{ uint totalAdd, totalXor, totalMax; }};
 layout(binding = 2) readonly buffer Table {{ uint table[4]; }};
-layout(binding = 3) uniform Uniforms {{
-  ivec4 vectors[2]; S0 setting; layout(row_major) mat2x3 basis;
-}};
+layout(binding = 3) uniform Uniforms {{ ivec4 vectors[2]; S0 setting; {basis}; }};
 layout(push_constant) uniform Push {{ uvec2 knobs; int level; }};
-shared uint slots[{_WORKGROUP_SIZE}][2];
+"""
+_ALIASES = "layout(binding = 0) buffer Aliases {{ Cell aliases[{invocations}]; }};"
 
+_TRACE = """\
 uint trace = 1u;
-void note(uint v) {{ trace = trace * 31u + v; }}
-void note(uvec2 v) {{ trace = trace * 37u + v.x + v.y * 5u; }}
-void note(uvec3 v) {{ trace = trace * 41u + v.x + v.y * 5u + v.z * 11u; }}
-void note(uvec4 v) {{ trace = trace * 43u + v.x + v.y * 5u + v.z * 11u + v.w * 17u; }}
-
-// Only called where the whole workgroup is together.
-uint exchange(uint v) {{
-  slots[lane][0] = v;
-  barrier();
-  uint received = slots[(lane + 1u) % {_WORKGROUP_SIZE}u][0];
-  barrier();
-  return received;
-}}
+void note(uint v) { trace = trace * 31u + v; }
+void note(uvec2 v) { trace = trace * 37u + v.x + v.y * 5u; }
+void note(uvec3 v) { trace = trace * 41u + v.x + v.y * 5u + v.z * 11u; }
+void note(uvec4 v) { trace = trace * 43u + v.x + v.y * 5u + v.z * 11u + v.w * 17u; }
 """
 
 # Expressions see these through variables. Otherwise glslang makes specialization constants of
@@ -73,19 +62,28 @@ _TARGETS = ["vulkan1.0", "vulkan1.1", "vulkan1.2", "vulkan1.3"]
 @dataclass(frozen=True)
 class Shader:
     source: str
+    profile: Profile
     target_env: str
     # glslang's flag for debug information, if any.
     debug_flags: tuple[str, ...]
 
 
+def profile_of(seed: int) -> Profile:
+    """Every third seed is a fragment shader, and two seeds in five are portable."""
+    return Profile("frag" if seed % 3 == 2 else "comp", portable=seed % 5 in (1, 3))
+
+
 def generate(seed: int, size: int = 300) -> Shader:
     """The shader of a seed. `size` is about its number of operations once inlined and unrolled."""
-    context = Context(seed)
+    profile = profile_of(seed)
+    context = Context(seed, profile)
     target_env = context.pick(_TARGETS)
-    debug_flags = context.pick([()] * 10 + [("-g",), ("-gV",)])
+    debug_flags = () if profile.portable else context.pick([()] * 6 + [("-g",), ("-gV",)])
+    subgroup_chance = 0.7 if profile.stage == "frag" else 0.2
+    context.has_subgroups = target_env != "vulkan1.0" and context.chance(subgroup_chance)
     source = _Program(context, size).source()
     comment = " ".join([f"// seed {seed}: glslang --target-env {target_env}", *debug_flags])
-    return Shader(f"{source}\n{comment}\n", target_env, debug_flags)
+    return Shader(f"{source}\n{comment}\n", profile, target_env, debug_flags)
 
 
 class _Program:
@@ -94,16 +92,31 @@ class _Program:
         self._size = size
         self._expressions = Expressions(context)
         self._statements = Statements(context, self._expressions)
+        self._statements.more_forms |= Idioms(context, self._expressions).forms()
+        if context.has_subgroups:
+            self._statements.more_forms |= Subgroups(context, self._expressions).forms()
+        stage = {"comp": Compute, "frag": Fragment}[context.profile.stage]
+        self._stage = stage(context, self._expressions, self._statements)
 
     def source(self) -> str:
         context = self._context
-        structs = self._structs()
-        self._declare_resources()
-        lines = self._globals()
-        for _ in range(context.pick([0, 1, 2, 2, 3, 4])):
+        lines = ["#version 460", *(f"#extension {name} : require" for name in _EXTENSIONS)]
+        lines += [*self._structs(), *self._resources(), *self._stage.declarations(), _TRACE]
+        lines += self._globals()
+        for _ in range(context.pick([0, 1, 1, 2, 2, 3])):
             lines += self._function()
-        lines += self._main()
-        return "\n".join([_PRELUDE, *structs, _RESOURCES, *lines])
+        starts = {"c": FLOAT, "b": INT, "a": UINT}
+        locals_ = [Variable(name, Vector(kind)) for name, kind in starts.items()]
+        # No invocation ends before the code that they run together, nor in a function it calls.
+        with context.scope(*locals_):
+            together = self._together()
+        cost_so_far = context.cost
+        self._stage.let_invocations_end()
+        if context.chance(0.5):
+            lines += self._function()
+        context.cost = cost_so_far
+        with context.scope(*locals_):
+            return "\n".join(lines + self._main(together))
 
     def _structs(self) -> Lines:
         """The first struct lies in buffers too, so it keeps to 32-bit numbers."""
@@ -118,35 +131,32 @@ class _Program:
             context.structs.append(Struct("S1", (context.any_type(), context.any_type())))
         return [struct.declaration() for struct in context.structs]
 
-    def _declare_resources(self) -> None:
-        record = self._context.structs[0]
+    def _resources(self) -> Lines:
+        context, invocations = self._context, self._stage.invocations
         inputs: dict[str, Type] = {
             "basis": Matrix(2, 3),
-            "setting": record,
+            "setting": context.structs[0],
             "table": Array(Vector(UINT), 4),
             "vectors": Array(Vector(INT, 4), 2),
             "knobs": Vector(UINT, 2),
             "level": Vector(INT),
         }
-        own: dict[str, Type] = {
-            "cells[id].reals": Vector(FLOAT, 2),
-            "cells[id].record": record,
-            "cells[id].numbers": Vector(INT, 3),
-            "cells[id].words": Array(Vector(UINT), 2),
-        }
-        variables = [
-            Variable(name, held, writable=name in own, in_buffer=True)
-            for name, held in (inputs | own).items()
+        context.declare_shuffled(
+            [Variable(name, held, writable=False, in_buffer=True) for name, held in inputs.items()]
+        )
+        if context.profile.portable:
+            return [_RESOURCES.format(invocations=invocations, basis="mat2x3 basis")]
+        self._statements.word_pairs.append("aliases[id].words")
+        return [
+            _RESOURCES.format(invocations=invocations, basis="layout(row_major) mat2x3 basis"),
+            _ALIASES.format(invocations=invocations),
         ]
-        self._context.random.shuffle(variables)
-        for variable in variables:
-            self._context.declare(variable)
 
     def _globals(self) -> Lines:
         context = self._context
         lines = []
         # `whittle check` compiles a shader with specialization constants three times over.
-        if context.chance(0.04):
+        if not context.profile.portable and context.chance(0.06):
             lines += _SPEC_CONSTANTS
             context.declare(Variable("specialized", Vector(INT), writable=False))
             context.declare(Variable("enabled", Vector(BOOL), writable=False))
@@ -190,38 +200,22 @@ class _Program:
         listed = ", ".join(f"{qualifier} {p.type} {p.name}" for qualifier, p in parameters)
         return ["", f"{result or 'void'} {name}({listed}) {{", *indent(body), "}"]
 
-    def _main(self) -> Lines:
-        context = self._context
-        context.cost = 0
-        body = [
-            "uint a = cells[id].words[0];",
-            "int b = cells[id].numbers.x;",
-            "float c = float(cells[id].numbers.y & 15);",
-        ]
-        starts = {"c": FLOAT, "b": INT, "a": UINT}
-        with context.scope(*(Variable(name, Vector(kind)) for name, kind in starts.items())):
-            if context.chance(0.2):
-                context.cost_limit = self._size // 2
-                body += self._together()
-            context.cost_limit = self._size
-            finish = ["cells[id].trace = trace;", "return;"]
-            position = Position((lambda: finish) if context.chance(0.4) else None)
-            body += self._statements.sequence(position, self._size)
-            body += self._statements.observe(context.variables(), 0.75) + finish[:1]
-        return ["", "void main() {", *indent(body), "}"]
-
     def _together(self) -> Lines:
-        """Code that every invocation runs to its end, so that it may hold barriers."""
         context = self._context
-        with context.scope() as scope:
-            lines = self._statements.sequence(Position(leave=None), 2)
-            lines += [f"a ^= exchange({self._expressions.make(Vector(UINT), 1)});"]
-            lines += self._statements.sequence(Position(leave=None), 1)
-            lines += self._statements.observe(scope.variables, 0.7)
-        headers = [
-            "",
-            "if (knobs.x > 1u) ",
-            "for (int i = 0; i < (level & 3); i++) ",
-            "[[unroll]] for (int i = 0; i < 2; i++) ",
+        context.cost, context.cost_limit = 0, self._size // 2
+        return self._stage.together() if context.chance(self._stage.together_chance) else []
+
+    def _main(self, together: Lines) -> Lines:
+        context, stage = self._context, self._stage
+        context.cost_limit = self._size
+        body = [
+            *stage.start,
+            f"uint a = {stage.own_cell}.words[0];",
+            f"int b = {stage.own_cell}.numbers.x;",
+            f"float c = float({stage.own_cell}.numbers.y & 15);",
+            *together,
         ]
-        return [context.pick(headers) + "{", *indent(lines), "}"]
+        position = Position((lambda: [*stage.finish, "return;"]) if context.chance(0.4) else None)
+        body += self._statements.sequence(position, self._size)
+        body += self._statements.observe(context.variables(), 0.75) + stage.finish
+        return ["", "void main() {", *indent(body), "}"]

@@ -9,6 +9,7 @@ from shadergen.glsl_types import BOOL, INT, UINT, Array, Struct, Type, Vector, h
 from shadergen.integers import spell
 
 Lines = list[str]
+StatementForms = dict[Callable[..., Lines | None], float]
 
 _MAX_NESTING = 4
 _MAX_LOOP_NESTING = 3
@@ -36,10 +37,14 @@ class Statements:
     def __init__(self, context: Context, expressions: Expressions) -> None:
         self._context = context
         self._expressions = expressions
+        # Forms that only this kind of shader has.
+        self.more_forms: StatementForms = {}
+        # Arrays of two words in memory that no other invocation touches.
+        self.word_pairs = ["cells[id].words"] * 2
 
     def sequence(self, position: Position, count: int) -> Lines:
         """Up to `count` statements in the current scope."""
-        makers: dict[Callable[..., Lines | None], float] = {
+        makers: StatementForms = {
             self._declare: 6,
             self._assign: 7,
             self._update: 5,
@@ -47,10 +52,11 @@ class Statements:
             self._call_statement: 4,
             self._swap: 0.7,
             self._store_and_load: 1.5,
-            self._atomic: 0.4,
-            self._wide_arithmetic: 0.2,
             self._guarded_exit: 6,
+            **self.more_forms,
         }
+        if not self._context.profile.portable:
+            makers |= {self._atomic: 0.6, self._wide_arithmetic: 0.3}
         if position.nesting < _MAX_NESTING:
             makers |= {self._branch: 6, self._twin_branches: 2, self._switch: 2.5}
             makers |= {self._late_initialization: 1, self._run_once: 0.7}
@@ -162,7 +168,7 @@ class Statements:
     def _store_and_load(self, position: Position) -> Lines:
         """A store, something that may or may not overwrite it, and a load."""
         context = self._context
-        arrays = ["cells[id].words", "cells[id].words", "aliases[id].words", "slots[lane]"]
+        arrays = self.word_pairs
         other = f"{context.pick(arrays)}[{self._expressions.index(2)}]"
         array = context.pick(arrays)
         # Shared memory starts undefined, so there the load must not stray from the store.
