@@ -5,6 +5,7 @@
 
 #include "spirv/ir/module.h"
 #include "support/error.h"
+#include "support/float_environment.h"
 
 namespace whittle::api {
 namespace {
@@ -36,6 +37,8 @@ void undo_growth(std::string_view binary, const spirv::Recipe& recipe,
 
 std::vector<uint32_t> run(std::string_view binary, const Request& request,
                           const spirv::StepObserver& observer, const spirv::Module* parsed) {
+  // Folding computes with the host's floats.
+  const DefaultFloatEnvironment float_environment;
   const spirv::Recipe& recipe = request.recipe;
   std::vector<uint32_t> result = parsed != nullptr ? optimize_copy(*parsed, recipe, observer)
                                                    : spirv::optimize(binary, recipe, observer);

@@ -59,12 +59,19 @@ class SnapshotTable {
   /// where `values` has one entry an edge. `join` must not touch this table.
   template <typename Join>
   void merge(std::span<const Snapshot> edges, const Join& join) {
+    merge(edges, [](Variable) { return true; }, join);
+  }
+
+  /// The same, but only for the variables that `is_live`. Each of the others costs nothing, however
+  /// many edges there are, and is left with a value that it had before the paths parted.
+  template <typename IsLive, typename Join>
+  void merge(std::span<const Snapshot> edges, const IsLive& is_live, const Join& join) {
     const size_t width = edges.size();
     restore(edges.back());
     changed_.clear();
     incoming_.clear();
     const auto add_row = [&](Variable variable) {
-      if (rows_[variable] != kNoRow) return;
+      if (rows_[variable] != kNoRow || !is_live(variable)) return;
       rows_[variable] = static_cast<uint32_t>(changed_.size());
       changed_.push_back(variable);
       incoming_.resize(incoming_.size() + width, values_[variable]);

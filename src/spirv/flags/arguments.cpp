@@ -36,6 +36,7 @@ std::optional<uint32_t> parse_count(std::string_view text) {
 }
 
 std::optional<double> parse_real(std::string_view text) {
+  const DefaultFloatEnvironment float_environment;
   const bool is_negative = text.starts_with('-');
   if (is_negative || text.starts_with('+')) text.remove_prefix(1);
   const std::optional<double> magnitude =

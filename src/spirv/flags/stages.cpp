@@ -1,7 +1,5 @@
 #include "spirv/flags/stages.h"
 
-#include <map>
-#include <set>
 #include "spirv/flags/declarations.h"
 #include "spirv/flags/walk.h"
 #include "spirv/ir/constants.h"
@@ -30,34 +28,11 @@ bool repacks_invocations(const Module& module, Id entry_point) {
   return false;
 }
 
-/// Whether paths meet only at loop headers and at the targets of merges and switches, as they do in
-/// every structured function.
-bool meets_only_at_merges(const Module& module, const Function& graph) {
-  std::map<uint32_t, uint32_t> edges;
-  std::set<uint32_t> meeting_places;
-  Id block;
-  for (Id id : module.list(graph.body)) {
-    const Inst& inst = module[id];
-    if (inst.op == Op::Label) block = id;
-    if (inst.op == Op::LoopMerge) meeting_places.insert(block.index);
-    if (inst.op == Op::BranchConditional && inst[1] == inst[2]) return false;
-    const bool branches = inst.op == Op::Branch || inst.op == Op::BranchConditional;
-    for (uint32_t at = first_label_operand(inst); at < inst.count; ++at) {
-      if (inst.is_literal(at)) continue;
-      ++edges[inst.word(at)];
-      if (!branches) meeting_places.insert(inst.word(at));
-    }
-  }
-  return std::ranges::all_of(edges, [&](const auto& label) {
-    return label.second == 1 || meeting_places.contains(label.first);
-  });
-}
-
+/// In regions, paths meet only at loop headers and at the targets of merges and switches.
 void require_reconvergence(const Module& module, Id entry_point) {
   for (Id id : call_tree(module, {entry_point})) {
-    const Function& function = module.function(id);
-    if (!function.is_graph || meets_only_at_merges(module, function)) continue;
-    throw Error("maximal reconvergence cannot be added: paths meet in a block that is no merge");
+    if (!module.function(id).is_graph) continue;
+    throw Error("maximal reconvergence cannot be added: the control flow is not structured");
   }
 }
 

@@ -68,6 +68,13 @@ std::optional<uint32_t> decoration_value(const Module& module, Id target, spv::D
   return module[node].word(1);
 }
 
+std::optional<spv::LinkageType> linkage_type(const Module& module, Id target) {
+  if (!has_trait(module, module[target], kLinkage)) return std::nullopt;
+  const Inst& node = module[find_decoration(module, target, spv::Decoration::LinkageAttributes)];
+  if (node.count == 0) return std::nullopt;
+  return node.enumerant<spv::LinkageType>(node.count - 1);
+}
+
 void decorate(Module& module, Id target, spv::Decoration kind, Operands parameters) {
   IdList operands{literal(kind)};
   operands.insert(operands.end(), parameters.begin(), parameters.end());

@@ -51,6 +51,10 @@ Id find_decoration(const Module& module, Id target, spv::Decoration kind);
 /// That node's first parameter.
 std::optional<uint32_t> decoration_value(const Module& module, Id target, spv::Decoration kind);
 
+/// SPV_AMD_weak_linkage is newer than the SPIRV-Headers that we build with.
+inline constexpr auto kWeakLinkageType = static_cast<spv::LinkageType>(3);
+std::optional<spv::LinkageType> linkage_type(const Module& module, Id target);
+
 void decorate(Module& module, Id target, spv::Decoration kind, Operands parameters = {});
 /// Adds a copy of another list's node.
 void add_decoration(Module& module, Id target, Id node);

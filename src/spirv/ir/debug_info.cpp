@@ -1,5 +1,7 @@
 #include "spirv/ir/debug_info.h"
 
+#include <boost/unordered/unordered_flat_set.hpp>
+
 #include "spirv/ir/constants.h"
 
 namespace whittle::spirv {
@@ -12,6 +14,32 @@ Id add_global(Module& module, Id id) {
 
 Id optional_operand(const Inst& inst, uint32_t index) {
   return index < inst.count ? inst[index] : Id{};
+}
+
+Id inlined_at_of(const Module& module, const Inst& inst) {
+  return optional_operand(module[scope_of(module, inst.location)], debug_operand::kScopeInlinedAt);
+}
+
+/// Whether it is a DebugValue whose value could be an OpUndef.
+bool describes_data(const Module& module, const Inst& inst) {
+  return is_debug(inst, DebugOp::Value) && inst.count > debug_operand::kValue &&
+         shape_of(module, module.resolve(inst[debug_operand::kValue])).is_data;
+}
+
+/// Whether one of the first few debug instructions at `position` gives a value to the same part of
+/// the same variable as `earlier` does.
+bool is_described_at(const Module& module, Id position, const Inst& earlier) {
+  using namespace debug_operand;
+  constexpr uint32_t kMaxSearched = 32;
+  for (uint32_t i = 0; i < kMaxSearched && module.op(position) == Op::DebugInst; ++i) {
+    const Inst& inst = module[std::exchange(position, module.next(position))];
+    if (inst.count == earlier.count && std::ranges::equal(inst.args().first(kValue), earlier.args().first(kValue)) &&
+        std::ranges::equal(inst.args(kValue + 1), earlier.args(kValue + 1)) &&
+        inlined_at_of(module, inst) == inlined_at_of(module, earlier)) {
+      return true;
+    }
+  }
+  return false;
 }
 
 }  // namespace
@@ -42,6 +70,47 @@ std::string_view file_name(const Module& module, Id location) {
 bool describes_source(const Module& module, const Inst& inst) {
   return inst.op == Op::DebugInst || (inst.op == Op::ExtInstWithForwardRefsKHR &&
                                       is_debug_set(module.instruction_set(inst[0])));
+}
+
+bool imports_debug_info(const Module& module) {
+  for (Id id : module.list(Section::Imports)) {
+    if (is_debug_set(module.instruction_set(id))) return true;
+  }
+  return false;
+}
+
+void forget_described_value(Module& module, Id id) {
+  const Inst& inst = module[id];
+  if (!describes_data(module, inst)) return module.unlink(id);
+  Id& value = inst.operand(debug_operand::kValue);
+  value = make_undef(module, module.type_of(module.resolve(value)));
+  if (inst.any_id([&](Id operand) { return !module[operand].is_global; })) module.unlink(id);
+}
+
+void forget_described_values(Module& module, Id before, Id after, Id position) {
+  IdList values;
+  for (Id id : module.between(before, after)) {
+    if (describes_data(module, module[id])) values.push_back(id);
+  }
+  for (Id id : values) {
+    if (is_described_at(module, position, module[id])) continue;
+    module.move_before(position, id, id);
+    forget_described_value(module, id);
+    if (module.prev(position) == id) position = id;
+  }
+}
+
+uint64_t debug_size(const Module& module, const Function& function) {
+  boost::unordered_flat_set<uint32_t> inlinings;
+  uint64_t size = 0;
+  for (Id id : module.list(function.body)) {
+    size += module.op(id) == Op::DebugInst;
+    Id link = inlined_at_of(module, module[id]);
+    while (is_debug(module[link], DebugOp::InlinedAt) && inlinings.insert(link.index).second) {
+      link = optional_operand(module[link], debug_operand::kInlinedAtOuter);
+    }
+  }
+  return size + inlinings.size();
 }
 
 void forget_removed_globals(Module& module) {

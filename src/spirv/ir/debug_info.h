@@ -56,6 +56,19 @@ std::string_view file_name(const Module& module, Id location);
 /// Whether a global instruction belongs to a debug instruction set.
 bool describes_source(const Module& module, const Inst& inst);
 
+bool imports_debug_info(const Module& module);
+
+/// For a debug instruction that names something which is about to go. A DebugValue stays, and says
+/// that the value is unknown: without it a debugger would show the variable's previous value.
+void forget_described_value(Module& module, Id id);
+
+/// The same for the DebugValues strictly between `before` and `after`, in code that is about to go
+/// or to lose its branch. They move before `position`, unless the variable is described there.
+void forget_described_values(Module& module, Id before, Id after, Id position);
+
+/// What each copy of the function adds in debug instructions, DebugInlinedAt among them.
+uint64_t debug_size(const Module& module, const Function& function);
+
 /// Makes global debug information say DebugInfoNone for functions and variables that were removed
 /// or are no longer global.
 void forget_removed_globals(Module& module);

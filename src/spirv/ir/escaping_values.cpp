@@ -1,5 +1,6 @@
 #include "spirv/ir/escaping_values.h"
 
+#include "spirv/ir/debug_info.h"
 #include "spirv/ir/regions.h"
 #include "spirv/ir/types.h"
 
@@ -73,7 +74,7 @@ class EscapeDemoter {
 
   void drop_if_stale(Id id) {
     if (module_[id].any_id([&](Id value) { return escapes(value, module_[id].scratch); }))
-      module_.unlink(id);
+      forget_described_value(module_, id);
   }
 
   void reload_operands(Id user) {

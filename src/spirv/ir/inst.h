@@ -10,7 +10,7 @@
 // Every arm ends in a terminator, and only there does one stand. `Exit` jumps forward to a label:
 // an End, a Continuing, or the next Case. `Latch` is a loop's back edge, and ends its Continuing
 // arm; with a condition it may leave for the loop's End instead. A label without edges is followed
-// by Unreachable alone.
+// by Unreachable alone, or by a return that stands for it.
 //
 // Phis stand right after their label (a Loop is one too) and have one operand an edge. Edges count
 // in list order, the entry of a Loop or Case being the first.

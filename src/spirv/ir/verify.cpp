@@ -52,6 +52,10 @@ class InstructionVerifier {
   }
 
   void check_types(Id id, const Function* function) const {
+    // Until it is legalized, HLSL may pass a pointer where one to a look-alike type is wanted.
+    const Op op = module_.op(id);
+    const bool is_access = op == Op::Load || op == Op::Store || op == Op::CopyMemory || is_access_chain(op);
+    if (is_access && module_.has_relaxed_types) return;
     const char* fault = type_fault(module_, module_[id], function, module_.has_relaxed_types);
     require(fault == nullptr, id, fault != nullptr ? fault : "");
   }
@@ -280,7 +284,9 @@ class FunctionVerifier : InstructionVerifier {
               "its condition has the wrong type");
     }
     if (inst.op == Op::End || inst.op == Op::Continuing) {
-      require(!graph_.predecessors(place.block).empty() || module_.op(inst.next) == Op::Unreachable,
+      const Op next = module_.op(inst.next);
+      require(!graph_.predecessors(place.block).empty() || next == Op::Unreachable ||
+                  next == Op::Return || next == Op::ReturnValue,
               id, "a label without edges must be followed by Unreachable alone");
     }
     check_types(id, &function_);

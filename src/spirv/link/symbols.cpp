@@ -10,7 +10,6 @@ namespace whittle::spirv {
 namespace {
 
 // SPV_AMD_weak_linkage is newer than the SPIRV-Headers that we build with.
-constexpr auto kWeakLinkageType = static_cast<spv::LinkageType>(3);
 constexpr auto kWeakLinkageCapability = static_cast<spv::Capability>(5181);
 
 struct Symbol {

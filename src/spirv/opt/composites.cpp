@@ -57,6 +57,16 @@ bool look_through(Module& module, Id& source, IdList& path) {
   }
 }
 
+/// The reader checks one level of an OpCopyLogical, so whoever makes a new one checks the next.
+bool match_logically(const Module& module, Id type, Id other) {
+  return is_aggregate(module, type) && module.op(type) == module.op(other) &&
+         member_count(module, type) == member_count(module, other);
+}
+
+Id copy_as(Builder& builder, Id type, Id value) {
+  return builder.module.type_of(value) == type ? value : builder.emit(Op::CopyLogical, type, {value});
+}
+
 Id simplify_extract(Builder& builder, Inst& inst) {
   Module& module = builder.module;
   Id source = inst[0];
@@ -72,7 +82,9 @@ Id simplify_extract(Builder& builder, Inst& inst) {
       if (index.index >= member_count(module, type).value_or(0)) return {};
       type = member_type(module, type, index.index);
     }
-    if (type == inst.type) return builder.extract(module[source][0], path);
+    if (type == inst.type || match_logically(module, type, inst.type)) {
+      return copy_as(builder, inst.type, builder.extract(module[source][0], path));
+    }
   }
   if (source == inst[0]) return {};
   path.insert(path.begin(), source);
@@ -228,12 +240,30 @@ Id simplify_bitcast(const Module& module, const Inst& inst) {
   return {};
 }
 
+/// Some drivers crash on OpCopyLogical, so a value that is spelt out is built in the new type.
 Id simplify_logical_copy(Builder& builder, const Inst& inst) {
-  const Inst& source = builder.module[inst[0]];
-  if (source.op != Op::CopyLogical) return {};
-  if (builder.module.type_of(source[0]) == inst.type) return source[0];
-  inst.operand(0) = source[0];
-  return {};
+  Module& module = builder.module;
+  const Inst& source = module[inst[0]];
+  if (source.op == Op::CopyLogical) {
+    if (module.type_of(source[0]) == inst.type) return source[0];
+    inst.operand(0) = source[0];
+    return {};
+  }
+  if (source.op == Op::Undef || source.op == Op::ConstantNull) return module.intern(source.op, inst.type);
+  if (!has_listed_members(module, source) && !(source.op == Op::ConstantComposite && source.is_constant)) {
+    return {};
+  }
+  for (uint32_t i = 0; i < source.count; ++i) {
+    const Id from = module.type_of(source[i]);
+    const Id to = member_type(module, inst.type, i);
+    if (from != to && !match_logically(module, from, to)) return {};
+  }
+  if (!builder.context.may_grow_by(source.count)) return {};
+  IdList members;
+  for (uint32_t i = 0; i < source.count; ++i) {
+    members.push_back(copy_as(builder, member_type(module, inst.type, i), source[i]));
+  }
+  return builder.emit(Op::CompositeConstruct, inst.type, members);
 }
 
 }  // namespace

@@ -24,6 +24,7 @@ Context::Context(Module& module, const Settings& settings, TransformSet transfor
       has_physical_addressing(module.declares(spv::Capability::Addresses)),
       has_one_memory(has_physical_addressing || goal == Goal::Legalize),
       has_workgroup_blocks(module.declares(spv::Capability::WorkgroupMemoryExplicitLayoutKHR)),
+      has_debug_info(imports_debug_info(module)),
       enabled_(transforms - settings.disabled),
       growth_left_((goal >= Goal::InlineAll ? kLegalizingGrowth : kBaseGrowth) +
                    kGrowthAnInstruction * module.id_limit()) {}

@@ -50,6 +50,7 @@ class Context {
   const bool has_one_memory;
   /// Workgroup variables may overlay each other.
   const bool has_workgroup_blocks;
+  const bool has_debug_info;
 
  private:
   void send_remark(Transform transform, bool is_applied, Id at, std::string message) const;

@@ -1,5 +1,6 @@
 #include "spirv/opt/convert_ifs.h"
 
+#include "spirv/ir/debug_info.h"
 #include "spirv/ir/regions.h"
 #include "spirv/ir/types.h"
 #include "spirv/opt/speculation.h"
@@ -49,10 +50,14 @@ bool is_worth_converting(const Module& module, Id opener) {
   return is_asked_for || size == 0 || registers <= kMaxSelectedRegisters;
 }
 
-void convert(Module& module, Id opener) {
+void convert(const Context& context, Id opener) {
+  Module& module = context.module;
   const Id end = module[opener].link();
   const Id condition = module[opener].condition();
   // A variable's value in one arm is no longer its value.
+  if (context.has_debug_info) {
+    forget_described_values(module, opener, end, module.next(last_phi(module, end)));
+  }
   for (Id id : module.between(opener, end)) {
     if (effect(module.op(id)) >= Effect::Inert) module.unlink(id);
   }
@@ -81,7 +86,7 @@ bool convert_ifs(const Context& context, Function& /*function*/, const Census& c
   for (size_t i = census.ifs.size(); i-- > 0;) {
     const Id opener = census.ifs[i];
     if (!is_worth_converting(module, opener)) continue;
-    convert(module, opener);
+    convert(context, opener);
     changed = true;
   }
   return changed;

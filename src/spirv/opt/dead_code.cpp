@@ -2,6 +2,7 @@
 
 #include "spirv/ir/annotations.h"
 #include "spirv/ir/constants.h"
+#include "spirv/ir/debug_info.h"
 #include "spirv/opt/pointers.h"
 
 // During a run an instruction's `cache` is the opener of the region around it. A variable's or an
@@ -13,6 +14,17 @@ namespace {
 
 bool gathers_lanes(Op op) {
   return op == Op::CompositeInsert || op == Op::CompositeConstruct || op == Op::VectorShuffle;
+}
+
+/// Whether the value is computed, in a few steps, from a load of workgroup memory.
+bool reads_workgroup_memory(const Module& module, Id value, uint32_t steps_left = 4) {
+  const Inst& inst = module[value];
+  if (inst.op == Op::Load) {
+    return storage_class(module, module.type_of(inst.pointer())) == spv::StorageClass::Workgroup;
+  }
+  return steps_left > 0 && !inst.is_global && inst.count <= 4 && inst.any_id([&](Id operand) {
+    return reads_workgroup_memory(module, operand, steps_left - 1);
+  });
 }
 
 }  // namespace
@@ -31,14 +43,37 @@ Census DeadCodeRemover::run(Function& function) {
   }
   walk_backward(function);
   if (!removes_code) keep_all_but_lanes(function);
+  drain_worklist();
+  keep_waiting_loops();
+  drain_worklist();
+  Census census = sweep(function);
+  if (changed_lanes_) module_.resolve_list(function.body);
+  return census;
+}
+
+void DeadCodeRemover::drain_worklist() {
   while (!worklist_.empty()) {
     const Id id = worklist_.back();
     worklist_.pop_back();
     propagate(module_[id], demand_of(id));
   }
-  Census census = sweep(function);
-  if (changed_lanes_) module_.resolve_list(function.body);
-  return census;
+}
+
+/// A loop without effects that tests workgroup memory may be waiting for another invocation. Such
+/// memory is coherent without a decoration, so its loads are not pinned as other coherent ones are.
+void DeadCodeRemover::keep_waiting_loops() {
+  for (size_t next = 0; next < loops_.size();) {
+    const Id loop = loops_[next++];
+    if (demand_of(loop) != 0) continue;
+    for (Id id : module_.between(loop, module_[loop].link())) {
+      const Inst& inst = module_[id];
+      // The loops inside this one come next in the list, and need no look of their own.
+      next += inst.op == Op::Loop;
+      const bool tests = inst.op == Op::If || (inst.op == Op::Latch && inst.count > 0);
+      if (tests && reads_workgroup_memory(module_, inst.condition())) demand(id, kAll);
+    }
+  }
+  loops_.clear();
 }
 
 /// Users come before what they use, so only loops and variables leave work for the worklist.
@@ -84,6 +119,7 @@ Id DeadCodeRemover::enter_region(const Inst& end, Id outer) {
   Inst& opener = module_[end.link()];
   opener.cache = outer.index;
   opener.scratch = 0;
+  if (opener.op == Op::Loop) loops_.push_back(end.link());
   const bool never_ends = opener.op == Op::Loop && module_.op(end.next) == Op::Unreachable;
   if (never_ends) demand(end.link(), kAll);
   return end.link();
@@ -178,15 +214,17 @@ Census DeadCodeRemover::sweep(Function& function) {
   for (Id id = module_.prev(function.body); id != function.body; id = module_.prev(id)) {
     Inst& inst = module_[id];
     if (inst.op == Op::End && demand_of(inst.link()) == 0) {
+      if (context_.has_debug_info) forget_described_values(module_, inst.link(), id, inst.next);
       module_.unlink(inst.link(), id);
       id = inst.link();
       continue;
     }
     if (demand_of(id) == 0 && effect(inst.op) < Effect::Terminator) {
-      bool describes_live_values = inst.op == Op::DebugInst;
-      if (describes_live_values)
-        inst.for_each_id([&](Id operand) { describes_live_values &= is_live(operand); });
-      if (!describes_live_values) module_.unlink(id);
+      if (inst.op != Op::DebugInst) {
+        module_.unlink(id);
+      } else if (inst.any_id([&](Id operand) { return !is_live(operand); })) {
+        forget_described_value(module_, id);
+      }
     } else {
       if (tracks_lanes_ && gathers_lanes(inst.op)) drop_dead_lanes(id, inst);
       census.count(module_, inst);

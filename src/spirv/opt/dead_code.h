@@ -12,7 +12,7 @@ namespace whittle::spirv {
 ///
 /// Everything starts dead. An instruction with an effect is live, and so are its operands, the
 /// region around it, and the exits to a live region. Loops are taken to end, unless they plainly
-/// cannot.
+/// cannot, or wait on memory that another invocation may write.
 class DeadCodeRemover {
  public:
   explicit DeadCodeRemover(const Context& context) : context_(context), module_(context.module) {}
@@ -31,6 +31,8 @@ class DeadCodeRemover {
   static constexpr uint32_t kPassed = 1U << 16;
 
   void walk_backward(const Function& function);
+  void drain_worklist();
+  void keep_waiting_loops();
   void keep_all_but_lanes(const Function& function);
   Id joined_region(const Inst& phi) const;
   Id enter_region(const Inst& end, Id outer);
@@ -55,6 +57,7 @@ class DeadCodeRemover {
   /// Between runs, zero for every instruction in a function.
   SmallVector<uint32_t, 512> states_;
   SmallVector<Id, 64> worklist_;
+  IdList loops_;  ///< By the place of their End, from last to first.
   bool tracks_lanes_ = false;
   bool changed_lanes_ = false;
 };

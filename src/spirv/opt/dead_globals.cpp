@@ -80,10 +80,7 @@ class Marker {
   bool has(Id id, Decoration kind) const { return bool(find_decoration(module_, id, kind)); }
 
   bool is_exported(Id id) const {
-    if (!has_trait(module_, module_[id], kLinkage)) return false;
-    const Inst& linkage = module_[find_decoration(module_, id, Decoration::LinkageAttributes)];
-    return linkage.count > 0 &&
-           linkage.enumerant<spv::LinkageType>(linkage.count - 1) != spv::LinkageType::Import;
+    return linkage_type(module_, id).value_or(spv::LinkageType::Import) != spv::LinkageType::Import;
   }
 
   bool is_root(Id id) const {
@@ -95,7 +92,7 @@ class Marker {
       case Category::Constant:
         return has_trait(module_, inst, kBuiltIn) ||
                (context_.settings.preserve_spec_constants && has(id, Decoration::SpecId));
-      default: return inst.op != Op::Undef;
+      default: return inst.op != Op::Undef && !is_debug(inst, DebugOp::InlinedAt);
     }
   }
 

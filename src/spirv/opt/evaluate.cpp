@@ -151,7 +151,8 @@ double evaluate_real(Op op, uint32_t width, double a, double b, double c) {
     case Op::GlslCeil: return std::ceil(a);
     case Op::GlslFract: return rounded(a - std::floor(a)) < 1 ? a - std::floor(a) : kUndefined;
     case Op::GlslFAbs: return std::abs(a);
-    case Op::GlslFSign: return a == 0 ? a : std::copysign(1.0, a);
+    // Devices disagree about the sign of sign(-0).
+    case Op::GlslFSign: return a != 0 ? std::copysign(1.0, a) : std::signbit(a) ? kUndefined : 0;
     case Op::GlslRadians: return a * (std::numbers::pi / 180);
     case Op::GlslDegrees: return a * (180 / std::numbers::pi);
     case Op::GlslSin: return std::sin(a);

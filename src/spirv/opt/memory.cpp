@@ -8,6 +8,8 @@ namespace {
 
 /// Bounds the look back over stores to other places.
 constexpr uint32_t kMaxStoresPassed = 24;
+/// Bounds the look back for other lanes of a vector.
+constexpr size_t kMaxLaneLoadsPassed = 32;
 
 }  // namespace
 
@@ -39,15 +41,23 @@ void MemoryTracker::clobber(MemorySet memories, Id cause) {
   }
 }
 
+[[gnu::always_inline]] inline Id MemoryTracker::visit_read_only_load(Id id) {
+  Inst& load = module_[id];
+  load.cache = 0;
+  if (builder_.context.is_on(Transform::ResizeLoads)) {
+    if (const Id lane = load_through_vector(id)) return lane;
+    if (!lane_loads_.empty() && shape(module_, load.type).is_vector() && load.count == 1) {
+      widen_lane_loads(load.pointer(), id);
+    }
+  }
+  return builder_.simplify(id);
+}
+
 Id MemoryTracker::visit_load(Id id) {
   Inst& load = module_[id];
   const Context& context = builder_.context;
   const Memory memory = memory_of(context, load.pointer());
-  if (memory == Memory::ReadOnly) {
-    load.cache = 0;
-    const Id lane = context.is_on(Transform::ResizeLoads) ? load_whole_vector(load) : Id{};
-    return lane ? lane : builder_.simplify(id);
-  }
+  if (memory == Memory::ReadOnly) return visit_read_only_load(id);
 
   const auto slot = static_cast<size_t>(memory);
   Id state = state_[slot];
@@ -95,7 +105,12 @@ Id MemoryTracker::stored_part(const Inst& store, Id pointer) {
 
 /// Reads a lane through its vector, so that the loads of its lanes become one. resize_loads.h
 /// narrows the load again if it stays the only one.
-Id MemoryTracker::load_whole_vector(const Inst& load) {
+///
+/// A bound range may end inside a vector, and a robust access that reaches past it may give zero in
+/// every lane. So only where the source reads the last lane may the whole be read. Inputs have no
+/// such range.
+Id MemoryTracker::load_through_vector(Id id) {
+  const Inst& load = module_[id];
   const Inst& chain = module_[load.pointer()];
   const Shape lane_shape = shape(module_, load.type);
   if (!is_access_chain(chain.op) || chain.count < 2 || load.count > 1 || lane_shape.lanes != 1 ||
@@ -117,7 +132,41 @@ Id MemoryTracker::load_whole_vector(const Inst& load) {
     pointer = builder_.emit(chain.op, chain_type, chain.args().first(chain.count - 1));
     builder_.decorate_with(load.decorations);
   }
-  return builder_.extract(builder_.emit(Op::Load, type, {pointer}), {literal(*lane)});
+  Id whole;
+  if (storage_class(module_, chain.type) == spv::StorageClass::Input || *lane + 1 == shape(module_, type).lanes) {
+    widen_lane_loads(pointer, id);
+    whole = builder_.emit(Op::Load, type, {pointer});
+  } else {
+    whole = builder_.values.find_available(
+        {.op = Op::Load, .count = 1, .operands = &pointer, .type = type, .decorations = load.decorations});
+  }
+  if (whole) return builder_.extract(whole, {literal(*lane)});
+  lane_loads_.push_back({id, pointer, static_cast<uint32_t>(*lane)});
+  return {};
+}
+
+/// `reader` reads the vector's last lane, so the earlier loads of its lanes in this block, which
+/// never run without `reader`, can share one load of the whole.
+void MemoryTracker::widen_lane_loads(Id vector, Id reader) {
+  const Id decorations = module_[reader].decorations;
+  const size_t count = std::min(lane_loads_.size(), kMaxLaneLoadsPassed);
+  Id whole;
+  for (const LaneLoad& earlier : std::span(lane_loads_.end() - count, count)) {
+    Inst& load = module_[earlier.load];
+    if (earlier.vector != vector || load.op != Op::Load || load.decorations != decorations ||
+        load.scratch != builder_.values.block()) {
+      continue;
+    }
+    if (!whole) {
+      builder_.move_to(earlier.load, decorations);
+      whole = builder_.emit(Op::Load, pointee(module_, module_.type_of(vector)), {vector});
+      builder_.move_to(reader, decorations);
+    }
+    load.op = Op::CompositeExtract;
+    load.literals = literals_from(1);
+    module_.set_operands(load, {whole, literal(earlier.lane)});
+    builder_.values.number(earlier.load);
+  }
 }
 
 void MemoryTracker::visit_store(Id id) {
@@ -149,8 +198,10 @@ void MemoryTracker::remove_overwritten_store(const Inst& store, size_t memory) {
       return;
     }
     const Inst& part = module_[earlier.pointer()];
+    const Id type = module_.type_of(store.stored());
     if (is_access_chain(part.op) && part.pointer() == store.pointer() &&
-        pointee(module_, module_.type_of(store.pointer())) == module_.type_of(store.stored())) {
+        pointee(module_, module_.type_of(store.pointer())) == type &&
+        (!is_physical(builder_.context, store.pointer()) || leads_within(module_, type, part.indices()))) {
       remove_hidden_store(state);
     }
     state = Id{earlier.cache};

@@ -23,6 +23,32 @@ bool is_uniform_block(const Module& module, Id root) {
   return !has_trait(module, module[type], kBufferBlock);
 }
 
+/// Whether two paths part at constant indices, and each stays within the part that it has chosen.
+bool are_apart(const Module& module, Id type, const IdList& path, const IdList& other_path) {
+  const auto [fork, other_fork] = std::ranges::mismatch(path, other_path);
+  if (fork == path.end() || other_fork == other_path.end()) return false;
+  for (Id index : std::span(path.begin(), fork)) {
+    type = member_type(module, type, integer_value(module, index).value_or(0));
+  }
+  const std::optional<uint64_t> index = integer_value(module, *fork);
+  const std::optional<uint64_t> other_index = integer_value(module, *other_fork);
+  return index && other_index && index != other_index &&
+         leads_within(module, member_type(module, type, *index), {fork + 1, path.end()}) &&
+         leads_within(module, member_type(module, type, *other_index), {other_fork + 1, other_path.end()});
+}
+
+/// Whether the variable holds images that are sampled or fetched, and yet may change meanwhile.
+bool holds_changing_textures(const Module& module, const Inst& variable) {
+  const auto storage = variable.enumerant<StorageClass>(0);
+  if (storage == StorageClass::TileAttachmentQCOM) return true;
+  if (storage != StorageClass::UniformConstant || !has_trait(module, variable, kVolatile)) return false;
+  Id type = pointee(module, variable.type);
+  while (is_array(module, type)) type = member_type(module, type, 0);
+  constexpr uint32_t kSampledOperand = 5;
+  constexpr uint32_t kStorageImage = 2;
+  return module.op(type) != Op::TypeImage || module[type].word(kSampledOperand) != kStorageImage;
+}
+
 bool is_changing_built_in(const Module& module, Id variable) {
   using enum spv::BuiltIn;
   const auto built_in = decoration_value(module, variable, spv::Decoration::BuiltIn);
@@ -45,10 +71,10 @@ bool is_changing_built_in(const Module& module, Id variable) {
   }
 }
 
-bool may_have_changing_built_ins(const Module& module) {
+bool may_have_changing_inputs(const Module& module) {
   using enum spv::Capability;
   return module.declares(DemoteToHelperInvocation) || module.declares(RayTracingKHR) ||
-         module.declares(RayTracingNV);
+         module.declares(RayTracingNV) || module.declares(TileShadingQCOM);
 }
 
 class VolatileFinder {
@@ -59,6 +85,7 @@ class VolatileFinder {
       if (inst.op != Op::Variable) continue;
       inst.is_pinned = has_trait(module, inst, kBuiltIn) && is_changing_built_in(module, id);
       has_changing_built_in_ |= inst.is_pinned;
+      has_changing_texture_ |= holds_changing_textures(module, inst);
       has_volatile_local_ |= is_local(id) && has_trait(module, inst, kVolatile);
     }
     if (!module.has_volatile_memory) return;
@@ -69,14 +96,15 @@ class VolatileFinder {
     }
   }
 
-  bool finds_any() const { return module_.has_volatile_memory || has_changing_built_in_; }
+  bool finds_any() const { return module_.has_volatile_memory || has_changing_built_in_ || has_changing_texture_; }
+  bool has_changing_texture() const { return has_changing_texture_; }
 
   bool is_volatile(Id pointer) const {
     const Id root = root_of(module_, pointer);
     const Inst& inst = module_[root];
     if (!is_pointer(module_, inst.type)) return false;
     // Loading an image's handle is no access to the image.
-    if (storage_class(module_, inst.type) == StorageClass::UniformConstant) return false;
+    if (holds_handles(storage_class(module_, inst.type))) return false;
     if (has_trait(module_, inst, kVolatile) || has_trait(module_, module_[pointer], kVolatile))
       return true;
     if (inst.op != Op::Variable)
@@ -93,6 +121,7 @@ class VolatileFinder {
 
   Module& module_;
   bool has_changing_built_in_ = false;
+  bool has_changing_texture_ = false;
   bool has_volatile_local_ = false;
 };
 
@@ -108,10 +137,19 @@ IdList path_of(const Module& module, Id pointer) {
   return path;
 }
 
+bool leads_within(const Module& module, Id type, std::span<const Id> indices) {
+  for (Id index : indices) {
+    const std::optional<uint64_t> value = integer_value(module, index);
+    if (!value || *value >= member_count(module, type).value_or(0)) return false;
+    type = member_type(module, type, *value);
+  }
+  return true;
+}
+
 bool is_descriptor_array(const Module& module, Id root) {
   if (module.op(root) != Op::Variable) return false;
   const StorageClass storage = storage_class(module, module.type_of(root));
-  return (storage == StorageClass::UniformConstant || storage == StorageClass::Uniform ||
+  return (holds_handles(storage) || storage == StorageClass::Uniform ||
           storage == StorageClass::StorageBuffer) &&
          is_array(module, pointee(module, module.type_of(root)));
 }
@@ -125,6 +163,8 @@ Memory memory_of(const Context& context, Id pointer) {
     case StorageClass::Input:
     case StorageClass::PushConstant:
     case StorageClass::UniformConstant:
+    case StorageClass::TileAttachmentQCOM:
+    case StorageClass::TileImageEXT:
     case StorageClass::ShaderRecordBufferKHR: return Memory::ReadOnly;
     case StorageClass::Uniform:
       return is_uniform_block(module, root) ? Memory::ReadOnly : Memory::External;
@@ -155,6 +195,9 @@ bool may_alias(const Context& context, Id a, Id b) {
 
   const IdList path = path_of(module, a);
   const IdList other_path = path_of(module, b);
+  if (is_physical(context, root)) {
+    return !are_apart(module, pointee(module, module.type_of(root)), path, other_path);
+  }
   // Two elements of an array of descriptors may be bound to overlapping ranges.
   const bool picks_binding =
       !is_own_storage && is_array(module, pointee(module, module.type_of(root)));
@@ -170,7 +213,7 @@ bool may_alias(const Context& context, Id a, Id b) {
 
 void pin_volatile_accesses(const Context& context) {
   Module& module = context.module;
-  if (!module.has_volatile_memory && !may_have_changing_built_ins(module)) return;
+  if (!module.has_volatile_memory && !may_have_changing_inputs(module)) return;
   const VolatileFinder finder(module);
   if (!finder.finds_any()) return;
   for (const Function& function : module.functions) {
@@ -181,6 +224,8 @@ void pin_volatile_accesses(const Context& context) {
                           (inst.op == Op::CopyMemory && finder.is_volatile(inst[1]));
       } else if (inst.op == Op::ImageRead || inst.op == Op::ImageSparseRead) {
         inst.is_pinned |= module.has_volatile_memory;
+      } else if (reads_texels(inst.op)) {
+        inst.is_pinned |= finder.has_changing_texture();
       }
     }
   }

@@ -44,6 +44,17 @@ inline bool are_fixed(const Module& module, const IdList& ids) {
   return std::ranges::all_of(ids, [&](Id id) { return module[id].is_global; });
 }
 
+/// Whether the indices are constants that pick a part which an object of `type` certainly has.
+bool leads_within(const Module& module, Id type, std::span<const Id> indices);
+
+/// Whether an index may lead out of its array and into a neighbour. Only for logical pointers is
+/// that undefined.
+inline bool is_physical(const Context& context, Id pointer) {
+  return context.has_physical_addressing ||
+         storage_class(context.module, context.module.type_of(pointer)) ==
+             spv::StorageClass::PhysicalStorageBuffer;
+}
+
 bool is_descriptor_array(const Module& module, Id root);
 
 Memory memory_of(const Context& context, Id pointer);
@@ -52,7 +63,7 @@ Memory memory_of(const Context& context, Id pointer);
 bool may_alias(const Context& context, Id a, Id b);
 
 /// Pins the accesses that must happen as written: those of Volatile and Coherent memory, and of
-/// built-ins that change while the shader runs.
+/// built-ins and textures that change while the shader runs.
 void pin_volatile_accesses(const Context& context);
 
 /// Rewrites a chain on a chain as one, or returns the base of a chain without indices.

@@ -1,18 +1,31 @@
 #include "spirv/opt/promote.h"
 
+#include "core/buckets.h"
 #include "spirv/ir/annotations.h"
 #include "spirv/ir/constants.h"
 #include "spirv/ir/debug_info.h"
 #include "spirv/ir/regions.h"
 
 namespace whittle::spirv {
+namespace {
+
+// Promotion may make this many phi operands in a function, and so many more for each access to the
+// variable that needs them. docs/optimizer.md states the bound.
+constexpr uint64_t kBasePhiOperands = 30'000;
+constexpr uint64_t kPhiOperandsAnAccess = 32;
+/// An OpPhi with more does not fit the 65,535 words of an instruction.
+constexpr uint32_t kMaxPhiEdges = 32'766;
+static_assert(kBasePhiOperands < kMaxPhiEdges, "a label that is too wide must exceed the base");
+
+}  // namespace
 
 void Promoter::prepare(Function& function) {
   const Context& context = builder_.context;
   variables_.clear();
   regions_.assign(1, Region{});
   stores_.clear();
-  arms_.assign(1, {arm_count_ = 1, 0});
+  arms_.assign(1, {time_ = 1, 0});
+  phi_operand_bound_ = 0;
   table_.clear();
   for (Id id : module_.list(function.variables)) {
     Inst& inst = module_[id];
@@ -33,9 +46,43 @@ void Promoter::prepare(Function& function) {
   if (variables_.empty()) return;
   for (Id id : module_.list(function.body)) scan(id);
   for (Variable& variable : variables_) {
+    if (variable.last_reading_loop != 0) variable.last_read = regions_[variable.last_reading_loop].end_time - 1;
+  }
+  if (phi_operand_bound_ > kBasePhiOperands) limit_phi_operands();
+  for (Variable& variable : variables_) {
     if (variable.is_promoted && may_need_illegal_phi(variable)) variable.is_promoted = false;
     if (variable.is_promoted) module_.unlink(variable.id);
     promotes_pointers_ |= variable.is_promoted && is_pointer(module_, variable.type);
+  }
+}
+
+/// Climbs from each store through the regions whose labels need a phi for it. Each step is paid for
+/// out of the variable's allowance, so this takes linear time too.
+void Promoter::limit_phi_operands() {
+  core::Buckets stores_of;
+  for (const Store& store : stores_) stores_of.add(store.variable, store.region);
+  stores_of.finish(variables_.size());
+  std::vector<uint32_t> counted_for(regions_.size(), kNoVariable);
+  uint64_t shared = kBasePhiOperands;
+  for (uint32_t index = 0; index < variables_.size(); ++index) {
+    Variable& variable = variables_[index];
+    // Only promotion makes a variable that holds pointers or handles legal.
+    if (!variable.is_promoted || !shape(module_, variable.type).is_data) continue;
+    const uint64_t own = kPhiOperandsAnAccess * (variable.stores + variable.loads);
+    uint64_t cost = 0;
+    for (uint32_t at : stores_of[index]) {
+      for (; at != 0 && counted_for[at] != index && variable.is_promoted; at = regions_[at].parent) {
+        const Region& region = regions_[at];
+        if (!is_live_at(variable, region.start_time, at)) break;
+        counted_for[at] = index;
+        const bool outlives = is_live_at(variable, region.end_time, at);
+        const uint32_t end_edges = outlives ? region.end_edges : 0;
+        cost += 1 + region.inner_edges + end_edges;
+        variable.is_promoted = cost <= own + shared && std::max(region.inner_edges, end_edges) <= kMaxPhiEdges;
+        if (!outlives) break;
+      }
+    }
+    shared -= std::min(shared, cost - std::min(cost, own));
   }
 }
 
@@ -83,6 +130,7 @@ bool Promoter::may_need_illegal_phi(const Variable& variable) const {
   } else {
     for_each_possible_pointer(inst, [&](Id operand) { keep_in_memory(operand); });
     if (is_marker(inst.op)) return scan_marker(id);
+    if (inst.op == Op::Exit) return scan_exit(inst.link());
     if (effect(inst.op) < Effect::Convergent || effect(inst.op) > Effect::Barrier) return;
   }
   if (arms_.size() > 1)
@@ -92,17 +140,37 @@ bool Promoter::may_need_illegal_phi(const Variable& variable) const {
 void Promoter::scan_marker(Id id) {
   Inst& inst = module_[id];
   const auto store_count = static_cast<uint32_t>(stores_.size());
+  const uint32_t innermost = arms_.back().region;
+  inst.cache = ++time_;
   if (is_opener(inst.op)) {
     inst.cache = static_cast<uint32_t>(regions_.size());
-    regions_.push_back({id, store_count});
-    arms_.push_back({++arm_count_, inst.cache});
+    const uint32_t outer_loop = regions_[innermost].outermost_loop;
+    const uint32_t loop = outer_loop == 0 && inst.op == Op::Loop ? inst.cache : outer_loop;
+    regions_.push_back({id, innermost, loop, time_, store_count});
+    arms_.push_back({time_, inst.cache});
   } else if (inst.op == Op::End) {
-    Region& region = regions_[arms_.back().region];
+    Region& region = regions_[innermost];
+    region.end_time = time_;
     region.end_store = store_count;
+    if (module_.op(inst.prev) == Op::Latch) {
+      region.inner_edges += 2;
+      ++region.end_edges;
+    }
+    phi_operand_bound_ += uint64_t{region.end_edges + region.inner_edges} * (store_count - region.first_store);
     arms_.pop_back();
-    regions_[arms_.back().region].written |= region.written;
+    regions_[region.parent].written |= region.written;
   } else {
-    arms_.back().number = ++arm_count_;
+    arms_.back().number = time_;
+  }
+}
+
+void Promoter::scan_exit(Id label) {
+  Region& region = regions_[module_[module_[label].link()].cache];
+  if (module_.op(label) == Op::End) {
+    ++region.end_edges;
+  } else {
+    // The switch itself is a Case's other edge.
+    region.inner_edges += module_.op(label) == Op::Case ? 2 : 1;
   }
 }
 
@@ -116,7 +184,7 @@ void Promoter::scan_chain(Inst& chain) {
   for (Id operand : chain.indices()) {
     const std::optional<uint64_t> value = integer_value(module_, operand);
     if (value ? *value >= member_count(module_, type).value_or(0)
-              : module_.op(type) != Op::TypeVector) {
+              : module_.op(type) != Op::TypeVector || builder_.context.has_physical_addressing) {
       variable.is_promoted = false;
       variable.has_dynamic_index |= !value && !module_[operand].is_global;
     }
@@ -129,8 +197,15 @@ void Promoter::scan_access(Id pointer, bool is_store) {
   if (index == kNoVariable) return;
   Variable& variable = variables_[index];
   if (is_store) {
-    stores_.push_back(index);
+    stores_.push_back({index, arms_.back().region});
     ++variable.stores;
+  } else {
+    ++variable.loads;
+  }
+  // The DebugValue for a store to one part shows the other parts too.
+  if (!is_store || (variable.debug_declare && pointer != variable.id)) {
+    variable.last_read = time_;
+    variable.last_reading_loop = regions_[arms_.back().region].outermost_loop;
   }
   if (variable.first_arm == 0) {
     variable.is_confined = is_store && pointer == variable.id;
@@ -214,10 +289,10 @@ Id Promoter::enter_loop(Id loop) {
   const Id last_own = last_phi(module_, loop);
   const Id position = module_.next(last_own);
   for (uint32_t i = region.first_store; i < region.end_store; ++i) {
-    const uint32_t index = stores_[i];
+    const uint32_t index = stores_[i].variable;
     Variable& variable = variables_[index];
     if (!variable.is_promoted || std::exchange(variable.entered_loop, number) == number ||
-        is_dead_around(variable, loop)) {
+        !is_live_at(variable, region.start_time, number)) {
       continue;
     }
     const Id entry = or_undefined(table_.get(index), variable);

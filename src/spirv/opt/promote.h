@@ -11,7 +11,10 @@ namespace whittle::spirv {
 ///   store v, a;  if c { store v, b };  load v   =>   phi a, b
 ///
 /// A variable qualifies if it is only loaded and stored, whole or through constant indices or a
-/// lane index, so that no other pointer can reach it.
+/// lane index, so that no other pointer can reach it. Phis are made only where it may still be read.
+///
+/// N variables that live through a label with N edges would need N times N phi operands. Those that
+/// would cost far more than their accesses stay in memory.
 class Promoter {
  public:
   using Table = core::SnapshotTable<Id>;
@@ -20,7 +23,7 @@ class Promoter {
   explicit Promoter(Builder& builder) : builder_(builder), module_(builder.module) {}
 
   /// Looks at the function before the walk, and takes the variables that qualify out of it.
-  /// Leaves indices in the `cache` of pointers and openers.
+  /// Leaves indices in the `cache` of pointers and openers, and times in that of the other markers.
   void prepare(Function& function);
   /// What a promoted pointer points to may qualify next time.
   bool promotes_pointers() const { return promotes_pointers_; }
@@ -40,16 +43,28 @@ class Promoter {
   Snapshot snapshot() const { return table_.snapshot(); }
   void restore(Snapshot snapshot) { table_.restore(snapshot); }
 
-  /// Enters a label of the region. `make_phi(type, variable, values)` gives what joins values.
+  /// Enters a label, whose phis end before `code`. `make_phi(type, variable, values)` gives what
+  /// joins values.
   template <typename MakePhi>
-  void merge(Id opener, std::span<const Snapshot> edges, const MakePhi& make_phi) {
-    table_.merge(edges, [&](uint32_t index, std::span<const Id> values) {
+  void merge(Id label, Id code, std::span<const Snapshot> edges, const MakePhi& make_phi) {
+    const Id opener = module_[label].link();
+    const auto is_live = [&](uint32_t index) {
+      return is_live_at(variables_[index], module_[label].cache, module_[opener].cache);
+    };
+    SmallVector<uint32_t, 8> described;
+    table_.merge(edges, is_live, [&](uint32_t index, std::span<const Id> values) {
       const Variable& variable = variables_[index];
-      if (is_dead_around(variable, opener)) return Id{};
+      if (variable.debug_declare) described.push_back(index);
       IdList defined(values.data(), values.data() + values.size());
       for (Id& value : defined) value = or_undefined(value, variable);
       return make_phi(variable.type, module_[variable.id], defined);
     });
+    // An If may become selects, and then only this tells a debugger what the variable holds.
+    for (uint32_t index : described) {
+      if (module_.op(opener) == Op::If && shape(module_, variables_[index].type).is_data) {
+        describe(variables_[index], table_.get(index), code);
+      }
+    }
   }
 
   /// Adds a phi for each variable that the loop may change, with its index in the `cache`.
@@ -77,12 +92,28 @@ class Promoter {
     uint32_t regions_before = 0;  ///< How many were opened before its first access.
     uint32_t entered_loop = 0;
     uint32_t stores = 0;
+    uint32_t loads = 0;
+    /// The last time at which it may be read. A read in a loop may recur until that loop ends.
+    uint32_t last_read = 0;
+    uint32_t last_reading_loop = 0;  ///< The outermost around its last read, until the scan ends.
+  };
+
+  struct Store {
+    uint32_t variable;
+    uint32_t region;
   };
 
   struct Region {
     Id opener;
+    uint32_t parent;
+    uint32_t outermost_loop;  ///< Zero outside loops.
+    uint32_t start_time;
     uint32_t first_store;
+    uint32_t end_time = 0;
     uint32_t end_store = 0;
+    uint32_t end_edges = 0;
+    /// Into its Loop, its Continuing and the Cases that are fallen into.
+    uint32_t inner_edges = 0;
     MemorySet written = 0;
   };
 
@@ -98,8 +129,9 @@ class Promoter {
                             is_access_chain(inst.op) || inst.op == Op::CopyObject;
     return is_tracked ? inst.cache - 1 : kNoVariable;
   }
-  bool is_dead_around(const Variable& variable, Id opener) const {
-    return variable.is_confined && variable.regions_before > module_[opener].cache;
+  /// Whether the value that the variable has at this time, at a label of this region, may be read.
+  static bool is_live_at(const Variable& variable, uint32_t time, uint32_t region) {
+    return variable.last_read >= time && !(variable.is_confined && variable.regions_before > region);
   }
   Id or_undefined(Id value, const Variable& variable);
 
@@ -107,9 +139,11 @@ class Promoter {
   void scan_outermost_loop(Id loop);
   void scan(Id id);
   void scan_marker(Id id);
+  void scan_exit(Id label);
   void scan_chain(Inst& chain);
   void scan_access(Id pointer, bool is_store);
   void keep_in_memory(Id pointer);
+  void limit_phi_operands();
   void describe(const Variable& variable, Id value, Id position);
 
   /// Literal indices, and perhaps the value of one more that picks a lane.
@@ -124,9 +158,12 @@ class Promoter {
   Table table_;
   SmallVector<Variable, 32> variables_;
   SmallVector<Region, 16> regions_;
-  SmallVector<uint32_t, 64> stores_;
+  SmallVector<Store, 64> stores_;
   SmallVector<OpenArm, 16> arms_;
-  uint32_t arm_count_ = 0;
+  /// Each marker that the scan passes starts a new time, which also numbers the arm that it begins.
+  uint32_t time_ = 0;
+  /// No less than the operands of all phis that promotion would make.
+  uint64_t phi_operand_bound_ = 0;
   bool promotes_pointers_ = false;
 };
 

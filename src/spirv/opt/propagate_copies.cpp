@@ -1,10 +1,12 @@
 #include "spirv/opt/propagate_copies.h"
 
 #include <boost/unordered/unordered_flat_map.hpp>
+#include <set>
 
 #include "spirv/ir/annotations.h"
 #include "spirv/ir/constants.h"
 #include "spirv/opt/pointers.h"
+#include "spirv/opt/speculation.h"
 
 namespace whittle::spirv {
 namespace {
@@ -48,8 +50,10 @@ class CopyPropagator {
   struct Copy {
     Id variable;
     bool is_copy;
-    /// All stores stand in one block, and all loads after them in the same arm.
-    bool is_filled_first = true;
+    /// All loads stand after the first store, in its arm.
+    bool is_read_in_arm = true;
+    /// The stores before this index stand in the first one's block, before any load.
+    size_t filling_stores = 0;
     uint32_t block = 0;
     uint32_t depth = 0;
     uint32_t arm = 0;
@@ -80,7 +84,7 @@ class CopyPropagator {
         --candidates_;
       } else if (reads_place(inst.op)) {
         copy->loads.push_back(id);
-        copy->is_filled_first &= copy->depth < arms_.size() && arms_[copy->depth] == copy->arm;
+        copy->is_read_in_arm &= copy->depth < arms_.size() && arms_[copy->depth] == copy->arm;
       } else {
         note_store(*copy, id);
       }
@@ -104,8 +108,8 @@ class CopyPropagator {
       copy.depth = static_cast<uint32_t>(arms_.size()) - 1;
       copy.arm = arms_.back();
     }
-    copy.is_filled_first &= copy.loads.empty() && copy.block == block_;
     copy.stores.push_back(id);
+    if (copy.loads.empty() && copy.block == block_) copy.filling_stores = copy.stores.size();
   }
 
   /// Front ends copy a constant array wherever it is indexed; one variable serves them all.
@@ -193,10 +197,58 @@ class CopyPropagator {
     return type;
   }
 
+  /// Whether the part at `place` lies in one of `stored`, or is made up of such parts.
+  bool is_covered(std::set<std::vector<uint32_t>>& stored, std::vector<uint32_t>& place, Id type) const {
+    if (stored.contains(place)) return true;
+    const uint32_t members = member_count(module_, type).value_or(0);
+    for (uint32_t i = 0; i < members; ++i) {
+      place.push_back(i);
+      const bool has_member = is_covered(stored, place, member_type(module_, type, i));
+      place.pop_back();
+      if (!has_member) return false;
+    }
+    if (members > 0) stored.insert(place);
+    return members > 0;
+  }
+
+  /// Reading a part of a copy that was never stored is harmless. Reading it from the source is not:
+  /// the descriptor may be unbound, or its range may end before that part.
+  bool reads_only_what_was_copied(const Copy& copy) const {
+    if (!copy.is_read_in_arm) return false;
+    std::set<std::vector<uint32_t>> stored;
+    for (Id store : std::span(copy.stores).first(copy.filling_stores)) {
+      if (module_[store].pointer() == copy.variable) return true;
+      std::vector<uint32_t> place;
+      const IdList path = path_of(module_, module_[store].pointer());
+      for (Id index : path) {
+        if (const auto value = integer_value(module_, index)) place.push_back(*value);
+      }
+      if (place.size() == path.size()) stored.insert(std::move(place));
+    }
+    return std::ranges::all_of(copy.loads, [&](Id load) {
+      std::vector<uint32_t> place;
+      Id type = pointee(module_, module_.type_of(copy.variable));
+      for (Id index : path_of(module_, module_[load].pointer())) {
+        const std::optional<uint64_t> value = integer_value(module_, index);
+        if (!value || context_.has_physical_addressing || stored.contains(place)) break;
+        place.push_back(*value);
+        type = member_type(module_, type, *value);
+      }
+      return is_covered(stored, place, type);
+    });
+  }
+
   bool read_from_source(const Copy& copy) {
     const Place source = source_of(module_[copy.stores[0]]);
     const bool is_fixed = are_fixed(module_, source);
-    if (source.empty() || (!copy.is_filled_first && !is_fixed)) return false;
+    const bool is_filled_first = copy.is_read_in_arm && copy.filling_stores == copy.stores.size();
+    if (source.empty() || (!is_filled_first && !is_fixed)) return false;
+    // Handles have no other way to become legal.
+    const bool is_required = context_.goal == Goal::Legalize &&
+                             !shape(module_, pointee(module_, module_.type_of(copy.variable))).is_data;
+    if (!is_required && !is_always_readable(module_, source[0]) && !reads_only_what_was_copied(copy)) {
+      return false;
+    }
     for (Id store : copy.stores) {
       if (source_of(module_[store]) != source) return false;
       // Parts that this trip of a loop does not store still hold what an earlier source gave.

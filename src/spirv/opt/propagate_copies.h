@@ -10,7 +10,8 @@ namespace whittle::spirv {
 ///   store t, (load u);  load (chain t, i)   =>   load (chain u, i)
 ///
 /// Every store to the variable puts a part of the source in the same part of the copy, so any part
-/// holds the source's value or is undefined.
+/// holds the source's value or is undefined. A descriptor is read only where the source certainly
+/// read that part of it before.
 bool propagate_copies(const Context& context, Function& function);
 
 }  // namespace whittle::spirv

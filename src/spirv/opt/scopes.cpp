@@ -199,6 +199,11 @@ bool merge_returns(const Context& context, Function& function) {
     module.move_before(scope, id, id);
     break;
   }
+  if (returns.empty()) {
+    // Code will follow the End, which therefore needs an edge until the walk removes both.
+    emit_guard(module, module.next(scope), make_bool(module, false), end);
+    decide_branch(module, module.next(scope), false);
+  }
 
   flag_crossing_exits(module, function, scope, scope);
   if (context.is_on(Transform::StructureScopes)) structure_scope(module, function, scope);

@@ -24,7 +24,7 @@ class Simplifier::Walk {
     for (Id parameter : module_.list(function.parameters)) module_[parameter].scratch = 0;
     promoter_.prepare(function);
     builder_.values.reset(module_.id_limit() / module_.functions.size() / kIdsAValue);
-    memory_.set_state({});
+    memory_.reset();
     is_graph_ = function.is_graph;
     has_new_constant_index_ = false;
     loop_phis_.clear();
@@ -122,7 +122,7 @@ class Simplifier::Walk {
   }
 
   void visit_effect(Id id, const Inst& inst) {
-    memory_.note_read_of_all();
+    memory_.note_effect();
     memory_.clobber(written_memories(context_, inst), id);
     if (effect(inst.op) > Effect::Reads) builder_.values.note_escape();
   }
@@ -241,7 +241,7 @@ class Simplifier::Walk {
       snapshots_.push_back(edge.variables);
     }
     promoter_.merge(
-        region.opener, snapshots_, [&](Id type, const Inst& variable, const IdList& values) {
+        marker, code, snapshots_, [&](Id type, const Inst& variable, const IdList& values) {
           const Id phi = module_.insert_before(code, module_.create(Op::Phi, type, values));
           module_[phi].decorations = precision_of(module_, variable);
           module_[phi].names = variable.names;
@@ -430,7 +430,8 @@ class Simplifier::Walk {
     // A stand-in names the state of memory at the header, since the opener's `scratch` is taken.
     const Id header = module_.create(Op::Loop, {});
     module_[header].scratch = builder_.values.block();
-    memory_.clobber(promoter_.memories_written_in(id), header);
+    // The loop may be waiting for another invocation to write workgroup memory.
+    memory_.clobber(promoter_.memories_written_in(id) | memory_bit(Memory::Workgroup), header);
     Id code = module_.next(id);
     for (; module_.op(code) == Op::Phi; code = module_.next(code)) {
       Inst& phi = module_[code];

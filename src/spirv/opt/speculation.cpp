@@ -15,20 +15,7 @@ constexpr uint32_t kVerySlow = 16;
 bool is_fixed_place(const Module& module, const Inst& pointer) {
   if (pointer.op == Op::Variable) return true;
   if (!is_access_chain(pointer.op) || module.op(pointer.pointer()) != Op::Variable) return false;
-  Id type = pointee(module, module.type_of(pointer.pointer()));
-  for (Id index : pointer.indices()) {
-    const std::optional<uint64_t> value = integer_value(module, index);
-    if (!value || *value >= member_count(module, type).value_or(0)) return false;
-    type = member_type(module, type, *value);
-  }
-  return true;
-}
-
-/// A descriptor may be unbound wherever the source does not use it; these are always there.
-bool is_always_readable(const Module& module, Id pointer) {
-  const spv::StorageClass storage = storage_class(module, module.type_of(pointer));
-  return (storage == spv::StorageClass::Input || storage == spv::StorageClass::PushConstant) &&
-         is_fixed_place(module, module[pointer]);
+  return leads_within(module, pointee(module, module.type_of(pointer.pointer())), pointer.indices());
 }
 
 bool has_safe_divisor(const Module& module, const Inst& division) {
@@ -103,13 +90,28 @@ bool is_fixed_handle(const Module& module, const Inst& handle, uint32_t steps_le
 
 }  // namespace
 
+bool is_always_readable(const Module& module, Id variable) {
+  using enum spv::StorageClass;
+  if (module.op(variable) != Op::Variable) return false;
+  const spv::StorageClass storage = storage_class(module, module.type_of(variable));
+  if (storage != Input) return storage == PushConstant;
+  // An array of inputs for each vertex may be declared longer than the primitive is.
+  if (module.op(pointee(module, module.type_of(variable))) == Op::TypeArray) return false;
+  // Several built-ins of ray tracing exist only for one kind of hit.
+  return !has_trait(module, module[variable], kBuiltIn) ||
+         !(module.declares(spv::Capability::RayTracingKHR) || module.declares(spv::Capability::RayTracingNV));
+}
+
 uint32_t speculation_cost(const Module& module, const Inst& inst) {
   if (inst.is_pinned || has_trait(module, inst, kMayWrap | kOpaqueMeaning)) return kNeverSpeculate;
   if (effect(inst.op) == Effect::Pure) return pure_cost(module, inst);
   switch (inst.op) {
     case Op::AccessChain:
     case Op::InBoundsAccessChain: return is_fixed_place(module, inst) ? 0 : kNeverSpeculate;
-    case Op::Load: return is_always_readable(module, inst.pointer()) ? 1 : kNeverSpeculate;
+    case Op::Load:
+      return is_fixed_place(module, module[inst.pointer()]) &&
+                     is_always_readable(module, root_of(module, inst.pointer()))
+                 ? 1 : kNeverSpeculate;
     case Op::UDiv:
     case Op::SDiv:
     case Op::UMod:

@@ -7,6 +7,10 @@ namespace whittle::spirv {
 inline constexpr uint32_t kCheapToSpeculate = 2;
 inline constexpr uint32_t kNeverSpeculate = 1U << 20;
 
+/// Whether the variable may be read where the source does not read it. A descriptor may not: it
+/// can be unbound wherever the source does not use it.
+bool is_always_readable(const Module& module, Id variable);
+
 /// Roughly the work that is wasted by running `inst` where the source did not, in simple
 /// operations; kNeverSpeculate if that could do harm.
 uint32_t speculation_cost(const Module& module, const Inst& inst);

@@ -72,16 +72,21 @@ class Splitter {
     for_each_possible_pointer(inst, [&](Id operand) {
       if (!is_tracked(operand)) return;
       users(operand).push_back(id);
-      // Pointer arithmetic could step from one member to the next.
-      const bool is_access = inst.op == Op::Load || is_access_chain(inst.op) ||
-                             inst.op == Op::DebugInst ||
-                             (inst.op == Op::Store && inst.stored() != operand);
-      if (context_.has_physical_addressing && !is_access)
+      if (context_.has_physical_addressing && !stays_in_member(inst, operand))
         users(root_of(module_, operand)).push_back({});
     });
     if (!is_access_chain(inst.op)) return;
     inst.cache = 0;
     if (is_tracked(inst.pointer())) track(id);
+  }
+
+  /// Arithmetic on a physical pointer, or an index out of range, steps from one member to the next.
+  bool stays_in_member(const Inst& user, Id pointer) const {
+    if (is_access_chain(user.op)) {
+      return leads_within(module_, pointee(module_, module_.type_of(pointer)), user.indices());
+    }
+    return user.op == Op::Load || user.op == Op::DebugInst ||
+           (user.op == Op::Store && user.stored() != pointer);
   }
 
   void lower_copy(Id id) {

@@ -72,6 +72,11 @@ Id ValueNumbering::number(Id id) {
   return leader = id;
 }
 
+Id ValueNumbering::find_available(const Inst& wanted) {
+  const Id twin = table_.find(hash_of(wanted), [&](Id other) { return are_twins(module_[other], wanted); });
+  return twin && arms_[host_of(arm_of_block_[module_[twin].scratch])].is_open ? twin : Id{};
+}
+
 bool ValueNumbering::reserve_registers(const Inst& twin, Arm& place) const {
   uint32_t held = place.hoisted_registers + registers_for(module_, twin);
   // In a chain of hoisted instructions, each takes over the registers of the one before.

@@ -38,6 +38,8 @@ class ValueNumbering {
 
   /// The twin that replaces `id`, or else `id`.
   Id number(Id id);
+  /// An instruction equal to `wanted` that has run on every path to here, or none.
+  Id find_available(const Inst& wanted);
 
  private:
   struct Arm {

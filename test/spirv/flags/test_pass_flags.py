@@ -157,7 +157,7 @@ def test_unusable_sizes_are_not_frozen(kind, text, value, cause, whittle, tool, 
     assert cause in done.stderr
 
 
-def test_reconvergence_is_refused_where_paths_meet_before_their_merge(whittle, tool, tmp_path):
+def test_reconvergence_makes_a_merge_of_a_block_where_paths_meet(whittle, tool, tmp_path):
     body = """OpSelectionMerge %join None
 OpBranchConditional %c %then %else
 %then = OpLabel
@@ -171,8 +171,9 @@ OpBranch %join
 """
     module = Case("early.spvasm", body).build(tool, tmp_path)
     done = whittle("--modify-maximal-reconvergence=add", module, "-o", tmp_path / "out.spv")
-    assert done.returncode != 0
-    assert "paths meet" in done.stderr
+    assert done.returncode == 0, done.stderr
+    run(tool("spirv-val"), "--target-env", "vulkan1.1", tmp_path / "out.spv")
+    assert "MaximallyReconvergesKHR" in run(tool("spirv-dis"), tmp_path / "out.spv")
 
 
 def test_upgrade_raises_the_version_unless_the_environment_forbids(compile_glsl, whittle, tool):
