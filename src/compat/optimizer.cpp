@@ -98,7 +98,8 @@ class Run {
       spvtools::SpirvTools(configuration_.environment).Disassemble(write_snapshot(module), &text);
       *configuration_.listings << "; IR after " << stage << "\n" << text << "\n";
     }
-    if (configuration_.validates_each_step && pass != nullptr && !is_valid(write_snapshot(module))) {
+    if (configuration_.validates_each_step && pass != nullptr &&
+        !is_valid(write_snapshot(module))) {
       throw Error("not valid after " + stage);
     }
     if (times_) times_->restart();

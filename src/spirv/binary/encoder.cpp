@@ -86,8 +86,10 @@ void Encoder::change_location(Id location, bool in_code) {
     line = {};
   }
   change_part(line_, line, static_cast<uint32_t>(DebugOp::NoLine));
-  location_ = in_code || (line_ == line_of(module_, location) && scope_ == scope_of(module_, location))
-                  ? location : kPartialLocation;
+  location_ =
+      in_code || (line_ == line_of(module_, location) && scope_ == scope_of(module_, location))
+          ? location
+          : kPartialLocation;
 }
 
 void Encoder::change_part(Id& current, Id wanted, uint32_t debug_op_for_none) {

@@ -27,7 +27,8 @@ bool PhiOrder::reads_through_chain(Id loop, Id value) const {
     inst.for_each_id([&](Id operand) {
       if (varies_in(loop, operand)) pending.push_back(operand);
     });
-    if (searched >= kMaxSearchedOperands || (is_pointer(module_, inst.type) && pending.size() > before)) {
+    if (searched >= kMaxSearchedOperands ||
+        (is_pointer(module_, inst.type) && pending.size() > before)) {
       return true;
     }
   }
@@ -77,7 +78,8 @@ void PhiOrder::order(Id loop) {
       put_next(phi);
     } else {
       // SPIRV-Cross gives the copy of a pointer no variable, so pointers go first.
-      indices.insert(is_pointer(module_, module_.type_of(phi)) ? indices.begin() : indices.end(), phi);
+      indices.insert(is_pointer(module_, module_.type_of(phi)) ? indices.begin() : indices.end(),
+                     phi);
     }
   }
   for (Id phi : indices) {

@@ -332,8 +332,9 @@ class Reader {
     const Id id = define(decoded, result);
     Inst& inst = module_[id];
     check_types(inst);
-    inst.is_pinned = effect(inst.op) >= Effect::Reads ? is_special_access(inst)
-                                                      : reads_texels(inst.op) && has_shared_texels(inst);
+    inst.is_pinned = effect(inst.op) >= Effect::Reads
+                         ? is_special_access(inst)
+                         : reads_texels(inst.op) && has_shared_texels(inst);
     blocks_.add_code(id);
   }
 

@@ -186,7 +186,8 @@ class Structurizer {
     const core::Graph& graph = blocks_.graph();
     for (Node block : graph.reverse_postorder()) {
       State& state = states_[block];
-      if (!state.is_declared && graph.predecessors(block).size() > 1 && has_several_ways_in(block)) {
+      if (!state.is_declared && graph.predecessors(block).size() > 1 &&
+          has_several_ways_in(block)) {
         State& dominator = states_[blocks_.dominators().parent(block)];
         state.earlier_join = std::exchange(dominator.last_join, block);
         has_inferred_regions_ = true;
@@ -196,7 +197,8 @@ class Structurizer {
   }
 
   void open_joins(Node dominator) {
-    for (Node join = states_[dominator].last_join; join != kNone; join = states_[join].earlier_join) {
+    for (Node join = states_[dominator].last_join; join != kNone;
+         join = states_[join].earlier_join) {
       open_region(opener(Op::Scope, dominator), dominator, join);
     }
   }
@@ -218,8 +220,8 @@ class Structurizer {
     }
     const uint32_t loop = regions_.empty() ? kNone : regions_.back().innermost_loop;
     const uint32_t breakable = regions_.empty() ? kNone : regions_.back().innermost_breakable;
-    regions_.push_back({opener, header, merge,
-                        op == Op::Loop ? index : loop, op == Op::If ? breakable : index});
+    regions_.push_back(
+        {opener, header, merge, op == Op::Loop ? index : loop, op == Op::If ? breakable : index});
     deepest_ = std::max(deepest_, regions_.size());
     if (merge != kNone) claim(merge, module_[opener].link());
     steps_.push_back({.marker = opener, .phis_of = op == Op::Loop ? header : kNone});
@@ -395,7 +397,8 @@ class Structurizer {
     const Inst& branch = module_[blocks_[header].terminator];
     const Inst& declaration = module_[blocks_[header].merge];
     const auto targets = branch.args(1).first(branch.op == Op::Switch ? branch.count - 1 : 2);
-    const bool chooses = !std::ranges::all_of(targets, [&](Id target) { return target == targets[0]; });
+    const bool chooses =
+        !std::ranges::all_of(targets, [&](Id target) { return target == targets[0]; });
     Node merge = node(declaration[0]);
     if (!chooses || states_[header].last_join != kNone) {
       open_region(opener(Op::Scope, header), header, std::exchange(merge, kNone));

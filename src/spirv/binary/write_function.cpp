@@ -178,7 +178,8 @@ class FunctionWriter {
       *words++ = out_.number(phi);
       uint32_t operand = 0;
       for (const Edge& edge : edges) {
-        *words++ = out_.number(edge.is_filler ? module_.find_interned(Op::Undef, inst.type) : inst[operand++]);
+        *words++ = out_.number(edge.is_filler ? module_.find_interned(Op::Undef, inst.type)
+                                              : inst[operand++]);
         *words++ = edge.from;
       }
     }
@@ -192,7 +193,8 @@ class FunctionWriter {
     const Op op = module_.op(opener);
     const Surroundings outer = regions_.empty() ? Surroundings{} : regions_.back().inside;
     const Surroundings inside{op == Op::Loop ? index : outer.innermost_loop,
-                              op == Op::If ? outer.innermost_breakable : index, outer.in_continuing};
+                              op == Op::If ? outer.innermost_breakable : index,
+                              outer.in_continuing};
     return regions_.emplace_back(Region{opener, inside, out_.fresh_id(), block_});
   }
 

@@ -3,6 +3,8 @@
 #include <charconv>
 #include <cmath>
 
+#include "support/float_environment.h"
+
 namespace whittle::spirv {
 namespace {
 

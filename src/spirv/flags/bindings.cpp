@@ -1,6 +1,7 @@
 #include "spirv/flags/bindings.h"
 
 #include <map>
+#include "core/buckets.h"
 #include "spirv/flags/declarations.h"
 #include "spirv/flags/walk.h"
 
@@ -31,22 +32,21 @@ void resolve_binding_conflicts(Module& module) {
     if (set && binding) variables.emplace(Place{*set, *binding, type == Op::TypeSampler}, id);
   }
 
-  struct EntryPoint {
-    std::vector<bool> uses;
-    std::map<uint32_t, uint32_t> first_free;  ///< By set.
-  };
-  std::vector<EntryPoint> entries;
+  // Each entry point's first free binding, by set.
+  std::vector<std::map<uint32_t, uint32_t>> first_free;
+  core::Buckets entries_using;
   for (Id id : module.list(Section::EntryPoints)) {
-    entries.push_back({globals_used_by(module, module[id])});
+    for (uint32_t global : globals_used_by(module, module[id])) {
+      entries_using.add(global, static_cast<uint32_t>(first_free.size()));
+    }
+    first_free.emplace_back();
   }
+  entries_using.finish(module.id_limit());
   for (const auto& [place, id] : variables) {
     uint32_t binding = place.binding;
-    for (EntryPoint& entry : entries) {
-      if (entry.uses[id.index]) binding = std::max(binding, entry.first_free[place.set]);
-    }
-    for (EntryPoint& entry : entries) {
-      if (entry.uses[id.index]) entry.first_free[place.set] = binding + 1;
-    }
+    for (uint32_t entry : entries_using[id.index])
+      binding = std::max(binding, first_free[entry][place.set]);
+    for (uint32_t entry : entries_using[id.index]) first_free[entry][place.set] = binding + 1;
     if (binding != place.binding) set_decoration(module, id, Decoration::Binding, binding);
   }
 }

@@ -39,9 +39,9 @@ void remove_unreferenced(Module& module, const Predicate& is_removable) {
 template <typename Predicate>
 void prune_interfaces(Module& module, const Predicate& is_removable) {
   for (Id entry : module.list(Section::EntryPoints)) {
-    const std::vector<bool> is_used = globals_used_by(module, module[entry]);
+    const IdSet used = globals_used_by(module, module[entry]);
     Inst& interface = module[module[entry].link()];
-    const auto is_dead = [&](Id id) { return !is_used[id.index] && is_removable(id); };
+    const auto is_dead = [&](Id id) { return !used.contains(id.index) && is_removable(id); };
     interface.count -= std::ranges::remove_if(interface.args(), is_dead).size();
   }
 }

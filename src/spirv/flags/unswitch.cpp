@@ -4,6 +4,7 @@
 #include "spirv/flags/walk.h"
 #include "spirv/ir/regions.h"
 #include "spirv/opt/pipeline.h"
+#include "spirv/opt/poison.h"
 #include "spirv/opt/scopes.h"
 
 namespace whittle::spirv {
@@ -35,6 +36,8 @@ Id invariant_condition(const Module& module, Id loop, const LoopMembers& members
     const Id condition = module[id].condition();
     const Inst& value = module[condition];
     if (value.is_constant || value.op == Op::Undef || members.contains(condition)) continue;
+    // A branch on poison is undefined, and the loop may never have reached this one.
+    if (may_be_poison(module, condition)) continue;
     if (value.is_global || !needs_uniformity) return condition;
   }
   return {};

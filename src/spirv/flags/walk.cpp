@@ -108,12 +108,10 @@ void finish_edits(Module& module) {
 }
 
 std::vector<Id> call_tree(const Module& module, Operands roots) {
-  std::vector<bool> is_found(module.functions.size());
+  IdSet is_found;
   std::vector<Id> found;
   const auto add = [&](Id id) {
-    if (module.op(id) != Op::Function || is_found[module[id].cache]) return;
-    is_found[module[id].cache] = true;
-    found.push_back(id);
+    if (module.op(id) == Op::Function && is_found.insert(id.index).second) found.push_back(id);
   };
   for (Id root : roots) add(root);
   for (size_t next = 0; next < found.size();) {
@@ -122,20 +120,19 @@ std::vector<Id> call_tree(const Module& module, Operands roots) {
   return found;
 }
 
-std::vector<bool> globals_used_by(const Module& module, const Inst& entry) {
-  std::vector<bool> is_used(module.id_limit());
+IdSet globals_used_by(const Module& module, const Inst& entry) {
+  IdSet used;
   const auto mark = [&](Id id) {
     // A variable's initializer may be another variable.
-    for (; id && !is_used[id.index]; id = module[id].initializer()) {
-      is_used[id.index] = true;
-      if (module.op(id) != Op::Variable) break;
+    while (module[id].is_global && used.insert(id.index).second && module.op(id) == Op::Variable) {
+      id = module[id].initializer();
     }
   };
   for (Id function : call_tree(module, {entry_function(entry)})) {
     for_each_in_function(module, module.function(function),
                          [&](Id, const Inst& inst) { inst.for_each_id(mark); });
   }
-  return is_used;
+  return used;
 }
 
 spv::ExecutionModel stage_of(const Inst& entry) {

@@ -3,6 +3,7 @@
 // Ways through a whole module. The single passes run once each, so they can afford the use lists
 // that the pipeline does without.
 
+#include <boost/unordered/unordered_flat_set.hpp>
 #include <optional>
 #include <vector>
 #include "spirv/ir/module.h"
@@ -67,8 +68,11 @@ void finish_edits(Module& module);
 /// `roots` and all functions that they name, directly or not.
 std::vector<Id> call_tree(const Module& module, Operands roots);
 
-/// A flag by id for the globals that an entry point's call tree names.
-std::vector<bool> globals_used_by(const Module& module, const Inst& entry);
+/// Ids by their index.
+using IdSet = boost::unordered_flat_set<uint32_t>;
+
+/// The globals that an entry point's call tree names.
+IdSet globals_used_by(const Module& module, const Inst& entry);
 
 spv::ExecutionModel stage_of(const Inst& entry);
 /// The stage that all entry points share.

@@ -115,7 +115,8 @@ Id constant_member(Module& module, Id composite, uint32_t index) {
 
 Id nameable_member(Module& module, Id composite, uint32_t index) {
   const Id member = constant_member(module, composite, index);
-  const bool is_hidden = has_trait(module, module[composite], kBuiltIn) && !module[member].is_constant;
+  const bool is_hidden =
+      has_trait(module, module[composite], kBuiltIn) && !module[member].is_constant;
   return is_hidden ? Id{} : member;
 }
 

@@ -33,7 +33,8 @@ bool is_described_at(const Module& module, Id position, const Inst& earlier) {
   constexpr uint32_t kMaxSearched = 32;
   for (uint32_t i = 0; i < kMaxSearched && module.op(position) == Op::DebugInst; ++i) {
     const Inst& inst = module[std::exchange(position, module.next(position))];
-    if (inst.count == earlier.count && std::ranges::equal(inst.args().first(kValue), earlier.args().first(kValue)) &&
+    if (inst.count == earlier.count &&
+        std::ranges::equal(inst.args().first(kValue), earlier.args().first(kValue)) &&
         std::ranges::equal(inst.args(kValue + 1), earlier.args(kValue + 1)) &&
         inlined_at_of(module, inst) == inlined_at_of(module, earlier)) {
       return true;

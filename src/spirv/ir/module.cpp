@@ -106,7 +106,8 @@ Id Module::clone(Id original) {
   return id;
 }
 
-[[gnu::always_inline]] inline bool Module::has_contents(Id id, Op op, Id type, Operands operands) const {
+[[gnu::always_inline]] inline bool Module::has_contents(Id id, Op op, Id type,
+                                                        Operands operands) const {
   const Inst& inst = (*this)[id];
   return inst.op == op && inst.type == type && std::ranges::equal(inst.args(), operands);
 }

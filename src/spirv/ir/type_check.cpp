@@ -200,7 +200,8 @@ class TypeChecker {
       if (!type(i) || (!is_construct && !is_constant_like(inst_[i]))) return false;
       if (takes_vectors && module_.op(type(i)) == Op::TypeVectorIdEXT) return true;
       const Id given = takes_vectors ? lane_type(module_, type(i)) : type(i);
-      if (!is_assignable(member_type(module_, inst_.type, i), given) && !is_slice(given)) return false;
+      if (!is_assignable(member_type(module_, inst_.type, i), given) && !is_slice(given))
+        return false;
       members += given == type(i) ? 1 : *member_count(module_, type(i));
     }
     const std::optional<uint32_t> wanted = member_count(module_, inst_.type);

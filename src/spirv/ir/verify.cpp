@@ -54,7 +54,8 @@ class InstructionVerifier {
   void check_types(Id id, const Function* function) const {
     // Until it is legalized, HLSL may pass a pointer where one to a look-alike type is wanted.
     const Op op = module_.op(id);
-    const bool is_access = op == Op::Load || op == Op::Store || op == Op::CopyMemory || is_access_chain(op);
+    const bool is_access =
+        op == Op::Load || op == Op::Store || op == Op::CopyMemory || is_access_chain(op);
     if (is_access && module_.has_relaxed_types) return;
     const char* fault = type_fault(module_, module_[id], function, module_.has_relaxed_types);
     require(fault == nullptr, id, fault != nullptr ? fault : "");
@@ -169,8 +170,10 @@ class FunctionVerifier : InstructionVerifier {
     require(is_first || ends_arm == is_terminator(before), id,
             ends_arm ? "the arm before it has no terminator" : "it follows a terminator");
     require(before != Op::Cases || op == Op::Case, id, "it stands before the first Case");
-    const bool is_of_graphs = op == Op::Label || first_label_operand(module_[id]) < module_[id].count;
-    const bool is_of_regions = (is_marker(op) && op != Op::Label) || op == Op::Exit || op == Op::Latch;
+    const bool is_of_graphs =
+        op == Op::Label || first_label_operand(module_[id]) < module_[id].count;
+    const bool is_of_regions =
+        (is_marker(op) && op != Op::Label) || op == Op::Exit || op == Op::Latch;
     require(!(function_.is_graph ? is_of_regions : is_of_graphs), id,
             "regions and SPIR-V's own blocks are mixed");
     if (op != Op::Phi) return;
@@ -219,12 +222,14 @@ class FunctionVerifier : InstructionVerifier {
     const bool is_in_order = marker.op == Op::Else         ? arm == Op::If
                              : marker.op == Op::Continuing ? arm == Op::Loop
                              : marker.op == Op::Case       ? arm == Op::Cases || arm == Op::Case
-                                                     : arm != Op::If && arm != Op::Loop;
+                                                           : arm != Op::If && arm != Op::Loop;
     require(is_in_order, id, "its region has the wrong arms");
     const Id falls_to = std::exchange(region.falls_to, Id{});
-    require(!falls_to || falls_to == id, id, "the arm before it exits to another Case than the next");
+    require(!falls_to || falls_to == id, id,
+            "the arm before it exits to another Case than the next");
     region.defaults += marker.is_default;
-    if (marker.op == Op::Else || marker.op == Op::Case) add_edge(block_of(region.opener) - 1, id, id);
+    if (marker.op == Op::Else || marker.op == Op::Case)
+      add_edge(block_of(region.opener) - 1, id, id);
     if (marker.op != Op::End) return;
     require(module_[region.opener].link() == id, id, "its opener is linked with another End");
     require(region.defaults == (module_.op(region.opener) == Op::Cases ? 1 : 0), region.opener,
@@ -336,11 +341,12 @@ void verify_globals(const Module& module, std::string_view stage) {
         verifier.check_types(id, nullptr);
       }
       if (inst.op == Op::TypeForwardPointer) is_declared[inst[0].index] = true;
-      const bool is_declaration = info(inst.op).category != Category::Other || inst.op == Op::Variable;
-      const bool refers_ahead = (info(inst.op).has_type && !is_declared[inst.type.index]) ||
-                                inst.any_id([&](Id operand) {
-                                  return !is_declared[operand.index] && module.op(operand) != Op::Function;
-                                });
+      const bool is_declaration =
+          info(inst.op).category != Category::Other || inst.op == Op::Variable;
+      const bool refers_ahead =
+          (info(inst.op).has_type && !is_declared[inst.type.index]) || inst.any_id([&](Id operand) {
+            return !is_declared[operand.index] && module.op(operand) != Op::Function;
+          });
       verifier.require(!is_declaration || !refers_ahead, id, "it comes before an operand");
       is_declared[id.index] = true;
     }

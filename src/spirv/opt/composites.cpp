@@ -64,7 +64,8 @@ bool match_logically(const Module& module, Id type, Id other) {
 }
 
 Id copy_as(Builder& builder, Id type, Id value) {
-  return builder.module.type_of(value) == type ? value : builder.emit(Op::CopyLogical, type, {value});
+  return builder.module.type_of(value) == type ? value
+                                               : builder.emit(Op::CopyLogical, type, {value});
 }
 
 Id simplify_extract(Builder& builder, Inst& inst) {
@@ -249,8 +250,10 @@ Id simplify_logical_copy(Builder& builder, const Inst& inst) {
     inst.operand(0) = source[0];
     return {};
   }
-  if (source.op == Op::Undef || source.op == Op::ConstantNull) return module.intern(source.op, inst.type);
-  if (!has_listed_members(module, source) && !(source.op == Op::ConstantComposite && source.is_constant)) {
+  if (source.op == Op::Undef || source.op == Op::ConstantNull)
+    return module.intern(source.op, inst.type);
+  if (!has_listed_members(module, source) &&
+      !(source.op == Op::ConstantComposite && source.is_constant)) {
     return {};
   }
   for (uint32_t i = 0; i < source.count; ++i) {

@@ -13,6 +13,8 @@ namespace {
 /// A function is copied to its calls if that adds no more instructions than this. Drivers inline
 /// the rest themselves, so larger copies only cost bytes and time.
 constexpr uint64_t kMaxGrowthForSpeed = 400;
+/// The same for debug instructions. It is ten times the above, so that they seldom decide.
+constexpr uint64_t kMaxDebugGrowth = 4000;
 /// What a function costs besides its body: OpFunction, OpLabel, the return and OpFunctionEnd.
 constexpr uint32_t kFunctionOverhead = 4;
 /// SPIR-V allows 1,023 levels of control flow, and the scopes that replace returns take a few.
@@ -127,6 +129,7 @@ class Inliner {
   const char* refusal(const Function& function) const {
     const Inst& inst = module_[function.id];
     if (module_.is_empty(function.body)) return "it is only declared";
+    if (linkage_type(module_, function.id) == kWeakLinkageType) return "linking may replace it";
     if (function.is_graph) return "its control flow is not structured";
     const bool is_required = context_.goal == Goal::Legalize;
     if (has_bit(inst.word(0), spv::FunctionControlMask::DontInline) && !is_required)
@@ -203,13 +206,17 @@ class Inliner {
         callee.calls + (callee.is_root ? 0
                                        : callee.size + kFunctionOverhead +
                                              argument_cost(function) * (callee.calls + 1));
+    const uint64_t described =
+        context_.has_debug_info ? debug_size(module_, function) * (callee.calls - 1) : 0;
     const bool is_wanted =
         context_.goal == Goal::Legalize || context_.goal == Goal::InlineAll ||
         (context_.goal == Goal::Speed &&
          has_bit(module_[function.id].word(0), spv::FunctionControlMask::Inline));
     if (!is_wanted && copied > freed + (context_.goal == Goal::Speed ? kMaxGrowthForSpeed : 0)) {
       callee.refusal = "its copies would be much larger than its calls";
-    } else if (copied > freed && !context_.may_grow_by(copied - freed)) {
+    } else if (!is_wanted && described > kMaxDebugGrowth) {
+      callee.refusal = "its copies would have much more debug information than its calls";
+    } else if (!context_.may_grow_by(copied - std::min(copied, freed) + described)) {
       callee.refusal = "the module has reached its bound on growth";
     } else {
       make_ready(function);
@@ -297,7 +304,7 @@ class Inliner {
       module_.emit_before(first, Op::Store, {}, {variable, inst.initializer()});
       inst.count = 1;
     }
-    if (has_debug_info_) move_debug_info(before, id);
+    if (context_.has_debug_info) move_debug_info(before, id);
 
     const Id exit = call.prev;
     module_.unlink(exit);
@@ -336,20 +343,12 @@ class Inliner {
       return true;
     });
     module_.reindex_functions();
-    if (has_debug_info_) forget_removed_globals(module_);
-  }
-
-  bool imports_debug_info() const {
-    for (Id id : module_.list(Section::Imports)) {
-      if (is_debug_set(module_.instruction_set(id))) return true;
-    }
-    return false;
+    if (context_.has_debug_info) forget_removed_globals(module_);
   }
 
   Context& context_;
   Module& module_;
   const std::function<Census(Function&)>& optimize_;
-  const bool has_debug_info_ = imports_debug_info();
   SmallVector<Callee, 8> callees_;
   SmallVector<Id, 8> order_;
   SmallVector<Id, 8> left_behind_;

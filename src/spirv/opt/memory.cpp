@@ -133,12 +133,16 @@ Id MemoryTracker::load_through_vector(Id id) {
     builder_.decorate_with(load.decorations);
   }
   Id whole;
-  if (storage_class(module_, chain.type) == spv::StorageClass::Input || *lane + 1 == shape(module_, type).lanes) {
+  if (storage_class(module_, chain.type) == spv::StorageClass::Input ||
+      *lane + 1 == shape(module_, type).lanes) {
     widen_lane_loads(pointer, id);
     whole = builder_.emit(Op::Load, type, {pointer});
   } else {
-    whole = builder_.values.find_available(
-        {.op = Op::Load, .count = 1, .operands = &pointer, .type = type, .decorations = load.decorations});
+    whole = builder_.values.find_available({.op = Op::Load,
+                                            .count = 1,
+                                            .operands = &pointer,
+                                            .type = type,
+                                            .decorations = load.decorations});
   }
   if (whole) return builder_.extract(whole, {literal(*lane)});
   lane_loads_.push_back({id, pointer, static_cast<uint32_t>(*lane)});
@@ -201,7 +205,8 @@ void MemoryTracker::remove_overwritten_store(const Inst& store, size_t memory) {
     const Id type = module_.type_of(store.stored());
     if (is_access_chain(part.op) && part.pointer() == store.pointer() &&
         pointee(module_, module_.type_of(store.pointer())) == type &&
-        (!is_physical(builder_.context, store.pointer()) || leads_within(module_, type, part.indices()))) {
+        (!is_physical(builder_.context, store.pointer()) ||
+         leads_within(module_, type, part.indices()))) {
       remove_hidden_store(state);
     }
     state = Id{earlier.cache};

@@ -34,14 +34,16 @@ bool are_apart(const Module& module, Id type, const IdList& path, const IdList& 
   const std::optional<uint64_t> other_index = integer_value(module, *other_fork);
   return index && other_index && index != other_index &&
          leads_within(module, member_type(module, type, *index), {fork + 1, path.end()}) &&
-         leads_within(module, member_type(module, type, *other_index), {other_fork + 1, other_path.end()});
+         leads_within(module, member_type(module, type, *other_index),
+                      {other_fork + 1, other_path.end()});
 }
 
 /// Whether the variable holds images that are sampled or fetched, and yet may change meanwhile.
 bool holds_changing_textures(const Module& module, const Inst& variable) {
   const auto storage = variable.enumerant<StorageClass>(0);
   if (storage == StorageClass::TileAttachmentQCOM) return true;
-  if (storage != StorageClass::UniformConstant || !has_trait(module, variable, kVolatile)) return false;
+  if (storage != StorageClass::UniformConstant || !has_trait(module, variable, kVolatile))
+    return false;
   Id type = pointee(module, variable.type);
   while (is_array(module, type)) type = member_type(module, type, 0);
   constexpr uint32_t kSampledOperand = 5;
@@ -96,7 +98,9 @@ class VolatileFinder {
     }
   }
 
-  bool finds_any() const { return module_.has_volatile_memory || has_changing_built_in_ || has_changing_texture_; }
+  bool finds_any() const {
+    return module_.has_volatile_memory || has_changing_built_in_ || has_changing_texture_;
+  }
   bool has_changing_texture() const { return has_changing_texture_; }
 
   bool is_volatile(Id pointer) const {

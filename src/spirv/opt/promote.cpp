@@ -46,7 +46,8 @@ void Promoter::prepare(Function& function) {
   if (variables_.empty()) return;
   for (Id id : module_.list(function.body)) scan(id);
   for (Variable& variable : variables_) {
-    if (variable.last_reading_loop != 0) variable.last_read = regions_[variable.last_reading_loop].end_time - 1;
+    if (variable.last_reading_loop != 0)
+      variable.last_read = regions_[variable.last_reading_loop].end_time - 1;
   }
   if (phi_operand_bound_ > kBasePhiOperands) limit_phi_operands();
   for (Variable& variable : variables_) {
@@ -71,14 +72,16 @@ void Promoter::limit_phi_operands() {
     const uint64_t own = kPhiOperandsAnAccess * (variable.stores + variable.loads);
     uint64_t cost = 0;
     for (uint32_t at : stores_of[index]) {
-      for (; at != 0 && counted_for[at] != index && variable.is_promoted; at = regions_[at].parent) {
+      for (; at != 0 && counted_for[at] != index && variable.is_promoted;
+           at = regions_[at].parent) {
         const Region& region = regions_[at];
         if (!is_live_at(variable, region.start_time, at)) break;
         counted_for[at] = index;
         const bool outlives = is_live_at(variable, region.end_time, at);
         const uint32_t end_edges = outlives ? region.end_edges : 0;
         cost += 1 + region.inner_edges + end_edges;
-        variable.is_promoted = cost <= own + shared && std::max(region.inner_edges, end_edges) <= kMaxPhiEdges;
+        variable.is_promoted =
+            cost <= own + shared && std::max(region.inner_edges, end_edges) <= kMaxPhiEdges;
         if (!outlives) break;
       }
     }
@@ -156,7 +159,8 @@ void Promoter::scan_marker(Id id) {
       region.inner_edges += 2;
       ++region.end_edges;
     }
-    phi_operand_bound_ += uint64_t{region.end_edges + region.inner_edges} * (store_count - region.first_store);
+    phi_operand_bound_ +=
+        uint64_t{region.end_edges + region.inner_edges} * (store_count - region.first_store);
     arms_.pop_back();
     regions_[region.parent].written |= region.written;
   } else {

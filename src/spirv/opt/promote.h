@@ -11,7 +11,8 @@ namespace whittle::spirv {
 ///   store v, a;  if c { store v, b };  load v   =>   phi a, b
 ///
 /// A variable qualifies if it is only loaded and stored, whole or through constant indices or a
-/// lane index, so that no other pointer can reach it. Phis are made only where it may still be read.
+/// lane index, so that no other pointer can reach it. Phis are made only where it may still be
+/// read.
 ///
 /// N variables that live through a label with N edges would need N times N phi operands. Those that
 /// would cost far more than their accesses stay in memory.
@@ -131,7 +132,8 @@ class Promoter {
   }
   /// Whether the value that the variable has at this time, at a label of this region, may be read.
   static bool is_live_at(const Variable& variable, uint32_t time, uint32_t region) {
-    return variable.last_read >= time && !(variable.is_confined && variable.regions_before > region);
+    return variable.last_read >= time &&
+           !(variable.is_confined && variable.regions_before > region);
   }
   Id or_undefined(Id value, const Variable& variable);
 

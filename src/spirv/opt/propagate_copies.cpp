@@ -198,7 +198,8 @@ class CopyPropagator {
   }
 
   /// Whether the part at `place` lies in one of `stored`, or is made up of such parts.
-  bool is_covered(std::set<std::vector<uint32_t>>& stored, std::vector<uint32_t>& place, Id type) const {
+  bool is_covered(std::set<std::vector<uint32_t>>& stored, std::vector<uint32_t>& place,
+                  Id type) const {
     if (stored.contains(place)) return true;
     const uint32_t members = member_count(module_, type).value_or(0);
     for (uint32_t i = 0; i < members; ++i) {
@@ -244,9 +245,11 @@ class CopyPropagator {
     const bool is_filled_first = copy.is_read_in_arm && copy.filling_stores == copy.stores.size();
     if (source.empty() || (!is_filled_first && !is_fixed)) return false;
     // Handles have no other way to become legal.
-    const bool is_required = context_.goal == Goal::Legalize &&
-                             !shape(module_, pointee(module_, module_.type_of(copy.variable))).is_data;
-    if (!is_required && !is_always_readable(module_, source[0]) && !reads_only_what_was_copied(copy)) {
+    const bool is_required =
+        context_.goal == Goal::Legalize &&
+        !shape(module_, pointee(module_, module_.type_of(copy.variable))).is_data;
+    if (!is_required && !is_always_readable(module_, source[0]) &&
+        !reads_only_what_was_copied(copy)) {
       return false;
     }
     for (Id store : copy.stores) {

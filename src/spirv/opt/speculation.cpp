@@ -15,7 +15,8 @@ constexpr uint32_t kVerySlow = 16;
 bool is_fixed_place(const Module& module, const Inst& pointer) {
   if (pointer.op == Op::Variable) return true;
   if (!is_access_chain(pointer.op) || module.op(pointer.pointer()) != Op::Variable) return false;
-  return leads_within(module, pointee(module, module.type_of(pointer.pointer())), pointer.indices());
+  return leads_within(module, pointee(module, module.type_of(pointer.pointer())),
+                      pointer.indices());
 }
 
 bool has_safe_divisor(const Module& module, const Inst& division) {
@@ -99,7 +100,8 @@ bool is_always_readable(const Module& module, Id variable) {
   if (module.op(pointee(module, module.type_of(variable))) == Op::TypeArray) return false;
   // Several built-ins of ray tracing exist only for one kind of hit.
   return !has_trait(module, module[variable], kBuiltIn) ||
-         !(module.declares(spv::Capability::RayTracingKHR) || module.declares(spv::Capability::RayTracingNV));
+         !(module.declares(spv::Capability::RayTracingKHR) ||
+           module.declares(spv::Capability::RayTracingNV));
 }
 
 uint32_t speculation_cost(const Module& module, const Inst& inst) {
@@ -111,7 +113,8 @@ uint32_t speculation_cost(const Module& module, const Inst& inst) {
     case Op::Load:
       return is_fixed_place(module, module[inst.pointer()]) &&
                      is_always_readable(module, root_of(module, inst.pointer()))
-                 ? 1 : kNeverSpeculate;
+                 ? 1
+                 : kNeverSpeculate;
     case Op::UDiv:
     case Op::SDiv:
     case Op::UMod:

@@ -73,7 +73,8 @@ Id ValueNumbering::number(Id id) {
 }
 
 Id ValueNumbering::find_available(const Inst& wanted) {
-  const Id twin = table_.find(hash_of(wanted), [&](Id other) { return are_twins(module_[other], wanted); });
+  const Id twin =
+      table_.find(hash_of(wanted), [&](Id other) { return are_twins(module_[other], wanted); });
   return twin && arms_[host_of(arm_of_block_[module_[twin].scratch])].is_open ? twin : Id{};
 }
 
