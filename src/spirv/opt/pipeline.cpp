@@ -17,6 +17,7 @@
 #include "spirv/opt/scopes.h"
 #include "spirv/opt/simplify.h"
 #include "spirv/opt/split_aggregates.h"
+#include "spirv/opt/texel_offsets.h"
 #include "spirv/opt/unread_globals.h"
 #include "spirv/opt/unroll.h"
 
@@ -109,6 +110,7 @@ class Pipeline {
     const bool has_blocks = function.is_graph || census.has_regions();
     changed |= census.handles > 0 && has_blocks && localize_handles(module_, function);
     if (changed) dead_code_.run(function);
+    if (folds_offsets_) make_offsets_constant(module_, function);
     context_.trace("finish", function);
     if (context_.settings.on_remark) report_leftovers(function);
   }
@@ -122,6 +124,10 @@ class Pipeline {
   Module& module_;
   Simplifier simplifier_;
   DeadCodeRemover dead_code_;
+  /// A valid module has an Offset operand only with this capability.
+  const bool folds_offsets_ =
+      context_.is_on(Transform::Fold) &&
+      (context_.goal == Goal::Legalize || module_.declares(spv::Capability::ImageGatherExtended));
 };
 
 }  // namespace
