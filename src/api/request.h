@@ -17,6 +17,8 @@ inline constexpr uint32_t kUniversalIdBound = 0x3FFFFF;
 struct Request {
   spirv::Recipe recipe;
   uint32_t max_id_bound = kUniversalIdBound;
+  /// If set, a result that --legalize-hlsl could not make legal is reported here, and is no error.
+  std::function<void(const std::string& message)> warn = {};
 };
 
 /// A list of arguments, and a place in it.

@@ -9,9 +9,9 @@
 
 namespace whittle::api {
 
-/// Optimizes, and then keeps two promises about the whole result: its ids stay within the bound,
-/// and -Os adds no bytes. Throws Error. `parsed` may be what reading the binary gives; a copy of it
-/// is then optimized.
+/// Optimizes, and then keeps three promises about the whole result: its ids stay within the bound,
+/// -Os adds no bytes, and after --legalize-hlsl it is legal. Throws Error. `parsed` may be what
+/// reading the binary gives; a copy of it is then optimized.
 std::vector<uint32_t> run(std::string_view binary, const Request& request,
                           const spirv::StepObserver& observer = {},
                           const spirv::Module* parsed = nullptr);

@@ -41,7 +41,7 @@ add_library(whittle_optimizer OBJECT ${optimizer_unit})
 target_link_libraries(whittle_optimizer PRIVATE whittle_spirv_headers)
 add_subdirectory(training)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp flags/*.cpp link/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp flags/*.cpp link/*.cpp lowering/*.cpp)
 add_library(whittle_spirv STATIC ${sources} $<TARGET_OBJECTS:whittle_optimizer>)
 target_link_libraries(whittle_spirv PUBLIC whittle_spirv_headers)
 # Parsing these takes longer than compiling most of the files.

@@ -129,7 +129,7 @@ class Inliner {
     if (module_.is_empty(function.body)) return "it is only declared";
     if (function.is_graph) return "its control flow is not structured";
     const bool is_required = context_.goal == Goal::Legalize;
-    if (has_bit(inst.word(0), spv::FunctionControlMask::DontInline) && !is_required)
+    if (has_bit(inst.word(0), spv::FunctionControlMask::DontInline))
       return "it is marked DontInline";
     if (has_trait(module_, inst, kOpaqueMeaning) && !is_required) {
       return "its decoration would be lost";

@@ -6,7 +6,9 @@
 
 namespace whittle::spirv {
 
-/// All of `-O` with no thought for size, and then the repairs below.
+/// Runs all of `-O` with no thought for size, rewrites what that leaves illegal, and repeats. Then
+/// come the repairs below. A later flag may still remove what is left, so that is no error here;
+/// see `find_illegalities`.
 void legalize_hlsl(Module& module, const Settings& settings);
 
 /// Makes the InterpolateAt instructions take the input itself rather than a value loaded from it.

@@ -1,0 +1,146 @@
+#include "spirv/lowering/choice.h"
+
+#include <boost/unordered/unordered_flat_set.hpp>
+
+#include "spirv/flags/declarations.h"
+#include "spirv/ir/constants.h"
+#include "spirv/opt/pointers.h"
+
+namespace whittle::spirv {
+namespace {
+
+/// The operands that a phi, select or copy may pass on.
+std::span<Id> passed_operands(const Inst& inst) { return inst.args(inst.op == Op::Select ? 1 : 0); }
+
+bool passes_on(Op op) { return is_phi_or_select(op) || op == Op::CopyObject; }
+
+void add_candidate(Choice& choice, Candidate added, const Module& module) {
+  const auto found = std::ranges::find(choice.candidates, added.number, &Candidate::number);
+  Candidate& known =
+      found != choice.candidates.end() ? *found : choice.candidates.emplace_back(added);
+  for (size_t i = 0; i < known.path.size(); ++i) {
+    if (known.path[i] != added.path[i] || !module[added.path[i]].is_global) known.path[i] = {};
+  }
+}
+
+}  // namespace
+
+const std::optional<Choice>& Choices::trace(Id value) {
+  const auto [entry, is_new] = traced_.try_emplace(value.index);
+  if (is_new) entry->second = find_candidates(value);
+  return entry->second;
+}
+
+std::optional<Choice> Choices::find_candidates(Id value) {
+  if (!uniformity_) uniformity_.emplace(module_, function_);
+  Choice choice;
+  std::vector<Id> reached{value};
+  boost::unordered_flat_set<uint32_t> seen{value.index};
+  for (size_t next = 0; next < reached.size(); ++next) {
+    const Id id = reached[next];
+    const Inst& inst = module_[id];
+    if (inst.op == Op::Undef) continue;
+    choice.diverges |= is_non_uniform(id);
+    if (!passes_on(inst.op)) {
+      std::optional<Candidate> candidate = candidate_of(id);
+      if (!candidate) return std::nullopt;
+      add_candidate(choice, *candidate, module_);
+      continue;
+    }
+    if (inst.op == Op::Select && !scalar_condition(inst)) return std::nullopt;
+    choice.diverges |= is_phi_or_select(inst.op) && uniformity_->choice_diverges(id);
+    for (Id operand : passed_operands(inst)) {
+      if (seen.insert(operand.index).second) reached.push_back(operand);
+    }
+  }
+  if (choice.candidates.empty()) return std::nullopt;
+  return choice;
+}
+
+std::optional<Candidate> Choices::candidate_of(Id source) {
+  const Inst& inst = module_[source];
+  Candidate candidate{.root = source, .is_loaded = inst.op == Op::Load};
+  std::vector<uint32_t> key;
+  const bool is_data = shape(module_, inst.type).is_data;
+  if (info(inst.op).category != Category::Constant &&
+      (inst.op != Op::FunctionParameter || is_data)) {
+    const Id pointer = candidate.is_loaded ? inst.pointer() : source;
+    candidate.root = root_of(module_, pointer);
+    const Op kind = module_.op(candidate.root);
+    if (is_data || (kind != Op::Variable && kind != Op::FunctionParameter)) return std::nullopt;
+    if (candidate.is_loaded &&
+        storage_of(module_, candidate.root) != spv::StorageClass::UniformConstant) {
+      return std::nullopt;
+    }
+    Id type = value_type(module_, candidate.root);
+    for (Id index : path_of(module_, pointer)) {
+      const std::optional<uint64_t> known = integer_value(module_, index);
+      if (known ? *known > INT32_MAX : shape_of(module_, index).width != 32) return std::nullopt;
+      candidate.path.push_back(known ? make_uint(module_, *known) : index);
+      key.push_back(module_.op(type) == Op::TypeStruct ? candidate.path.back().index : 0);
+      type = member_type(module_, type, known.value_or(0));
+    }
+    if (!type) return std::nullopt;
+  }
+  key.push_back(candidate.root.index);
+  // Each type counts from zero, so that an image and a sampler that are chosen together tend to get
+  // the same numbers, and then one branch decides both.
+  auto& numbers = numbers_[inst.type.index];
+  candidate.number = numbers.try_emplace(key, numbers.size()).first->second;
+  return candidate;
+}
+
+/// Before SPIR-V 1.4 a select of vectors repeats its condition in each lane.
+Id Choices::scalar_condition(const Inst& select) const {
+  const Inst& condition = module_[select.condition()];
+  if (shape(module_, condition.type).lanes == 1) return select.condition();
+  const bool is_splat = condition.op == Op::CompositeConstruct &&
+                        std::ranges::count(condition.args(), condition[0]) == condition.count &&
+                        shape_of(module_, condition[0]).lanes == 1;
+  return is_splat ? condition[0] : Id{};
+}
+
+/// A front end may decorate the handle, its pointer or only the index.
+bool Choices::is_non_uniform(Id source) const {
+  const auto is_decorated = [&](Id id) { return has_trait(module_, module_[id], kNonUniform); };
+  for (Id id = source;; id = module_[id].pointer()) {
+    const Inst& inst = module_[id];
+    if (is_decorated(id) || (is_access_chain(inst.op) && inst.any_id(is_decorated))) return true;
+    if (inst.op != Op::Load && inst.op != Op::CopyObject && !is_access_chain(inst.op)) return false;
+  }
+}
+
+Id Choices::twin(Id value, uint32_t slot) {
+  while (module_.op(value) == Op::CopyObject) value = module_[value][0];
+  Id& made = twins_[{value.index, slot}];
+  if (made) return made;
+  const Inst& original = module_[value];
+  if (!is_phi_or_select(original.op)) return made = slot_of_source(value, slot);
+  made = module_.emit_before(value, original.op, uint_type(module_), Operands(original.args()));
+  if (original.op == Op::Select) module_[made].condition() = scalar_condition(original);
+  unfinished_.emplace_back(made, slot);
+  return made;
+}
+
+Id Choices::slot_of_source(Id source, uint32_t slot) {
+  const Id type = uint_type(module_);
+  const std::optional<Candidate> candidate =
+      module_.op(source) == Op::Undef ? std::nullopt : candidate_of(source);
+  if (!candidate) return make_undef(module_, type);
+  if (slot == kNumberSlot) return make_uint(module_, candidate->number);
+  if (slot >= candidate->path.size()) return make_undef(module_, type);
+  const Id index = candidate->path[slot];
+  if (module_.type_of(index) == type) return index;
+  return module_.emit_before(source, Op::Bitcast, type, {index});
+}
+
+Id Choices::complete(Id twin) {
+  while (!unfinished_.empty()) {
+    const auto [id, slot] = unfinished_.back();
+    unfinished_.pop_back();
+    for (Id& operand : passed_operands(module_[id])) operand = this->twin(operand, slot);
+  }
+  return twin;
+}
+
+}  // namespace whittle::spirv

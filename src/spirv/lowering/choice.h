@@ -1,0 +1,70 @@
+#pragma once
+
+// A choice is a value that comes out of phis and selects. Where SPIR-V cannot choose the value
+// itself, it can still choose integers that say which value is meant.
+
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "spirv/lowering/uniformity.h"
+
+namespace whittle::spirv {
+
+/// One thing that a choice can give: a constant or a parameter, or a place in a variable, or the
+/// handle in that place. All elements of an array count as one candidate.
+struct Candidate {
+  Id root;
+  bool is_loaded = false;
+  /// The indices from the root. None stands for one that the choice itself has to give.
+  IdList path;
+  /// Tells it from the other candidates of its type in the function.
+  uint32_t number = 0;
+};
+
+struct Choice {
+  std::vector<Candidate> candidates;
+  /// Invocations may choose differently, or the program says that a candidate is NonUniform.
+  bool diverges = false;
+};
+
+inline bool is_phi_or_select(Op op) { return op == Op::Phi || op == Op::Select; }
+
+/// Traces the choices of one structured function, and makes the integers that stand for them.
+class Choices {
+ public:
+  Choices(Module& module, const Function& function) : module_(module), function_(function) {}
+
+  /// None if something other than a candidate can reach `value`. Undefined operands are left out.
+  const std::optional<Choice>& trace(Id value);
+
+  /// The number of the candidate that a traced value is at run time.
+  Id chosen_number(Id value) { return complete(twin(value, kNumberSlot)); }
+  /// The index at this position of the chosen candidate's path.
+  Id chosen_index(Id value, uint32_t position) { return complete(twin(value, position)); }
+
+ private:
+  static constexpr uint32_t kNumberSlot = ~0U;
+
+  /// The candidate that one instruction gives, with all its indices.
+  std::optional<Candidate> candidate_of(Id source);
+  std::optional<Choice> find_candidates(Id value);
+  Id scalar_condition(const Inst& select) const;
+  bool is_non_uniform(Id source) const;
+  Id twin(Id value, uint32_t slot);
+  Id slot_of_source(Id source, uint32_t slot);
+  Id complete(Id twin);
+
+  Module& module_;
+  const Function& function_;
+  std::optional<Uniformity> uniformity_;
+  std::map<uint32_t, std::optional<Choice>> traced_;
+  /// The numbers of the candidates, by type and then by root and struct members.
+  std::map<uint32_t, std::map<std::vector<uint32_t>, uint32_t>> numbers_;
+  /// For a value and a slot, the integer that flows beside the value.
+  std::map<std::pair<uint32_t, uint32_t>, Id> twins_;
+  /// Twins that still have the operands of their original, each with its slot.
+  std::vector<std::pair<Id, uint32_t>> unfinished_;
+};
+
+}  // namespace whittle::spirv

@@ -1,0 +1,144 @@
+#include "spirv/lowering/legality.h"
+
+#include "spirv/flags/declarations.h"
+#include "spirv/flags/walk.h"
+#include "spirv/ir/debug_info.h"
+#include "spirv/lowering/choice.h"
+#include "spirv/lowering/resource_types.h"
+#include "spirv/opt/pointers.h"
+
+namespace whittle::spirv {
+namespace {
+
+class LegalityCheck {
+ public:
+  LegalityCheck(const Module& module, std::string_view environment)
+      : module_(module),
+        types_(module),
+        is_vulkan_(environment.empty() || environment.starts_with("vulkan")),
+        forbids_handles_in_structs_(is_vulkan_ &&
+                                    !module.declares(spv::Capability::DescriptorHeapEXT)) {}
+
+  std::vector<Illegality> run() const {
+    std::vector<Illegality> found;
+    for (const Function& function : module_.functions) {
+      if (const std::optional<Illegality> first = check(function)) found.push_back(*first);
+    }
+    for (Id id : module_.list(Section::Globals)) {
+      if (!found.empty()) break;
+      std::string message = module_.op(id) == Op::Variable ? variable_fault(id) : std::string();
+      if (!message.empty()) found.push_back(located({}, id, std::move(message)));
+    }
+    return found;
+  }
+
+ private:
+  std::optional<Illegality> check(const Function& function) const {
+    for (Id id : module_.list(function.body)) {
+      std::string message = fault(id);
+      if (!message.empty()) return located(function.id, blamed(function, id), std::move(message));
+    }
+    return std::nullopt;
+  }
+
+  Illegality located(Id function, Id at, std::string message) const {
+    const Id location = module_[at].location;
+    if (const std::string_view name = name_of(module_, function); !name.empty()) {
+      message = "in function '" + std::string(name.substr(0, name.find('('))) + "', " + message;
+    }
+    return {function, std::move(message), std::string(file_name(module_, location)),
+            line_number(module_, location)};
+  }
+
+  /// The source has no line for a phi or a copy that the optimizer made, so the place to report is
+  /// the first instruction that uses the resource.
+  Id blamed(const Function& function, Id faulty) const {
+    std::vector<bool> is_tainted(module_.id_limit());
+    for (Id id : module_.between(module_.prev(faulty), function.body)) {
+      const Inst& inst = module_[id];
+      if (id != faulty && !inst.any_id([&](Id operand) { return is_tainted[operand.index]; }))
+        continue;
+      if (inst.op == Op::Store && types_.holds_resource(module_.type_of(inst.stored()))) {
+        is_tainted[root_of(module_, inst.pointer()).index] = true;
+      } else if (types_.holds_resource(result_type(inst))) {
+        is_tainted[id.index] = true;
+      } else if (inst.op != Op::DebugInst && line_number(module_, inst.location) != 0) {
+        return id;
+      }
+    }
+    return faulty;
+  }
+
+  /// Empty if the instruction is legal.
+  std::string fault(Id id) const {
+    const Inst& inst = module_[id];
+    if (inst.op == Op::DebugInst) return {};
+    if (is_vulkan_ && forbidden_offset(inst)) {
+      return "a texel offset is not a constant, which Vulkan allows only on gathers";
+    }
+    const Id type = result_type(inst);
+    if (is_phi_or_select(inst.op) &&
+        (types_.holds_fixed_pointer(type) || (is_vulkan_ && types_.holds_handle(type)) ||
+         (types_.is_handle(type) && module_.op(type) != Op::TypeAccelerationStructureKHR))) {
+      return resource(id) + " is chosen at run time";
+    }
+    if (inst.op == Op::Store || inst.op == Op::CopyMemory) {
+      const Id stored = value_type(module_, inst.pointer());
+      if (types_.holds_fixed_pointer(stored) || (is_vulkan_ && types_.holds_handle(stored))) {
+        return resource(root_of(module_, inst.pointer())) + " is chosen at run time";
+      }
+    }
+    std::string message;
+    inst.for_each_id([&](Id operand) {
+      if (message.empty() && module_.op(operand) == Op::Variable) message = variable_fault(operand);
+    });
+    if (message.empty() && is_illegal_aggregate(type)) {
+      return resource(id) + " is part of a struct or array that could not be split";
+    }
+    return message;
+  }
+
+  std::string variable_fault(Id variable) const {
+    const Id type = value_type(module_, variable);
+    if (types_.holds_fixed_pointer(type)) return resource(variable) + " is kept in a variable";
+    if (!is_illegal_aggregate(type)) return {};
+    if (storage_of(module_, variable) != spv::StorageClass::UniformConstant) {
+      return resource(variable) + " is part of a struct that could not be split";
+    }
+    return resource(variable) +
+           " is a struct of descriptors, which Vulkan forbids; "
+           "--descriptor-composite-scalar-replacement splits it";
+  }
+
+  bool is_illegal_aggregate(Id type) const {
+    if (is_aggregate(module_, type) && types_.holds_fixed_pointer(type)) return true;
+    const Id element = innermost_element(module_, type);
+    return forbids_handles_in_structs_ && module_.op(element) == Op::TypeStruct &&
+           types_.holds_handle(element);
+  }
+
+  std::string resource(Id id) const {
+    const std::string_view name = name_of(module_, id);
+    return name.empty() ? "a resource" : "the resource '" + std::string(name) + "'";
+  }
+
+  const Module& module_;
+  const ResourceTypes types_;
+  const bool is_vulkan_;
+  const bool forbids_handles_in_structs_;
+};
+
+}  // namespace
+
+std::vector<Illegality> find_illegalities(const Module& module, std::string_view environment) {
+  return LegalityCheck(module, environment).run();
+}
+
+std::string describe(const Illegality& illegality) {
+  const std::string text = "cannot legalize: " + illegality.message;
+  if (illegality.line == 0) return text + " (compile with line information to see where)";
+  return (illegality.file.empty() ? "line " : illegality.file + ":") +
+         std::to_string(illegality.line) + ": " + text;
+}
+
+}  // namespace whittle::spirv

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "spirv/ir/module.h"
+
+namespace whittle::spirv {
+
+/// Something that legalization should have removed.
+struct Illegality {
+  Id function;  ///< None for a declaration that no function uses.
+  std::string message;
+  std::string file;
+  uint32_t line = 0;  ///< Zero where the module has no line information.
+};
+
+/// The first illegality of each function that has one, or else that of a declaration. Vulkan's
+/// rules apply unless `environment` names another, which leaves only those of SPIR-V itself.
+std::vector<Illegality> find_illegalities(const Module& module, std::string_view environment = {});
+
+/// The message with its place.
+std::string describe(const Illegality& illegality);
+
+}  // namespace whittle::spirv

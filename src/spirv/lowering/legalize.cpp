@@ -1,0 +1,173 @@
+#include "spirv/lowering/legalize.h"
+
+#include "spirv/flags/declarations.h"
+#include "spirv/flags/flatten_arrays.h"
+#include "spirv/flags/functions.h"
+#include "spirv/flags/interlock.h"
+#include "spirv/flags/pointer_types.h"
+#include "spirv/flags/walk.h"
+#include "spirv/ir/regions.h"
+#include "spirv/lowering/descriptor_indexing.h"
+#include "spirv/lowering/legality.h"
+#include "spirv/lowering/lower_choices.h"
+#include "spirv/lowering/needed_constants.h"
+#include "spirv/lowering/needed_inlining.h"
+#include "spirv/lowering/resource_aggregates.h"
+#include "spirv/lowering/shared_statics.h"
+#include "spirv/opt/pipeline.h"
+
+namespace whittle::spirv {
+namespace {
+
+/// Each round removes one level of nested loops, aggregates or functions that must be inlined.
+constexpr uint32_t kMaxRepairRounds = 16;
+
+bool interpolates(Op op) {
+  return op == Op::GlslInterpolateAtCentroid || op == Op::GlslInterpolateAtSample ||
+         op == Op::GlslInterpolateAtOffset;
+}
+
+bool repair_interpolants(Module& module) {
+  bool changed = false;
+  for_each_in_bodies(module, [&](Id id, Inst& inst) {
+    if (!interpolates(inst.op) || is_pointer(module, module.type_of(inst[0]))) return;
+    if (const Id source = place_of_loaded(module, id, inst[0])) {
+      inst.pointer() = source;
+      changed = true;
+    }
+  });
+  return changed;
+}
+
+/// glslang stores an empty result to an output that it leaves out of the interface.
+void remove_empty_stores(Module& module) {
+  for_each_in_bodies(module, [&](Id id, const Inst& inst) {
+    if (inst.op == Op::Store && member_count(module, module.type_of(inst.stored())) == 0) {
+      module.unlink(id);
+    }
+  });
+}
+
+void inline_functions(Module& module, const Settings& settings) {
+  // The transforms rely on types, which inlining a mistyped argument upsets. Inlining a function
+  // can show that its caller has to be inlined too.
+  allow_inlining(module, functions_to_inline(module));
+  do {
+    run_transforms(module, settings,
+                   {Transform::Inline, Transform::StructureScopes, Transform::RemoveDeadGlobals},
+                   Goal::Legalize);
+    fix_storage_classes(module);
+  } while (allow_inlining(module, functions_to_inline(module)));
+}
+
+void optimize_for_legality(Module& module, const Settings& settings) {
+  const ResourceTypes types(module);
+  for (Function& function : module.functions) isolate_texel_pointers(module, types, function);
+  unshare_statics(module);
+  run_transforms(module, settings, TransformSet::all(), Goal::Legalize);
+  fix_storage_classes(module);
+}
+
+/// Gives up DontInline, first on the functions that are known to stand in the way and then on all.
+bool inline_more(Module& module) {
+  std::vector<Id> functions;
+  for (const Illegality& illegality : find_illegalities(module)) {
+    if (!illegality.function) continue;
+    functions.push_back(illegality.function);
+    const std::vector<Id> callees =
+        callees_behind_offsets(module, module.function(illegality.function));
+    functions.insert(functions.end(), callees.begin(), callees.end());
+  }
+  return allow_inlining(module, functions) ||
+         allow_inlining(module, call_tree(module, Operands(functions)));
+}
+
+/// Rewrites what optimizing has left illegal. Returns whether it changed anything.
+bool repair(Context& context) {
+  Module& module = context.module;
+  const ResourceTypes types(module);
+  bool changed = false;
+  for (Function& function : module.functions) {
+    specialize_offsets(module, function);
+    // Unrolling may decide a choice, which is better than making it at run time.
+    if (mark_loops_to_unroll(context, types, function)) {
+      changed = true;
+      continue;
+    }
+    changed |= lower_choices(context, types, function);
+    changed |= loosen_resource_aggregates(context, types, function);
+  }
+  return changed;
+}
+
+/// No environment has phis of images and samplers, but some allow variables that hold them.
+void demote_handle_phis(Module& module) {
+  const ResourceTypes types(module);
+  for (Function& function : module.functions) {
+    if (function.is_graph) continue;
+    Id label;
+    for (Id id : module.list(function.body)) {
+      if (is_marker(module.op(id))) label = id;
+      if (module.op(id) == Op::Phi && types.is_handle(module.type_of(id))) {
+        demote_phis(module, function, label);
+      }
+    }
+    // A later flag must not make the phis again.
+    for (Id variable : module.list(function.variables)) module[variable].is_temporary = false;
+  }
+}
+
+}  // namespace
+
+void legalize_hlsl(Module& module, const Settings& settings) {
+  remove_empty_stores(module);
+  wrap_kills(module);
+  Context context(module, settings, {}, Goal::Legalize);
+  inline_functions(module, settings);
+  optimize_for_legality(module, settings);
+  for (uint32_t round = 0; round < kMaxRepairRounds; ++round) {
+    if (allow_inlining(module, functions_to_inline(module))) {
+      inline_functions(module, settings);
+    } else if (!repair(context)) {
+      if (!inline_more(module)) break;
+      inline_functions(module, settings);
+    }
+    optimize_for_legality(module, settings);
+  }
+
+  demote_handle_phis(module);
+  pass_variables_to_calls(module);
+  spread_non_uniform(module);
+  flatten_descriptor_arrays(module);
+  if (repair_interpolants(module)) run_transforms(module, settings, {Transform::RemoveDeadCode});
+  merge_interlocks(module);
+  fix_forward_references(module);
+}
+
+void fix_interpolants(Module& module) { repair_interpolants(module); }
+
+void fix_forward_references(Module& module) {
+  constexpr std::string_view kExtension = "SPV_KHR_relaxed_extended_instruction";
+  std::vector<bool> is_defined(module.id_limit());
+  bool needs_extension = false;
+  const Id first_after_functions = module.next(module.section(Section::Trailer));
+  for_each_instruction(module, [&](Id id, Inst& inst) {
+    if (id == first_after_functions) {
+      for (const Function& function : module.functions) is_defined[function.id.index] = true;
+    }
+    const bool is_extended = inst.op == Op::ExtInst || inst.op == Op::DebugInst ||
+                             inst.op == Op::ExtInstWithForwardRefsKHR;
+    // The older debug sets may refer ahead without it.
+    if (is_extended && inst.is_global && module[inst[0]].string(0).starts_with("NonSemantic.")) {
+      bool refers_ahead = false;
+      inst.for_each_id([&](Id operand) { refers_ahead |= !is_defined[operand.index]; });
+      const Op plain = is_debug_set(module.instruction_set(inst[0])) ? Op::DebugInst : Op::ExtInst;
+      inst.op = refers_ahead ? Op::ExtInstWithForwardRefsKHR : plain;
+    }
+    needs_extension |= inst.op == Op::ExtInstWithForwardRefsKHR;
+    is_defined[id.index] = true;
+  });
+  needs_extension ? add_extension(module, kExtension) : remove_extension(module, kExtension);
+}
+
+}  // namespace whittle::spirv

@@ -1,0 +1,22 @@
+#pragma once
+
+// Some operands have to become constants: texel offsets, and if possible the indices into local
+// arrays of resources. These functions remove what stands in the way of folding them.
+
+#include "spirv/lowering/resource_types.h"
+#include "spirv/opt/context.h"
+
+namespace whittle::spirv {
+
+/// Marks Unroll each loop with a known trip count whose counter such an operand depends on. For an
+/// offset this overrides DontUnroll. Returns whether it marked any.
+bool mark_loops_to_unroll(const Context& context, const ResourceTypes& types,
+                          const Function& function);
+
+/// The functions whose results the texel offsets in `function` depend on.
+std::vector<Id> callees_behind_offsets(const Module& module, const Function& function);
+
+/// Makes a specialization constant of each offset that is built from such constants alone.
+void specialize_offsets(Module& module, const Function& function);
+
+}  // namespace whittle::spirv

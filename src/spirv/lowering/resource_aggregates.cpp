@@ -1,0 +1,189 @@
+#include "spirv/lowering/resource_aggregates.h"
+
+#include "spirv/flags/declarations.h"
+#include "spirv/flags/walk.h"
+#include "spirv/ir/constants.h"
+#include "spirv/ir/regions.h"
+#include "spirv/opt/pointers.h"
+
+namespace whittle::spirv {
+namespace {
+
+struct DynamicStep {
+  uint32_t position;  ///< In the path.
+  uint32_t length;    ///< Of the array.
+};
+
+std::optional<DynamicStep> find_dynamic_step(const Module& module, const ResourceTypes& types,
+                                             Id pointer) {
+  const Id root = root_of(module, pointer);
+  if (!is_local_variable(module[root]) || !types.points_to_copy(root)) return std::nullopt;
+  Id type = value_type(module, root);
+  const IdList path = path_of(module, pointer);
+  for (uint32_t at = 0; at < path.size() && types.holds_resource(type); ++at) {
+    const std::optional<uint64_t> index = integer_value(module, path[at]);
+    const uint32_t length = member_count(module, type).value_or(0);
+    // An unrolled loop can leave a constant that is out of range in code that never runs.
+    if (index.value_or(length) >= length) {
+      return length > 0 ? std::optional(DynamicStep{at, length}) : std::nullopt;
+    }
+    type = member_type(module, type, *index);
+  }
+  return std::nullopt;
+}
+
+class Loosener {
+ public:
+  Loosener(Context& context, const ResourceTypes& types, Function& function)
+      : context_(context), module_(context.module), types_(types), function_(function) {}
+
+  bool run() {
+    std::vector<Id> ids;
+    for (Id id : module_.list(function_.body)) ids.push_back(id);
+    bool changed = false;
+    Id label;
+    for (Id id : ids) {
+      if (is_marker(module_.op(id))) label = id;
+      changed |= visit(id, label);
+    }
+    return changed;
+  }
+
+ private:
+  bool is_resource_aggregate(Id type) const {
+    return is_aggregate(module_, type) && types_.holds_resource(type) &&
+           member_count(module_, type);
+  }
+
+  bool visit(Id id, Id label) {
+    Inst& inst = module_[id];
+    if (inst.op == Op::Load || inst.op == Op::Store) return spell_out_index(id);
+    if (inst.op == Op::CompositeExtract) return load_member(id);
+    if (!is_resource_aggregate(result_type(inst))) return false;
+    switch (inst.op) {
+      case Op::Phi: demote_phis(module_, function_, label); return true;
+      case Op::Select: demote_select(id); return true;
+      case Op::CopyObject: return copy_members(id);
+      default: return false;
+    }
+  }
+
+  /// Puts `if condition { }` before `position`. Returns the end of its first arm.
+  Id emit_if(Id position, Id condition) {
+    const Emitter emit{module_, position};
+    const Id opener = create_region(module_, Op::If, {condition, literal(0)}, literals_from(1));
+    const Id end = module_[opener].link();
+    module_.insert_before(position, opener);
+    const Id exit = emit(Op::Exit, end);
+    emit(Op::Else, opener);
+    emit(Op::Exit, end);
+    module_.insert_before(position, end);
+    return exit;
+  }
+
+  void demote_select(Id id) {
+    Inst& select = module_[id];
+    const Id variable = create_temporary(module_, function_, select.type);
+    module_.emit_before(id, Op::Store, {}, {variable, select[2]});
+    module_.emit_before(emit_if(id, select.condition()), Op::Store, {}, {variable, select[1]});
+    rewrite(module_, select, Op::Load, {variable});
+  }
+
+  /// A copy that is still there carries a decoration, which its members keep.
+  bool copy_members(Id id) {
+    Inst& copy = module_[id];
+    const uint32_t count = member_count(module_, copy.type).value_or(0);
+    if (count > UINT16_MAX || !context_.may_grow_by(2 * uint64_t{count})) return false;
+    const Emitter emit{module_, id};
+    IdList members;
+    for (uint32_t i = 0; i < count; ++i) {
+      const Id member = emit.extract(copy[0], i);
+      members.push_back(emit(Op::CopyObject, module_.type_of(member), {member}));
+      module_[members.back()].decorations = copy.decorations;
+    }
+    rewrite(module_, copy, Op::CompositeConstruct, members);
+    copy.decorations = {};
+    return true;
+  }
+
+  bool load_member(Id id) {
+    Inst& extract = module_[id];
+    const Inst& load = module_[extract[0]];
+    if (!types_.holds_handle(extract.type) || load.op != Op::Load ||
+        storage_of(module_, load.pointer()) != spv::StorageClass::UniformConstant) {
+      return false;
+    }
+    rewrite(module_, extract, Op::Load, {place_of_loaded(module_, id, id)});
+    if (!extract.decorations) extract.decorations = load.decorations;
+    return true;
+  }
+
+  bool spell_out_index(Id id) {
+    Inst& access = module_[id];
+    const std::optional<DynamicStep> step = find_dynamic_step(module_, types_, access.pointer());
+    constexpr uint64_t kInstructionsAnElement = 9;
+    if (!step || !context_.may_grow_by(kInstructionsAnElement * step->length)) return false;
+    IdList operands = path_of(module_, access.pointer());
+    const Id index = operands[step->position];
+    const Shape index_type = shape_of(module_, index);
+    if (step->length > low_bits(index_type.width)) return false;
+    operands.insert(operands.begin(), root_of(module_, access.pointer()));
+
+    const bool is_load = access.op == Op::Load;
+    const Id result = is_load ? create_temporary(module_, function_, access.type) : Id{};
+    for (uint32_t element = 0; element < step->length; ++element) {
+      const Id constant = make_splat(module_, module_.type_of(index), element);
+      const Id position = is_load && element == 0
+                              ? id
+                              : emit_if(id, module_.emit_before(id, Op::IEqual, bool_type(module_),
+                                                                {index, constant}));
+      const Emitter emit{module_, position};
+      operands[step->position + 1] = constant;
+      const Id pointer = emit(Op::AccessChain, module_.type_of(access.pointer()), operands);
+      const Id copy = module_.insert_before(position, module_.clone(id));
+      module_[copy].pointer() = pointer;
+      if (is_load) emit(Op::Store, {}, {result, copy});
+    }
+    if (is_load) {
+      rewrite(module_, access, Op::Load, {result});
+      access.is_pinned = false;
+    } else {
+      module_.unlink(id);
+    }
+    return true;
+  }
+
+  Context& context_;
+  Module& module_;
+  const ResourceTypes& types_;
+  Function& function_;
+};
+
+}  // namespace
+
+bool loosen_resource_aggregates(Context& context, const ResourceTypes& types, Function& function) {
+  return !function.is_graph && Loosener(context, types, function).run();
+}
+
+Id dynamic_resource_index(const Module& module, const ResourceTypes& types, Id pointer) {
+  const std::optional<DynamicStep> step = find_dynamic_step(module, types, pointer);
+  return step ? path_of(module, pointer)[step->position] : Id{};
+}
+
+Id place_of_loaded(Module& module, Id position, Id value) {
+  const Id type = module.type_of(value);
+  IdList operands;
+  for (; module.op(value) == Op::CompositeExtract; value = module[value][0]) {
+    for (uint32_t i = module[value].count; i-- > 1;) {
+      operands.insert(operands.begin(), make_uint(module, module[value].word(i)));
+    }
+  }
+  if (module.op(value) != Op::Load) return {};
+  const Id pointer = module[value].pointer();
+  if (operands.empty()) return pointer;
+  operands.insert(operands.begin(), pointer);
+  return module.emit_before(position, Op::AccessChain,
+                            pointer_type(module, storage_of(module, pointer), type), operands);
+}
+
+}  // namespace whittle::spirv

@@ -1,0 +1,62 @@
+#include "spirv/lowering/resource_types.h"
+
+#include "spirv/flags/declarations.h"
+#include "spirv/opt/texel_offsets.h"
+
+namespace whittle::spirv {
+
+ResourceTypes::ResourceTypes(const Module& module)
+    : module_(module),
+      is_logical_(!module.declares(spv::Capability::Addresses) &&
+                  !module.declares(spv::Capability::Kernel)),
+      has_bindless_textures_(module.declares(spv::Capability::BindlessTextureNV)),
+      has_variable_pointers_(module.declares(spv::Capability::VariablePointers)),
+      has_variable_buffer_pointers_(
+          has_variable_pointers_ ||
+          module.declares(spv::Capability::VariablePointersStorageBuffer)),
+      member_kinds_(module.id_limit()) {
+  for (Id id : module.list(Section::Globals)) {
+    if (module.op(id) != Op::TypeStruct && !is_array_type(module, id)) continue;
+    module[id].for_each_id([&](Id member) { member_kinds_[id.index] |= kinds(member); });
+  }
+}
+
+bool ResourceTypes::points_to_copy(Id pointer) const {
+  const Id type = result_type(module_[pointer]);
+  if (module_.op(type) != Op::TypePointer) return false;
+  const spv::StorageClass storage = storage_class(module_, type);
+  return (storage == spv::StorageClass::Function || storage == spv::StorageClass::Private) &&
+         holds_resource(pointee(module_, type));
+}
+
+ResourceTypes::Kinds ResourceTypes::own_kind(Id type) const {
+  using enum spv::StorageClass;
+  if (!is_logical_) return 0;
+  switch (module_.op(type)) {
+    case Op::TypeImage:
+    case Op::TypeSampler:
+    case Op::TypeSampledImage: return has_bindless_textures_ ? 0 : kHandle;
+    case Op::TypeAccelerationStructureKHR: return kHandle;
+    case Op::TypePointer:
+      switch (storage_class(module_, type)) {
+        case PhysicalStorageBuffer:
+        case CodeSectionINTEL: return 0;
+        case StorageBuffer: return has_variable_buffer_pointers_ ? kVariablePointer : kFixedPointer;
+        case Workgroup: return has_variable_pointers_ ? kVariablePointer : kFixedPointer;
+        default: return kFixedPointer;
+      }
+    default: return 0;
+  }
+}
+
+ResourceTypes::Kinds ResourceTypes::kinds(Id type) const {
+  return own_kind(type) | (type.index < member_kinds_.size() ? member_kinds_[type.index] : 0);
+}
+
+Id forbidden_offset(const Inst& inst) {
+  const uint32_t position = texel_offset_position(inst);
+  const bool is_allowed = position == 0 || name(inst.op).find("Gather") != std::string_view::npos;
+  return is_allowed ? Id{} : inst[position];
+}
+
+}  // namespace whittle::spirv

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <vector>
+
+#include "spirv/ir/module.h"
+
+namespace whittle::spirv {
+
+/// Tells which types stand for resources. A resource is a handle (an image, a sampler or an
+/// acceleration structure) or a logical pointer, which is how HLSL front ends name a buffer.
+class ResourceTypes {
+ public:
+  explicit ResourceTypes(const Module& module);
+
+  bool is_handle(Id type) const { return own_kind(type) == kHandle; }
+  bool is_resource(Id type) const { return own_kind(type) != 0; }
+
+  // These are also true of the structs and arrays around such a type.
+  bool holds_resource(Id type) const { return kinds(type) != 0; }
+  bool holds_handle(Id type) const { return (kinds(type) & kHandle) != 0; }
+  /// A pointer that the module's capabilities do not allow it to choose or store.
+  bool holds_fixed_pointer(Id type) const { return (kinds(type) & kFixedPointer) != 0; }
+
+  /// Whether `pointer` leads to a resource in a Function or Private variable.
+  bool points_to_copy(Id pointer) const;
+
+ private:
+  using Kinds = uint8_t;
+  static constexpr Kinds kHandle = 1;
+  static constexpr Kinds kFixedPointer = 2;
+  static constexpr Kinds kVariablePointer = 4;
+
+  Kinds own_kind(Id type) const;
+  Kinds kinds(Id type) const;
+
+  const Module& module_;
+  const bool is_logical_;
+  const bool has_bindless_textures_;
+  const bool has_variable_pointers_;
+  const bool has_variable_buffer_pointers_;
+  /// What the members of each struct and array hold, by id.
+  std::vector<Kinds> member_kinds_;
+};
+
+/// The type of the value that an instruction gives; none if it gives no value.
+inline Id result_type(const Inst& inst) { return info(inst.op).has_type ? inst.type : Id{}; }
+
+/// The Offset operand of an image instruction on which Vulkan allows only ConstOffset; or none.
+Id forbidden_offset(const Inst& inst);
+
+}  // namespace whittle::spirv
