@@ -4,6 +4,7 @@
 #include "spirv/flags/walk.h"
 #include "spirv/ir/constants.h"
 #include "spirv/ir/regions.h"
+#include "spirv/lowering/divergence.h"
 #include "spirv/opt/localize_handles.h"
 
 namespace whittle::spirv {
@@ -84,6 +85,12 @@ class SwitchMaker {
     const Shape selector_type = shape_of(module_, selector);
     if (count > kMaxCases || count > low_bits(selector_type.width) / 2 ||
         !context_.may_grow_by(count * (steps.size() + 2))) {
+      return {};
+    }
+    // Without NonUniform, the program promises that all invocations take the same case.
+    const auto is_non_uniform = [&](Id id) { return has_trait(module_, module_[id], kNonUniform); };
+    if ((is_non_uniform(selector) || std::ranges::any_of(steps, is_non_uniform)) &&
+        !prepare_for_divergence(module_, user)) {
       return {};
     }
 

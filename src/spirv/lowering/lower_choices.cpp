@@ -6,7 +6,7 @@
 #include "spirv/ir/regions.h"
 #include "spirv/lowering/choice.h"
 #include "spirv/lowering/descriptor_indexing.h"
-#include "spirv/lowering/gradients.h"
+#include "spirv/lowering/divergence.h"
 #include "spirv/opt/pointers.h"
 
 namespace whittle::spirv {
@@ -25,14 +25,6 @@ Id copied_image(const Module& module, const Inst& texel_pointer) {
   const Inst& store = module[id];
   return store.op == Op::Store && store.pointer() == texel_pointer.pointer() ? store.stored()
                                                                              : Id{};
-}
-
-/// Whether an invocation gets the same from this instruction whoever else runs it.
-bool may_run_alone(Op op) {
-  if (op == Op::CooperativeMatrixLoadKHR || op == Op::CooperativeMatrixStoreKHR) return false;
-  return effect(op) <= Effect::Guarded || effect(op) == Effect::Reads ||
-         effect(op) == Effect::Shared || op == Op::CopyMemory || op == Op::TraceRayKHR ||
-         op == Op::RayQueryInitializeKHR;
 }
 
 class ChoiceLowering {
@@ -93,7 +85,7 @@ class ChoiceLowering {
     const Inst& inst = module_[value];
     if (is_phi_or_select(inst.op) && types_.is_resource(inst.type)) {
       use.chosen = use.operand = value;
-      return !may_be_chosen(inst.type) && choices_.trace(value);
+      return choices_.trace(value).has_value();
     }
     if (!is_step(value) || depth == kMaxRepeatedSteps) return false;
     const Id image = inst.op == Op::ImageTexelPointer ? copied_image(module_, inst) : Id{};
@@ -133,7 +125,12 @@ class ChoiceLowering {
 
   std::optional<Use> find_use(const Inst& user) {
     Use use;
-    if (user.any_id([&](Id operand) { return find_resource(operand, use, 0); })) return use;
+    const auto finds_resource = [&](Id operand) {
+      // The length of an array is never taken through a variable pointer.
+      const bool may_stay = may_be_chosen(module_.type_of(operand)) && user.op != Op::ArrayLength;
+      return !may_stay && find_resource(operand, use, 0);
+    };
+    if (user.any_id(finds_resource)) return use;
     use = {};
     const Id offset = forbidden_offset(user);
     return offset && find_offset(offset, use, 0) && use.chosen ? std::optional(use) : std::nullopt;
@@ -154,8 +151,7 @@ class ChoiceLowering {
         !context_.may_grow_by(choice.candidates.size() * (use->steps.size() + 4))) {
       return false;
     }
-    if (choice.diverges && !may_run_alone(inst.op) && !make_gradients_explicit(module_, user))
-      return false;
+    if (choice.diverges && !prepare_for_divergence(module_, user)) return false;
 
     const IdList copies = branch(user, *use, choice);
     if (!has_value) {

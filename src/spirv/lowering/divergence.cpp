@@ -1,4 +1,4 @@
-#include "spirv/lowering/gradients.h"
+#include "spirv/lowering/divergence.h"
 
 #include "spirv/flags/walk.h"
 #include "spirv/ir/types.h"
@@ -6,6 +6,14 @@
 
 namespace whittle::spirv {
 namespace {
+
+/// Whether an invocation gets the same from this instruction whoever else runs it.
+bool may_run_alone(Op op) {
+  if (op == Op::CooperativeMatrixLoadKHR || op == Op::CooperativeMatrixStoreKHR) return false;
+  return effect(op) <= Effect::Guarded || effect(op) == Effect::Reads ||
+         effect(op) == Effect::Shared || op == Op::CopyMemory || op == Op::TraceRayKHR ||
+         op == Op::RayQueryInitializeKHR;
+}
 
 Op explicit_form(Op op) {
   switch (op) {
@@ -30,8 +38,6 @@ uint32_t spatial_lanes(const Module& module, Id sampled_image) {
     default: return 0;
   }
 }
-
-}  // namespace
 
 bool make_gradients_explicit(Module& module, Id sample) {
   using enum spv::ImageOperandsMask;
@@ -63,6 +69,12 @@ bool make_gradients_explicit(Module& module, Id sample) {
   for (uint32_t i = position + 1; i < inst.count; ++i) operands.push_back(inst[i]);
   rewrite(module, inst, op, operands, static_cast<LiteralMask>(1U << position));
   return true;
+}
+
+}  // namespace
+
+bool prepare_for_divergence(Module& module, Id id) {
+  return may_run_alone(module.op(id)) || make_gradients_explicit(module, id);
 }
 
 }  // namespace whittle::spirv
