@@ -2,6 +2,7 @@
 
 #include "spirv/binary/reader.h"
 #include "spirv/binary/writer.h"
+#include "spirv/lowering/legalize.h"
 #include "spirv/target_env.h"
 #include "support/error.h"
 
@@ -28,6 +29,10 @@ std::vector<uint32_t> optimize(Module& module, const Recipe& recipe, const StepO
   if (!recipe.target_env.empty()) check_version(module.version, recipe.target_env);
   if (observer) observer(nullptr, module);
   for (const Step& step : recipe.steps) {
+    if (step.pass->legalizes_first && recipe.reading.relaxed_types &&
+        has_resource_variables(module)) {
+      legalize_hlsl(module, recipe.settings);
+    }
     step.pass->run(module, recipe.settings, step.argument);
     if (observer) observer(&step, module);
   }

@@ -177,8 +177,14 @@ constexpr auto kSimplify = only<Fold, Algebra, Composites, SimplifyPhis>;
 
 // docs/flags.md has a row for each of these.
 constexpr Pass kPasses[] = {
-    {"-O", "Optimize for speed", everything<Goal::Speed>},
-    {"-Os", "Optimize for size", everything<Goal::Size>},
+    {.flag = "-O",
+     .summary = "Optimize for speed",
+     .run = everything<Goal::Speed>,
+     .legalizes_first = true},
+    {.flag = "-Os",
+     .summary = "Optimize for size",
+     .run = everything<Goal::Size>,
+     .legalizes_first = true},
     {"--amd-ext-to-khr", "Replace AMD's extended instructions with standard ones",
      plain<replace_amd_extensions>},
     {"--canonicalize-ids", "Number ids so that modules compress well together",

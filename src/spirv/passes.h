@@ -29,6 +29,9 @@ struct Pass {
   Argument argument = {};
   /// Its input need not be valid yet; see `ReadOptions::relaxed_types`.
   bool needs_relaxed_types = false;
+  /// Where the input is said not to be valid yet, and keeps resources in variables, legalization
+  /// runs before this pass. Callers count on -O to remove such variables.
+  bool legalizes_first = false;
 };
 
 std::span<const Pass> pass_table();

@@ -12,8 +12,10 @@ void remove_dead_constants(const Context& context);
 /// Global variables. Being in an interface is a use.
 void remove_dead_variables(const Context& context);
 
-/// Takes out of each entry point's interface the variables that its call tree does not name.
+/// Makes each entry point's interface list exactly the variables that its call tree names.
 void remove_unused_interface_variables(Module& module, const Settings& settings);
+/// Only adds those that are missing.
+void complete_interfaces(Module& module);
 /// The same for outputs alone.
 void remove_unused_outputs(Module& module);
 

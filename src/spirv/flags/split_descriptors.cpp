@@ -4,6 +4,7 @@
 #include "spirv/flags/declarations.h"
 #include "spirv/flags/narrow_loads.h"
 #include "spirv/ir/constants.h"
+#include "spirv/lowering/resource_types.h"
 
 namespace whittle::spirv {
 namespace {
@@ -133,12 +134,33 @@ class DescriptorSplitter {
   std::vector<uint32_t> bindings_;
 };
 
+/// Vulkan forbids a struct of handles even where nothing uses it.
+void erase_unused_descriptor_types(Module& module) {
+  std::vector<uint32_t> uses(module.id_limit());
+  const auto for_each_used = [](const Inst& inst, const auto& visit) {
+    inst.for_each_id(visit);
+    visit(result_type(inst));
+  };
+  for_each_instruction(module, [&](Id, const Inst& inst) {
+    for_each_used(inst, [&](Id used) { ++uses[used.index]; });
+  });
+  const ResourceTypes types(module);
+  const Id globals = module.section(Section::Globals);
+  for (Id id = module.prev(globals); id != globals; id = module.prev(id)) {
+    const Id type = module.op(id) == Op::TypePointer ? pointee(module, id) : id;
+    if (uses[id.index] > 0 || !types.holds_handle(type) || types.is_handle(type)) continue;
+    for_each_used(module[id], [&](Id used) { --uses[used.index]; });
+    erase(module, id);
+  }
+}
+
 }  // namespace
 
 void split_descriptors(const Context& context, DescriptorKinds kinds) {
   DescriptorSplitter splitter(context, kinds);
   while (splitter.run()) {
   }
+  erase_unused_descriptor_types(context.module);
 }
 
 }  // namespace whittle::spirv

@@ -29,16 +29,29 @@ class LegalityCheck {
       std::string message = module_.op(id) == Op::Variable ? variable_fault(id) : std::string();
       if (!message.empty()) found.push_back(located({}, id, std::move(message)));
     }
+    for (Id id : module_.list(Section::Globals)) {
+      if (!found.empty()) break;
+      if (!is_struct_of_handles(id)) continue;
+      found.push_back(located({}, id, "a struct type holds an image or sampler"));
+    }
     return found;
   }
 
  private:
   std::optional<Illegality> check(const Function& function) const {
+    std::optional<Illegality> of_descriptor;
     for (Id id : module_.list(function.body)) {
+      const Inst& inst = module_[id];
+      if (inst.op == Op::DebugInst) continue;
       std::string message = fault(id);
       if (!message.empty()) return located(function.id, blamed(function, id), std::move(message));
+      inst.for_each_id([&](Id operand) {
+        if (of_descriptor || !is_struct_of_descriptors(operand)) return;
+        of_descriptor = located(function.id, blamed(function, id), variable_fault(operand));
+        of_descriptor->function = {};
+      });
     }
-    return std::nullopt;
+    return of_descriptor;
   }
 
   Illegality located(Id function, Id at, std::string message) const {
@@ -72,7 +85,9 @@ class LegalityCheck {
   /// Empty if the instruction is legal.
   std::string fault(Id id) const {
     const Inst& inst = module_[id];
-    if (inst.op == Op::DebugInst) return {};
+    if (name(inst.op).starts_with("GlslInterpolateAt") && !points_to_input(inst[0])) {
+      return "what is interpolated is not an input of the shader";
+    }
     if (is_vulkan_ && forbidden_offset(inst)) {
       return "a texel offset is not a constant, which Vulkan allows only on gathers";
     }
@@ -90,9 +105,10 @@ class LegalityCheck {
     }
     std::string message;
     inst.for_each_id([&](Id operand) {
-      if (message.empty() && module_.op(operand) == Op::Variable) message = variable_fault(operand);
+      if (!message.empty() || module_.op(operand) != Op::Variable) return;
+      if (!is_struct_of_descriptors(operand)) message = variable_fault(operand);
     });
-    if (message.empty() && is_illegal_aggregate(type)) {
+    if (message.empty() && is_aggregate(module_, type) && types_.holds_fixed_pointer(type)) {
       return resource(id) + " is part of a struct or array that could not be split";
     }
     return message;
@@ -101,20 +117,37 @@ class LegalityCheck {
   std::string variable_fault(Id variable) const {
     const Id type = value_type(module_, variable);
     if (types_.holds_fixed_pointer(type)) return resource(variable) + " is kept in a variable";
-    if (!is_illegal_aggregate(type)) return {};
-    if (storage_of(module_, variable) != spv::StorageClass::UniformConstant) {
+    if (is_struct_of_descriptors(variable)) {
+      return resource(variable) +
+             " is a struct of descriptors, which Vulkan forbids; "
+             "--descriptor-composite-scalar-replacement splits it";
+    }
+    if (is_struct_of_handles(type)) {
       return resource(variable) + " is part of a struct that could not be split";
     }
-    return resource(variable) +
-           " is a struct of descriptors, which Vulkan forbids; "
-           "--descriptor-composite-scalar-replacement splits it";
+    if (is_vulkan_ && is_descriptor_array(module_, variable) &&
+        has_decoration(module_, variable, spv::Decoration::Binding) &&
+        is_array_type(module_, member_type(module_, type, 0))) {
+      return resource(variable) + " is an array of arrays that could not be given one dimension";
+    }
+    return {};
   }
 
-  bool is_illegal_aggregate(Id type) const {
-    if (is_aggregate(module_, type) && types_.holds_fixed_pointer(type)) return true;
+  /// Also true of an array of such structs.
+  bool is_struct_of_handles(Id type) const {
     const Id element = innermost_element(module_, type);
     return forbids_handles_in_structs_ && module_.op(element) == Op::TypeStruct &&
            types_.holds_handle(element);
+  }
+
+  bool is_struct_of_descriptors(Id id) const {
+    return module_.op(id) == Op::Variable && is_struct_of_handles(value_type(module_, id)) &&
+           storage_of(module_, id) == spv::StorageClass::UniformConstant;
+  }
+
+  bool points_to_input(Id value) const {
+    return is_pointer(module_, module_.type_of(value)) &&
+           storage_of(module_, value) == spv::StorageClass::Input;
   }
 
   std::string resource(Id id) const {

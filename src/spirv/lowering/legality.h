@@ -11,7 +11,8 @@ namespace whittle::spirv {
 
 /// Something that legalization should have removed.
 struct Illegality {
-  Id function;  ///< None for a declaration that no function uses.
+  /// The function that has it; none where inlining could not help, as for most declarations.
+  Id function;
   std::string message;
   std::string file;
   uint32_t line = 0;  ///< Zero where the module has no line information.

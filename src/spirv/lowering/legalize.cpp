@@ -1,5 +1,6 @@
 #include "spirv/lowering/legalize.h"
 
+#include "spirv/flags/dead_declarations.h"
 #include "spirv/flags/declarations.h"
 #include "spirv/flags/flatten_arrays.h"
 #include "spirv/flags/functions.h"
@@ -48,6 +49,17 @@ void remove_empty_stores(Module& module) {
   });
 }
 
+/// `isolate_texel_pointers` makes these where the image was never set.
+void remove_stores_of_undefined_handles(Module& module) {
+  const ResourceTypes types(module);
+  for_each_in_bodies(module, [&](Id id, const Inst& inst) {
+    if (inst.op == Op::Store && module.op(inst.stored()) == Op::Undef &&
+        types.holds_handle(module.type_of(inst.stored()))) {
+      module.unlink(id);
+    }
+  });
+}
+
 void inline_functions(Module& module, const Settings& settings) {
   // The transforms rely on types, which inlining a mistyped argument upsets. Inlining a function
   // can show that its caller has to be inlined too.
@@ -66,9 +78,12 @@ void optimize_for_legality(Module& module, const Settings& settings) {
   unshare_statics(module);
   run_transforms(module, settings, TransformSet::all(), Goal::Legalize);
   fix_storage_classes(module);
+  remove_stores_of_undefined_handles(module);
+  if (repair_interpolants(module)) run_transforms(module, settings, {Transform::RemoveDeadCode});
 }
 
-/// Gives up DontInline, first on the functions that are known to stand in the way and then on all.
+/// Gives up DontInline, first on the functions that are known to stand in the way and then on all
+/// that those call.
 bool inline_more(Module& module) {
   std::vector<Id> functions;
   for (const Illegality& illegality : find_illegalities(module)) {
@@ -125,10 +140,13 @@ void legalize_hlsl(Module& module, const Settings& settings) {
   Context context(module, settings, {}, Goal::Legalize);
   inline_functions(module, settings);
   optimize_for_legality(module, settings);
-  for (uint32_t round = 0; round < kMaxRepairRounds; ++round) {
+  // A round that inlines takes the DontInline mark from some function, so these end too.
+  for (uint32_t round = 0;; ++round) {
     if (allow_inlining(module, functions_to_inline(module))) {
       inline_functions(module, settings);
-    } else if (!repair(context)) {
+    } else if (round >= kMaxRepairRounds || !repair(context)) {
+      spread_non_uniform(module);
+      flatten_descriptor_arrays(module);
       if (!inline_more(module)) break;
       inline_functions(module, settings);
     }
@@ -137,11 +155,19 @@ void legalize_hlsl(Module& module, const Settings& settings) {
 
   demote_handle_phis(module);
   pass_variables_to_calls(module);
-  spread_non_uniform(module);
-  flatten_descriptor_arrays(module);
-  if (repair_interpolants(module)) run_transforms(module, settings, {Transform::RemoveDeadCode});
+  complete_interfaces(module);
   merge_interlocks(module);
   fix_forward_references(module);
+}
+
+bool has_resource_variables(const Module& module) {
+  const ResourceTypes types(module);
+  for (Id id : module.list(Section::Globals)) {
+    if (!types.is_pointer_to_copy(id)) continue;
+    const Id held = pointee(module, id);
+    if (types.holds_handle(held) || types.holds_fixed_pointer(held)) return true;
+  }
+  return false;
 }
 
 void fix_interpolants(Module& module) { repair_interpolants(module); }

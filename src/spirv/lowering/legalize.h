@@ -11,6 +11,10 @@ namespace whittle::spirv {
 /// see `find_illegalities`.
 void legalize_hlsl(Module& module, const Settings& settings);
 
+/// Whether the module declares a type for local or static variables that hold resources, as only an
+/// HLSL front end's output does.
+bool has_resource_variables(const Module& module);
+
 /// Makes the InterpolateAt instructions take the input itself rather than a value loaded from it.
 void fix_interpolants(Module& module);
 

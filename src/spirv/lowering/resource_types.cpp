@@ -21,8 +21,7 @@ ResourceTypes::ResourceTypes(const Module& module)
   }
 }
 
-bool ResourceTypes::points_to_copy(Id pointer) const {
-  const Id type = result_type(module_[pointer]);
+bool ResourceTypes::is_pointer_to_copy(Id type) const {
   if (module_.op(type) != Op::TypePointer) return false;
   const spv::StorageClass storage = storage_class(module_, type);
   return (storage == spv::StorageClass::Function || storage == spv::StorageClass::Private) &&

@@ -6,6 +6,9 @@
 
 namespace whittle::spirv {
 
+/// The type of the value that an instruction gives; none if it gives no value.
+inline Id result_type(const Inst& inst) { return info(inst.op).has_type ? inst.type : Id{}; }
+
 /// Tells which types stand for resources. A resource is a handle (an image, a sampler or an
 /// acceleration structure) or a logical pointer, which is how HLSL front ends name a buffer.
 class ResourceTypes {
@@ -21,8 +24,9 @@ class ResourceTypes {
   /// A pointer that the module's capabilities do not allow it to choose or store.
   bool holds_fixed_pointer(Id type) const { return (kinds(type) & kFixedPointer) != 0; }
 
-  /// Whether `pointer` leads to a resource in a Function or Private variable.
-  bool points_to_copy(Id pointer) const;
+  /// Whether such a pointer leads to a resource in a Function or Private variable.
+  bool is_pointer_to_copy(Id type) const;
+  bool points_to_copy(Id value) const { return is_pointer_to_copy(result_type(module_[value])); }
 
  private:
   using Kinds = uint8_t;
@@ -41,9 +45,6 @@ class ResourceTypes {
   /// What the members of each struct and array hold, by id.
   std::vector<Kinds> member_kinds_;
 };
-
-/// The type of the value that an instruction gives; none if it gives no value.
-inline Id result_type(const Inst& inst) { return info(inst.op).has_type ? inst.type : Id{}; }
 
 /// The Offset operand of an image instruction on which Vulkan allows only ConstOffset; or none.
 Id forbidden_offset(const Inst& inst);
