@@ -62,8 +62,9 @@ std::optional<Candidate> Choices::candidate_of(Id source) {
   Candidate candidate{.root = source, .is_loaded = inst.op == Op::Load};
   std::vector<uint32_t> key;
   const bool is_data = shape(module_, inst.type).is_data;
-  if (info(inst.op).category != Category::Constant &&
-      (inst.op != Op::FunctionParameter || is_data)) {
+  const bool stands_alone =
+      is_data ? info(inst.op).category == Category::Constant : inst.op == Op::FunctionParameter;
+  if (!stands_alone) {
     const Id pointer = candidate.is_loaded ? inst.pointer() : source;
     candidate.root = root_of(module_, pointer);
     const Op kind = module_.op(candidate.root);

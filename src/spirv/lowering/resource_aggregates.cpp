@@ -58,6 +58,7 @@ class Loosener {
   bool visit(Id id, Id label) {
     Inst& inst = module_[id];
     if (inst.op == Op::Load || inst.op == Op::Store) return spell_out_index(id);
+    if (inst.op == Op::CopyMemory) return load_and_store(id);
     if (inst.op == Op::CompositeExtract) return load_member(id);
     if (!is_resource_aggregate(result_type(inst))) return false;
     switch (inst.op) {
@@ -103,6 +104,15 @@ class Loosener {
     }
     rewrite(module_, copy, Op::CompositeConstruct, members);
     copy.decorations = {};
+    return true;
+  }
+
+  bool load_and_store(Id id) {
+    Inst& copy = module_[id];
+    const Id type = value_type(module_, copy[1]);
+    if (!types_.holds_resource(type) || type != value_type(module_, copy.pointer())) return false;
+    rewrite(module_, copy, Op::Store,
+            {copy.pointer(), module_.emit_before(id, Op::Load, type, {copy[1]})});
     return true;
   }
 
