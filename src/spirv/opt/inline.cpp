@@ -132,7 +132,7 @@ class Inliner {
     if (linkage_type(module_, function.id) == kWeakLinkageType) return "linking may replace it";
     if (function.is_graph) return "its control flow is not structured";
     const bool is_required = context_.goal == Goal::Legalize;
-    if (has_bit(inst.word(0), spv::FunctionControlMask::DontInline) && !is_required)
+    if (has_bit(inst.word(0), spv::FunctionControlMask::DontInline))
       return "it is marked DontInline";
     if (has_trait(module_, inst, kOpaqueMeaning) && !is_required) {
       return "its decoration would be lost";
