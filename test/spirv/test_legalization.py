@@ -195,3 +195,10 @@ def test_unmodified_compilers_legalize_on_our_library(compiler, compile_on_our_l
         module, messages = compile_on_our_library(compiler, hlsl_source("fragment", case.text))
         assert "legalize" not in messages
         assert is_valid_for_vulkan(tool, module), case.name
+
+
+def test_the_library_only_warns_of_what_stays_illegal(compile_on_our_library, tool):
+    text, message = HOPELESS["offset from a uniform"]
+    module, messages = compile_on_our_library("glslang", hlsl_source("fragment", text))
+    assert re.search(f"^warning: .*cannot legalize: .*{message}", messages, re.M)
+    assert "OpFunctionCall" not in run(tool("spirv-dis"), module)
