@@ -101,15 +101,15 @@ void remove_unused_interface_variables(Module& module, const Settings& settings)
 void complete_interfaces(Module& module) {
   const std::vector<Id> variables = global_variables(module);
   for (Id entry : module.list(Section::EntryPoints)) {
-    std::vector<bool> is_missing = globals_used_by(module, module[entry]);
+    IdSet missing = globals_used_by(module, module[entry]);
     Inst& interface = module[module[entry].link()];
     IdList listed(interface.operands, interface.operands + interface.count);
-    for (Id id : listed) is_missing[id.index] = false;
+    for (Id id : listed) missing.erase(id.index);
     for (Id id : variables) {
       const spv::StorageClass storage = storage_of(module, id);
       const bool belongs = module.version >= kVersion14 || storage == spv::StorageClass::Input ||
                            storage == spv::StorageClass::Output;
-      if (belongs && is_missing[id.index]) listed.push_back(id);
+      if (belongs && missing.contains(id.index)) listed.push_back(id);
     }
     module.set_operands(interface, listed);
   }
