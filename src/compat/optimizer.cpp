@@ -76,9 +76,7 @@ class Run {
   api::Request make_request() const {
     api::Request request{.max_id_bound = options_.max_id_bound};
     // A compiler may go on with further runs, so what is not legal yet does not fail this one.
-    request.warn = [&consumer = configuration_.consumer](const std::string& message) {
-      if (consumer) consumer(SPV_MSG_WARNING, nullptr, {}, message.c_str());
-    };
+    request.warn = [this](const std::string& message) { configuration_.warn(message); };
     spirv::Recipe& recipe = request.recipe;
     recipe.settings.preserve_bindings = options_.preserves_bindings;
     recipe.settings.preserve_spec_constants = options_.preserves_spec_constants;

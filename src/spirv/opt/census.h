@@ -16,6 +16,7 @@ struct Census {
   uint32_t phis = 0;
   uint32_t loop_phis = 0;
   uint32_t extracts_of_loads = 0;
+  uint32_t logical_copies = 0;
   /// Loads of images and samplers, and what combines them.
   uint32_t handles = 0;
 
@@ -47,6 +48,7 @@ inline bool is_handle(const Module& module, const Inst& inst) {
     case Op::Scope: ++scopes; break;
     case Op::Select: ++selects; break;
     case Op::Phi: ++phis; break;
+    case Op::CopyLogical: ++logical_copies; break;
     case Op::Loop:
       for (Id id = inst.next; module.op(id) == Op::Phi; id = module.next(id)) ++loop_phis;
       break;

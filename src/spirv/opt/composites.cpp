@@ -2,6 +2,7 @@
 
 #include "spirv/ir/annotations.h"
 #include "spirv/ir/constants.h"
+#include "spirv/opt/logical_copies.h"
 #include "spirv/opt/vectors.h"
 
 namespace whittle::spirv {
@@ -55,12 +56,6 @@ bool look_through(Module& module, Id& source, IdList& path) {
       path[0] = literal(lane.index);
       return descend(lane.vector, 0);
   }
-}
-
-/// The reader checks one level of an OpCopyLogical, so whoever makes a new one checks the next.
-bool match_logically(const Module& module, Id type, Id other) {
-  return is_aggregate(module, type) && module.op(type) == module.op(other) &&
-         member_count(module, type) == member_count(module, other);
 }
 
 Id copy_as(Builder& builder, Id type, Id value) {

@@ -5,6 +5,7 @@
 #include "spirv/opt/dead_globals.h"
 #include "spirv/opt/inline.h"
 #include "spirv/opt/localize_handles.h"
+#include "spirv/opt/logical_copies.h"
 #include "spirv/opt/merge_ifs.h"
 #include "spirv/opt/merge_phis.h"
 #include "spirv/opt/pointers.h"
@@ -107,6 +108,8 @@ class Pipeline {
   void finish(Function& function, const Census& census) {
     bool changed =
         apply(Transform::ResizeLoads, census.extracts_of_loads > 0, narrow_loads, function);
+    apply(Transform::Composites, census.logical_copies > 0 && context_.goal != Goal::Size,
+          expand_logical_copies, function);
     const bool has_blocks = function.is_graph || census.has_regions();
     changed |= census.handles > 0 && has_blocks && localize_handles(module_, function);
     if (changed) dead_code_.run(function);
