@@ -1,6 +1,7 @@
 // spvtools::Optimizer, as Khronos's installed header declares it, on whittle's pass table.
 
 #include <algorithm>
+#include <mutex>
 #include <optional>
 
 #include "api/run.h"
@@ -24,11 +25,16 @@ struct Configuration {
   std::ostream* listings = nullptr;
   std::ostream* times = nullptr;
   bool validates_each_step = false;
+  bool has_dropped_passes = false;
 
   bool is_watched() const {
     const auto is_analysis = [](const Token::Impl& pass) { return pass.analysis != nullptr; };
     return listings != nullptr || times != nullptr || validates_each_step ||
            std::ranges::any_of(passes, is_analysis);
+  }
+
+  void warn(const std::string& message) const {
+    if (consumer) consumer(SPV_MSG_WARNING, "", {}, message.c_str());
   }
 
   bool complain(const std::string& message) const {
@@ -37,7 +43,7 @@ struct Configuration {
   }
 };
 
-/// The state of one call of Optimizer::Run. The optimizer itself is only read.
+/// The state of one call of Optimizer::Run.
 class Run {
  public:
   Run(const Configuration& configuration, const RunOptions& options)
@@ -69,6 +75,8 @@ class Run {
  private:
   api::Request make_request() const {
     api::Request request{.max_id_bound = options_.max_id_bound};
+    // A compiler may go on with further runs, so what is not legal yet does not fail this one.
+    request.warn = [this](const std::string& message) { configuration_.warn(message); };
     spirv::Recipe& recipe = request.recipe;
     recipe.settings.preserve_bindings = options_.preserves_bindings;
     recipe.settings.preserve_spec_constants = options_.preserves_spec_constants;
@@ -89,10 +97,11 @@ class Run {
     if (times_) times_->add_row(stage);
     if (configuration_.listings != nullptr) {
       std::string text;
-      spvtools::SpirvTools(configuration_.environment).Disassemble(write_module(module), &text);
+      spvtools::SpirvTools(configuration_.environment).Disassemble(write_snapshot(module), &text);
       *configuration_.listings << "; IR after " << stage << "\n" << text << "\n";
     }
-    if (configuration_.validates_each_step && pass != nullptr && !is_valid(write_module(module))) {
+    if (configuration_.validates_each_step && pass != nullptr &&
+        !is_valid(write_snapshot(module))) {
       throw Error("not valid after " + stage);
     }
     if (times_) times_->restart();
@@ -111,7 +120,21 @@ namespace spvtools {
 using whittle::compat::token;
 
 struct Optimizer::Impl {
+  /// Each run has its own copy, since one that ends on another thread drops the passes.
+  whittle::compat::Configuration copy_configuration() {
+    const std::lock_guard lock(mutex);
+    return configuration;
+  }
+
+  /// As in SPIRV-Tools, a run that succeeds uses its passes up.
+  void drop_passes() {
+    const std::lock_guard lock(mutex);
+    configuration.has_dropped_passes |= !configuration.passes.empty();
+    configuration.passes.clear();
+  }
+
   whittle::compat::Configuration configuration;
+  std::mutex mutex;
 };
 
 Optimizer::PassToken::PassToken(std::unique_ptr<Impl> impl) : impl_(std::move(impl)) {}
@@ -236,9 +259,14 @@ bool Optimizer::Run(const uint32_t* original_binary, const size_t original_binar
   const std::span<const uint32_t> words(original_binary, original_binary_size);
   try {
     const whittle::compat::RunOptions options = whittle::compat::read_options(opt_options);
-    whittle::compat::Run run(impl_->configuration, options);
+    const whittle::compat::Configuration configuration = impl_->copy_configuration();
+    if (configuration.has_dropped_passes && configuration.passes.empty()) {
+      configuration.warn("no pass runs: an earlier Run has used up those that were registered");
+    }
+    whittle::compat::Run run(configuration, options);
     if (options.runs_validator && !run.is_valid(words)) return false;
     *optimized_binary = run.optimize(words);
+    impl_->drop_passes();
     return true;
   } catch (const std::exception& error) {
     return impl_->configuration.complain(error.what());

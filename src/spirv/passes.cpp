@@ -17,7 +17,6 @@
 #include "spirv/flags/fusion.h"
 #include "spirv/flags/hoist_invariants.h"
 #include "spirv/flags/interlock.h"
-#include "spirv/flags/legalize.h"
 #include "spirv/flags/live_inputs.h"
 #include "spirv/flags/local_memory.h"
 #include "spirv/flags/local_values.h"
@@ -39,6 +38,7 @@
 #include "spirv/flags/trim_capabilities.h"
 #include "spirv/flags/unroll_partially.h"
 #include "spirv/flags/unswitch.h"
+#include "spirv/lowering/legalize.h"
 #include "spirv/opt/pipeline.h"
 #include "spirv/opt/strip.h"
 #include "spirv/optimizer.h"
@@ -177,8 +177,14 @@ constexpr auto kSimplify = only<Fold, Algebra, Composites, SimplifyPhis>;
 
 // docs/flags.md has a row for each of these.
 constexpr Pass kPasses[] = {
-    {"-O", "Optimize for speed", everything<Goal::Speed>},
-    {"-Os", "Optimize for size", everything<Goal::Size>},
+    {.flag = "-O",
+     .summary = "Optimize for speed",
+     .run = everything<Goal::Speed>,
+     .legalizes_first = true},
+    {.flag = "-Os",
+     .summary = "Optimize for size",
+     .run = everything<Goal::Size>,
+     .legalizes_first = true},
     {"--amd-ext-to-khr", "Replace AMD's extended instructions with standard ones",
      plain<replace_amd_extensions>},
     {"--canonicalize-ids", "Number ids so that modules compress well together",

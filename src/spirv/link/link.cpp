@@ -2,8 +2,10 @@
 
 #include <set>
 
+#include "spirv/binary/prepare.h"
 #include "spirv/binary/reader.h"
 #include "spirv/binary/writer.h"
+#include "spirv/link/order_globals.h"
 #include "spirv/link/share_globals.h"
 #include "spirv/link/symbols.h"
 #include "spirv/link/workgroup_sizes.h"
@@ -129,6 +131,7 @@ std::vector<uint32_t> link(std::span<const LinkInput> inputs, const LinkOptions&
   check_preamble(whole);
   resolve_symbols(whole, options);
   resolve_everywhere(whole);
+  order_globals(whole);
 
   const auto is_declaration = [&](const Function& function) {
     return whole.is_empty(function.body);
@@ -139,6 +142,7 @@ std::vector<uint32_t> link(std::span<const LinkInput> inputs, const LinkOptions&
   // What follows may ask for a type or constant, and must find the one that is there.
   for (Id id : whole.list(Section::Globals)) whole.intern_existing(id);
   confine_workgroup_sizes(whole, parts);
+  prepare_for_writing(whole);
   return write_module(whole);
 }
 

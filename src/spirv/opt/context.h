@@ -37,6 +37,7 @@ class Context {
   /// For remarks: the quoted name of `id`, or else `kind`.
   std::string describe(std::string_view kind, Id id) const;
 
+  /// Ends a stage: prints the IR and verifies it, where the settings ask for that.
   void trace(std::string_view stage) const;
   void trace(std::string_view stage, const Function& function) const;
 
@@ -49,6 +50,7 @@ class Context {
   const bool has_one_memory;
   /// Workgroup variables may overlay each other.
   const bool has_workgroup_blocks;
+  const bool has_debug_info;
 
  private:
   void send_remark(Transform transform, bool is_applied, Id at, std::string message) const;

@@ -1,8 +1,9 @@
 #include "spirv/opt/merge_ifs.h"
 
 #include "spirv/ir/annotations.h"
+#include "spirv/ir/constants.h"
 #include "spirv/ir/regions.h"
-#include "spirv/ir/types.h"
+#include "spirv/opt/poison.h"
 #include "spirv/opt/speculation.h"
 
 namespace whittle::spirv {
@@ -50,13 +51,17 @@ bool join_nested(Module& module, Id outer) {
     const Inst& phi = module[id];
     if (!is_inner_phi(phi[0]) || module[phi[0]][1] != phi[1]) return false;
   }
-  for (Id id : phis(module, end)) module[id].operands[0] = module[module[id][0]][0];
+  for (Id id : phis(module, end)) module[id].operand(0) = module[module[id][0]][0];
 
   if (module.next(outer) != inner)
     module.move_before(outer, module.next(outer), module.prev(inner));
   Id& condition = module[outer].condition();
-  condition = module.emit_before(outer, Op::LogicalAnd, module.type_of(condition),
-                                 {condition, module[inner].condition()});
+  const Id test = module[inner].condition();
+  const Id type = module.type_of(condition);
+  condition =
+      may_be_poison(module, test)
+          ? module.emit_before(outer, Op::Select, type, {condition, test, make_bool(module, false)})
+          : module.emit_before(outer, Op::LogicalAnd, type, {condition, test});
   module.unlink(end_of_only_arm(module, inner), module.prev(exit));
   module.unlink(inner);
   return true;

@@ -5,6 +5,7 @@
 #include "spirv/opt/dead_globals.h"
 #include "spirv/opt/inline.h"
 #include "spirv/opt/localize_handles.h"
+#include "spirv/opt/logical_copies.h"
 #include "spirv/opt/merge_ifs.h"
 #include "spirv/opt/merge_phis.h"
 #include "spirv/opt/pointers.h"
@@ -17,6 +18,7 @@
 #include "spirv/opt/scopes.h"
 #include "spirv/opt/simplify.h"
 #include "spirv/opt/split_aggregates.h"
+#include "spirv/opt/texel_offsets.h"
 #include "spirv/opt/unread_globals.h"
 #include "spirv/opt/unroll.h"
 
@@ -106,9 +108,12 @@ class Pipeline {
   void finish(Function& function, const Census& census) {
     bool changed =
         apply(Transform::ResizeLoads, census.extracts_of_loads > 0, narrow_loads, function);
+    apply(Transform::Composites, census.logical_copies > 0 && context_.goal != Goal::Size,
+          expand_logical_copies, function);
     const bool has_blocks = function.is_graph || census.has_regions();
     changed |= census.handles > 0 && has_blocks && localize_handles(module_, function);
     if (changed) dead_code_.run(function);
+    if (folds_offsets_) make_offsets_constant(module_, function);
     context_.trace("finish", function);
     if (context_.settings.on_remark) report_leftovers(function);
   }
@@ -122,6 +127,10 @@ class Pipeline {
   Module& module_;
   Simplifier simplifier_;
   DeadCodeRemover dead_code_;
+  /// A valid module has an Offset operand only with this capability.
+  const bool folds_offsets_ =
+      context_.is_on(Transform::Fold) &&
+      (context_.goal == Goal::Legalize || module_.declares(spv::Capability::ImageGatherExtended));
 };
 
 }  // namespace

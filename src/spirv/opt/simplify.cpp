@@ -24,7 +24,7 @@ class Simplifier::Walk {
     for (Id parameter : module_.list(function.parameters)) module_[parameter].scratch = 0;
     promoter_.prepare(function);
     builder_.values.reset(module_.id_limit() / module_.functions.size() / kIdsAValue);
-    memory_.set_state({});
+    memory_.reset();
     is_graph_ = function.is_graph;
     has_new_constant_index_ = false;
     loop_phis_.clear();
@@ -122,7 +122,7 @@ class Simplifier::Walk {
   }
 
   void visit_effect(Id id, const Inst& inst) {
-    memory_.note_read_of_all();
+    memory_.note_effect();
     memory_.clobber(written_memories(context_, inst), id);
     if (effect(inst.op) > Effect::Reads) builder_.values.note_escape();
   }
@@ -218,9 +218,9 @@ class Simplifier::Walk {
     for (Id id = module_.next(marker); id != code;) {
       Inst& phi = module_[id];
       const Id current = std::exchange(id, phi.next);
+      for (uint32_t i = 0; i < label.edges.size(); ++i)
+        phi.operand(i) = module_.resolve(phi[label.edges[i].old_index]);
       phi.count = static_cast<uint16_t>(label.edges.size());
-      for (uint32_t i = 0; i < phi.count; ++i)
-        phi.operands[i] = module_.resolve(phi[label.edges[i].old_index]);
       const Id value = simplify_phi(current, marker, region);
       replace(current, value);
       // A copy that stands for a phi goes after the others.
@@ -241,7 +241,7 @@ class Simplifier::Walk {
       snapshots_.push_back(edge.variables);
     }
     promoter_.merge(
-        region.opener, snapshots_, [&](Id type, const Inst& variable, const IdList& values) {
+        marker, code, snapshots_, [&](Id type, const Inst& variable, const IdList& values) {
           const Id phi = module_.insert_before(code, module_.create(Op::Phi, type, values));
           module_[phi].decorations = precision_of(module_, variable);
           module_[phi].names = variable.names;
@@ -430,11 +430,12 @@ class Simplifier::Walk {
     // A stand-in names the state of memory at the header, since the opener's `scratch` is taken.
     const Id header = module_.create(Op::Loop, {});
     module_[header].scratch = builder_.values.block();
-    memory_.clobber(promoter_.memories_written_in(id), header);
+    // The loop may be waiting for another invocation to write workgroup memory.
+    memory_.clobber(promoter_.memories_written_in(id) | memory_bit(Memory::Workgroup), header);
     Id code = module_.next(id);
     for (; module_.op(code) == Op::Phi; code = module_.next(code)) {
       Inst& phi = module_[code];
-      phi.operands[0] = module_.resolve(phi[0]);
+      phi.operand(0) = module_.resolve(phi[0]);
       phi.scratch = builder_.values.block();
     }
     if (region.first_new_phi == code) region.first_new_phi = {};
@@ -458,7 +459,7 @@ class Simplifier::Walk {
     if (latch.count > 0 && context_.is_on(Transform::Algebra) &&
         module_.op(latch.condition()) == Op::LogicalNot) {
       latch.condition() = module_[latch.condition()][0];
-      latch.operands[1] = literal(!latch.repeats_when());
+      latch.operand(1) = literal(!latch.repeats_when());
     }
     if (latch.count > 0 && known_condition(latch.condition()) == latch.repeats_when())
       latch.count = 0;
@@ -468,7 +469,7 @@ class Simplifier::Walk {
     for (Id phi_id : phis(module_, region.opener)) {
       Inst& phi = module_[phi_id];
       is_new |= phi_id == region.first_new_phi;
-      phi.operands[1] = is_new ? promoter_.value_at_latch(phi) : module_.resolve(phi[1]);
+      phi.operand(1) = is_new ? promoter_.value_at_latch(phi) : module_.resolve(phi[1]);
     }
   }
 
