@@ -1,4 +1,4 @@
-"""Compute shaders that grow in one way each. At scale 1 most have about 10,000 instructions."""
+"""GLSL compute shaders that grow in one way each. At scale 1 most have about 10,000 instructions."""
 
 from collections.abc import Callable
 
@@ -132,8 +132,48 @@ void feature{i}(inout State s, bool enabled) {{
     return _shader(body, "struct State { vec4 color; uint mode; };" + _each(n, feature))
 
 
+def calls_with_locals(n: int) -> str:
+    """Nothing is left of the callee but its debug information, which each call would copy."""
+    declared = _each(n, lambda i: f"uint v{i} = a;")
+    function = f"uint f(uint a) {{\n{declared}\nreturn a + 1u;\n}}"
+    return _shader(_each(n, lambda _: "x = f(x) ^ y;"), function)
+
+
+def doubling_calls(n: int) -> str:
+    links = _each(n, lambda i: f"uint f{i + 1}(uint a) {{ uint b = f{i}(a); return f{i}(b); }}")
+    return _shader(f"x = f{n}(x);", f"uint f0(uint a) {{ return a; }}\n{links}")
+
+
+def unrolled_locals(n: int) -> str:
+    declared = _each(n, lambda i: f"uint v{i} = i;")
+    trips = n // 10
+    return _shader(f"[[unroll]] for (uint i = 0u; i < {trips}u; i++) {{\n{declared}\nx += y; }}")
+
+
+def struct_copies(n: int) -> str:
+    """Splitting would give each copy a variable, and a description, for each member."""
+    struct = "struct Wide {\n" + _each(n // 10, lambda i: f"uint m{i};") + "\n};"
+    copies = _each(n, lambda i: f"Wide w{i + 1} = w{i}; w{i + 1}.m{i // 10} = data[{i}];")
+    return _shader(f"Wide w0;\n{copies}\nx = w{n}.m0;", struct)
+
+
+def struct_arguments(n: int) -> str:
+    struct = "struct Wide {\n" + _each(n // 10, lambda i: f"uint m{i};") + "\n};"
+    function = "uint f(Wide w, uint a) { w.m0 += a; return w.m0 * w.m1; }"
+    calls = _each(n, lambda i: f"w.m{i // 10} = x; x = f(w, y);")
+    return _shader(f"Wide w;\n{calls}", f"{struct}\n{function}")
+
+
+def locals_in_deep_ifs(n: int) -> str:
+    declared = _each(10 * n, lambda i: f"uint v{i} = 0u;")
+    opening = _each(n, lambda i: f"if (data[{i}] > x) {{")
+    changed = _each(10 * n, lambda i: f"v{i} = y + {i}u;")
+    used = _each(10 * n, lambda i: f"x = x * 3u + v{i};")
+    return _shader(f"{declared}\n{opening}\n{changed}\n{'}' * n}\n{used}")
+
+
 # Each shape, with its count at scale 1.
-SHAPES: dict[Callable[[int], str], int] = {
+GLSL_SHAPES: dict[Callable[[int], str], int] = {
     straight_code: 1000,
     memory_traffic: 700,
     many_locals: 800,
@@ -154,4 +194,10 @@ SHAPES: dict[Callable[[int], str], int] = {
     unrolling: 100,
     table: 1800,
     uber_shader: 130,
+    calls_with_locals: 1000,
+    doubling_calls: 400,
+    unrolled_locals: 1000,
+    struct_copies: 1000,
+    struct_arguments: 700,
+    locals_in_deep_ifs: 70,
 }
