@@ -63,7 +63,7 @@ class Trial {
 
   std::optional<Result> run_round() {
     has_suspicion_ = false;
-    const Memory inputs = make_inputs(interface_, options_.seed, round_, options_.rounds);
+    const Memory inputs = make_inputs(interface_, options_, round_);
     const Memory expected = execute(kFirst, inputs);
     if (!repeats_itself(inputs, expected, 1)) return std::nullopt;
     has_written_ = has_written_ || has_written(interface_, inputs, expected);

@@ -107,16 +107,22 @@ uint64_t random_bits(Scalar scalar, Fill fill, const Style& style, ValueSource& 
 
 }  // namespace
 
-Memory make_inputs(const Interface& interface, uint64_t seed, uint32_t round, uint32_t rounds) {
-  const Style& style = kStyles[uint64_t{round} * kStyles.size() / rounds];
+Memory make_inputs(const Interface& interface, const Options& options, uint32_t round) {
+  const Style& style = kStyles[uint64_t{round} * kStyles.size() / options.rounds];
   Memory memory;
   for (const Block& block : interface.blocks) {
-    ValueSource source(seed, round, static_cast<uint32_t>(memory.size()));
+    ValueSource source(options.seed, round, static_cast<uint32_t>(memory.size()));
     Bytes& bytes = memory.emplace_back(block.fixed);
     bytes.resize(block.size);
     if (block.fill == Fill::kFixed) continue;
     for (const Field& field : block.fields) {
-      store_bits(bytes, field, random_bits(field.scalar, block.fill, style, source));
+      uint64_t bits = random_bits(field.scalar, block.fill, style, source);
+      const bool is_integer =
+          field.scalar.kind == Kind::kSigned || field.scalar.kind == Kind::kUnsigned;
+      if (options.max_parameter && block.fill == Fill::kParameters && is_integer) {
+        bits %= uint64_t{*options.max_parameter} + 1;
+      }
+      store_bits(bytes, field, bits);
     }
   }
   return memory;

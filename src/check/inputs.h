@@ -1,13 +1,14 @@
 #pragma once
 
 #include "check/interface.h"
+#include "check/options.h"
 
 namespace whittle::check {
 
 /// The contents of every block before one round. The rounds go from tame to wild: a shader that
 /// hangs on a huge count has by then been compared on small ones. Floats are always finite, since
 /// Vulkan lets a compiler assume that they are. Addresses are left to the runner.
-Memory make_inputs(const Interface& interface, uint64_t seed, uint32_t round, uint32_t rounds);
+Memory make_inputs(const Interface& interface, const Options& options, uint32_t round);
 
 /// The inputs with each float moved by a few units in the last place, as `variant` picks.
 Memory nudge_floats(const Interface& interface, Memory inputs, uint64_t variant);

@@ -36,6 +36,8 @@ Options parse_options(int argc, char** argv) {
   app.add_option("--seed", options.seed, "Picks the inputs");
   app.add_option("--rounds", options.rounds, "How many sets of inputs to try")
       ->check(CLI::Range(1, 1'000'000));
+  app.add_option("--max-parameter", options.max_parameter,
+                 "Keep the integers in uniform buffers and push constants between 0 and this");
   app.add_option("--tolerance", options.tolerance,
                  "How far floats may differ, relative to the larger of them and 1");
   app.add_option("--timeout", options.timeout_seconds, "Seconds for one compilation or run")

@@ -14,6 +14,8 @@ struct Options {
   std::string second;
   uint64_t seed = 1;
   uint32_t rounds = 24;
+  /// The largest integer that a uniform buffer or a push constant may hold.
+  std::optional<uint32_t> max_parameter;
   double tolerance = 1e-4;
   uint32_t timeout_seconds = 20;
   std::optional<std::array<uint32_t, 3>> workgroups;

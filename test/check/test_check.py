@@ -233,6 +233,18 @@ def test_the_tolerance_for_floats_can_be_set(check, pair):
     assert check(*modules, "--tolerance=1e-6").returncode == 1
 
 
+def test_parameters_can_be_bounded(check, pair):
+    push = "layout(push_constant) uniform P { uint count; };"
+    modules = pair(compute("u[i] = [[count|min(count, 5u)]];", push))
+    assert check(*modules, "--max-parameter=5").returncode == 0
+    assert check(*modules, "--max-parameter=6").returncode == 1
+
+
+def test_a_bound_on_parameters_leaves_storage_buffers_alone(check, pair):
+    modules = pair(compute("u[i] = 1u + [[u[i]|min(u[i], 1000u)]];"))
+    assert check(*modules, "--max-parameter=5").returncode == 1
+
+
 def test_an_ill_conditioned_float_raises_no_alarm(check, pair):
     modules = pair(compute("f[i] = fract([[f[i] * 43758.5 * 3.0|f[i] * 131275.6]] + 0.5);"))
     assert "unstable values left out" in check(*modules, "--rounds=1").stdout
