@@ -13,6 +13,11 @@ from pathlib import Path
 from gen.grammar import effect_rows
 
 PERMISSIONS = {"nnan": "kNoNan", "ninf": "kNoInfinity", "nsz": "kNoSignedZero", "keep": "kNoFlush"}
+# Not a bit of the float controls, but a question of their rounding mode.
+NEAR = "near"
+NOT_POISON = "not_poison"
+
+_EXPECTED = "expected `pattern => replacement [if conditions]`"
 
 
 @dataclass(frozen=True)
@@ -42,6 +47,8 @@ class Rule:
     pattern: Term
     replacement: Term
     permissions: tuple[str, ...]
+    # The variables that must be known not to be poison.
+    not_poison: tuple[str, ...]
 
     def cost(self, term: Term) -> tuple[int, int]:
         constants = {leaf.variable for leaf in self.pattern.walk() if leaf.head.startswith("#")}
@@ -65,17 +72,41 @@ def parse_term(tokens: list[str]) -> Term:
     return Term(head, tuple(operands))
 
 
+def parse_rule(text: str) -> Rule:
+    """Raises ValueError for text that is no rule."""
+    tokens = re.findall(r"[()]|[^\s()]+", text)
+    try:
+        pattern, arrow, replacement = parse_term(tokens), tokens.pop(0), parse_term(tokens)
+        if arrow != "=>" or (tokens and tokens.pop(0) != "if"):
+            raise ValueError(_EXPECTED)
+        terms = []
+        while tokens:
+            terms.append(parse_term(tokens))
+    except IndexError:
+        raise ValueError(_EXPECTED) from None
+    variables = {leaf.variable for leaf in pattern.walk() if not leaf.operands}
+    permissions, not_poison = [], []
+    for term in terms:
+        names = [operand.head for operand in term.operands]
+        if term.head == NOT_POISON and names and variables.issuperset(names):
+            not_poison += names
+        elif term.head in (*PERMISSIONS, NEAR) and not names:
+            permissions.append(term.head)
+        else:
+            raise ValueError(f"`{term.head}` is neither a permission nor `({NOT_POISON} VARIABLE)`")
+    return Rule(text, pattern, replacement, tuple(permissions), tuple(not_poison))
+
+
 def read_rules(path: Path) -> list[Rule]:
     rules = []
     for number, line in enumerate(path.read_text(encoding="utf-8").splitlines(), 1):
         if not line.strip() or line.lstrip().startswith("#"):
             continue
-        tokens = re.findall(r"[()]|[^\s()]+", line)
-        pattern, arrow, replacement = parse_term(tokens), tokens.pop(0), parse_term(tokens)
-        if arrow != "=>" or tokens[:1] not in ([], ["if"]) or set(tokens[1:]) - set(PERMISSIONS):
-            raise SystemExit(f"{path}:{number}: expected `pattern => replacement [if permissions]`")
-        rule = Rule(line.strip(), pattern, replacement, tuple(tokens[1:]))
-        if rule.cost(replacement) >= rule.cost(pattern):
+        try:
+            rule = parse_rule(line.strip())
+        except ValueError as error:
+            raise SystemExit(f"{path}:{number}: {error}") from None
+        if rule.cost(rule.replacement) >= rule.cost(rule.pattern):
             raise SystemExit(f"{path}:{number}: the rule does not lower the cost")
         rules.append(rule)
     return rules
@@ -111,6 +142,15 @@ def conditions(term: Term, inst: str, bound: dict[str, str]) -> Iterator[str]:
                 yield f"m[{value}].is_constant"
 
 
+def side_conditions(rule: Rule, bound: dict[str, str]) -> Iterator[str]:
+    if needed := [PERMISSIONS[name] for name in rule.permissions if name != NEAR]:
+        yield f"m.permits({' | '.join(needed)})"
+    if NEAR in rule.permissions:
+        yield "m.rounds_to_nearest()"
+    for name in rule.not_poison:
+        yield f"m.is_never_poison({bound[name]})"
+
+
 def build(term: Term, bound: dict[str, str], is_root: bool) -> str:
     if term.is_literal:
         return f"m.constant({literal(term)})"
@@ -129,9 +169,7 @@ def matcher(rules: list[Rule], commuting: set[str]) -> str:
             for pattern in orders(rule.pattern, commuting):
                 bound: dict[str, str] = {}
                 tests = list(conditions(pattern, "inst", bound))
-                if rule.permissions:
-                    needed = " | ".join(PERMISSIONS[name] for name in rule.permissions)
-                    tests.append(f"m.permits({needed})")
+                tests += side_conditions(rule, bound)
                 result = build(rule.replacement, bound, True)
                 lines.append(f"    if ({' && '.join(tests)}) {{")
                 lines.append(f"      if (const Id result = {result}) return result;")

@@ -2,6 +2,7 @@
 
 #include "spirv/ir/constants.h"
 #include "spirv/opt/fold.h"
+#include "spirv/opt/poison.h"
 
 namespace whittle::spirv {
 namespace {
@@ -30,6 +31,12 @@ class Matcher {
     return result().scalar == Scalar::Float &&
            builder_.context.floats.permits(root_, result().width, permissions);
   }
+
+  bool rounds_to_nearest() const {
+    return builder_.context.floats.rounds_to_nearest(result().width);
+  }
+
+  bool is_never_poison(Id id) const { return !may_be_poison(module_, id); }
 
   template <typename Number>
   Id constant(Number number) const {
@@ -60,11 +67,22 @@ class Matcher {
         return {};
       }
     }
+    if (op != Op::Select && !has_plain_signedness(op, operands)) return {};
     return builder_.emit(op, root_.type, operands);
   }
 
  private:
   Shape result() const { return shape(module_, root_.type); }
+
+  /// SPIR-V lets an instruction mix signed and unsigned types, and negate an unsigned one. The
+  /// languages that it is translated to do not, and wgpu refuses such a module.
+  bool has_plain_signedness(Op op, std::initializer_list<Id> operands) const {
+    const Id first = *operands.begin();
+    if (shape_of(module_, first).scalar != Scalar::Int) return true;
+    if (op == Op::SNegate && !result().is_signed) return false;
+    const Id type = result().scalar == Scalar::Int ? root_.type : module_.type_of(first);
+    return std::ranges::all_of(operands, [&](Id id) { return module_.type_of(id) == type; });
+  }
 
   static std::optional<uint64_t> bits_of(bool value, Shape type) {
     return type.scalar == Scalar::Bool ? std::optional<uint64_t>(value) : std::nullopt;

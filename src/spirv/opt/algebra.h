@@ -8,7 +8,7 @@ namespace whittle::spirv {
 ///
 ///   IAdd (IAdd x, 1), 2   =>   IAdd x, 3
 ///
-/// Z3 proves the integer and Boolean rules; a float rule names the permissions that it needs.
+/// Z3 proves each rule under the conditions that it names.
 Id apply_rules(Builder& builder, const Inst& inst);
 
 }  // namespace whittle::spirv
