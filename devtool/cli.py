@@ -110,7 +110,8 @@ def sanitize(arguments: list[str]) -> None:
     settings = {"ASAN_OPTIONS": "abort_on_error=1", "UBSAN_OPTIONS": "abort_on_error=1"}
     tests = arguments or [str(ROOT / "test" / name) for name in _SANITIZED_TESTS]
     ignored = [f"--deselect=test/{name}" for name in _NEVER_SANITIZED]
-    _pytest(tests + ignored, settings | {"WHITTLE_BUILD": str(folder)})
+    # The optimizer's output is the same as in `test`, which has already run it on a driver.
+    _pytest([*tests, *ignored, "--no-execution"], settings | {"WHITTLE_BUILD": str(folder)})
 
 
 def _pytest(arguments: list[str], env: dict[str, str]) -> None:

@@ -6,8 +6,13 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from case_execution import differences
 
 from devtool.paths import BUILD, TOOLS
+
+
+def pytest_addoption(parser):
+    parser.addoption("--no-execution", action="store_true", help="do not run SPIR-V cases")
 
 
 def missing(what):
@@ -48,6 +53,18 @@ def whittle(built):
         return subprocess.run([built("bin/whittle"), *arguments], check=False, **options)
 
     return run
+
+
+@pytest.fixture
+def assert_same(request, built):
+    """assert_same(case, module, outputs...) runs a SPIR-V case before and after optimization."""
+
+    def compare(case, module, *outputs):
+        if not request.config.getoption("--no-execution"):
+            built("bin/whittle-check")
+            assert not (found := differences(case, module, outputs)), "\n".join(found)
+
+    return compare
 
 
 @pytest.fixture

@@ -9,6 +9,9 @@ A case is GLSL or SPIR-V assembly with comment lines of these forms:
     EXACTLY: regex N     must match N times
     GONE: regex          must not match
     MAXGROWTH: factor    a bound on the output's bytes against the input's
+    INPUT: not yet legal the input is as an HLSL front end leaves it, and is not validated
+    CHECK: --rounds=99   more flags for `whittle check`
+    NOT RUN: reason      why `whittle check` cannot compare the output with the input
 
 Patterns are searched, in multi-line mode, in `spirv-dis --raw-id --no-header --no-indent`.
 
@@ -38,7 +41,7 @@ _PRELUDES = {
 }
 # Lines that start with these go to their place in the frame; the rest is the body of `main`.
 _ASSEMBLY_PARTS = {
-    "capabilities": r"OpCapability|OpExtension",
+    "capabilities": r"OpCapability|OpExtension|%\w+ = OpExtInstImport",
     "modes": r"OpExecutionMode|OpName",
     "decorations": r"Op\w*Decorate|%\w+ = OpDecorationGroup",
     "globals": r"%\w+ = Op(Type|Constant|SpecConstant|Variable \S+ (?!Function))",
@@ -131,9 +134,11 @@ class Case:
         return module
 
     def build(self, tool, folder):
-        """The path of the valid module that the case describes."""
+        """The path of the module that the case describes, valid unless the case says otherwise."""
         module = self.compile(tool, folder)
-        run(tool("spirv-val"), "--target-env", self.environment, module)
+        assert self.fields("INPUT") in ([], ["not yet legal"]), "INPUT has only one value"
+        if not self.fields("INPUT"):
+            run(tool("spirv-val"), "--target-env", self.environment, module)
         return module
 
     def unmet(self, whittle, tool, module, *more_flags):

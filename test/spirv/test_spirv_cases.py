@@ -18,18 +18,20 @@ def cases(*patterns):
 
 
 @pytest.mark.parametrize(("transform", "case"), cases("opt/*.cases"))
-def test_transform(transform, case, whittle, tool, tmp_path):
+def test_transform(transform, case, whittle, tool, assert_same, tmp_path):
     module = case.build(tool, tmp_path)
     assert not (problems := case.unmet(whittle, tool, module)), "\n".join(problems)
+    assert_same(case, module, tmp_path / "out.spv")
     # The others show the transform at work, so they must fail without it.
     if not case.name.startswith("keeps_"):
         assert case.unmet(whittle, tool, module, f"--disable={transform}")
 
 
 @pytest.mark.parametrize(("topic", "case"), cases("hazards/*", "binary/*.cases"))
-def test_case(topic, case, whittle, tool, tmp_path):
-    problems = case.unmet(whittle, tool, case.build(tool, tmp_path))
-    assert not problems, "\n".join([topic, *problems])
+def test_case(topic, case, whittle, tool, assert_same, tmp_path):
+    module = case.build(tool, tmp_path)
+    assert not (problems := case.unmet(whittle, tool, module)), "\n".join([topic, *problems])
+    assert_same(case, module, tmp_path / "out.spv")
 
 
 def test_each_transform_has_cases_where_it_fires_and_where_it_must_not(whittle):

@@ -1,14 +1,14 @@
 """Ten ways to get SPIR-V wrong, a file each.
 
 A case states what no optimization may change, so it must hold for its input and after each recipe.
-Its FLAGS come before the recipe, and `SAME: yes` also runs the module before and after.
+Its FLAGS come before the recipe, and every recipe's result must compute what the input does.
 """
 
 import re
 from pathlib import Path
 
 import pytest
-from spirv_cases import Case, read_cases, run
+from spirv_cases import Case, read_cases
 
 from harness.pass_lists import PASS_LISTS
 
@@ -33,12 +33,12 @@ CASES = [
 
 
 @pytest.mark.parametrize("case", CASES)
-def test_trap(case, whittle, tool, built, tmp_path):
+def test_trap(case, whittle, tool, assert_same, tmp_path):
     module = case.build(tool, tmp_path)
     own_flags = case.field("FLAGS", "")
     expectations = re.sub(r"(?m)^(//|;) FLAGS: .*$", "", case.text)
     for name, recipe in RECIPES.items():
         variant = Case(case.name, f"// FLAGS: {own_flags} {' '.join(recipe)}\n{expectations}")
         assert not (problems := variant.unmet(whittle, tool, module)), "\n".join([name, *problems])
-        if case.fields("SAME") and name in ("speed", "others"):
-            run(built("bin/whittle-check"), "--tolerance=0", module, tmp_path / "out.spv")
+        (tmp_path / "out.spv").rename(tmp_path / f"{name}.spv")
+    assert_same(case, module, *(tmp_path / f"{name}.spv" for name in RECIPES))
