@@ -39,9 +39,9 @@ void remove_unreferenced(Module& module, const Predicate& is_removable) {
 template <typename Predicate>
 void prune_interfaces(Module& module, const Predicate& is_removable) {
   for (Id entry : module.list(Section::EntryPoints)) {
-    const std::vector<bool> is_used = globals_used_by(module, module[entry]);
+    const IdSet used = globals_used_by(module, module[entry]);
     Inst& interface = module[module[entry].link()];
-    const auto is_dead = [&](Id id) { return !is_used[id.index] && is_removable(id); };
+    const auto is_dead = [&](Id id) { return !used.contains(id.index) && is_removable(id); };
     interface.count -= std::ranges::remove_if(interface.args(), is_dead).size();
   }
 }
@@ -95,6 +95,24 @@ void remove_unused_interface_variables(Module& module, const Settings& settings)
     return !settings.preserve_interface ||
            (storage != spv::StorageClass::Input && storage != spv::StorageClass::Output);
   });
+  complete_interfaces(module);
+}
+
+void complete_interfaces(Module& module) {
+  const std::vector<Id> variables = global_variables(module);
+  for (Id entry : module.list(Section::EntryPoints)) {
+    std::vector<bool> is_missing = globals_used_by(module, module[entry]);
+    Inst& interface = module[module[entry].link()];
+    IdList listed(interface.operands, interface.operands + interface.count);
+    for (Id id : listed) is_missing[id.index] = false;
+    for (Id id : variables) {
+      const spv::StorageClass storage = storage_of(module, id);
+      const bool belongs = module.version >= kVersion14 || storage == spv::StorageClass::Input ||
+                           storage == spv::StorageClass::Output;
+      if (belongs && is_missing[id.index]) listed.push_back(id);
+    }
+    module.set_operands(interface, listed);
+  }
 }
 
 void remove_unused_outputs(Module& module) {

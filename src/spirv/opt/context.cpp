@@ -3,6 +3,7 @@
 #include "spirv/ir/annotations.h"
 #include "spirv/ir/debug_info.h"
 #include "spirv/ir/print.h"
+#include "spirv/ir/verify.h"
 
 namespace whittle::spirv {
 namespace {
@@ -23,6 +24,7 @@ Context::Context(Module& module, const Settings& settings, TransformSet transfor
       has_physical_addressing(module.declares(spv::Capability::Addresses)),
       has_one_memory(has_physical_addressing || goal == Goal::Legalize),
       has_workgroup_blocks(module.declares(spv::Capability::WorkgroupMemoryExplicitLayoutKHR)),
+      has_debug_info(imports_debug_info(module)),
       enabled_(transforms - settings.disabled),
       growth_left_((goal >= Goal::InlineAll ? kLegalizingGrowth : kBaseGrowth) +
                    kGrowthAnInstruction * module.id_limit()) {}
@@ -41,10 +43,12 @@ void Context::send_remark(Transform transform, bool is_applied, Id at, std::stri
 
 void Context::trace(std::string_view stage) const {
   if (settings.on_stage) settings.on_stage(stage, print_module(module));
+  if (settings.verifies_each) verify(module, stage);
 }
 
 void Context::trace(std::string_view stage, const Function& function) const {
   if (settings.on_stage) settings.on_stage(stage, print_function(module, function));
+  if (settings.verifies_each) verify(module, function, stage);
 }
 
 }  // namespace whittle::spirv

@@ -16,7 +16,7 @@ bool has_extra_key(Op op) { return op == Op::Load || op == Op::Phi; }
 uint32_t hash_of(const Inst& inst) {
   uint32_t hash = core::hash_word(static_cast<uint32_t>(inst.op), inst.type.index);
   if (info(inst.op).commutes) {
-    const auto [low, high] = std::minmax(inst.operands[0].index, inst.operands[1].index);
+    const auto [low, high] = std::minmax(inst.operand(0).index, inst.operand(1).index);
     return core::hash_word(core::hash_word(hash, low), high);
   }
   for (Id operand : inst.args()) hash = core::hash_word(hash, operand.index);
@@ -70,6 +70,12 @@ Id ValueNumbering::number(Id id) {
     if (arms_[arm].is_open || hoist(leader, arm)) return leader;
   }
   return leader = id;
+}
+
+Id ValueNumbering::find_available(const Inst& wanted) {
+  const Id twin =
+      table_.find(hash_of(wanted), [&](Id other) { return are_twins(module_[other], wanted); });
+  return twin && arms_[host_of(arm_of_block_[module_[twin].scratch])].is_open ? twin : Id{};
 }
 
 bool ValueNumbering::reserve_registers(const Inst& twin, Arm& place) const {

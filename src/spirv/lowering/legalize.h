@@ -6,8 +6,14 @@
 
 namespace whittle::spirv {
 
-/// All of `-O` with no thought for size, and then the repairs below.
+/// Runs all of `-O` with no thought for size, rewrites what that leaves illegal, and repeats. Then
+/// come the repairs below. A later flag may still remove what is left, so that is no error here;
+/// see `find_illegalities`.
 void legalize_hlsl(Module& module, const Settings& settings);
+
+/// Whether the module declares a type for local or static variables that hold resources, as only an
+/// HLSL front end's output does.
+bool has_resource_variables(const Module& module);
 
 /// Makes the InterpolateAt instructions take the input itself rather than a value loaded from it.
 void fix_interpolants(Module& module);
