@@ -235,9 +235,9 @@ def test_the_tolerance_for_floats_can_be_set(check, pair):
 
 def test_parameters_can_be_bounded(check, pair):
     push = "layout(push_constant) uniform P { uint count; };"
-    modules = pair(compute("u[i] = [[count|min(count, 5u)]];", push))
-    assert check(*modules, "--max-parameter=5").returncode == 0
-    assert check(*modules, "--max-parameter=6").returncode == 1
+    modules = pair(compute("u[i] = [[count|min(count, 2u)]];", push))
+    assert check(*modules, "--max-parameter=2").returncode == 0
+    assert check(*modules, "--max-parameter=3").returncode == 1
 
 
 def test_a_bound_on_parameters_leaves_storage_buffers_alone(check, pair):
