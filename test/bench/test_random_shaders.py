@@ -1,5 +1,6 @@
 """Random shaders compute the same before and after the optimizer, and a fault would show."""
 
+import re
 import sys
 from pathlib import Path
 
@@ -29,6 +30,11 @@ def programs(built, tool):
     tool("glslc")
 
 
+@pytest.fixture(scope="module")
+def sources():
+    return [generate(seed).source for seed in range(200)]
+
+
 def test_a_seed_always_gives_the_same_shader():
     assert generate(5) == generate(5)
     assert generate(5).source != generate(6).source
@@ -45,3 +51,24 @@ def test_random_shaders_compute_the_same_after_optimization(built, tmp_path, fir
 def test_a_planted_fault_is_caught(tmp_path):
     problems = find_problems(range(10), [sys.executable, "-c", FAULTY_OPTIMIZER], tmp_path)
     assert sum(problem.text.startswith("different: ") for problem in problems.values()) >= 3
+
+
+@pytest.mark.parametrize(
+    "feature",
+    [
+        r"dFdxFine\(",
+        r"\btexture\(picture, \(",
+        r"texelFetch\(",
+        r"\) discard;",
+        r"\) demote;",
+        r"\) terminateInvocation;",
+        r"helperInvocationEXT\(",
+        r"subgroupQuadSwap",
+        r"subgroupBallot\(",
+        r"\[i\d+\+\+\]",
+        r"local_size_y_id",
+        r"S0 v\d+ = setting;",
+    ],
+)
+def test_the_tested_seeds_have(feature, sources):
+    assert any(re.search(feature, source) for source in sources)
