@@ -72,7 +72,9 @@ def is_valid_for_vulkan(tool, module):
 def legalizing(case):
     """The case with --legalize-hlsl for its flags, and with what holds for every result."""
     copy = r"(%\d+) = OpTypeImage [\s\S]*OpTypePointer (Function|Private) \1$"
-    return Case(case.name, f"{case.text}\n// FLAGS: --legalize-hlsl\n// GONE: {copy}\n")
+    return Case(
+        case.name, f"{case.text}\n// FLAGS: --verify-each --legalize-hlsl\n// GONE: {copy}\n"
+    )
 
 
 @pytest.mark.parametrize(("stage", "case"), HLSL)
@@ -91,7 +93,7 @@ def test_hlsl_becomes_valid_and_computes_what_it_says(
 @pytest.mark.parametrize("case", OTHERS, ids=lambda case: case.name)
 def test_case(case, whittle, tool, tmp_path):
     module = case.compile(tool, tmp_path)
-    assert not (problems := case.unmet(whittle, tool, module)), "\n".join(problems)
+    assert not (problems := case.unmet(whittle, tool, module, "--verify-each")), "\n".join(problems)
     assert is_valid_for_vulkan(tool, tmp_path / "out.spv")
 
 
