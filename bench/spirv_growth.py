@@ -13,14 +13,14 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from harness.assembly import assembly
+from harness.assembly import Shader, assembly
 from harness.control_shapes import CONTROL_SHAPES, entry_points
-from harness.measure import cpu_usage, empty_program, peak_megabytes
+from harness.measure import cpu_usage, peak_megabytes
 from harness.modules import code_size
 from harness.shapes import GLSL_SHAPES
 from harness.table import print_table
 from harness.tools import CACHE, WHITTLE, Command, failure, invalidity, tool
-from harness.value_shapes import VALUE_SHAPES
+from harness.value_shapes import VALUE_SHAPES, deep_struct
 from harness.variable_shapes import VARIABLE_SHAPES
 
 SCALE = 10
@@ -46,7 +46,7 @@ class Case:
 
 @dataclass(frozen=True)
 class Cost:
-    """Time and memory are those beyond what an empty process takes."""
+    """Time and memory are those beyond what an empty shader takes."""
 
     size_in: int
     size_out: int
@@ -65,41 +65,47 @@ def cases(flag: str) -> Iterator[Case]:
             yield Case(shape.__name__, source, size, ASSEMBLER, "--resolve-binding-conflicts")
 
 
-def compiled(case: Case, size: int) -> Path:
+def compiled(name: str, source: str, compiler: tuple[str, ...]) -> Path:
     """Kept between runs, since compiling takes far longer than what is measured."""
-    source = case.source(size)
-    digest = hashlib.sha1(" ".join([*case.compiler, source]).encode()).hexdigest()[:8]
-    module = CACHE / "shapes" / f"{case.shape}-{size}-{digest}.spv"
+    digest = hashlib.sha1(" ".join([*compiler, source]).encode()).hexdigest()[:8]
+    module = CACHE / "shapes" / f"{name}-{digest}.spv"
     if not module.exists():
         module.parent.mkdir(parents=True, exist_ok=True)
         text = module.with_suffix(".txt")
         text.write_text(source)
-        subprocess.run([tool(case.compiler[0]), *case.compiler[1:], text, "-o", module], check=True)
+        subprocess.run([tool(compiler[0]), *compiler[1:], text, "-o", module], check=True)
     return module
 
 
-def least_cpu_seconds(command: Command, repeats: int) -> float:
-    return min(cpu_usage(*command).cpu_seconds for _ in range(repeats))
-
-
-def measure(case: Case, scale: int, options: argparse.Namespace) -> Cost | None:
-    module = compiled(case, case.size * scale)
-    with tempfile.TemporaryDirectory() as scratch:
-        output = Path(scratch, "out.spv")
-        command = [options.optimizer, case.flag, module, "-o", output]
+def measure(case: Case, scratch: Path, options: argparse.Namespace) -> list[Cost] | None:
+    """The costs at the usual size and at the large one."""
+    modules = [
+        compiled(f"{case.shape}-{size}", case.source(size), case.compiler)
+        for size in (case.size, case.size * SCALE)
+    ]
+    outputs = [scratch / "usual.spv", scratch / "large.spv"]
+    commands: list[Command] = [
+        [options.optimizer, case.flag, module, "-o", output]
+        for module, output in zip(modules, outputs, strict=True)
+    ]
+    # spirv-val visits each leaf of that type, and would never end.
+    validated = [] if case.shape == deep_struct.__name__ else outputs[: 1 + options.validate]
+    for command, output in zip(commands, outputs, strict=True):
         problem = failure(*command, timeout=options.timeout)
-        if not problem and (scale == 1 or options.validate):
-            problem = invalidity(output)
-        if problem:
-            print(f"{module}, {case.flag}: {problem}", flush=True)
+        if problem or (output in validated and (problem := invalidity(output))):
+            print(f"{command[2]}, {case.flag}: {problem}", flush=True)
             return None
-        return Cost(
-            code_size(module),
-            code_size(output),
-            least_cpu_seconds(command, options.repeats)
-            - least_cpu_seconds([empty_program()], options.repeats),
-            peak_megabytes(*command) - peak_megabytes(empty_program()),
-        )
+
+    empty = compiled("empty", Shader().text(), ASSEMBLER)
+    commands.append([options.optimizer, case.flag, empty, "-o", scratch / "empty.spv"])
+    # The sizes take turns, so that a busy spell of the machine falls on all alike.
+    rounds = [[cpu_usage(*it).cpu_seconds for it in commands] for _ in range(options.repeats)]
+    *seconds, empty_seconds = map(min, zip(*rounds, strict=True))
+    *peaks, empty_peak = (peak_megabytes(*command) for command in commands)
+    return [
+        Cost(code_size(module), code_size(output), cpu - empty_seconds, peak - empty_peak)
+        for module, output, cpu, peak in zip(modules, outputs, seconds, peaks, strict=True)
+    ]
 
 
 def growth(usual: Cost, large: Cost) -> tuple[float, float]:
@@ -137,11 +143,11 @@ def main() -> int:
     for case in (case for flag in options.flag or ["-O"] for case in cases(flag)):
         if case.shape not in (options.shape or names):
             continue
-        usual = measure(case, 1, options)
-        large = usual and measure(case, SCALE, options)
-        if usual and large:
-            rows.append(row(case, usual, large))
-        if not (usual and large) or max(growth(usual, large)) > MAX_GROWTH:
+        with tempfile.TemporaryDirectory() as scratch:
+            costs = measure(case, Path(scratch), options)
+        if costs:
+            rows.append(row(case, *costs))
+        if not costs or max(growth(*costs)) > MAX_GROWTH:
             failed.append(case.title)
     at_scale = f"At {SCALE}x"
     print_table(["Shape", "Instructions", at_scale, "CPU", at_scale, "Memory", at_scale], rows)

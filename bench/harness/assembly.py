@@ -9,6 +9,7 @@ _ANNOTATIONS = """\
 OpDecorate %words ArrayStride 4
 OpDecorate %Data Block
 OpMemberDecorate %Data 0 Offset 0
+OpMemberDecorate %Data 1 Offset 4
 OpDecorate %data DescriptorSet 0
 OpDecorate %data Binding 0"""
 
@@ -19,7 +20,7 @@ _DECLARATIONS = """\
 %action = OpTypeFunction %void
 %mapping = OpTypeFunction %uint %uint
 %words = OpTypeRuntimeArray %uint
-%Data = OpTypeStruct %words
+%Data = OpTypeStruct %uint %words
 %to_Data = OpTypePointer StorageBuffer %Data
 %data = OpVariable %to_Data StorageBuffer"""
 
@@ -60,8 +61,8 @@ class Shader:
         self._shared: dict[str, str] = {}
         self._numbers = count()
         self._body = _Body()
-        # Two values that the optimizer knows nothing about, from a word that no shape reads.
-        self.x = self.read(1_000_000)
+        # Two values that the optimizer knows nothing about.
+        self.x = self.load(self.element("%data", 0, storage="StorageBuffer"))
         self.flag = self.op("ULessThan", "%bool", self.x, 9)
 
     def text(self) -> str:
@@ -136,7 +137,7 @@ class Shader:
         return self.op("AccessChain", self.pointer_to("%uint", storage), base, *indices)
 
     def word(self, index: Value) -> str:
-        return self.element("%data", 0, index, storage="StorageBuffer")
+        return self.element("%data", 1, index, storage="StorageBuffer")
 
     def load(self, pointer: str) -> str:
         return self.op("Load", "%uint", pointer)

@@ -207,7 +207,7 @@ def deep_then_loop(s: Shader, n: int) -> None:
                 s.write(1, i)
                 nest.enter_context(s.when(s.equal(s.read(i + 2), i), "DontFlatten"))
             with s.loop(3, "Unroll") as loop:
-                for i in range(4):
+                for i in range(3):
                     s.write(i, s.load(loop.counter))
                     s.leave_if(s.equal(s.read(i + 5), i), loop.continuing)
                 s.write(5, s.x)

@@ -1,4 +1,4 @@
-"""GLSL compute shaders that grow in one way each. At scale 1 most have about 10,000 instructions."""
+"""GLSL shaders that grow in one way each. At scale 1 most have about 10,000 instructions."""
 
 from collections.abc import Callable
 
@@ -8,6 +8,9 @@ _PRELUDE = """\
 layout(local_size_x = 1) in;
 layout(binding = 0) buffer Data { uint data[]; };
 """
+
+_WIDTH = 64
+_WIDE = "struct Wide { " + "".join(f"uint m{i}; " for i in range(_WIDTH)) + "};"
 
 
 def _each(count: int, text: Callable[[int], str]) -> str:
@@ -150,18 +153,22 @@ def unrolled_locals(n: int) -> str:
     return _shader(f"[[unroll]] for (uint i = 0u; i < {trips}u; i++) {{\n{declared}\nx += y; }}")
 
 
+def unrolled_array(n: int) -> str:
+    """Unrolling repeats the array's declaration, which splitting would repeat for each element."""
+    body = f"uint a[{n}]; if (x > y) a[i] = data[i]; x ^= a[i];"
+    return _shader(f"[[unroll]] for (uint i = 0u; i < {n}u; i++) {{ {body} }}")
+
+
 def struct_copies(n: int) -> str:
-    """Splitting would give each copy a variable, and a description, for each member."""
-    struct = "struct Wide {\n" + _each(n // 10, lambda i: f"uint m{i};") + "\n};"
-    copies = _each(n, lambda i: f"Wide w{i + 1} = w{i}; w{i + 1}.m{i // 10} = data[{i}];")
-    return _shader(f"Wide w0;\n{copies}\nx = w{n}.m0;", struct)
+    """Splitting gives each copy a variable, and a description, for each member."""
+    copies = _each(n, lambda i: f"Wide w{i + 1} = w{i}; w{i + 1}.m{i % _WIDTH} = data[{i}];")
+    return _shader(f"Wide w0;\n{copies}\nx = w{n}.m1;", _WIDE)
 
 
 def struct_arguments(n: int) -> str:
-    struct = "struct Wide {\n" + _each(n // 10, lambda i: f"uint m{i};") + "\n};"
     function = "uint f(Wide w, uint a) { w.m0 += a; return w.m0 * w.m1; }"
-    calls = _each(n, lambda i: f"w.m{i // 10} = x; x = f(w, y);")
-    return _shader(f"Wide w;\n{calls}", f"{struct}\n{function}")
+    calls = _each(n, lambda i: f"w.m{i % _WIDTH} = x; x = f(w, y);")
+    return _shader(f"Wide w;\n{calls}", f"{_WIDE}\n{function}")
 
 
 def locals_in_deep_ifs(n: int) -> str:
@@ -197,6 +204,7 @@ GLSL_SHAPES: dict[Callable[[int], str], int] = {
     calls_with_locals: 1000,
     doubling_calls: 400,
     unrolled_locals: 1000,
+    unrolled_array: 50,
     struct_copies: 1000,
     struct_arguments: 700,
     locals_in_deep_ifs: 70,
