@@ -33,8 +33,11 @@ void SsaBuilder::add_access(Node node, Access access) {
   accesses_.push_back(access);
 }
 
-void SsaBuilder::build(const Graph& graph) {
+void SsaBuilder::build(const Graph& graph, std::optional<Budget> budget) {
+  budget_ = budget;
   node_accesses_.finish(graph.size());
+  loops_.compute(graph);
+  find_usages(graph);
   find_loop_writes(graph);
   table_.clear();
   for (Variable variable = 0; variable < variable_count_; ++variable) {
@@ -59,8 +62,46 @@ void SsaBuilder::build(const Graph& graph) {
   remove_unread_phis();
 }
 
+void SsaBuilder::find_usages(const Graph& graph) {
+  usages_.assign(variable_count_, Usage{});
+  earliest_places_.resize(graph.size());
+  uint32_t place = 0;
+  for (Node node : graph.reverse_postorder()) {
+    ++place;
+    const Node loop = loops_.parent(node);
+    earliest_places_[node] = loop == kNone ? place : earliest_places_[loop];
+    for (uint32_t index : node_accesses_[node]) {
+      Usage& usage = usages_[accesses_[index].variable];
+      if (budget_) usage.allowance += budget_->an_access;
+      if (accesses_[index].is_write) usage.last_writer = node;
+      if (usage.last_writer != node) usage.last_read = place;
+    }
+  }
+  carried_.clear();
+  for (Variable variable = 0; variable < variable_count_; ++variable) {
+    if (usages_[variable].last_read != 0) carried_.push_back(variable);
+  }
+}
+
+/// False only if no read can see the value that the variable has at the start of the node.
+bool SsaBuilder::may_be_read(Variable variable, Node node) const {
+  return !usages_[variable].is_given_up && usages_[variable].last_read >= earliest_places_[node];
+}
+
+/// Gives the variable up if it cannot pay.
+bool SsaBuilder::pay_for_phi(Variable variable, size_t edges) {
+  if (!budget_) return true;
+  Usage& usage = usages_[variable];
+  usage.is_given_up |= edges > budget_->max_edges || edges > usage.allowance + budget_->shared;
+  if (usage.is_given_up) return false;
+  const uint64_t own = std::min<uint64_t>(edges, usage.allowance);
+  usage.allowance -= own;
+  budget_->shared -= edges - own;
+  return true;
+}
+
+/// Pays for the phis of the loops' headers ahead, so that the lists stay within the budget too.
 void SsaBuilder::find_loop_writes(const Graph& graph) {
-  loops_.compute(graph);
   variable_writes_.finish(variable_count_);
   loop_writes_.clear();
   std::vector<Variable> last_listed(graph.size(), kNone);
@@ -68,6 +109,10 @@ void SsaBuilder::find_loop_writes(const Graph& graph) {
     for (Node node : variable_writes_[variable]) {
       Node loop = loops_.innermost(node);
       for (; loop != kNone && last_listed[loop] != variable; loop = loops_.parent(loop)) {
+        if (!may_be_read(variable, loop) ||
+            !pay_for_phi(variable, graph.predecessors(loop).size())) {
+          break;
+        }
         last_listed[loop] = variable;
         loop_writes_.add(loop, variable);
       }
@@ -85,14 +130,20 @@ void SsaBuilder::enter(const Graph& graph, Node node) {
   }
   const Definition first_phi = next_definition_;
   node_phis_[node].begin = phis_.size();
-  table_.merge(edges_, [&](Variable variable, auto) { return add_phi(graph, node, variable); });
+  const size_t width = graph.predecessors(node).size();
+  const auto gets_phi = [&](Variable variable) {
+    return may_be_read(variable, node) && pay_for_phi(variable, width);
+  };
+  table_.merge(edges_, gets_phi,
+               [&](Variable variable, auto) { return add_phi(graph, node, variable); });
 
   const auto require_phi = [&](Variable variable) {
     if (table_.get(variable) < first_phi) table_.set(variable, add_phi(graph, node, variable));
   };
   if (loops_.is_irreducible(node)) {
     // Whatever came in at the side can arrive here over the back edge.
-    for (Variable variable = 0; variable < variable_count_; ++variable) require_phi(variable);
+    std::erase_if(carried_, [&](Variable variable) { return !pay_for_phi(variable, width); });
+    for (Variable variable : carried_) require_phi(variable);
   } else {
     for (Variable variable : loop_writes_[node]) require_phi(variable);
   }
@@ -147,7 +198,10 @@ void SsaBuilder::remove_unread_phis() {
   if (phis_.empty()) return;
   const Definition first_phi = phis_.front().result;
   std::vector<bool> is_read(phis_.size());
-  std::vector<Definition> work = reads_;
+  std::vector<Definition> work;
+  for (const Access& access : accesses_) {
+    if (!access.is_write && !is_given_up(access.variable)) work.push_back(reads_[access.number]);
+  }
   while (!work.empty()) {
     const Definition definition = work.back();
     work.pop_back();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -36,13 +37,23 @@ class SsaBuilder {
     uint32_t operand_count;
   };
 
+  /// Bounds the phi operands, of which N variables and N edges may need N times N. A variable draws
+  /// on its own allowance and then on the shared one, and is given up when both are spent.
+  struct Budget {
+    uint64_t shared;
+    uint64_t an_access;
+    uint32_t max_edges;  ///< Of one phi.
+  };
+
   void reset(size_t variable_count);
   /// Writes are numbered 1, 2, 3…, and reads 0, 1, 2…
   Definition add_write(Node node, Variable variable);
   Read add_read(Node node, Variable variable);
 
-  void build(const Graph& graph);
+  void build(const Graph& graph, std::optional<Budget> budget = std::nullopt);
 
+  /// Such a variable has no phis, and the definitions of its reads mean nothing.
+  bool is_given_up(Variable variable) const { return usages_[variable].is_given_up; }
   Definition definition_of(Read read) const { return reads_[read]; }
   /// In reverse postorder of their nodes.
   std::span<const Phi> phis() const { return phis_; }
@@ -63,6 +74,14 @@ class SsaBuilder {
     uint32_t number;
   };
 
+  struct Usage {
+    /// The latest place of a node that reads it before writing it, or zero.
+    uint32_t last_read = 0;
+    Node last_writer = kNone;
+    uint64_t allowance = 0;
+    bool is_given_up = false;
+  };
+
   /// The phis of one node, as a part of `phis_`.
   struct PhiRun {
     uint32_t begin = 0;
@@ -70,6 +89,9 @@ class SsaBuilder {
   };
 
   void add_access(Node node, Access access);
+  void find_usages(const Graph& graph);
+  bool may_be_read(Variable variable, Node node) const;
+  bool pay_for_phi(Variable variable, size_t edges);
   void find_loop_writes(const Graph& graph);
   void enter(const Graph& graph, Node node);
   Definition add_phi(const Graph& graph, Node node, Variable variable);
@@ -85,6 +107,14 @@ class SsaBuilder {
   std::vector<Definition> reads_;
   std::vector<Phi> phis_;
   std::vector<Definition> operands_;
+
+  std::optional<Budget> budget_;
+  std::vector<Usage> usages_;
+  /// A node's place counts in reverse postorder, from one. No path from a node leads to a place
+  /// before this one: that of its outermost loop, or else its own.
+  std::vector<uint32_t> earliest_places_;
+  /// Those that are read where they may come from another node, less some that were given up.
+  std::vector<Variable> carried_;
 
   Loops loops_;
   Buckets variable_writes_;

@@ -84,7 +84,7 @@ class Assignments {
     SsaBuilder::Definition write;
   };
 
-  Assignments(Random& random, SsaBuilder& ssa)
+  Assignments(Random& random, SsaBuilder& ssa, std::optional<SsaBuilder::Budget> budget = {})
       : graph(random_graph(random, 12, /*may_reenter=*/false)), code(graph.size()), ssa_(ssa) {
     ssa.reset(kVariables);
     for (Node node = 0; node < graph.size(); ++node) {
@@ -95,7 +95,7 @@ class Assignments {
         if (random.one_in(2)) assign(node, random.below(kVariables), source, function);
       }
     }
-    ssa.build(graph);
+    ssa.build(graph, budget);
   }
 
   /// Runs along a random path, in SSA form and on plain variables. Calls `defined(value, values)`
@@ -107,7 +107,9 @@ class Assignments {
     Node node = Graph::kEntry;
     for (int step = 0; step < kWalkLength; ++step) {
       for (const Assignment& assignment : code[node]) {
-        const uint32_t input = values[ssa_.definition_of(assignment.read)];
+        const uint32_t input = ssa_.is_given_up(assignment.source)
+                                   ? variables[assignment.source]
+                                   : values[ssa_.definition_of(assignment.read)];
         if (input != variables[assignment.source]) return false;
         values[assignment.write] = hash_word(input, 1 + assignment.function);
         variables[assignment.target] = values[assignment.write];
@@ -152,6 +154,26 @@ TEST(SsaBuilder, EachReadSeesTheLastWriteOnEveryPath) {
       ASSERT_GE(joined.size(), 2U) << seed;
     }
   }
+}
+
+TEST(SsaBuilder, StaysWithinItsBudgetAndRightForTheVariablesThatItKeeps) {
+  constexpr SsaBuilder::Budget kBudget{.shared = 8, .an_access = 0, .max_edges = 3};
+  SsaBuilder ssa;
+  size_t partial_results = 0;
+  for (uint32_t seed = 0; seed < kSeeds; ++seed) {
+    Random random(seed);
+    const Assignments program(random, ssa, kBudget);
+    for (int run = 0; run < 5; ++run) ASSERT_TRUE(program.walk(random, [](auto&&...) {})) << seed;
+    size_t operands = 0;
+    for (const SsaBuilder::Phi& phi : ssa.phis()) {
+      ASSERT_FALSE(ssa.is_given_up(phi.variable)) << seed;
+      ASSERT_LE(phi.operand_count, kBudget.max_edges) << seed;
+      operands += phi.operand_count;
+    }
+    ASSERT_LE(operands, kBudget.shared) << seed;
+    partial_results += operands > 0 && ssa.is_given_up(0);
+  }
+  EXPECT_GT(partial_results, 10U);
 }
 
 TEST(PhiCongruence, ProposedValuesAreEqualInEveryRun) {

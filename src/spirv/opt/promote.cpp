@@ -1,23 +1,11 @@
 #include "spirv/opt/promote.h"
 
-#include "core/buckets.h"
 #include "spirv/ir/annotations.h"
 #include "spirv/ir/constants.h"
 #include "spirv/ir/debug_info.h"
 #include "spirv/ir/regions.h"
 
 namespace whittle::spirv {
-namespace {
-
-// Promotion may make this many phi operands in a function, and so many more for each access to the
-// variable that needs them. docs/optimizer.md states the bound.
-constexpr uint64_t kBasePhiOperands = 30'000;
-constexpr uint64_t kPhiOperandsAnAccess = 32;
-/// An OpPhi with more does not fit the 65,535 words of an instruction.
-constexpr uint32_t kMaxPhiEdges = 32'766;
-static_assert(kBasePhiOperands < kMaxPhiEdges, "a label that is too wide must exceed the base");
-
-}  // namespace
 
 void Promoter::prepare(Function& function) {
   const Context& context = builder_.context;
@@ -26,6 +14,7 @@ void Promoter::prepare(Function& function) {
   stores_.clear();
   arms_.assign(1, {time_ = 1, 0});
   phi_operand_bound_ = 0;
+  loop_variables_.reset();
   table_.clear();
   for (Id id : module_.list(function.variables)) {
     Inst& inst = module_[id];
@@ -64,11 +53,12 @@ void Promoter::limit_phi_operands() {
   for (const Store& store : stores_) stores_of.add(store.variable, store.region);
   stores_of.finish(variables_.size());
   std::vector<uint32_t> counted_for(regions_.size(), kNoVariable);
+  loop_variables_.emplace();
   uint64_t shared = kBasePhiOperands;
   for (uint32_t index = 0; index < variables_.size(); ++index) {
     Variable& variable = variables_[index];
     // Only promotion makes a variable that holds pointers or handles legal.
-    if (!variable.is_promoted || !shape(module_, variable.type).is_data) continue;
+    const bool is_required = !shape(module_, variable.type).is_data;
     const uint64_t own = kPhiOperandsAnAccess * (variable.stores + variable.loads);
     uint64_t cost = 0;
     for (uint32_t at : stores_of[index]) {
@@ -77,6 +67,8 @@ void Promoter::limit_phi_operands() {
         const Region& region = regions_[at];
         if (!is_live_at(variable, region.start_time, at)) break;
         counted_for[at] = index;
+        if (module_.op(region.opener) == Op::Loop) loop_variables_->add(at, index);
+        if (is_required) continue;
         const bool outlives = is_live_at(variable, region.end_time, at);
         const uint32_t end_edges = outlives ? region.end_edges : 0;
         cost += 1 + region.inner_edges + end_edges;
@@ -87,6 +79,7 @@ void Promoter::limit_phi_operands() {
     }
     shared -= std::min(shared, cost - std::min(cost, own));
   }
+  loop_variables_->finish(regions_.size());
 }
 
 /// Without variables, all that the walk needs to know beforehand is what its loops write.
@@ -160,7 +153,7 @@ void Promoter::scan_marker(Id id) {
       ++region.end_edges;
     }
     phi_operand_bound_ +=
-        uint64_t{region.end_edges + region.inner_edges} * (store_count - region.first_store);
+        uint64_t{1 + region.end_edges + region.inner_edges} * (store_count - region.first_store);
     arms_.pop_back();
     regions_[region.parent].written |= region.written;
   } else {
@@ -292,22 +285,32 @@ Id Promoter::enter_loop(Id loop) {
   const Region& region = regions_[number];
   const Id last_own = last_phi(module_, loop);
   const Id position = module_.next(last_own);
+  if (loop_variables_) {
+    for (uint32_t index : (*loop_variables_)[number]) {
+      if (variables_[index].is_promoted) add_loop_phi(index, position);
+    }
+    return module_.next(last_own);
+  }
   for (uint32_t i = region.first_store; i < region.end_store; ++i) {
     const uint32_t index = stores_[i].variable;
     Variable& variable = variables_[index];
-    if (!variable.is_promoted || std::exchange(variable.entered_loop, number) == number ||
-        !is_live_at(variable, region.start_time, number)) {
-      continue;
+    if (variable.is_promoted && std::exchange(variable.entered_loop, number) != number &&
+        is_live_at(variable, region.start_time, number)) {
+      add_loop_phi(index, position);
     }
-    const Id entry = or_undefined(table_.get(index), variable);
-    const Id phi =
-        module_.insert_before(position, module_.create(Op::Phi, variable.type, {entry, entry}));
-    module_[phi].decorations = precision_of(module_, module_[variable.id]);
-    module_[phi].names = module_[variable.id].names;
-    module_[phi].cache = index;
-    table_.set(index, phi);
   }
   return module_.next(last_own);
+}
+
+void Promoter::add_loop_phi(uint32_t index, Id position) {
+  const Variable& variable = variables_[index];
+  const Id entry = or_undefined(table_.get(index), variable);
+  const Id phi =
+      module_.insert_before(position, module_.create(Op::Phi, variable.type, {entry, entry}));
+  module_[phi].decorations = precision_of(module_, module_[variable.id]);
+  module_[phi].names = module_[variable.id].names;
+  module_[phi].cache = index;
+  table_.set(index, phi);
 }
 
 void report_remaining_variables(const Context& context, const Function& function) {

@@ -1,10 +1,19 @@
 #pragma once
 
+#include "core/buckets.h"
 #include "core/snapshot_table.h"
 #include "spirv/opt/builder.h"
 #include "spirv/opt/memory.h"
 
 namespace whittle::spirv {
+
+// Promotion may make this many phi operands in a function, and so many more for each access to the
+// variable that needs them. docs/optimizer.md states the bound.
+inline constexpr uint64_t kBasePhiOperands = 30'000;
+inline constexpr uint64_t kPhiOperandsAnAccess = 32;
+/// An OpPhi with more does not fit the 65,535 words of an instruction.
+inline constexpr uint32_t kMaxPhiEdges = 32'766;
+static_assert(kBasePhiOperands < kMaxPhiEdges, "a label that is too wide must exceed the base");
 
 /// Turns local variables into SSA values during a forward walk.
 ///
@@ -146,6 +155,7 @@ class Promoter {
   void scan_access(Id pointer, bool is_store);
   void keep_in_memory(Id pointer);
   void limit_phi_operands();
+  void add_loop_phi(uint32_t index, Id position);
   void describe(const Variable& variable, Id value, Id position);
 
   /// Literal indices, and perhaps the value of one more that picks a lane.
@@ -166,6 +176,9 @@ class Promoter {
   uint32_t time_ = 0;
   /// No less than the operands of all phis that promotion would make.
   uint64_t phi_operand_bound_ = 0;
+  /// From `limit_phi_operands`, which runs where looking at all stores of each loop takes too long:
+  /// the variables that need a phi, by the loop's region.
+  std::optional<core::Buckets> loop_variables_;
   bool promotes_pointers_ = false;
 };
 

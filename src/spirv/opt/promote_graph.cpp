@@ -4,6 +4,7 @@
 #include "spirv/ir/annotations.h"
 #include "spirv/ir/constants.h"
 #include "spirv/opt/pointers.h"
+#include "spirv/opt/promote.h"
 
 // A label's `scratch` is its node, and a variable's its number or kStays.
 
@@ -23,13 +24,19 @@ class GraphPromoter {
     choose_variables();
     if (variables_.empty()) return false;
     list_accesses();
-    ssa_.build(graph_);
-    make_phis();
-    for (SsaBuilder::Read read = 0; read < loads_.size(); ++read) {
-      module_.replace(loads_[read],
-                      value_of(ssa_.definition_of(read), module_.type_of(loads_[read])));
+    ssa_.build(graph_, SsaBuilder::Budget{kBasePhiOperands, kPhiOperandsAnAccess, kMaxPhiEdges});
+    std::vector<Id> promoted;
+    for (SsaBuilder::Variable index = 0; index < variables_.size(); ++index) {
+      if (ssa_.is_given_up(index)) {
+        module_[variables_[index]].scratch = kStays;
+      } else {
+        promoted.push_back(variables_[index]);
+      }
     }
-    for (Id variable : variables_) module_.unlink(variable);
+    if (promoted.empty()) return false;
+    make_phis();
+    remove_accesses();
+    for (Id variable : promoted) module_.unlink(variable);
     module_.resolve_list(function_.body);
     return true;
   }
@@ -92,12 +99,23 @@ class GraphPromoter {
         loads_.push_back(id);
       } else if (inst.op == Op::Store && is_promoted(inst.pointer())) {
         write(inst.pointer(), inst.stored());
-        module_.unlink(id);
+        stores_and_descriptions_.push_back(id);
       } else if (inst.op == Op::DebugInst) {
-        if (inst.any_id([&](Id operand) { return is_promoted(operand); })) module_.unlink(id);
+        stores_and_descriptions_.push_back(id);
       }
     }
     graph_.finish();
+  }
+
+  void remove_accesses() {
+    for (Id id : stores_and_descriptions_) {
+      if (module_[id].any_id([&](Id operand) { return is_promoted(operand); })) module_.unlink(id);
+    }
+    for (SsaBuilder::Read read = 0; read < loads_.size(); ++read) {
+      const Inst& load = module_[loads_[read]];
+      if (is_promoted(load.pointer()))
+        module_.replace(loads_[read], value_of(ssa_.definition_of(read), load.type));
+    }
   }
 
   Id value_of(SsaBuilder::Definition definition, Id type) {
@@ -135,6 +153,7 @@ class GraphPromoter {
   std::vector<Id> labels_;
   std::vector<Id> variables_;
   std::vector<Id> loads_;
+  std::vector<Id> stores_and_descriptions_;
   std::vector<Id> definitions_{Id{}};
 };
 
