@@ -4,6 +4,7 @@
 
 #include "spirv/binary/limits.h"
 #include "spirv/ir/escaping_values.h"
+#include "spirv/ir/regions.h"
 
 // The walk starts at the first block and lays out each block where its edge leads:
 //
@@ -31,9 +32,6 @@ namespace {
 
 using core::kNone;
 using core::Node;
-
-/// The most levels of control flow that SPIR-V allows.
-constexpr size_t kMaxValidNesting = 1023;
 
 /// Plans first and edits only then, so that a function without regions is left as it was.
 class Structurizer {

@@ -34,7 +34,7 @@ class EscapeDemoter {
       if (std::ranges::any_of(inst.args(), [&](Id value) { return escapes(value, inst.scratch); }))
         labels.push_back(label);
     }
-    for (Id demoted : labels) demote_phis(module_, function_, demoted);
+    demote_phis(module_, function_, Operands(labels), before_, after_);
     if (!labels.empty()) number();
 
     for (Id id : module_.between(before_, after_)) {

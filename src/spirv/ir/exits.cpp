@@ -7,74 +7,137 @@
 namespace whittle::spirv {
 namespace {
 
-/// Puts the arm between two markers into a Scope, whose End takes over the exits to `label`.
-void enclose_arm(Module& module, Function& function, Id start, Id finish, Id label) {
-  demote_phis(module, function, label);
-  const Id scope = module.insert_after(last_phi(module, start), create_region(module, Op::Scope));
-  const Id end = module.insert_before(finish, module[scope].link());
-  for (Id id : module.between(scope, end)) {
-    if (module.op(id) == Op::Exit && module[id].link() == label) module[id].link() = end;
-  }
-  module.emit_before(finish, Op::Exit, label);
-}
+/// An arm with an exit from inside another region to its If's End or to the next Case.
+struct EarlyLeftArm {
+  Id start;
+  Id finish;
+  IdList exits;  ///< All that lead from the arm to that label.
+};
 
 /// An opener's `scratch` is its depth.
-void enclose_arms_with_early_exits(Module& module, Function& function) {
-  struct Arm {
+std::vector<EarlyLeftArm> arms_with_early_exits(const Module& module, const Function& function) {
+  struct OpenArm {
     Id start;
-    Id early_exit_label;
+    IdList exits;
+    bool is_left_early = false;
   };
-  std::vector<Arm> open;
+  std::vector<OpenArm> open;
+  std::vector<EarlyLeftArm> arms;
   for (Id id : module.list(function.body)) {
     Inst& inst = module[id];
     if (is_opener(inst.op)) {
       inst.scratch = static_cast<uint32_t>(open.size());
       open.push_back({id});
     } else if (is_marker(inst.op)) {
-      const Arm arm = std::exchange(open.back(), Arm{id});
-      if (arm.early_exit_label) enclose_arm(module, function, arm.start, id, arm.early_exit_label);
+      OpenArm arm = std::exchange(open.back(), OpenArm{id});
+      if (arm.is_left_early) arms.push_back({arm.start, id, std::move(arm.exits)});
       if (inst.op == Op::End) open.pop_back();
     } else if (inst.op == Op::Exit) {
       const Inst& owner = module[module[inst.link()].link()];
-      if ((owner.op == Op::If || module.op(inst.link()) == Op::Case) &&
-          owner.scratch + 1 != open.size()) {
-        open[owner.scratch].early_exit_label = inst.link();
-      }
+      if (owner.op != Op::If && module.op(inst.link()) != Op::Case) continue;
+      open[owner.scratch].exits.push_back(id);
+      open[owner.scratch].is_left_early |= owner.scratch + 1 != open.size();
     }
+  }
+  return arms;
+}
+
+/// Puts each such arm into a Scope, whose End takes over the arm's exits.
+void enclose_arms_with_early_exits(Module& module, Function& function) {
+  const std::vector<EarlyLeftArm> arms = arms_with_early_exits(module, function);
+  IdList labels;
+  for (const EarlyLeftArm& arm : arms) labels.push_back(module[arm.exits[0]].link());
+  demote_phis(module, function, Operands(labels), function.body, function.body);
+  for (const EarlyLeftArm& arm : arms) {
+    const Id scope = create_region(module, Op::Scope);
+    module.insert_after(last_phi(module, arm.start), scope);
+    const Id end = module.insert_before(arm.finish, module[scope].link());
+    module.emit_before(arm.finish, Op::Exit, module[arm.exits[0]].link());
+    for (Id exit : arm.exits) module[exit].link() = end;
   }
 }
 
-/// The switches and scopes whose End some exit reaches only across another, inner ones first. An
-/// opener's `scratch` says whether it is one.
-IdList targets_of_crossing_exits(const Module& module, const Function& function) {
-  IdList breakables;
-  IdList targets;
+/// One step on the way to the End of `goal`: from an exit, or from the End of a region that is
+/// crossed, to the End of `stop`. All but the exit are given by their openers.
+struct Hop {
+  Id from;
+  Id stop;
+  Id goal;
+};
+
+/// Adds the hop from an exit, and those that follow it unless they are there already. All exits to
+/// one goal must come in a row. A breakable region's `scratch` is where an exit from just outside
+/// it can go next, and its `cache` the last goal for which it was crossed.
+void add_hops(const Module& module, const Hop& first, std::vector<Hop>& hops) {
+  hops.push_back(first);
+  const Id goal = first.goal;
+  for (Id region = first.stop;
+       region != goal && std::exchange(module[region].cache, goal.index) != goal.index;
+       region = Id{module[region].scratch}) {
+    hops.push_back({region, Id{module[region].scratch}, goal});
+  }
+}
+
+/// Gives each goal a flag, which its exits set and a guard after each crossed region tests. Those
+/// regions get new edges, as do the others that are `entered_anew`; all lie between `before` and
+/// `after`.
+void emit_hops(Module& module, Function& function, std::span<const Hop> hops, IdList entered_anew,
+               Id before, Id after) {
+  for (const Hop& hop : hops) {
+    if (module.op(hop.from) != Op::Exit) entered_anew.push_back(hop.from);
+  }
+  IdList ends;
+  for (Id region : entered_anew) ends.push_back(module[region].link());
+  demote_phis(module, function, Operands(ends), before, after);
+  demote_escaping_values(module, function, Operands(entered_anew), before, after);
+
+  Id flag;
+  Id flagged_goal;
+  for (const auto& [from, stop, goal] : hops) {
+    if (std::exchange(flagged_goal, goal) != goal)
+      flag = create_temporary(module, function, bool_type(module));
+    const Id target = module[stop].link();
+    if (module.op(from) == Op::Exit) {
+      module.emit_before(from, Op::Store, {}, {flag, make_bool(module, true)});
+      module[from].link() = target;
+      continue;
+    }
+    if (stop == goal) module.emit_before(from, Op::Store, {}, {flag, make_bool(module, false)});
+    const Id next = module.next(module[from].link());
+    emit_guard(module, next, module.emit_before(next, Op::Load, bool_type(module), {flag}), target);
+  }
+}
+
+/// The first hops of the exits that reach the End of a switch or scope only across another, sorted
+/// by their goals. Prepares the regions for `add_hops`.
+std::vector<Hop> crossing_exits(const Module& module, const Function& function) {
+  IdList breakables{Id{}};
+  std::vector<Hop> hops;
   for (Id id : module.list(function.body)) {
     Inst& inst = module[id];
     if (is_opener(inst.op) && inst.op != Op::If) {
-      inst.scratch = 0;
+      inst.scratch = breakables.back().index;
+      inst.cache = 0;
       breakables.push_back(id);
     } else if (inst.op == Op::End && module.op(inst.link()) != Op::If) {
-      if (module[inst.link()].scratch != 0) targets.push_back(inst.link());
       breakables.pop_back();
     } else if (inst.op == Op::Exit) {
       const Id owner = module[inst.link()].link();
       const bool is_break = module.op(owner) == Op::Scope || module.op(owner) == Op::Cases;
-      if (is_break && owner != breakables.back()) module[owner].scratch = 1;
+      if (is_break && owner != breakables.back()) hops.push_back({id, breakables.back(), owner});
     }
   }
-  return targets;
+  std::ranges::stable_sort(hops, {}, [](const Hop& hop) { return hop.goal.index; });
+  return hops;
 }
 
 }  // namespace
 
 void flag_crossing_exits(Module& module, Function& function, Id scope, Id outermost) {
-  // A breakable region's `scratch` is where an exit from just outside it can go next: the
-  // innermost loop if there is one. Its `cache` says whether it is crossed.
+  // An exit goes straight to the End of the innermost loop, if there is one.
   const Id end = module[scope].link();
   IdList next_stops{scope};
-  IdList crossed;
-  std::vector<std::pair<Id, Id>> redirected;  // An exit or a crossed region, and its next stop.
+  std::vector<Hop> hops;
   for (Id id : module.between(scope, end)) {
     Inst& inst = module[id];
     if (is_opener(inst.op) && inst.op != Op::If) {
@@ -85,41 +148,21 @@ void flag_crossing_exits(Module& module, Function& function, Id scope, Id outerm
     } else if (inst.op == Op::End && module.op(inst.link()) != Op::If) {
       next_stops.pop_back();
     } else if (inst.op == Op::Exit && inst.link() == end && next_stops.back() != scope) {
-      redirected.emplace_back(id, next_stops.back());
-      for (Id region = next_stops.back();
-           region != scope && std::exchange(module[region].cache, 1) == 0;
-           region = Id{module[region].scratch}) {
-        crossed.push_back(region);
-        redirected.emplace_back(region, Id{module[region].scratch});
-      }
+      add_hops(module, {id, next_stops.back(), scope}, hops);
     }
   }
-  if (crossed.empty()) return;
-
-  for (Id region : crossed) demote_phis(module, function, module[region].link());
-  demote_escaping_values(module, function, Operands(crossed), outermost, module[outermost].link());
-  const Id flag = create_temporary(module, function, bool_type(module));
-  for (const auto& [id, stop] : redirected) {
-    const Id target = module[stop].link();
-    if (module.op(id) == Op::Exit) {
-      module.emit_before(id, Op::Store, {}, {flag, make_bool(module, true)});
-      module[id].link() = target;
-      continue;
-    }
-    if (stop == scope) module.emit_before(id, Op::Store, {}, {flag, make_bool(module, false)});
-    const Id after = module.next(module[id].link());
-    emit_guard(module, after, module.emit_before(after, Op::Load, bool_type(module), {flag}),
-               target);
-  }
+  if (!hops.empty()) emit_hops(module, function, hops, {}, outermost, module[outermost].link());
 }
 
 void make_exits_writable(Module& module, Function& function) {
   enclose_arms_with_early_exits(module, function);
-  const IdList targets = targets_of_crossing_exits(module, function);
-  if (targets.empty()) return;
-  for (Id target : targets) demote_phis(module, function, module[target].link());
-  demote_escaping_values(module, function, Operands(targets), function.body, function.body);
-  for (Id target : targets) flag_crossing_exits(module, function, target, target);
+  IdList goals;
+  std::vector<Hop> hops;
+  for (const Hop& first : crossing_exits(module, function)) {
+    goals.push_back(first.goal);
+    add_hops(module, first, hops);
+  }
+  if (!hops.empty()) emit_hops(module, function, hops, goals, function.body, function.body);
 }
 
 }  // namespace whittle::spirv

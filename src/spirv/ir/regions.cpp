@@ -1,5 +1,7 @@
 #include "spirv/ir/regions.h"
 
+#include <boost/unordered/unordered_flat_map.hpp>
+
 #include "spirv/ir/annotations.h"
 #include "spirv/ir/types.h"
 
@@ -13,6 +15,37 @@ Id previous_arm(const Module& module, Id marker) {
     if (module.op(id) == Op::End) id = module[id].link();
   }
   return id;
+}
+
+/// The edge from the opener, for the labels that have one.
+IdList entry_edge(const Module& module, Id label) {
+  if (module.op(label) == Op::Loop) return {label};
+  return module.op(label) == Op::Case ? IdList{module[label].link()} : IdList{};
+}
+
+/// Calls `visit(label, source)` for each Exit, and for both ways on from a Latch.
+template <typename Visit>
+void for_each_jump(const Module& module, Id before, Id after, const Visit& visit) {
+  for (Id id : module.between(before, after)) {
+    const Inst& inst = module[id];
+    if (inst.op == Op::Exit || inst.op == Op::Latch) visit(inst.link(), id);
+    if (inst.op == Op::Latch && inst.count > 0) visit(module[inst.link()].link(), id);
+  }
+}
+
+/// All loads stand before any store of the next trip, so phis that swap values stay correct.
+void store_on_edges(Module& module, Function& function, Id label, const IdList& edges) {
+  for (Id id : phis(module, label)) {
+    Inst& phi = module[id];
+    const Id variable = create_temporary(module, function, phi.type);
+    module[variable].decorations = precision_of(module, phi);
+    module[variable].names = phi.names;
+    for (uint32_t edge = 0; edge < edges.size(); ++edge) {
+      module.emit_before(edges[edge], Op::Store, {}, {variable, phi[edge]});
+    }
+    phi.op = Op::Load;
+    module.set_operands(phi, {variable});
+  }
 }
 
 }  // namespace
@@ -95,27 +128,27 @@ void demote_phis(Module& module, Function& function, Id label) {
   if (!has_phis(module, label)) return;
   const bool is_loop = module.op(label) == Op::Loop;
   const Id opener = is_loop ? label : module[label].link();
-  IdList edges;
-  if (is_loop || module.op(label) == Op::Case) edges.push_back(opener);
   const Id start = module.op(label) == Op::Case ? previous_arm(module, label) : opener;
-  for (Id id : module.between(start, is_loop ? module[label].link() : label)) {
-    const Inst& inst = module[id];
-    const bool latch_leaves = inst.op == Op::Latch && inst.count > 0 && inst.link() == opener &&
-                              module.op(label) == Op::End;
-    if (latch_leaves || (is_terminator(inst.op) && inst.link() == label)) edges.push_back(id);
-  }
+  IdList edges = entry_edge(module, label);
+  for_each_jump(module, start, is_loop ? module[label].link() : label, [&](Id target, Id source) {
+    if (target == label) edges.push_back(source);
+  });
+  store_on_edges(module, function, label, edges);
+}
 
-  // All loads stand before any store of the next trip, so phis that swap values stay correct.
-  for (Id id : phis(module, label)) {
-    Inst& phi = module[id];
-    const Id variable = create_temporary(module, function, phi.type);
-    module[variable].decorations = precision_of(module, phi);
-    module[variable].names = phi.names;
-    for (uint32_t edge = 0; edge < edges.size(); ++edge) {
-      module.emit_before(edges[edge], Op::Store, {}, {variable, phi[edge]});
-    }
-    phi.op = Op::Load;
-    module.set_operands(phi, {variable});
+void demote_phis(Module& module, Function& function, std::span<const Id> labels, Id before,
+                 Id after) {
+  boost::unordered_flat_map<uint32_t, IdList> edges;
+  for (Id label : labels) {
+    if (has_phis(module, label)) edges.try_emplace(label.index, entry_edge(module, label));
+  }
+  if (edges.empty()) return;
+  for_each_jump(module, before, after, [&](Id target, Id source) {
+    if (const auto found = edges.find(target.index); found != edges.end())
+      found->second.push_back(source);
+  });
+  for (Id label : labels) {
+    if (has_phis(module, label)) store_on_edges(module, function, label, edges.at(label.index));
   }
 }
 

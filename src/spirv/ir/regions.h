@@ -8,6 +8,9 @@
 
 namespace whittle::spirv {
 
+/// The most levels of control flow that SPIR-V allows.
+inline constexpr uint32_t kMaxValidNesting = 1023;
+
 /// The label's last phi, or the label itself.
 inline Id last_phi(const Module& module, Id label) {
   while (module.op(module.next(label)) == Op::Phi) label = module.next(label);
@@ -68,5 +71,8 @@ Id create_temporary(Module& module, Function& function, Id type);
 /// Replaces the label's phis with temporaries: a store on each edge, a load after the label. Edges
 /// can then be added, removed and reordered freely.
 void demote_phis(Module& module, Function& function, Id label);
+/// The same for many labels, whose edges it finds in one walk between `before` and `after`.
+void demote_phis(Module& module, Function& function, std::span<const Id> labels, Id before,
+                 Id after);
 
 }  // namespace whittle::spirv
