@@ -13,6 +13,8 @@ constexpr uint32_t kMaxStructuredExits = 4;
 constexpr uint32_t kMaxStructuredDepth = 12;
 // Nested scopes would otherwise each look at all that they hold.
 constexpr uint32_t kMaxNestedScopes = 8;
+// All rounds together undo only so many levels of scopes, so a deeper nest would use them all up.
+constexpr uint32_t kMaxOuterScopes = 64;
 
 /// An If's `cache` says whether an exit from the scope stands inside it.
 class ScopeStructurer {
@@ -20,7 +22,11 @@ class ScopeStructurer {
   ScopeStructurer(Module& module, Id scope)
       : module_(module), scope_(scope), end_(module[scope].link()) {}
 
-  bool can_structure() { return mark_ifs() && is_feasible(scope_, /*code_follows=*/false); }
+  /// `levels` is how deep the regions in the scope may come to nest, the scope itself included.
+  bool can_structure(uint32_t levels) {
+    return mark_ifs() && marked_ifs_ > 0 && marked_ifs_ <= kMaxLevelsAddedByStructuring &&
+           1 + deepest_ + marked_ifs_ <= levels && is_feasible(scope_, /*code_follows=*/false);
+  }
 
   /// Makes all paths through the arm that `marker` starts, which lead to the scope's End, lead to
   /// `goal`.
@@ -57,6 +63,7 @@ class ScopeStructurer {
         inst.cache = 0;
         inst.scratch = static_cast<uint32_t>(open.size());
         open.push_back(id);
+        deepest_ = std::max(deepest_, static_cast<uint32_t>(open.size()));
       } else if (inst.op == Op::End) {
         open.pop_back();
       } else if (inst.op == Op::Exit && inst.link() == end_) {
@@ -64,7 +71,7 @@ class ScopeStructurer {
         for (Id opener : open) {
           if (module_.op(opener) != Op::If || has_phis(module_, module_[opener].link()))
             return false;
-          module_[opener].cache = 1;
+          marked_ifs_ += std::exchange(module_[opener].cache, 1) == 0;
         }
       } else if (inst.op == Op::Exit && has_phis(module_, inst.link())) {
         // Moving code reorders edges, which only labels inside the scope are safe from.
@@ -73,7 +80,7 @@ class ScopeStructurer {
         if (depth >= open.size() || open[depth] != owner) return false;
       }
     }
-    return exits > 0;
+    return true;
   }
 
   /// The next If with an exit that stands directly in the arm.
@@ -125,15 +132,24 @@ class ScopeStructurer {
   Module& module_;
   Id scope_;
   Id end_;
+  uint32_t deepest_ = 0;
+  /// Each may take in the code that follows it, which then lies one level deeper.
+  uint32_t marked_ifs_ = 0;
+};
+
+struct NestedScope {
+  Id opener;
+  uint32_t outer_levels;
 };
 
 bool is_return(Op op) { return op == Op::Return || op == Op::ReturnValue; }
 
 }  // namespace
 
-bool structure_scope(Module& module, Function& function, Id scope) {
+bool structure_scope(Module& module, Function& function, Id scope, uint32_t outer_levels) {
   ScopeStructurer structurer(module, scope);
-  if (!structurer.can_structure()) return false;
+  if (outer_levels > kMaxValidNesting || !structurer.can_structure(kMaxValidNesting - outer_levels))
+    return false;
   demote_phis(module, function, module[scope].link());
   structurer.structure(scope, module[scope].link());
   return true;
@@ -141,13 +157,21 @@ bool structure_scope(Module& module, Function& function, Id scope) {
 
 bool structure_scopes(const Context& context, Function& function) {
   Module& module = context.module;
-  IdList scopes;
+  SmallVector<NestedScope, 8> scopes;
+  uint32_t levels = 0;
+  uint32_t open_scopes = 0;
   for (Id id : module.list(function.body)) {
-    if (module.op(id) == Op::End && module.op(module[id].link()) == Op::Scope)
-      scopes.push_back(module[id].link());
+    const Inst& inst = module[id];
+    if (is_opener(inst.op)) ++levels;
+    if (inst.op == Op::Scope) ++open_scopes;
+    if (inst.op != Op::End) continue;
+    --levels;
+    if (module.op(inst.link()) == Op::Scope && --open_scopes <= kMaxOuterScopes)
+      scopes.push_back({inst.link(), levels});
   }
   bool changed = false;
-  for (Id scope : scopes) changed |= structure_scope(module, function, scope);
+  for (const auto& [scope, outer_levels] : scopes)
+    changed |= structure_scope(module, function, scope, outer_levels);
   return changed;
 }
 
@@ -168,8 +192,12 @@ bool merge_returns(const Context& context, Function& function) {
   Module& module = context.module;
   if (!has_early_return(module, function)) return false;
   IdList returns;
+  uint32_t levels = 0;
   for (Id id : module.list(function.body)) {
-    if (is_return(module.op(id))) returns.push_back(id);
+    const Op op = module.op(id);
+    if (is_return(op)) returns.push_back(id);
+    if (op == Op::End) --levels;
+    if (is_opener(op) && ++levels == kMaxValidNesting) return false;
   }
 
   const Id type = module.type_of(function.id);
