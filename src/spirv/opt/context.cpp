@@ -13,6 +13,16 @@ namespace {
 constexpr uint64_t kBaseGrowth = 50'000;
 constexpr uint64_t kLegalizingGrowth = 2'000'000;
 constexpr uint64_t kGrowthAnInstruction = 2;
+/// Legalization runs the pipeline several times. Their allowances must not add up to more ids than
+/// a module may have.
+constexpr uint64_t kMaxLegalizedIds = 3'000'000;
+
+uint64_t growth_allowance(const Module& module, Goal goal) {
+  const uint64_t ids = module.id_limit();
+  if (goal < Goal::InlineAll) return kBaseGrowth + kGrowthAnInstruction * ids;
+  const uint64_t room = kMaxLegalizedIds - std::min(kMaxLegalizedIds, ids);
+  return std::min(kLegalizingGrowth + kGrowthAnInstruction * ids, std::max(kBaseGrowth, room));
+}
 
 }  // namespace
 
@@ -26,8 +36,7 @@ Context::Context(Module& module, const Settings& settings, TransformSet transfor
       has_workgroup_blocks(module.declares(spv::Capability::WorkgroupMemoryExplicitLayoutKHR)),
       has_debug_info(imports_debug_info(module)),
       enabled_(transforms - settings.disabled),
-      growth_left_((goal >= Goal::InlineAll ? kLegalizingGrowth : kBaseGrowth) +
-                   kGrowthAnInstruction * module.id_limit()) {}
+      growth_left_(growth_allowance(module, goal)) {}
 
 std::string Context::describe(std::string_view kind, Id id) const {
   const std::string_view name = name_of(module, id);

@@ -112,12 +112,23 @@ class Simplifier::Walk {
     } else if (promoter_.is_promoted(id)) {
       module_.unlink(id);
     } else if (is_mergeable(inst.op)) {
+      if (inst.op == Op::CopyObject) skip_copied_pointer(inst);
       replace(id, builder_.simplify(id));
     } else if (inst.op == Op::DebugInst) {
       if (inst.any_id([&](Id operand) { return promoter_.is_promoted(operand); }))
         module_.unlink(id);
     } else {
       visit_effect(id, inst);
+    }
+  }
+
+  /// Each access looks for its root through all the copies that stay, so their chains must be
+  /// short.
+  void skip_copied_pointer(Inst& copy) {
+    const Inst& source = module_[copy.pointer()];
+    if (source.op == Op::CopyObject && source.decorations == copy.decorations &&
+        source.type == copy.type && is_pointer(module_, copy.type)) {
+      copy.pointer() = module_.resolve(source.pointer());
     }
   }
 
