@@ -1,8 +1,7 @@
 """The single pass flags.
 
-Beyond the fields that spirv_cases.py describes, `SAME: yes` runs the module before and after. The
-last flag of a case is the one on show: without it the case must fail, unless its name starts with
-"keeps_".
+The last flag of a case is the one on show: without it the case must fail, unless its name starts
+with "keeps_".
 """
 
 import re
@@ -54,11 +53,10 @@ def rich(tool, tmp_path_factory):
 
 
 @pytest.mark.parametrize("case", VALID, ids=lambda case: case.name)
-def test_flag_does_its_job(case, whittle, tool, built, tmp_path):
+def test_flag_does_its_job(case, whittle, tool, assert_same, tmp_path):
     module = case.build(tool, tmp_path)
     assert not (problems := case.unmet(whittle, tool, module)), "\n".join(problems)
-    if case.fields("SAME"):
-        run(built("bin/whittle-check"), module, tmp_path / "out.spv")
+    assert_same(case, module, tmp_path / "out.spv")
     if not case.name.startswith("keeps_"):
         assert without_last_flag(case).unmet(whittle, tool, module)
 
