@@ -61,9 +61,15 @@ class Fragment(Stage):
         context = self._context
         context.cost += 12
         pixels = f"id % {context.pick([3, 5, 7])}u == {context.between(0, 2)}u"
-        discard = f"if ({pixels} && {self._expressions.condition()}) {self._discard};"
-        store = "cells[id].trace = trace"
-        return [f"{store};", discard, f"{store} + 1u;"] if context.chance(0.6) else [discard]
+        guard = f"if ({pixels} && {self._expressions.condition()})"
+        first, second = "cells[id].trace = trace;", "cells[id].trace = ~trace;"
+        discard = f"{self._discard};"
+        forms = [
+            [f"{guard} {discard}"],
+            [first, f"{guard} {discard}", second],
+            [f"{guard} {{ {first} {discard} {second} }}"],
+        ]
+        return context.pick(forms)
 
     def _cooperate(self) -> Lines:
         """A value from the neighbours, at times used only in a branch that it must not enter."""
