@@ -1,7 +1,9 @@
 """Runs `whittle check` on folders of modules."""
 
 import os
+import platform
 import subprocess
+import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,6 +16,7 @@ _LAVAPIPE_SETTINGS = {
     "MESA_SHADER_CACHE_DISABLE": "true",
     "GALLIVM_PERF": "nopt",
 }
+_DEBIANS_LAVAPIPE = f"/usr/share/vulkan/icd.d/lvp_icd.{platform.machine()}.json"
 
 
 @dataclass(frozen=True)
@@ -26,15 +29,17 @@ class Result:
 
 
 def compare_folders(
-    first: Path, second: Path, *flags: str, subgroup_size: int = 4
+    first: Path, second: Path, *flags: str, subgroup_size: int = 4, driver: str | None = None
 ) -> dict[str, Result]:
     """The result for each module in the first folder, by its file name.
 
-    `subgroup_size` is lavapipe's; the smallest compiles fastest.
+    `subgroup_size` is lavapipe's; the smallest compiles fastest. `driver` is the manifest of a
+    Vulkan driver to use in place of the usual one.
     """
+    env = _LAVAPIPE_SETTINGS | {"LP_NATIVE_VECTOR_WIDTH": str(32 * subgroup_size)} | os.environ
     process = subprocess.run(
         [BUILD / "bin" / "whittle-check", *flags, first, second],
-        env=_LAVAPIPE_SETTINGS | {"LP_NATIVE_VECTOR_WIDTH": str(32 * subgroup_size)} | os.environ,
+        env=env | ({"VK_DRIVER_FILES": driver} if driver else {}),
         capture_output=True,
         text=True,
         errors="replace",
@@ -44,3 +49,24 @@ def compare_folders(
     if len(rows) != len(list(first.glob("*.spv"))):
         raise RuntimeError(f"whittle-check left modules out: {process.stderr}")
     return {name: Result(verdict, detail) for name, verdict, detail in rows}
+
+
+def compare_past_crashes(first: Path, second: Path, *flags: str) -> dict[str, Result]:
+    """As `compare_folders`, but a pair that crashes the driver is tried on Debian's lavapipe.
+
+    Lavapipe crashes on a few valid shaders, and its two versions seldom on the same
+    one. The crash stands unless the other version finds the pair the same in every round.
+    """
+    results = compare_folders(first, second, *flags)
+    crashed = [name for name, result in results.items() if "crashed the driver" in result.detail]
+    if not crashed:
+        return results
+    with tempfile.TemporaryDirectory() as scratch:
+        for name in crashed:
+            Path(scratch, name).symlink_to((first / name).resolve())
+        again = compare_folders(Path(scratch), second, *flags, driver=_DEBIANS_LAVAPIPE)
+    return results | {
+        name: result
+        for name, result in again.items()
+        if result.verdict == "same" and "stopped" not in result.detail
+    }

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from devtool.paths import TOOLS
-from harness.checker import compare_folders
+from harness.checker import compare_past_crashes
 from harness.modules import is_runnable, stage_of, vulkan_version_of
 from harness.tools import Problem, failure, tool
 
@@ -90,7 +90,7 @@ def through_glsl(trial: Trial) -> dict[str, str]:
     for name in runnable:
         (references / name).symlink_to((trial.originals / name).resolve())
     if runnable:
-        results = compare_folders(references, trial.scratch, *trial.check_flags)
+        results = compare_past_crashes(references, trial.scratch, *trial.check_flags)
         failures |= {name: str(r) for name, r in results.items() if r.verdict != "same"}
     return failures
 

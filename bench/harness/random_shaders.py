@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from harness.checker import compare_folders
+from harness.checker import compare_past_crashes
 from harness.tools import Problem, failure, invalidity, tool
 from shadergen import generate
 
@@ -65,7 +65,7 @@ def find_problems(
     """What went wrong, by seed. The files stay in the subfolders `before` and `after`."""
     before, after = folder / "before", folder / "after"
     problems = optimize(compile_shaders(seeds, before, size), optimizer, after)
-    for name, result in compare_folders(before, after, *EXACTLY).items():
+    for name, result in compare_past_crashes(before, after, *EXACTLY).items():
         # Lavapipe crashes or hangs on a few shaders as they come from glslang.
         input_failed = f"{before / name} (seed" in result.detail
         if result.verdict != "same" or "stopped" in result.detail:
