@@ -18,6 +18,7 @@ _EFFECTS = Path(__file__).parents[2] / "src/spirv/grammar/effects.txt"
 COMMUTING = {name[:-1] for _, _, name in effect_rows(_EFFECTS) if name.endswith("~")}
 # A signed `0 - y` would become a negation, and SPIR-V has no signed OpUDiv or OpUMod.
 UNSIGNED = [rule for rule in RULES if re.search(r"\((ISub 0 y|UDiv|UMod)", rule.text)]
+JOINING = [rule for rule in RULES if re.match(r"\(Select .* => \(Logical(And|Or)", rule.text)]
 CONSTANTS = {"a": 13, "b": 6}
 FOLDS = {
     "IAdd": lambda a, b: a + b,
@@ -198,7 +199,7 @@ def test_no_rule_is_hidden_by_an_earlier_one():
 def test_every_rule_fires(lanes, optimized):
     groups = {"uint": UNSIGNED, "int": [rule for rule in RULES if rule not in UNSIGNED]}
     for integer, rules in groups.items():
-        instances = instances_of(rules, lanes)
+        instances = instances_of([r for r in rules if lanes == 1 or r not in JOINING], lanes)
         result = optimized(instances, Instances(lanes, integer))
         wrong = {
             rule.text: found
@@ -235,6 +236,12 @@ def test_a_select_stays_if_it_may_hide_poison(optimized):
     poison = {name for rule in rules for name in rule.not_poison}
     result = optimized(instances_of(rules), Instances(poison=poison))
     assert {result.definitions[value][0] for value in result.stored} == {"OpSelect"}
+
+
+def test_a_select_of_vectors_does_not_become_a_logical_operation(optimized):
+    instances = instances_of(JOINING, lanes=2)
+    result = optimized(instances, Instances(lanes=2))
+    assert unchanged(instances, result) == {rule.text for rule in JOINING}
 
 
 def without_negations():

@@ -67,6 +67,9 @@ class Matcher {
         return {};
       }
     }
+    // wgpu takes these two only for scalars, so a select of vectors stays one.
+    const bool joins = op == Op::LogicalAnd || op == Op::LogicalOr;
+    if (joins && root_.op == Op::Select && result().is_vector()) return {};
     if (op != Op::Select && !has_plain_signedness(op, operands)) return {};
     return builder_.emit(op, root_.type, operands);
   }
