@@ -68,10 +68,12 @@ def _compile(sources: dict[Path, Path], folder: Path, *flags: str) -> dict[str, 
             check=False,
         )
         for module, source in batch.items():
-            output = Path(f"{source}.spv")
-            if output.exists():
+            # glslc appends `.spv` to the extensions of the older stages, and replaces the others.
+            if (output := Path(f"{source}.spv")).exists():
                 output.rename(folder / module.name)
-            elif done.returncode < 0 and len(batch) > 1:
+            if (folder / module.name).exists():
+                continue
+            if done.returncode < 0 and len(batch) > 1:
                 # A crash takes the rest of the batch with it.
                 failures |= _compile({module: source}, folder, *flags)
             else:
