@@ -54,7 +54,9 @@ class Fragment(Stage):
         return [_DECLARATIONS, self._textures.declarations]
 
     def let_invocations_end(self) -> None:
-        self._statements.more_forms[self._guarded_discard] = 1.5
+        # Little room is left for the discards that have to wait until now.
+        weight = 2 if self._discard == "demote" else 8
+        self._statements.more_forms[self._guarded_discard] = weight
 
     def _guarded_discard(self, _position: Position) -> Lines:
         """Most pixels survive. A store before the discard stays, though a later one follows it."""
