@@ -12,7 +12,7 @@ class Idioms:
         self._expressions = expressions
 
     def forms(self) -> StatementForms:
-        forms: StatementForms = {self._scan: 1.2, self._rotate: 1.2}
+        forms: StatementForms = {self._scan: 1.2, self._rotate: 1.2, self._keep_old_value: 0.7}
         if not self._context.profile.portable:
             forms[self._copy_record] = 0.7
         return forms
@@ -64,6 +64,20 @@ class Idioms:
         context.cost += 10 + 3 * len(names)
         declarations = [declaration for _, declaration in made]
         return [*declarations, *context.pick(loops), *(f"note({name});" for name in names)]
+
+    def _keep_old_value(self, _position: Position) -> Lines:
+        """A value that is loaded before a loop, which uses it and then overwrites its place."""
+        context = self._context
+        old, i = context.new_name("v"), context.new_name("i")
+        place, other = (f"cells[id].words[{n}]" for n in context.random.sample([0, 1], 2))
+        step = self._expressions.make(Vector(UINT), 0)
+        context.cost += 20
+        return [
+            f"uint {old} = {place};",
+            f"for (int {i} = 0; {i} < {self._trips()}; {i}++) {{",
+            *indent([f"{other} += {old};", f"{place} += {step};"]),
+            "}",
+        ]
 
     def _copy_record(self, _position: Position) -> Lines:
         """A struct moves between layouts, which from SPIR-V 1.4 on is an OpCopyLogical."""
