@@ -1,5 +1,6 @@
 add_subdirectory(compat)
 add_subdirectory(core)
+add_subdirectory(spirv)
 
 # Programs that the sanitize preset does not build. This target tells clang-tidy how to read them.
 if(WHITTLE_SANITIZE)
