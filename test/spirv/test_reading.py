@@ -159,3 +159,24 @@ def test_print_all_shows_each_stage(whittle, tool, tmp_path):
     assert "IMul" in first
     assert "If %" in last
     assert "IMul" not in last
+
+
+def test_looking_at_the_module_between_passes_changes_nothing(assemble, whittle):
+    """Writing hides a negative index behind a copy, which a later pass must not find."""
+    module = assemble(
+        """%minus = OpConstant %int -1
+%Pair = OpTypeArray %uint %u2
+%to_pair = OpTypePointer Private %Pair
+%to_own = OpTypePointer Private %uint
+%pair = OpVariable %to_pair Private
+%hidden = OpCopyObject %int %minus
+%at = OpAccessChain %to_own %pair %hidden
+%x = OpLoad %uint %at
+OpStore %at_u %x
+"""
+    )
+    passes = ["--simplify-instructions", "--canonicalize-ids", module, "-o", "-"]
+    plain = whittle(*passes, text=False)
+    assert plain.returncode == 0
+    for flag in ("--validate-after-all", "--verify-each"):
+        assert whittle(flag, *passes, text=False).stdout == plain.stdout
