@@ -37,12 +37,9 @@ bool has_decoration_groups(std::span<const uint32_t> module) {
 }
 
 /// Whether the fault lies in the input, although the validator sees it only in the result.
-bool was_hidden(std::string_view fault, std::span<const uint32_t> input,
-                const api::Request& request) {
+bool was_hidden(std::string_view fault, std::span<const uint32_t> input) {
   // It does not check what a decoration group is applied to.
-  if (fault.find("ecorat") != std::string_view::npos && has_decoration_groups(input)) return true;
-  // HLSL that picks an image at run time is illegal, and its compiler counts on this complaint.
-  return request.recipe.reading.relaxed_types && fault.starts_with("Result type cannot be OpType");
+  return fault.find("ecorat") != std::string_view::npos && has_decoration_groups(input);
 }
 
 }  // namespace
@@ -52,14 +49,17 @@ void optimize_and_validate(std::string_view binary, const api::Request& request)
   try {
     output = api::run(binary, request);
   } catch (const Error& error) {
+    const std::string_view message = error.what();
+    // The IR's verifier has found a fault.
+    if (message.starts_with("internal error")) throw;
     // From so small an input, only a pass that never ends makes millions of instructions.
-    if (std::string_view(error.what()).starts_with("the module needs more than")) throw;
+    if (message.starts_with("the module needs more than")) throw;
     return;
   }
   const std::string fault = complaint(output);
   if (fault.empty()) return;
   const std::vector<uint32_t> input = api::host_words(binary);
-  if (complaint(input).empty() && !was_hidden(fault, input, request)) {
+  if (complaint(input).empty() && !was_hidden(fault, input)) {
     std::fprintf(stderr, "A valid module became invalid: %s\n", fault.c_str());
     std::abort();
   }

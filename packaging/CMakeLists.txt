@@ -43,7 +43,8 @@ install(FILES ${CMAKE_CURRENT_BINARY_DIR}/whittle.1 DESTINATION share/man/man1)
 install(FILES completions/whittle.bash DESTINATION share/bash-completion/completions RENAME whittle)
 install(FILES completions/whittle.fish DESTINATION share/fish/vendor_completions.d)
 install(FILES completions/whittle.zsh DESTINATION share/zsh/vendor-completions RENAME _whittle)
-install(FILES NOTICE ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION share/doc/whittle)
+install(FILES NOTICE ${PROJECT_SOURCE_DIR}/LICENSE ${PROJECT_SOURCE_DIR}/CHANGELOG.md
+  DESTINATION share/doc/whittle)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs/ DESTINATION share/doc/whittle)
 
 set(CPACK_GENERATOR TGZ DEB)

@@ -17,6 +17,16 @@ constexpr uint64_t kPhiOperandsAnAccess = 32;
 constexpr uint32_t kMaxPhiEdges = 32'766;
 static_assert(kBasePhiOperands < kMaxPhiEdges, "a label that is too wide must exceed the base");
 
+/// Whether a phi may choose among values of this type.
+bool may_be_chosen(const Module& module, Id type) {
+  using enum spv::Capability;
+  if (shape(module, type).is_data) return true;
+  if (!is_pointer(module, type)) return false;
+  // With the lesser capability alone, a variable may hold pointers into several buffers in turn,
+  // but a phi must stay within one.
+  return !module.declares(VariablePointersStorageBuffer) || module.declares(VariablePointers);
+}
+
 }  // namespace
 
 void Promoter::prepare(Function& function) {
@@ -101,9 +111,8 @@ void Promoter::scan_outermost_loop(Id loop) {
 
 // Legalization counts on the branches that would need such a phi being pruned.
 bool Promoter::may_need_illegal_phi(const Variable& variable) const {
-  return !shape(module_, variable.type).is_data && !is_pointer(module_, variable.type) &&
-         builder_.context.goal != Goal::Legalize && !module_[variable.id].is_temporary &&
-         !(variable.is_confined && variable.stores == 1);
+  return !may_be_chosen(module_, variable.type) && builder_.context.goal != Goal::Legalize &&
+         !module_[variable.id].is_temporary && !(variable.is_confined && variable.stores == 1);
 }
 
 [[gnu::always_inline]] inline void Promoter::scan(Id id) {
