@@ -1,7 +1,6 @@
 #include "cli/job.h"
 
 #include <algorithm>
-#include <filesystem>
 
 #include "api/run.h"
 #include "api/time_report.h"
@@ -54,11 +53,8 @@ class Run {
       outcome_.is_unchecked = dynamic_cast<const UncheckedError*>(&error) != nullptr;
       throw Error(input_name(outcome_.input) + purpose(command_, outcome_) + ": " + error.what());
     }
-    std::error_code is_new;
-    store_module(
-        outcome_.output, api::as_bytes(result),
-        {.waits_for_reader = !is_in_batch_,
-         .replaces_source = std::filesystem::equivalent(outcome_.output, outcome_.input, is_new)});
+    store_module(outcome_.output, api::as_bytes(result),
+                 {.waits_for_reader = !is_in_batch_, .source = outcome_.input.c_str()});
     outcome_.before.bytes = binary.size();
     outcome_.after.bytes = api::as_bytes(result).size();
     if (!is_measured_) return;

@@ -84,6 +84,11 @@ bool write_over(const std::string& path, std::string_view bytes, const struct st
   return has_one_name && forbids_renaming(errno) && write_in_place(path, bytes);
 }
 
+bool names_file(const char* path, const struct stat& file) {
+  struct stat status{};
+  return stat(path, &status) == 0 && status.st_dev == file.st_dev && status.st_ino == file.st_ino;
+}
+
 bool write_named(const std::string& path, std::string_view bytes, WriteOptions options) {
   struct stat status{};
   bool exists = lstat(path.c_str(), &status) == 0;
@@ -95,7 +100,7 @@ bool write_named(const std::string& path, std::string_view bytes, WriteOptions o
 
   const std::optional<std::string> name = is_link ? linked_name(path) : path;
   if (!name) return write_in_place(path, bytes);
-  if (exists) return write_over(*name, bytes, status, options.replaces_source);
+  if (exists) return write_over(*name, bytes, status, names_file(options.source, status));
   return write_by_rename(*name, bytes, /*old=*/nullptr, /*is_irreplaceable=*/false);
 }
 

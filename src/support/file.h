@@ -19,8 +19,8 @@ bool is_standard_output(std::string_view path);
 struct WriteOptions {
   /// Otherwise a named pipe that nothing reads is an error.
   bool waits_for_reader = true;
-  /// The bytes were made from the file that they replace, so a power cut must not lose both.
-  bool replaces_source = false;
+  /// The file that the bytes were made from. If they replace it, a power cut must not lose both.
+  const char* source = "";
 };
 
 /// Writes a file whole or not at all, or standard output. A new file takes the name, unless the old

@@ -32,7 +32,7 @@ Id copy_type(Module& module, Id type) {
 Id shortened(Module& module, Id type, uint32_t length) {
   const Id copy = copy_type(module, type);
   if (module.op(type) == Op::TypeArray) {
-    module[copy].operands[1] = make_uint(module, length);
+    module[copy].operand(1) = make_uint(module, length);
   } else {
     std::vector<bool> is_kept(length, true);
     is_kept.resize(module[type].count);
@@ -62,7 +62,7 @@ void remove_dead_components(Module& module, StorageClass storage) {
     Id new_type = shortened(module, type, *length);
     if (is_wrapped) {
       const Id wrapper = copy_type(module, outer);
-      module[wrapper].operands[0] = std::exchange(new_type, wrapper);
+      module[wrapper].operand(0) = std::exchange(new_type, wrapper);
     }
     module[variable].type = pointer_type(module, storage, new_type);
   }

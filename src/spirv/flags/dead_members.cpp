@@ -122,9 +122,9 @@ class MemberRemover {
   void renumber(Inst& inst) {
     for_each_selection(inst, [&](Id type, uint64_t member, uint32_t at) {
       const uint32_t index = new_indices_[type.index][member];
-      inst.operands[at] = inst.is_literal(at)
-                              ? literal(index)
-                              : make_splat(module_, module_.type_of(inst[at]), index);
+      inst.operand(at) = inst.is_literal(at)
+                             ? literal(index)
+                             : make_splat(module_, module_.type_of(inst[at]), index);
     });
     const bool constructs = inst.op == Op::CompositeConstruct || inst.op == Op::ConstantComposite ||
                             inst.op == Op::SpecConstantComposite;

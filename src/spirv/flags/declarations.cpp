@@ -162,7 +162,7 @@ void keep_members(Module& module, Id type, const std::vector<bool>& is_kept) {
     if (module.op(node) != Op::MemberName && !is_member_decoration(module.op(node))) return copy;
     const uint32_t member = module[node].word(0);
     if (member >= new_index.size() || !is_kept[member]) return Id{};
-    module[copy].operands[0] = literal(new_index[member]);
+    module[copy].operand(0) = literal(new_index[member]);
     return copy;
   };
   for (Id node : annotation_nodes(module, std::exchange(inst.decorations, {}))) {

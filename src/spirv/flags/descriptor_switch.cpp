@@ -126,7 +126,7 @@ class SwitchMaker {
     for (Id step : steps) {
       const Id copy = module_.insert_before(user, module_.clone(step));
       Inst& inst = module_[copy];
-      if (choices_of(inst) > 0 && inst[1] == selector) inst.operands[1] = index;
+      if (choices_of(inst) > 0 && inst[1] == selector) inst.operand(1) = index;
       inst.for_each_id([&](Id& operand) {
         const Id* original = std::ranges::find(steps, operand);
         if (original != steps.end()) operand = copies[original - steps.begin()];

@@ -14,7 +14,7 @@ namespace {
 constexpr auto kDontInline = static_cast<uint32_t>(spv::FunctionControlMask::DontInline);
 
 uint32_t& function_control(const Module& module, Id function) {
-  return module[function].operands[0].index;
+  return module[function].operand(0).index;
 }
 
 void turn_into_return(Module& module, const Function& function, Inst& terminator) {
@@ -171,7 +171,7 @@ void pass_variables_to_calls(Module& module) {
       const Emitter before{module, id};
       const Emitter after{module, module.next(id)};
       for (uint32_t at = 1; at < module[id].count; ++at) {
-        Id& argument = module[id].operands[at];
+        Id& argument = module[id].operand(at);
         const Id part = argument;
         const Id type = value_type(module, part);
         if (!is_access_chain(module.op(part)) || type != pointee(module, signature[at]) ||

@@ -114,7 +114,7 @@ Id copy_loop(Module& module, Id loop) {
 
 void forget_trip_hints(Inst& loop) {
   using enum spv::LoopControlMask;
-  loop.operands[0].index &= static_cast<uint32_t>(Unroll | DontUnroll);
+  loop.operand(0).index &= static_cast<uint32_t>(Unroll | DontUnroll);
   loop.count = 1;
 }
 

@@ -223,7 +223,7 @@ class Upgrader {
   /// The operands that follow the memory scope are semantics.
   void upgrade_ordering(Inst& inst, uint32_t scope_at) {
     if (integer_value(module_, inst[scope_at]) == bits(Scope::Device)) {
-      inst.operands[scope_at] = constant(Scope::QueueFamily);
+      inst.operand(scope_at) = constant(Scope::QueueFamily);
     }
     const bool is_barrier = inst.op == Op::MemoryBarrier || inst.op == Op::ControlBarrier;
     const bool compares = inst.op == Op::AtomicCompareExchange;
@@ -244,7 +244,7 @@ class Upgrader {
       if (!is_barrier && has_bit(qualifiers_.of_access(inst.pointer()), kIsVolatile)) {
         *semantics |= bits(Semantics::Volatile);
       }
-      inst.operands[at] = make_splat(module_, module_.type_of(inst[at]), *semantics);
+      inst.operand(at) = make_splat(module_, module_.type_of(inst[at]), *semantics);
     }
   }
 
@@ -257,9 +257,9 @@ class Upgrader {
     if (!has_bit(semantics, Semantics::Acquire | Semantics::Release)) {
       semantics |= bits(Semantics::AcquireRelease);
     }
-    barrier.operands[kSemantics] = make_uint(module_, semantics | bits(Semantics::OutputMemory));
+    barrier.operand(kSemantics) = make_uint(module_, semantics | bits(Semantics::OutputMemory));
     if (integer_value(module_, barrier[kMemoryScope]) == bits(Scope::Invocation)) {
-      barrier.operands[kMemoryScope] = constant(Scope::Workgroup);
+      barrier.operand(kMemoryScope) = constant(Scope::Workgroup);
     }
   }
 
@@ -314,7 +314,7 @@ void upgrade_memory_model(Module& module) {
       module.declares(spv::Capability::UntypedPointersKHR)) {
     return;
   }
-  model.operands[kModelOperand] = literal(spv::MemoryModel::Vulkan);
+  model.operand(kModelOperand) = literal(spv::MemoryModel::Vulkan);
   add_capability(module, spv::Capability::VulkanMemoryModel);
   module.version = std::max(module.version, kVersion13);
   if (module.version < kVersion15) add_extension(module, "SPV_KHR_vulkan_memory_model");

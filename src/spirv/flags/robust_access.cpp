@@ -42,7 +42,7 @@ class Clamper {
     Id outer;
     Id type = value_type(module_, chain.pointer());
     for (uint32_t at = 1; at < chain.count; ++at) {
-      Id& index = chain.operands[at];
+      Id& index = chain.operand(at);
       const uint64_t member = integer_value(module_, index).value_or(0);
       if (at >= first && module_.op(type) != Op::TypeStruct) {
         index = clamp_index(chain, at, outer, type);
@@ -75,10 +75,10 @@ class Clamper {
       size = emit_(Op::CompositeConstruct, type,
                    {emit_.extract(size, 0), emit_.extract(size, 1), faces});
     }
-    pointer.operands[kCoordinate] = clamp_below(pointer[kCoordinate], size);
+    pointer.operand(kCoordinate) = clamp_below(pointer[kCoordinate], size);
     if (!is_multisampled) return;
     const Id samples = emit_(Op::ImageQuerySamples, module_.type_of(pointer[kSample]), {image});
-    pointer.operands[kSample] = clamp_below(pointer[kSample], samples);
+    pointer.operand(kSample) = clamp_below(pointer[kSample], samples);
   }
 
  private:

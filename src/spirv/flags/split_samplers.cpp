@@ -108,7 +108,7 @@ class SamplerSplitter {
     for (Id id : module_.list(function.parameters)) {
       if (!pair_of(id)) signature.push_back(module_.type_of(id));
     }
-    module_[function.id].operands[1] = module_.intern(Op::TypeFunction, {}, signature);
+    module_[function.id].operand(1) = module_.intern(Op::TypeFunction, {}, signature);
   }
 
   void visit(Id id, Inst& inst) {

@@ -88,8 +88,8 @@ bool mark_loops_to_unroll(const Context& context, const ResourceTypes& types,
           !find_trip_count(context, id, limit)) {
         continue;
       }
-      loop.operands[0] = literal((loop.control() & ~static_cast<uint32_t>(DontUnroll)) |
-                                 static_cast<uint32_t>(Unroll));
+      loop.operand(0) = literal((loop.control() & ~static_cast<uint32_t>(DontUnroll)) |
+                                static_cast<uint32_t>(Unroll));
       changed = true;
     }
   };

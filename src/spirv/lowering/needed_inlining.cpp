@@ -79,7 +79,7 @@ bool allow_inlining(Module& module, std::span<const Id> functions) {
   constexpr auto kDontInline = static_cast<uint32_t>(spv::FunctionControlMask::DontInline);
   bool changed = false;
   for (Id function : functions) {
-    uint32_t& control = module[function].operands[0].index;
+    uint32_t& control = module[function].operand(0).index;
     changed |= has_bit(control, kDontInline);
     control &= ~kDontInline;
   }

@@ -327,7 +327,7 @@ class Inliner {
       // What declared a parameter now describes the argument, which may be no variable.
       const Inst& described = module_[inst[debug_operand::kValue]];
       if (!is_pointer(module_, described.type)) {
-        inst.operands[debug_operand::kNumber] = literal(DebugOp::Value);
+        inst.operand(debug_operand::kNumber) = literal(DebugOp::Value);
       } else if (described.is_global ||
                  (described.op != Op::Variable && described.op != Op::FunctionParameter)) {
         module_.unlink(id);

@@ -85,7 +85,7 @@ void localize_privates(const Context& context) {
     }
     module.move_before(module.function(Id{variable.scratch}).variables, id, id);
     variable.is_global = variable.is_pinned = false;
-    variable.operands[0] = literal(spv::StorageClass::Function);
+    variable.operand(0) = literal(spv::StorageClass::Function);
     move_to_function_storage(module, variable);
   }
   for (Id id : chains) {

@@ -155,9 +155,9 @@ class Splitter {
     variable.type = pointer_type(module_, spv::StorageClass::Function, type);
     variable.decorations = precision_of(module_, variable);
     if (variable.initializer())
-      variable.operands[1] = constant_member(module_, variable.initializer(), index);
+      variable.operand(1) = constant_member(module_, variable.initializer(), index);
     if (variable.count > 1 && !variable.initializer())
-      variable.operands[1] = module_.intern(Op::ConstantNull, type);
+      variable.operand(1) = module_.intern(Op::ConstantNull, type);
     if (module_.op(variable.initializer()) == Op::Undef) variable.count = 1;
     if (holds_addresses(type)) decorate(module_, id, spv::Decoration::AliasedPointer);
     track(id);

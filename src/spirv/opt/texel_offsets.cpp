@@ -29,7 +29,7 @@ void make_offsets_constant(Module& module, const Function& function) {
     const uint32_t position = texel_offset_position(inst);
     if (position == 0 || info(module.op(inst[position])).category != Category::Constant) continue;
     // The two bits are neighbours, so the operand keeps its place.
-    inst.operands[image_mask_position(inst)].index ^= static_cast<uint32_t>(Offset | ConstOffset);
+    inst.operand(image_mask_position(inst)).index ^= static_cast<uint32_t>(Offset | ConstOffset);
   }
 }
 

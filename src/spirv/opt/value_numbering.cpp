@@ -13,7 +13,7 @@ constexpr uint32_t kMaxHoistedRegisters = 16;
 
 bool has_extra_key(Op op) { return op == Op::Load || op == Op::Phi; }
 
-uint32_t hash_of(const Inst& inst) {
+[[gnu::always_inline]] inline uint32_t hash_of(const Inst& inst) {
   uint32_t hash = core::hash_word(static_cast<uint32_t>(inst.op), inst.type.index);
   if (info(inst.op).commutes) {
     const auto [low, high] = std::minmax(inst.operand(0).index, inst.operand(1).index);
@@ -23,7 +23,7 @@ uint32_t hash_of(const Inst& inst) {
   return has_extra_key(inst.op) ? core::hash_word(hash, inst.cache) : hash;
 }
 
-bool are_twins(const Inst& a, const Inst& b) {
+[[gnu::always_inline]] inline bool are_twins(const Inst& a, const Inst& b) {
   if (a.op != b.op || a.type != b.type || a.decorations != b.decorations) return false;
   if (has_extra_key(a.op) && a.cache != b.cache) return false;
   return std::ranges::equal(a.args(), b.args()) ||
