@@ -36,10 +36,10 @@ std::vector<std::string> with_response_files(std::span<const std::string> flags)
   std::vector<std::string> expanded;
   std::vector<std::string> pending(flags.rbegin(), flags.rend());
   for (int files = 0; !pending.empty();) {
-    std::string word = std::move(pending.back());
+    const std::string word = pending.back();
     pending.pop_back();
     if (!word.starts_with('@') || !std::filesystem::is_regular_file(word.substr(1))) {
-      expanded.push_back(std::move(word));
+      expanded.push_back(word);
       continue;
     }
     if (++files > kMaxResponseFiles) throw Error(word + ": response files name each other");

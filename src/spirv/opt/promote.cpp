@@ -17,14 +17,15 @@ constexpr uint64_t kPhiOperandsAnAccess = 32;
 constexpr uint32_t kMaxPhiEdges = 32'766;
 static_assert(kBasePhiOperands < kMaxPhiEdges, "a label that is too wide must exceed the base");
 
-/// Whether a phi may choose among values of this type.
-bool may_be_chosen(const Module& module, Id type) {
+/// Whether a phi may choose among the values that so many stores give a variable of this type.
+bool may_be_chosen(const Module& module, Id type, uint32_t stores) {
   using enum spv::Capability;
   if (shape(module, type).is_data) return true;
   if (!is_pointer(module, type)) return false;
   // With the lesser capability alone, a variable may hold pointers into several buffers in turn,
   // but a phi must stay within one.
-  return !module.declares(VariablePointersStorageBuffer) || module.declares(VariablePointers);
+  return stores <= 1 || !module.declares(VariablePointersStorageBuffer) ||
+         module.declares(VariablePointers);
 }
 
 }  // namespace
@@ -111,8 +112,9 @@ void Promoter::scan_outermost_loop(Id loop) {
 
 // Legalization counts on the branches that would need such a phi being pruned.
 bool Promoter::may_need_illegal_phi(const Variable& variable) const {
-  return !may_be_chosen(module_, variable.type) && builder_.context.goal != Goal::Legalize &&
-         !module_[variable.id].is_temporary && !(variable.is_confined && variable.stores == 1);
+  return !may_be_chosen(module_, variable.type, variable.stores) &&
+         builder_.context.goal != Goal::Legalize && !module_[variable.id].is_temporary &&
+         !(variable.is_confined && variable.stores == 1);
 }
 
 [[gnu::always_inline]] inline void Promoter::scan(Id id) {
