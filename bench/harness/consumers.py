@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from devtool.paths import TOOLS
-from harness.checker import compare_folders
+from harness.checker import compare_past_crashes
 from harness.modules import is_runnable, stage_of, vulkan_version_of
 from harness.tools import Problem, failure, tool
 
@@ -68,10 +68,12 @@ def _compile(sources: dict[Path, Path], folder: Path, *flags: str) -> dict[str, 
             check=False,
         )
         for module, source in batch.items():
-            output = Path(f"{source}.spv")
-            if output.exists():
+            # glslc appends `.spv` to the extensions of the older stages, and replaces the others.
+            if (output := Path(f"{source}.spv")).exists():
                 output.rename(folder / module.name)
-            elif done.returncode < 0 and len(batch) > 1:
+            if (folder / module.name).exists():
+                continue
+            if done.returncode < 0 and len(batch) > 1:
                 # A crash takes the rest of the batch with it.
                 failures |= _compile({module: source}, folder, *flags)
             else:
@@ -90,7 +92,7 @@ def through_glsl(trial: Trial) -> dict[str, str]:
     for name in runnable:
         (references / name).symlink_to((trial.originals / name).resolve())
     if runnable:
-        results = compare_folders(references, trial.scratch, *trial.check_flags)
+        results = compare_past_crashes(references, trial.scratch, *trial.check_flags)
         failures |= {name: str(r) for name, r in results.items() if r.verdict != "same"}
     return failures
 

@@ -54,16 +54,24 @@ class Fragment(Stage):
         return [_DECLARATIONS, self._textures.declarations]
 
     def let_invocations_end(self) -> None:
-        self._statements.more_forms[self._guarded_discard] = 1.5
+        # Little room is left for the discards that have to wait until now.
+        weight = 2 if self._discard == "demote" else 8
+        self._statements.more_forms[self._guarded_discard] = weight
 
     def _guarded_discard(self, _position: Position) -> Lines:
         """Most pixels survive. A store before the discard stays, though a later one follows it."""
         context = self._context
         context.cost += 12
         pixels = f"id % {context.pick([3, 5, 7])}u == {context.between(0, 2)}u"
-        discard = f"if ({pixels} && {self._expressions.condition()}) {self._discard};"
-        store = "cells[id].trace = trace"
-        return [f"{store};", discard, f"{store} + 1u;"] if context.chance(0.6) else [discard]
+        guard = f"if ({pixels} && {self._expressions.condition()})"
+        first, second = "cells[id].trace = trace;", "cells[id].trace = ~trace;"
+        discard = f"{self._discard};"
+        forms = [
+            [f"{guard} {discard}"],
+            [first, f"{guard} {discard}", second],
+            [f"{guard} {{ {first} {discard} {second} }}"],
+        ]
+        return context.pick(forms)
 
     def _cooperate(self) -> Lines:
         """A value from the neighbours, at times used only in a branch that it must not enter."""
