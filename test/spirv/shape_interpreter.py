@@ -1,28 +1,16 @@
 """Runs the disassembly of a shader from harness.assembly, or of what the optimizer makes of it.
 
-Lavapipe refuses an if with joins, and random buffers would seldom take a shape's branches. It knows
-only unsigned words and booleans, and raises at any other instruction.
+Lavapipe refuses an if with joins, and random buffers would seldom take a shape's branches.
+This adds calls, initializers and a buffer of many words to what word_interpreter.py can run.
 """
 
-import operator
+from binary.word_interpreter import Interpreter
 
-_MASK = 2**32 - 1
-_OPERATIONS = {
-    "OpIAdd": lambda a, b: (a + b) & _MASK,
-    "OpIMul": lambda a, b: (a * b) & _MASK,
-    "OpIEqual": operator.eq,
-    "OpINotEqual": operator.ne,
-    "OpULessThan": operator.lt,
-    "OpUGreaterThanEqual": operator.ge,
-    "OpLogicalAnd": lambda a, b: a and b,
-    "OpLogicalOr": lambda a, b: a or b,
-    "OpLogicalNot": operator.not_,
-}
-_CONSTANTS = {"OpConstantTrue": True, "OpConstantFalse": False, "OpUndef": None}
+_CONSTANTS = {"OpConstantTrue": 1, "OpConstantFalse": 0, "OpUndef": 0xDEAD}
 
 
-class Interpreter:
-    """A pointer is a tuple of a variable and indices. None is undefined, and may not be tested."""
+class ShapeInterpreter(Interpreter):
+    """A pointer is a tuple of a variable and indices."""
 
     def __init__(self, disassembly):
         self.globals, self.initial_memory, self.blocks, self.functions = {}, {}, {}, {}
@@ -51,13 +39,11 @@ class Interpreter:
                     self.initial_memory[(result,)] = self.globals[operands[2]]
 
     def run(self, x, words):
-        """The buffer after `main`, by index. Past the given words it holds zeros."""
+        """The buffer after `main`, by index."""
         self.memory = self.initial_memory | {("data", 1, i): word for i, word in enumerate(words)}
         self.memory["data", 0] = x
         self._call(self.main, [])
-        return {
-            key[1:]: word for key, word in self.memory.items() if key[0] == "data" and word != 0
-        }
+        return {key[1:]: word for key, word in self.memory.items() if key[0] == "data"}
 
     def _call(self, function, arguments):
         values = self.globals | dict(zip(self.functions[function], arguments, strict=False))
@@ -73,35 +59,18 @@ class Interpreter:
                 self._execute(values, *instruction)
             if op in ("OpReturn", "OpReturnValue"):
                 return values[operands[0]] if operands else None
-            previous, label = label, self._target(values, op, operands)
+            previous, label = label, self._target(op, operands, values)
 
     def _execute(self, values, result, op, operands):
         if op in ("OpPhi", "OpSelectionMerge", "OpLoopMerge"):
             return
         if op == "OpVariable":
             values[result] = (result,)
-            self.memory[(result,)] = values[operands[1]] if operands[1:] else None
+            if operands[1:]:
+                self.memory[(result,)] = values[operands[1]]
         elif op == "OpFunctionCall":
             values[result] = self._call(operands[0], [values[id] for id in operands[1:]])
         elif op == "OpAccessChain":
             values[result] = (*values[operands[0]], *(values[id] for id in operands[1:]))
-        elif op == "OpLoad":
-            values[result] = self.memory.get(values[operands[0]], 0)
-        elif op == "OpStore":
-            self.memory[values[operands[0]]] = values[operands[1]]
-        elif op == "OpSelect":
-            condition, if_true, if_false = (values[id] for id in operands)
-            values[result] = {True: if_true, False: if_false, None: None}[condition]
         else:
-            operation, inputs = _OPERATIONS[op], [values[id] for id in operands]
-            values[result] = None if None in inputs else operation(*inputs)
-
-    @staticmethod
-    def _target(values, op, operands):
-        if op == "OpBranch":
-            return operands[0]
-        if op == "OpBranchConditional":
-            return operands[{True: 1, False: 2}[values[operands[0]]]]
-        assert op == "OpSwitch", op
-        cases = dict(zip(map(int, operands[2::2]), operands[3::2], strict=True))
-        return cases.get(values[operands[0]], operands[1])
+            values[result] = self._evaluate(op, [values[id] for id in operands], self.memory)

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from random import Random
 
 import pytest
-from shape_interpreter import Interpreter
+from shape_interpreter import ShapeInterpreter
 from spirv_cases import run
 
 from harness import control_shapes, variable_shapes
@@ -147,10 +147,10 @@ def test_results_are_kept(assembled, optimized, disassembled, tool, shape, size)
     module = assembled(shape, size)
     output = optimized(module, "-O", "--verify-each")
     run(tool("spirv-val"), output)
-    before, after = Interpreter(disassembled(module)), Interpreter(disassembled(output))
+    before, after = (ShapeInterpreter(disassembled(it)) for it in (module, output))
     random = Random(0)
     for _ in range(200 if size < 10 else 10):
-        x, words = random.randrange(12), [random.randrange(12) for _ in range(size)]
+        x, words = random.randrange(12), [random.randrange(12) for _ in range(size + 12)]
         # A word that equals its index takes its branch.
         for i in random.sample(range(size), 3):
             words[i] = i
