@@ -25,6 +25,9 @@ from harness.variable_shapes import VARIABLE_SHAPES
 
 SCALE = 10
 MAX_GROWTH = 15
+# Smaller costs are lost in the noise, as where a flag finds nothing to do.
+LEAST_SECONDS = 0.0003
+LEAST_MEGABYTES = 0.3
 
 GLSLANG = ("glslang", "--quiet", "-V", "-S", "comp")
 ASSEMBLER = ("spirv-as", "--target-env", "spv1.4")
@@ -110,7 +113,10 @@ def measure(case: Case, scratch: Path, options: argparse.Namespace) -> list[Cost
 
 def growth(usual: Cost, large: Cost) -> tuple[float, float]:
     """Of the CPU time, and of the memory."""
-    return large.cpu_seconds / usual.cpu_seconds, large.megabytes / usual.megabytes
+    return (
+        large.cpu_seconds / max(usual.cpu_seconds, LEAST_SECONDS),
+        large.megabytes / max(usual.megabytes, LEAST_MEGABYTES),
+    )
 
 
 def row(case: Case, usual: Cost, large: Cost) -> list[str]:
