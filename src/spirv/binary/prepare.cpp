@@ -1,6 +1,7 @@
 #include "spirv/binary/prepare.h"
 
 #include "spirv/binary/forbidden_constants.h"
+#include "spirv/binary/loads_before_loops.h"
 #include "spirv/binary/phi_order.h"
 #include "spirv/ir/constants.h"
 #include "spirv/ir/regions.h"
@@ -11,14 +12,19 @@ namespace {
 void hide_forbidden_constants(Module& module, Id id) {
   const Inst& inst = module[id];
   for (uint32_t i = 0; i < inst.count; ++i) {
-    if (!is_forbidden_constant(module, inst, i)) continue;
+    if (inst.is_literal(i) || !module[inst[i]].is_constant) continue;
+    // Nearly all are small indices of plain chains, which only a sign could forbid.
+    const Inst& constant = module[inst[i]];
+    const bool is_small =
+        constant.op == Op::Constant && constant.count == 1 && constant.word(0) <= INT8_MAX;
+    if ((is_small && is_access_chain(inst.op)) || !is_forbidden_constant(module, inst, i)) continue;
     inst.operand(i) = module.emit_before(id, Op::CopyObject, module.type_of(inst[i]), {inst[i]});
   }
 }
 
 class Preparer {
  public:
-  explicit Preparer(Module& module) : module_(module), phi_order_(module) {}
+  explicit Preparer(Module& module) : module_(module), phi_order_(module), loads_(module) {}
 
   void prepare(const Function& function) {
     for (Id list : {function.parameters, function.variables}) {
@@ -27,9 +33,11 @@ class Preparer {
     for (Id id : module_.list(function.body)) {
       Inst& inst = module_[id];
       inst.scratch = ++position_;
+      inst.cache = 0;
+      if (loads_.is_in_loop() && position_ > last_header_phi_) loads_.visit(inst);
       if (forbids_some_constants(inst.op)) {
         hide_forbidden_constants(module_, id);
-        if (!open_.empty()) phi_order_.note_chain(id);
+        if (loads_.is_in_loop()) phi_order_.note_chain(id);
       } else if (effect(inst.op) >= Effect::Terminator) {
         prepare_control(id, inst);
       }
@@ -44,6 +52,11 @@ class Preparer {
 
   void prepare_control(Id id, const Inst& inst) {
     if (is_opener(inst.op)) open_.push_back({!open_.empty() && open_.back().in_continuing});
+    if (inst.op == Op::Loop) {
+      loads_.open_loop(id);
+      last_header_phi_ = position_;
+      for ([[maybe_unused]] Id phi : phis(module_, id)) ++last_header_phi_;
+    }
     // A Scope is written as a switch on this constant.
     if (inst.op == Op::Scope) make_uint(module_, 0);
     if (inst.op == Op::Continuing) open_.back().in_continuing = true;
@@ -55,6 +68,7 @@ class Preparer {
     open_.pop_back();
     if (module_.op(inst.link()) != Op::Loop) return;
     if (module_.op(inst.prev) != Op::Latch) declare_undefined_values(inst.link());
+    loads_.close_loop(inst.link());
     phi_order_.order(inst.link());
   }
 
@@ -65,8 +79,10 @@ class Preparer {
 
   Module& module_;
   PhiOrder phi_order_;
+  LoadsBeforeLoops loads_;
   SmallVector<OpenRegion, 16> open_;
   uint32_t position_ = 0;
+  uint32_t last_header_phi_ = 0;  ///< Its position, in the loop that was opened last.
 };
 
 }  // namespace

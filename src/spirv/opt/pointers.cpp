@@ -15,14 +15,6 @@ bool is_array(const Module& module, Id type) {
   return module.op(type) == Op::TypeArray || module.op(type) == Op::TypeRuntimeArray;
 }
 
-/// In the Uniform class, a block is writable if it is a BufferBlock.
-bool is_uniform_block(const Module& module, Id root) {
-  if (module.op(root) != Op::Variable) return false;
-  Id type = pointee(module, module.type_of(root));
-  while (is_array(module, type)) type = member_type(module, type, 0);
-  return !has_trait(module, module[type], kBufferBlock);
-}
-
 /// Whether two paths part at constant indices, and each stays within the part that it has chosen.
 bool are_apart(const Module& module, Id type, const IdList& path, const IdList& other_path) {
   const auto [fork, other_fork] = std::ranges::mismatch(path, other_path);
@@ -163,17 +155,7 @@ Memory memory_of(const Context& context, Id pointer) {
   // Before legalization only the root's storage class is right.
   const Id root = root_of(module, pointer);
   const StorageClass storage = storage_class(module, module.type_of(root));
-  switch (storage) {
-    case StorageClass::Input:
-    case StorageClass::PushConstant:
-    case StorageClass::UniformConstant:
-    case StorageClass::TileAttachmentQCOM:
-    case StorageClass::TileImageEXT:
-    case StorageClass::ShaderRecordBufferKHR: return Memory::ReadOnly;
-    case StorageClass::Uniform:
-      return is_uniform_block(module, root) ? Memory::ReadOnly : Memory::External;
-    default: break;
-  }
+  if (is_read_only(module, root)) return Memory::ReadOnly;
   if (context.has_one_memory) return Memory::External;
   switch (storage) {
     case StorageClass::Function:

@@ -2,7 +2,7 @@
 
 // What can be told about pointers from the instructions that make them.
 
-#include "spirv/ir/types.h"
+#include "spirv/ir/variables.h"
 #include "spirv/opt/context.h"
 
 namespace whittle::spirv {
@@ -10,19 +10,6 @@ namespace whittle::spirv {
 /// Memories that cannot overlap each other.
 enum class Memory : uint8_t { Local, Output, Workgroup, External, ReadOnly };
 inline constexpr size_t kWritableMemories = 4;
-
-/// What a chain of access chains and copies starts from: a variable, or a pointer of unknown
-/// origin.
-inline Id root_of(const Module& module, Id pointer) {
-  while (is_access_chain(module.op(pointer)) || module.op(pointer) == Op::CopyObject) {
-    pointer = module[pointer].pointer();
-  }
-  return pointer;
-}
-
-inline bool is_local_variable(const Inst& inst) {
-  return inst.op == Op::Variable && !inst.is_global;
-}
 
 inline bool may_use_pointer(Op op) {
   return !is_lanewise(op) && !is_marker(op) && op != Op::CompositeExtract && op != Op::Exit;
