@@ -1,5 +1,7 @@
 #include "spirv/opt/dead_code.h"
 
+#include <boost/unordered/unordered_flat_map.hpp>
+
 #include "spirv/ir/annotations.h"
 #include "spirv/ir/constants.h"
 #include "spirv/ir/debug_info.h"
@@ -16,15 +18,37 @@ bool gathers_lanes(Op op) {
   return op == Op::CompositeInsert || op == Op::CompositeConstruct || op == Op::VectorShuffle;
 }
 
-/// Whether the value is computed, in a few steps, from a load of workgroup memory.
-bool reads_workgroup_memory(const Module& module, Id value, uint32_t steps_left = 4) {
-  const Inst& inst = module[value];
-  if (inst.op == Op::Load) {
-    return storage_class(module, module.type_of(inst.pointer())) == spv::StorageClass::Workgroup;
+bool loads_from(const Module& module, const Inst& inst, spv::StorageClass storage) {
+  return inst.op == Op::Load && storage_class(module, module.type_of(inst.pointer())) == storage;
+}
+
+/// The branches in a loop whose conditions depend on what the loop loads from workgroup memory.
+IdList tests_of_workgroup_memory(const Module& module, Id loop) {
+  using enum spv::StorageClass;
+  boost::unordered_flat_map<uint32_t, IdList> users;
+  IdList pending;
+  const Module::Range inside = module.between(loop, module[loop].link());
+  for (Id id : inside) {
+    const Inst& inst = module[id];
+    if (loads_from(module, inst, Workgroup) || loads_from(module, inst, TaskPayloadWorkgroupEXT)) {
+      pending.push_back(id);
+    }
   }
-  return steps_left > 0 && !inst.is_global && inst.count <= 4 && inst.any_id([&](Id operand) {
-    return reads_workgroup_memory(module, operand, steps_left - 1);
-  });
+  if (pending.empty()) return {};
+  for (Id id : inside) {
+    const Inst& inst = module[id];
+    inst.for_each_id([&](Id operand) { users[operand.index].push_back(id); });
+    // A value may reach a test through a local variable.
+    if (inst.op == Op::Store) users[id.index].push_back(root_of(module, inst.pointer()));
+  }
+  IdList tests;
+  while (!pending.empty()) {
+    const Id id = pending.back();
+    pending.pop_back();
+    if (is_opener(module.op(id)) || module.op(id) == Op::Latch) tests.push_back(id);
+    for (Id user : std::exchange(users[id.index], {})) pending.push_back(user);
+  }
+  return tests;
 }
 
 }  // namespace
@@ -65,13 +89,9 @@ void DeadCodeRemover::keep_waiting_loops() {
   for (size_t next = 0; next < loops_.size();) {
     const Id loop = loops_[next++];
     if (demand_of(loop) != 0) continue;
-    for (Id id : module_.between(loop, module_[loop].link())) {
-      const Inst& inst = module_[id];
-      // The loops inside this one come next in the list, and need no look of their own.
-      next += inst.op == Op::Loop;
-      const bool tests = inst.op == Op::If || (inst.op == Op::Latch && inst.count > 0);
-      if (tests && reads_workgroup_memory(module_, inst.condition())) demand(id, kAll);
-    }
+    for (Id test : tests_of_workgroup_memory(module_, loop)) demand(test, kAll);
+    // The loops inside this one come next in the list, and need no look of their own.
+    for (Id id : module_.between(loop, module_[loop].link())) next += module_.op(id) == Op::Loop;
   }
   loops_.clear();
 }

@@ -161,7 +161,8 @@ Memory memory_of(const Context& context, Id pointer) {
     case StorageClass::Function:
     case StorageClass::Private: return Memory::Local;
     case StorageClass::Output: return Memory::Output;
-    case StorageClass::Workgroup: return Memory::Workgroup;
+    case StorageClass::Workgroup:
+    case StorageClass::TaskPayloadWorkgroupEXT: return Memory::Workgroup;
     default: return Memory::External;
   }
 }

@@ -203,7 +203,7 @@ void Promoter::scan_chain(Inst& chain) {
   }
 }
 
-void Promoter::scan_access(Id pointer, bool is_store) {
+[[gnu::always_inline]] inline void Promoter::scan_access(Id pointer, bool is_store) {
   const uint32_t index = variable_index(pointer);
   if (index == kNoVariable) return;
   Variable& variable = variables_[index];

@@ -309,8 +309,7 @@ class Simplifier::Walk {
   Region& open_region(Id opener) {
     regions_.reserve(kUsualDepth);
     module_[opener].scratch = static_cast<uint32_t>(regions_.size());
-    Region& region =
-        regions_.emplace_back(Region{opener, builder_.values.block(), edge_from(opener, 0)});
+    Region& region = regions_.emplace_back(opener, builder_.values.block(), edge_from(opener, 0));
     open_arm(region);
     region.first_arm = region.arm;
     return region;
@@ -442,7 +441,8 @@ class Simplifier::Walk {
     const Id header = module_.create(Op::Loop, {});
     module_[header].scratch = builder_.values.block();
     // The loop may be waiting for another invocation to write workgroup memory.
-    memory_.clobber(promoter_.memories_written_in(id) | memory_bit(Memory::Workgroup), header);
+    const Memory shared = context_.has_one_memory ? Memory::External : Memory::Workgroup;
+    memory_.clobber(promoter_.memories_written_in(id) | memory_bit(shared), header);
     Id code = module_.next(id);
     for (; module_.op(code) == Op::Phi; code = module_.next(code)) {
       Inst& phi = module_[code];
