@@ -70,9 +70,8 @@ ValueSet Domain::set_of(llvm::Constant& constant) {
   if (!type->isPointerTy() || type->getPointerAddressSpace() != 0) return ValueSet::kAnything;
   if (constant.isNullValue()) return sets_.constant(kNull);
   if (auto* function = llvm::dyn_cast<llvm::Function>(&constant)) {
-    // Code gets the address of an imported function itself, but an initializer that of a thunk.
     return sets_.constant(
-        member(Address{.object = function, .may_be_twin = function->hasDLLImportStorageClass()}));
+        member(Address{.object = function, .may_be_twin = may_have_stub(*function)}));
   }
 
   auto* step = llvm::dyn_cast<llvm::GEPOperator>(&constant);

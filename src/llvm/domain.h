@@ -36,7 +36,7 @@ class Domain {
     llvm::GlobalObject* object = nullptr;
     OffsetPattern offsets;
     /// The pointer may lead to a *twin* of the object, which means the same but lies elsewhere:
-    /// another module's copy of it, or the thunk of a `dllimport` function.
+    /// another module's copy of it, or a stub that jumps to a function.
     bool may_be_twin = false;
   };
 

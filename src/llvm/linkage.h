@@ -2,6 +2,7 @@
 
 #include <llvm/IR/Function.h>
 #include <llvm/IR/InstrTypes.h>
+#include <llvm/IR/Module.h>
 
 namespace whittle::plugin {
 
@@ -24,6 +25,19 @@ inline bool is_private(const llvm::Function& function) {
 inline bool may_be_another_copy(const llvm::GlobalObject& object) {
   return !object.hasLocalLinkage() &&
          (!object.hasExactDefinition() || !object.isDSOLocal() || object.hasComdat());
+}
+
+/// Whether code gets the address of `function` itself, while an initializer may get that of a
+/// stub. So it is with an imported function. So it is too with one that a shared library exports
+/// but binds locally: the loader fills in the PLT entry of a program that is not
+/// position-independent.
+inline bool may_have_stub(const llvm::Function& function) {
+  const llvm::Module& module = *function.getParent();
+  const bool may_be_in_library = module.getPICLevel() != llvm::PICLevel::NotPIC &&
+                                 module.getPIELevel() == llvm::PIELevel::Default;
+  const bool is_exported = !function.hasLocalLinkage() && !function.hasHiddenVisibility();
+  return function.hasDLLImportStorageClass() ||
+         (may_be_in_library && is_exported && function.isDSOLocal());
 }
 
 /// Whether the call's arguments would arrive as the function's parameters.

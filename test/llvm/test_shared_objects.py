@@ -56,3 +56,28 @@ def test_the_other_copy_behaves_as_without_the_plugin(llvm, plugin, tmp_path, sh
     llvm("clang", *flags, *library, cwd=tmp_path)
     llvm("clang", *flags, "main.cpp", tmp_path / "libops.so", cwd=tmp_path)
     assert subprocess.check_output([tmp_path / "a.out"], text=True) == "7 12"
+
+
+def test_a_table_may_hold_the_programs_plt_entries(llvm, plugin, tmp_path):
+    (tmp_path / "lib.c").write_text("""
+        int add(int a, int b) { return a + b; }
+        int mul(int a, int b) { return a * b; }
+        static int (*current)(int, int) = add;
+        void choose_mul(void) { current = mul; }
+        int calculate(void) { return current(3, 4); }
+    """)
+    (tmp_path / "main.c").write_text("""
+        #include <stdio.h>
+        int add(int, int), calculate(void);
+        void choose_mul(void);
+        int main(void) {
+          int (*volatile taken)(int, int) = add;
+          printf("%d", calculate());
+          choose_mul();
+          printf(" %d", calculate());
+        }
+    """)
+    flags = ["-O2", f"-fpass-plugin={plugin}", "-fPIC", "-fno-semantic-interposition"]
+    llvm("clang", *flags, "-shared", "lib.c", "-o", "libops.so", cwd=tmp_path)
+    llvm("clang", "-fno-pic", "-no-pie", "main.c", tmp_path / "libops.so", cwd=tmp_path)
+    assert subprocess.check_output([tmp_path / "a.out"], text=True) == "7 12"
