@@ -4,12 +4,30 @@
 
 #include <fmt/core.h>
 
+#include "sil/ir/scan.h"
+
 namespace whittle::sil::autodiff {
+namespace {
+
+/// `S.f()` from the display name of a member. That is `S<A>.f()` in a constrained extension, and
+/// `f() in S #1 in main()` in a local type.
+std::string member_path(std::string_view display_name) {
+  constexpr std::string_view kIn = " in ";
+  const size_t context = display_name.find(kIn);
+  std::string path(display_name.substr(0, context));
+  if (context != npos)
+    path = fmt::format("{}.{}", name_at(display_name, context + kIn.size()), path);
+  for (size_t open = 0; (open = path.find('<')) != npos;)
+    path.erase(open, skip_group(path, open) - open);
+  return path;
+}
+
+}  // namespace
 
 void require_movable(Type type, Leaves& leaves, const Module& module, const SourceLocation& place) {
-  std::set<std::string_view> functions;
+  std::set<std::string> functions;
   for (const Function* function : module.functions()) {
-    if (!is_library(*function)) functions.insert(function->display_name);
+    if (!is_library(*function)) functions.insert(member_path(function->display_name));
   }
   const auto refuse = [&](const std::string& guard) {
     fail(place, fmt::format("cannot move '{}' as a whole, which would bypass {}; give it a "

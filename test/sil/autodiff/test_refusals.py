@@ -164,6 +164,23 @@ REFUSALS = {
         struct Model: Differentiable { var w = 0.0 { didSet { w = min(w, 1) } } }
         func step(_ model: inout Model) { model.move(by: model) }  // here""",
     ),
+    "move_past_an_observer_of_a_local_type": (
+        "the observer of 'Model.w'",
+        """func f(_ x: Double) -> Double { x }
+        func step() {
+          struct Model: Differentiable { var w = 0.0 { didSet { w = min(w, 1) } } }
+          var model = Model()
+          model.move(by: model)  // here
+        }""",
+    ),
+    "move_past_a_move_in_a_constrained_extension": (
+        "the move(by:) of 'Part'",
+        """func f(_ x: Double) -> Double { x }
+        struct Part<T> { var w: T }
+        extension Part where T == Double { mutating func move(by other: Part) { w -= other.w } }
+        struct Model: Differentiable { var part: Part<Double> }
+        func step(_ model: inout Model) { model.move(by: model) }  // here""",
+    ),
     "move_past_a_wrapper": (
         "the property wrapper 'Unit'",
         """func f(_ x: Double) -> Double { x }
