@@ -67,12 +67,16 @@ bool write_device(const std::string& path, std::string_view bytes, bool waits_fo
          write_all(file.number(), bytes);
 }
 
-bool write_over(const std::string& path, std::string_view bytes, const struct stat& old,
-                bool is_source) {
-  // A rename would not ask for the file's permission, and neither would a write by root.
-  if ((old.st_mode & (S_IWUSR | S_IWGRP | S_IWOTH)) == 0) {
+/// A rename would not ask for the file's permission, and neither would a write by root.
+void require_write_bit(const std::string& path, const struct stat& status) {
+  if ((status.st_mode & (S_IWUSR | S_IWGRP | S_IWOTH)) == 0) {
     throw Error("cannot write " + path + ": it is read-only");
   }
+}
+
+bool write_over(const std::string& path, std::string_view bytes, const struct stat& old,
+                bool is_source) {
+  require_write_bit(path, old);
   if (eaccess(path.c_str(), W_OK) != 0) return false;
 
   // Writing in place would also change the file's other hard links, and one may be an input.
@@ -133,6 +137,11 @@ std::string read_file(const std::string& path, size_t max_bytes) {
 
 bool is_standard_output(std::string_view path) {
   return path == "-" || path == "/dev/stdout" || path == "/dev/fd/1" || path == "/proc/self/fd/1";
+}
+
+void refuse_read_only(const std::string& path) {
+  struct stat status{};
+  if (stat(path.c_str(), &status) == 0) require_write_bit(path, status);
 }
 
 void write_file(const std::string& path, std::string_view bytes, WriteOptions options) {

@@ -16,6 +16,9 @@ std::string read_file(const std::string& path, size_t max_bytes = kMaxFileBytes)
 /// Whether `path` is "-" or another name for standard output.
 bool is_standard_output(std::string_view path);
 
+/// Throws the Error that `write_file` would for a read-only file, where another program will write.
+void refuse_read_only(const std::string& path);
+
 struct WriteOptions {
   /// Otherwise a named pipe that nothing reads is an error.
   bool waits_for_reader = true;

@@ -94,6 +94,37 @@ def test_swift_errors_are_passed_on_and_keep_the_output(sil, write):
     assert output.read_text() == "before"
 
 
+@pytest.mark.parametrize("command", ["emit", "build"])
+@pytest.mark.parametrize("name", ["a.swift", "link"])
+def test_output_may_not_replace_a_source(sil, tmp_path, command, name):
+    source = tmp_path / "a.swift"
+    source.write_text("print(1)\n")
+    (tmp_path / "link").symlink_to(source)
+    done = sil(command, source, "-o", tmp_path / name)
+    assert done.returncode == 1
+    assert "would replace the source" in done.stderr
+    assert source.read_text() == "print(1)\n"
+
+
+def test_build_keeps_a_read_only_output(sil, tmp_path):
+    source, output = tmp_path / "a.swift", tmp_path / "out"
+    source.write_text("print(1)\n")
+    output.write_text("old")
+    output.chmod(0o444)
+    done = sil("build", source, "-o", output)
+    assert done.returncode == 1
+    assert "it is read-only" in done.stderr
+    assert output.read_text() == "old"
+
+
+def test_failed_link_keeps_the_output(sil, write):
+    output = write("program", "before")
+    done = sil("build", write("a.swift", '@_silgen_name("absent") func f()\nf()\n'), "-o", output)
+    assert done.returncode == 1
+    assert "absent" in done.stderr
+    assert output.read_text() == "before"
+
+
 def test_says_so_without_swiftc(sil, tmp_path):
     (tmp_path / "a.swift").write_text("")
     result = sil("emit", tmp_path / "a.swift", env={"PATH": str(tmp_path)})

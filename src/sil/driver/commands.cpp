@@ -1,6 +1,7 @@
 #include "sil/driver/commands.h"
 
 #include <cstdio>
+#include <filesystem>
 
 #include <fmt/core.h>
 
@@ -83,12 +84,30 @@ void require_no_derivatives(std::string_view emitted, const std::string& fault) 
     throw Error(fault + "\nnote: swiftc alone cannot build code that uses WhittleDiff's operators");
 }
 
+void refuse_to_replace_source(const SwiftOptions& swift, const std::string& output) {
+  for (const std::string& source : swift.sources) {
+    std::error_code is_missing;
+    if (std::filesystem::equivalent(source, output, is_missing))
+      throw Error(fmt::format("the output {} would replace the source {}", output, source));
+  }
+}
+
+void install_program(const std::string& program, const std::string& output) {
+  namespace fs = std::filesystem;
+  write_file(output, read_file(program, fs::file_size(program)));
+  if (is_standard_output(output) || !fs::is_regular_file(output)) return;
+  // The linker's mode follows the umask. Another user's file may refuse it, as it would the linker.
+  std::error_code ignored;
+  fs::permissions(output, fs::status(program).permissions(), ignored);
+}
+
 std::string only_programs(std::string_view cause) {
   return fmt::format("warning: Whittle optimizes only self-contained programs: {}", cause);
 }
 
 /// Returns nothing on success, or else a warning that says why swiftc must build the sources alone.
-std::string build_optimized(const BuildCommand& build, const std::string& emitted) {
+std::string build_optimized(const BuildCommand& build, const std::string& emitted,
+                            const std::string& program) {
   const SwiftOptions& swift = build.swift;
   const bool has_main = has_function(emitted, [](std::string_view name) { return name == "main"; });
   std::string fault = has_main ? explain_round_trip_fault(emitted, swift)
@@ -96,7 +115,7 @@ std::string build_optimized(const BuildCommand& build, const std::string& emitte
   if (!fault.empty()) return fault;
   try {
     const auto module = optimize_emitted(emitted, swift, build.options);
-    const ProcessResult result = compile_sil(print(*module), swift, build.output);
+    const ProcessResult result = compile_sil(print(*module), swift, program);
     if (result.succeeded) return {};
     fault = "swiftc refuses the optimized SIL:\n" + std::string(trim(result.diagnostics));
   } catch (const Error& error) {
@@ -117,6 +136,7 @@ std::string build_optimized(const BuildCommand& build, const std::string& emitte
 }  // namespace
 
 int EmitCommand::run() const {
+  refuse_to_replace_source(swift, output);
   const std::string emitted = emit_sil(swift, raw ? Stage::Raw : Stage::Canonical);
   const std::string unsupported = SwiftcFlags(swift.swiftc_flags).explain_unsupported();
   const std::string warning =
@@ -162,19 +182,26 @@ std::unique_ptr<Module> optimize_emitted(const std::string& emitted, const Swift
 }
 
 int BuildCommand::run() const {
+  refuse_to_replace_source(swift, output);
+  refuse_read_only(output);
   const std::string unsupported = SwiftcFlags(swift.swiftc_flags).explain_unsupported();
   const bool needs_sil = unsupported.empty() || may_import_whittle_diff(swift);
   const std::string emitted = needs_sil ? emit_sil(swift, Stage::Canonical) : std::string();
+  // A linker that fails removes its output. But other products go beside it, or hold its name.
+  const TemporaryFolder folder;
+  const std::string product = unsupported.empty() ? folder.file("program") : output;
   const std::string warning =
-      unsupported.empty() ? build_optimized(*this, emitted) : only_programs(unsupported);
-  if (warning.empty()) return 0;
-  require_no_derivatives(emitted, warning);
-  const ProcessResult plain = compile_sources(swift, output);
-  if (!plain.succeeded) throw Error("swiftc failed:\n" + std::string(trim(plain.diagnostics)));
-  // `emit_sil` has passed on swiftc's warnings already.
-  if (!needs_sil) std::fputs(plain.diagnostics.c_str(), stderr);
-  fmt::print(stderr, "{}\nnote: whittle built {} from the sources, without optimizing it\n",
-             warning, output);
+      unsupported.empty() ? build_optimized(*this, emitted, product) : only_programs(unsupported);
+  if (!warning.empty()) {
+    require_no_derivatives(emitted, warning);
+    const ProcessResult plain = compile_sources(swift, product);
+    if (!plain.succeeded) throw Error("swiftc failed:\n" + std::string(trim(plain.diagnostics)));
+    // `emit_sil` has passed on swiftc's warnings already.
+    if (!needs_sil) std::fputs(plain.diagnostics.c_str(), stderr);
+    fmt::print(stderr, "{}\nnote: whittle built {} from the sources, without optimizing it\n",
+               warning, output);
+  }
+  if (unsupported.empty()) install_program(product, output);
   return 0;
 }
 
