@@ -288,6 +288,17 @@ def test_a_library_keeps_a_weak_definition_weak(ok, files, listing):
     assert re.findall(r"OpReturnValue (.*)", listing("out.spv")) == ["%uint_2"]
 
 
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_weak_definition_goes_with_its_decorations(ok, files, listing, order):
+    marks = "OpDecorate %cell Constant\nOpDecorate %cell LinkageAttributes"
+    weak = definitions("WeakAMD", 1).replace("OpDecorate %cell LinkageAttributes", marks)
+    assert marks in weak
+    ok("link", "--create-library", *files(*[weak, definitions("Export", 2)][::order]))
+    text = listing("out.spv")
+    assert re.findall(r"OpVariable .* (%uint_.*)", text) == ["%uint_2"]
+    assert not re.search(r"OpDecorate \S+ Constant", text)
+
+
 @pytest.mark.parametrize("linkages", ["WeakAMD Export Export", "WeakAMD LinkOnceODR Export"])
 def test_a_weak_definition_excuses_no_other(refused, files, linkages):
     parts = [definitions(linkage, 0) for linkage in linkages.split()]

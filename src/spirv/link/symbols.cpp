@@ -73,7 +73,8 @@ void bind(Module& module, const Symbol& symbol, Id target) {
   if (signature(module, symbol.id) != signature(module, target)) {
     fail(symbol, "has different types in two modules");
   }
-  if (decoration_key(module, symbol.id) != decoration_key(module, target)) {
+  // What replaces a weak definition is meant to differ from it, and brings its own decorations.
+  if (!symbol.is_weak() && decoration_key(module, symbol.id) != decoration_key(module, target)) {
     fail(symbol, "has different decorations in two modules");
   }
   // Functions are in no list of their own, and `replace` takes an instruction out of one.
