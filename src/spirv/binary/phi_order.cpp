@@ -1,92 +1,104 @@
 #include "spirv/binary/phi_order.h"
 
+#include "spirv/binary/pasting.h"
 #include "spirv/ir/regions.h"
 #include "spirv/ir/types.h"
 
 namespace whittle::spirv {
 namespace {
 
-/// A value that is computed from more instructions than this is taken to read through a chain.
+/// A value that is computed from more instructions than this is taken to come from a lookup.
 constexpr uint32_t kMaxSearchedOperands = 32;
+
+/// Follows the next values of a loop's phis back to the phis, which are variables in a translation.
+class LookupSearch {
+ public:
+  LookupSearch(Module& module, Id loop)
+      : module_(module), start_(module[loop].scratch), seen_(1U << 31 | start_ << 1) {}
+
+  bool comes_from_lookup(Id value) const {
+    IdList pending;
+    if (varies(value)) pending.push_back(value);
+    for (uint32_t searched = 0; !pending.empty(); ++searched) {
+      const Inst& inst = module_[pending.back()];
+      pending.pop_back();
+      if (inst.op == Op::Phi) continue;
+      const size_t before = pending.size();
+      inst.for_each_id([&](Id operand) {
+        if (varies(operand)) pending.push_back(operand);
+      });
+      if (searched >= kMaxSearchedOperands || (is_lookup(inst) && pending.size() > before)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /// Marks all that the lookups behind `value` are computed from.
+  void mark_indices(Id value) {
+    IdList pending;
+    const auto reach = [&](Id id, uint32_t mark) {
+      if (!varies(id) || module_[id].cache == mark || is_index(id)) return;
+      module_[id].cache = mark;
+      if (module_.op(id) != Op::Phi) pending.push_back(id);
+    };
+    reach(value, seen_);
+    while (!pending.empty()) {
+      const Inst& inst = module_[pending.back()];
+      pending.pop_back();
+      const uint32_t mark = is_lookup(inst) ? seen_ | kIndexBit : inst.cache;
+      inst.for_each_id([&](Id operand) { reach(operand, mark); });
+    }
+  }
+
+  bool is_index(Id value) const { return module_[value].cache == (seen_ | kIndexBit); }
+
+ private:
+  static constexpr uint32_t kIndexBit = 1;
+
+  bool varies(Id value) const {
+    return !module_[value].is_global && module_[value].scratch > start_;
+  }
+  bool is_lookup(const Inst& inst) const {
+    return is_pointer(module_, inst.type) || hides_its_operands(inst.op);
+  }
+
+  Module& module_;
+  const uint32_t start_;
+  /// A mark that is neither a position nor the mark of another loop.
+  const uint32_t seen_;
+};
 
 }  // namespace
 
-bool PhiOrder::varies_in(Id loop, Id value) const {
-  return !module_[value].is_global && module_[value].scratch > module_[loop].scratch;
-}
-
-// A phi is a variable in the translation, so the search need not look behind one.
-bool PhiOrder::reads_through_chain(Id loop, Id value) const {
-  IdList pending;
-  if (varies_in(loop, value)) pending.push_back(value);
-  for (uint32_t searched = 0; !pending.empty(); ++searched) {
-    const Inst& inst = module_[pending.back()];
-    pending.pop_back();
-    if (inst.op == Op::Phi) continue;
-    const size_t before = pending.size();
-    inst.for_each_id([&](Id operand) {
-      if (varies_in(loop, operand)) pending.push_back(operand);
-    });
-    if (searched >= kMaxSearchedOperands ||
-        (is_pointer(module_, inst.type) && pending.size() > before)) {
-      return true;
-    }
-  }
-  return false;
-}
-
-// Marks stay, so that each instruction is visited once however deeply loops nest.
-void PhiOrder::mark_indices(Id loop) {
-  feeds_chain_.resize(module_.id_limit());
-  IdList pending;
-  for (; !chains_.empty() && varies_in(loop, chains_.back()); chains_.pop_back()) {
-    pending.push_back(chains_.back());
-  }
-  while (!pending.empty()) {
-    const Inst& inst = module_[pending.back()];
-    pending.pop_back();
-    inst.for_each_id([&](Id operand) {
-      if (module_[operand].is_global || feeds_chain_[operand.index]) return;
-      feeds_chain_[operand.index] = true;
-      if (module_.op(operand) != Op::Phi) pending.push_back(operand);
-    });
-  }
-}
-
-void PhiOrder::order(Id loop) {
-  const Id latch = module_.prev(module_[loop].link());
-  if (module_.op(latch) != Op::Latch || !has_phis(module_, loop) ||
-      !has_phis(module_, module_.next(loop))) {
-    return;
-  }
+void order_phis(Module& module, Function& function, Id loop) {
+  const Id latch = module.prev(module[loop].link());
+  const bool has_several = has_phis(module, loop) && has_phis(module, module.next(loop));
+  if (module.op(latch) != Op::Latch || !has_several) return;
+  LookupSearch search(module, loop);
   IdList readers;
-  for (Id phi : phis(module_, loop)) {
-    if (reads_through_chain(loop, module_[phi][1])) readers.push_back(phi);
+  for (Id phi : phis(module, loop)) {
+    if (search.comes_from_lookup(module[phi][1])) readers.push_back(phi);
   }
+  if (readers.size() > 1) {
+    for (Id phi : readers) search.mark_indices(module[phi][1]);
+  }
+
   Id last = loop;
   const auto put_next = [&](Id phi) {
-    if (module_.next(last) != phi) module_.move_before(module_.next(last), phi, phi);
+    if (module.next(last) != phi) module.move_before(module.next(last), phi, phi);
     last = phi;
   };
-  if (readers.size() == 1) put_next(readers[0]);
-  if (readers.size() <= 1) return;
-
-  mark_indices(loop);
-  IdList indices;
   for (Id phi : readers) {
-    if (!feeds_chain_[phi.index]) {
-      put_next(phi);
-    } else {
-      // SPIRV-Cross gives the copy of a pointer no variable, so pointers go first.
-      indices.insert(is_pointer(module_, module_.type_of(phi)) ? indices.begin() : indices.end(),
-                     phi);
-    }
+    if (!search.is_index(phi)) put_next(phi);
   }
-  for (Id phi : indices) {
+  bool has_assigned_index = false;
+  for (Id phi : readers) {
+    if (!search.is_index(phi)) continue;
     put_next(phi);
-    if (phi == indices[0]) continue;
-    Id& next_value = module_[phi].operand(1);
-    next_value = module_.emit_before(latch, Op::CopyObject, module_.type_of(phi), {next_value});
+    if (!std::exchange(has_assigned_index, true)) continue;
+    const Id copy = module.emit_before(latch, Op::CopyObject, module.type_of(phi));
+    evaluate_in_place(module, function, copy, std::exchange(module[phi].operand(1), copy));
   }
 }
 

@@ -1,40 +1,21 @@
 #pragma once
 
-#include <vector>
-
 #include "spirv/ir/module.h"
 
 namespace whittle::spirv {
 
-/// Orders the phis of loops so that SPIRV-Cross translates them rightly.
+/// Orders the phis of a loop so that SPIRV-Cross translates them rightly.
 ///
-/// Phis take their values all at once, but SPIRV-Cross assigns them one by one, and evaluates an
-/// access chain only where the loaded value is used:
+/// Phis take their values all at once, but SPIRV-Cross assigns them one by one. It overlooks that
+/// an access chain or an image read, pasted into a later assignment, needs the old value:
 ///
 ///   i = phi 0, i + 1;  sum = phi 0, sum + src[i]   becomes   i++;  sum += src[i];
 ///
-/// So a phi whose next value reads through a chain goes before the phis that index chains. Where
-/// two phis do both, no order serves, and a copy of the next value has it computed in time.
+/// So a phi whose next value comes from such a lookup goes before the phis that index lookups.
+/// Where two phis do both, no order serves, and a copy has the next value computed in time.
 ///
-/// It follows a forward walk that leaves each instruction's position in its `scratch`.
-class PhiOrder {
- public:
-  explicit PhiOrder(Module& module) : module_(module) {}
-
-  void note_chain(Id chain) { chains_.push_back(chain); }
-  /// For a loop whose End the walk has reached.
-  void order(Id loop);
-
- private:
-  bool varies_in(Id loop, Id value) const;
-  bool reads_through_chain(Id loop, Id value) const;
-  void mark_indices(Id loop);
-
-  Module& module_;
-  /// Those whose operands are not marked yet, in list order.
-  SmallVector<Id, 64> chains_;
-  /// By id: an access chain's base or index is computed from this value.
-  std::vector<bool> feeds_chain_;
-};
+/// The loop and all before it must have their positions in `scratch`. It marks the `cache` of the
+/// loop's values.
+void order_phis(Module& module, Function& function, Id loop);
 
 }  // namespace whittle::spirv

@@ -1,7 +1,8 @@
 #include "spirv/binary/prepare.h"
 
 #include "spirv/binary/forbidden_constants.h"
-#include "spirv/binary/loads_before_loops.h"
+#include "spirv/binary/pasted_loads.h"
+#include "spirv/binary/pasting.h"
 #include "spirv/binary/phi_order.h"
 #include "spirv/ir/constants.h"
 #include "spirv/ir/regions.h"
@@ -24,27 +25,34 @@ void hide_forbidden_constants(Module& module, Id id) {
 
 class Preparer {
  public:
-  explicit Preparer(Module& module) : module_(module), phi_order_(module), loads_(module) {}
+  Preparer(Module& module, Function& function)
+      : module_(module), function_(function), loads_(module, function) {}
 
-  void prepare(const Function& function) {
-    for (Id list : {function.parameters, function.variables}) {
+  void run() {
+    for (Id list : {function_.parameters, function_.variables}) {
       for (Id id : module_.list(list)) module_[id].scratch = 0;
     }
-    for (Id id : module_.list(function.body)) {
+    uint32_t position = 0;
+    for (Id id : module_.list(function_.body)) {
       Inst& inst = module_[id];
-      inst.scratch = ++position_;
+      inst.scratch = ++position;
       inst.cache = 0;
-      if (loads_.is_in_loop() && position_ > last_header_phi_) loads_.visit(inst);
-      if (forbids_some_constants(inst.op)) {
-        hide_forbidden_constants(module_, id);
-        if (loads_.is_in_loop()) phi_order_.note_chain(id);
-      } else if (effect(inst.op) >= Effect::Terminator) {
+      if (position >= looks_from_) loads_.visit_operands(inst);
+      if (effect(inst.op) == Effect::Pure) continue;
+      if (forbids_some_constants(inst.op)) hide_forbidden_constants(module_, id);
+      if (hides_its_operands(inst.op)) loads_.note_hiding(id);
+      if (effect(inst.op) >= Effect::Terminator) {
         prepare_control(id, inst);
+      } else if (effect(inst.op) >= Effect::Shared) {
+        loads_.note_write(inst);
       }
     }
+    loads_.finish();
   }
 
  private:
+  static constexpr uint32_t kNever = ~0U;
+
   struct OpenRegion {
     bool in_continuing;
     bool has_dead_end = false;
@@ -54,8 +62,8 @@ class Preparer {
     if (is_opener(inst.op)) open_.push_back({!open_.empty() && open_.back().in_continuing});
     if (inst.op == Op::Loop) {
       loads_.open_loop(id);
-      last_header_phi_ = position_;
-      for ([[maybe_unused]] Id phi : phis(module_, id)) ++last_header_phi_;
+      looks_from_ = inst.scratch + 1;
+      for ([[maybe_unused]] Id phi : phis(module_, id)) ++looks_from_;
     }
     // A Scope is written as a switch on this constant.
     if (inst.op == Op::Scope) make_uint(module_, 0);
@@ -69,7 +77,8 @@ class Preparer {
     if (module_.op(inst.link()) != Op::Loop) return;
     if (module_.op(inst.prev) != Op::Latch) declare_undefined_values(inst.link());
     loads_.close_loop(inst.link());
-    phi_order_.order(inst.link());
+    if (!loads_.is_in_loop()) looks_from_ = kNever;
+    order_phis(module_, function_, inst.link());
   }
 
   /// The writer leads the dead ends of a continuing part on to a label, whose phis need a value.
@@ -78,18 +87,18 @@ class Preparer {
   }
 
   Module& module_;
-  PhiOrder phi_order_;
-  LoadsBeforeLoops loads_;
+  Function& function_;
+  PastedLoads loads_;
   SmallVector<OpenRegion, 16> open_;
-  uint32_t position_ = 0;
-  uint32_t last_header_phi_ = 0;  ///< Its position, in the loop that was opened last.
+  /// The position from which operands are looked at: in a loop, past the phis of its header.
+  uint32_t looks_from_ = kNever;
 };
 
 }  // namespace
 
 void prepare_for_writing(Module& module) {
-  Preparer preparer(module);
-  for (const Function& function : module.functions) preparer.prepare(function);
+  define_buffer_references(module);
+  for (Function& function : module.functions) Preparer(module, function).run();
 }
 
 }  // namespace whittle::spirv

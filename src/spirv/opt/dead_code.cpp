@@ -1,7 +1,5 @@
 #include "spirv/opt/dead_code.h"
 
-#include <boost/unordered/unordered_flat_map.hpp>
-
 #include "spirv/ir/annotations.h"
 #include "spirv/ir/constants.h"
 #include "spirv/ir/debug_info.h"
@@ -71,6 +69,8 @@ Census DeadCodeRemover::run(Function& function) {
   keep_waiting_loops();
   drain_worklist();
   Census census = sweep(function);
+  if (changed_lanes_ && context_.has_debug_info) forget_altered_vectors(function);
+  partly_live_.clear();
   if (changed_lanes_) module_.resolve_list(function.body);
   return census;
 }
@@ -246,6 +246,7 @@ Census DeadCodeRemover::sweep(Function& function) {
         forget_described_value(module_, id);
       }
     } else {
+      if (context_.has_debug_info && tracks_lanes_) note_dead_lanes(id, inst);
       if (tracks_lanes_ && gathers_lanes(inst.op)) drop_dead_lanes(id, inst);
       census.count(module_, inst);
     }
@@ -262,14 +263,42 @@ void DeadCodeRemover::drop_dead_lanes(Id id, Inst& inst) {
   if (inst.op == Op::CompositeInsert && shape(module_, inst.type).is_vector() && is_live(inst[1]) &&
       (demand_of(id) >> inst.word(2) & 1) == 0) {
     module_.replace(id, inst[1]);
-    changed_lanes_ = true;
+    note_altered(id);
     return;
   }
   inst.for_each_id([&](Id& operand) {
     if (is_live(operand)) return;
     operand = make_undef(module_, module_.type_of(operand));
-    changed_lanes_ = true;
+    note_altered(id);
   });
+}
+
+void DeadCodeRemover::note_dead_lanes(Id id, const Inst& inst) {
+  if (!info(inst.op).has_type) return;
+  const uint64_t all = low_bits(shape(module_, inst.type).lanes);
+  if ((demand_of(id) & all) != all) partly_live_.emplace(id.index, false);
+}
+
+void DeadCodeRemover::note_altered(Id id) {
+  changed_lanes_ = true;
+  if (context_.has_debug_info) partly_live_[id.index] = true;
+}
+
+/// A dead lane that has changed spreads to the dead lanes of what is computed from it, where only a
+/// debugger would see it.
+void DeadCodeRemover::forget_altered_vectors(const Function& function) {
+  const auto is_altered = [&](Id id) {
+    const auto found = partly_live_.find(id.index);
+    return found != partly_live_.end() && found->second;
+  };
+  for (Id id : module_.list(function.body)) {
+    const Inst& inst = module_[id];
+    // The operands of a loop's phi may come later.
+    if (inst.op != Op::Phi && !inst.any_id(is_altered)) continue;
+    if (inst.op == Op::DebugInst) forget_described_value(module_, id);
+    if (const auto found = partly_live_.find(id.index); found != partly_live_.end())
+      found->second = true;
+  }
 }
 
 }  // namespace whittle::spirv

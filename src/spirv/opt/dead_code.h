@@ -1,5 +1,7 @@
 #pragma once
 
+#include <boost/unordered/unordered_flat_map.hpp>
+
 #include "spirv/opt/census.h"
 #include "spirv/opt/context.h"
 
@@ -48,6 +50,9 @@ class DeadCodeRemover {
   bool is_live_with(Id owner, Id id);
   Census sweep(Function& function);
   void drop_dead_lanes(Id id, Inst& inst);
+  void note_dead_lanes(Id id, const Inst& inst);
+  void note_altered(Id id);
+  void forget_altered_vectors(const Function& function);
   bool is_live(Id id) const {
     return id.index >= states_.size() || demand_of(id) != 0 || module_[id].is_global;
   }
@@ -58,6 +63,8 @@ class DeadCodeRemover {
   SmallVector<uint32_t, 512> states_;
   SmallVector<Id, 64> worklist_;
   IdList loops_;  ///< By the place of their End, from last to first.
+  /// With debug information: the vectors that have dead lanes, and whether one of those changed.
+  boost::unordered_flat_map<uint32_t, bool> partly_live_;
   bool tracks_lanes_ = false;
   bool changed_lanes_ = false;
 };

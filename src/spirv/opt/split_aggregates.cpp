@@ -26,13 +26,14 @@ class Splitter {
     if (worklist_.empty()) return false;
     for (Id id : module_.list(function_.body)) {
       if (may_use_pointer(module_.op(id))) scan(id);
+      if (given_up_ == worklist_.size()) return false;
     }
 
     bool changed = false;
     while (!worklist_.empty()) {
       const Id variable = worklist_.back();
       worklist_.pop_back();
-      if (!can_split(variable)) continue;
+      if (!is_tracked(variable) || !can_split(variable)) continue;
       split(variable);
       changed = true;
     }
@@ -63,6 +64,13 @@ class Splitter {
     if (inst.op == Op::Phi) {
       // Its operands may not have been scanned yet.
       if (is_pointer(module_, inst.type)) worklist_.clear();
+      return;
+    }
+    // An array that is indexed by a varying value is the usual survivor, and needs no further look.
+    if (is_access_chain(inst.op) && inst.count > 1 && !module_[inst[1]].is_constant &&
+        is_local_variable(module_[inst.pointer()]) && !context_.has_physical_addressing) {
+      given_up_ += std::exchange(module_[inst.pointer()].cache, 0) != 0;
+      inst.cache = 0;
       return;
     }
     if (inst.op == Op::CopyMemory && !inst.is_pinned &&
@@ -228,6 +236,7 @@ class Splitter {
   Module& module_;
   Function& function_;
   std::vector<Id> worklist_;
+  size_t given_up_ = 0;  ///< Of the variables in `worklist_`, during the scan.
   std::vector<SmallVector<Id, 6>> users_;
   boost::unordered_flat_map<uint32_t, Id> members_;
   IdList declarations_;

@@ -102,7 +102,9 @@ class _Generator:
             following = [*labels[at + 1 :], last]
             bits = self.block(label)
             if depth > 0 and self.random.random() < 0.4:
-                nested = self.random.choice([self.selection, self.selection, self.switch, self.loop])
+                nested = self.random.choice(
+                    [self.selection, self.selection, self.switch, self.loop]
+                )
                 bits = self.block(nested(bits, exits, depth - 1))
             sides = [*exits.own, *exits.switch, *exits.loop, *(n for n in following if n in named)]
             sides = [side for side in sides if side != following[0]]
@@ -126,7 +128,9 @@ class _Generator:
         targets = [labels[0], self.random.choice([*labels[1:], merge])]
         condition = self.test(bits)
         self.lines.append(f"OpSelectionMerge {merge} None")
-        self.lines.append(f"OpBranchConditional {condition} {' '.join(self.random.sample(targets, 2))}")
+        self.lines.append(
+            f"OpBranchConditional {condition} {' '.join(self.random.sample(targets, 2))}"
+        )
         self.construct(labels, {*targets, merge}, merge, replace(exits, own=(merge,)), depth)
         return merge
 

@@ -26,7 +26,9 @@ class Interpreter:
         self.blocks, self.globals, self.entry = {}, {}, None
         block = []
         for words in map(str.split, disassembly.splitlines()):
-            result, op, operands = (words[0], words[2], words[4:]) if "=" in words else (None, words[0], words[1:])
+            result, op, operands = (
+                (words[0], words[2], words[4:]) if "=" in words else (None, words[0], words[1:])
+            )
             if op == "OpLabel":
                 block = self.blocks[result] = []
                 self.entry = self.entry or result

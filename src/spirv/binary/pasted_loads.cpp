@@ -1,5 +1,6 @@
-#include "spirv/binary/loads_before_loops.h"
+#include "spirv/binary/pasted_loads.h"
 
+#include "spirv/binary/pasting.h"
 #include "spirv/ir/regions.h"
 
 namespace whittle::spirv {
@@ -21,7 +22,7 @@ bool is_invocations_own(const Module& module, Id pointer) {
 
 }  // namespace
 
-void LoadsBeforeLoops::open_loop(Id loop) {
+void PastedLoads::open_loop(Id loop) {
   // A phi takes its first value before the loop begins.
   for (Id phi : phis(module_, loop)) {
     if (is_in_loop()) visit_use(module_[phi][0]);
@@ -29,11 +30,12 @@ void LoadsBeforeLoops::open_loop(Id loop) {
   loops_.push_back({module_[loop].scratch});
 }
 
-void LoadsBeforeLoops::note_use(Id value) {
+void PastedLoads::note_use(Id value) {
   std::ranges::upper_bound(loops_, module_[value].scratch, {}, &Loop::start)->used.push_back(value);
 }
 
-void LoadsBeforeLoops::note_write(const Inst& inst) {
+void PastedLoads::note_write(const Inst& inst) {
+  if (loops_.empty() && hiding_.empty()) return;
   if (inst.op != Op::Store) {
     (effect(inst.op) == Effect::Barrier ? last_unknown_write_ : last_shared_effect_) = inst.scratch;
   } else if (const Id root = root_of(module_, inst.pointer()); is_own_variable(module_, root)) {
@@ -43,7 +45,7 @@ void LoadsBeforeLoops::note_write(const Inst& inst) {
   }
 }
 
-bool LoadsBeforeLoops::is_written_since(uint32_t position, Id pointer) const {
+bool PastedLoads::is_written_since(uint32_t position, Id pointer) const {
   const Id root = root_of(module_, pointer);
   if (is_read_only(module_, root)) return false;
   if (last_unknown_write_ > position) return true;
@@ -56,17 +58,36 @@ bool LoadsBeforeLoops::is_written_since(uint32_t position, Id pointer) const {
   return store != last_store_to_.end() && store->second > position;
 }
 
-/// The load keeps its id, and so its uses, as the copy.
-void LoadsBeforeLoops::copy_result(Id load) {
-  const Id original = module_.insert_before(load, module_.clone(load));
-  Inst& copy = module_[load];
+/// The instruction keeps its id, and so its uses, as the copy.
+void PastedLoads::copy_result(Id id) {
+  const Id original = module_.insert_before(id, module_.clone(id));
   module_[original].names = {};
-  copy.op = Op::CopyObject;
-  copy.literals = 0;
-  module_.set_operands(copy, {original});
+  evaluate_in_place(module_, function_, id, original);
 }
 
-void LoadsBeforeLoops::close_loop(Id loop) {
+bool PastedLoads::reads_what_is_written_later(Id id) const {
+  constexpr size_t kMaxSearched = 32;
+  IdList sources{id};
+  for (size_t next = 0; next < sources.size(); ++next) {
+    const Inst& inst = module_[sources[next]];
+    if (next == kMaxSearched ||
+        (inst.op == Op::Load && is_written_since(module_[id].scratch, inst.pointer()))) {
+      return true;
+    }
+    inst.for_each_id([&](Id operand) {
+      if (!module_[operand].is_global && module_.op(operand) != Op::Phi) sources.push_back(operand);
+    });
+  }
+  return false;
+}
+
+void PastedLoads::finish() {
+  for (Id id : hiding_) {
+    if (reads_what_is_written_later(id)) copy_result(id);
+  }
+}
+
+void PastedLoads::close_loop(Id loop) {
   for (Id phi : phis(module_, loop)) {
     for (Id value : module_[phi].args(1)) visit_use(value);
   }
@@ -78,7 +99,7 @@ void LoadsBeforeLoops::close_loop(Id loop) {
     Inst& inst = module_[id];
     if (!is_pasted(inst.op) || std::exchange(inst.cache, start) == start) continue;
     if (inst.op == Op::Load && shape(module_, inst.type).is_data &&
-        !is_pointer(module_, inst.type) && is_written_since(start, inst.pointer())) {
+        is_written_since(start, inst.pointer())) {
       copy_result(id);
     } else {
       inst.for_each_id([&](Id operand) { pending.push_back(operand); });

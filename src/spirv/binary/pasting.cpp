@@ -1,0 +1,73 @@
+#include "spirv/binary/pasting.h"
+
+#include <boost/unordered/unordered_flat_map.hpp>
+
+#include "spirv/ir/annotations.h"
+#include "spirv/ir/regions.h"
+#include "spirv/ir/types.h"
+
+namespace whittle::spirv {
+namespace {
+
+Id add_reference_variable(Module& module, Function& function, Id type) {
+  const Id variable = create_temporary(module, function, type);
+  decorate(module, variable, spv::Decoration::AliasedPointer);
+  return variable;
+}
+
+bool is_undefined_reference(const Module& module, Id id) {
+  const Inst& inst = module[id];
+  return inst.op == Op::Undef && is_pointer(module, inst.type) && shape(module, inst.type).is_data;
+}
+
+}  // namespace
+
+void evaluate_in_place(Module& module, Function& function, Id id, Id value) {
+  Inst& inst = module[id];
+  inst.op = Op::CopyObject;
+  inst.literals = 0;
+  if (is_pointer(module, inst.type) && shape(module, inst.type).is_data) {
+    const Id variable = add_reference_variable(module, function, inst.type);
+    module.emit_before(id, Op::Store, {}, {variable, value});
+    value = variable;
+    inst.op = Op::Load;
+  }
+  module.set_operands(inst, {value});
+}
+
+void define_buffer_references(Module& module) {
+  if (!module.declares(spv::Capability::PhysicalStorageBufferAddresses)) return;
+  IdList undefined;
+  for (Id id : module.list(Section::Globals)) {
+    module[id].for_each_id([&](Id operand) {
+      if (module.op(operand) == Op::Undef) module[operand].scratch = 1;
+    });
+    if (!is_undefined_reference(module, id)) continue;
+    // Its `scratch` says whether a constant names it.
+    module[id].scratch = 0;
+    undefined.push_back(id);
+  }
+  if (undefined.empty()) return;
+
+  for (Function& function : module.functions) {
+    boost::unordered_flat_map<uint32_t, Id> loads;
+    const Id start = function.is_graph ? module.next(function.body) : function.body;
+    for (Id id : module.list(function.body)) {
+      module[id].for_each_id([&](Id& operand) {
+        if (!is_undefined_reference(module, operand)) return;
+        Id& load = loads[operand.index];
+        if (!load) {
+          const Id type = module.type_of(operand);
+          const Id variable = add_reference_variable(module, function, type);
+          load = module.insert_after(start, module.create(Op::Load, type, {variable}));
+        }
+        operand = load;
+      });
+    }
+  }
+  for (Id id : undefined) {
+    if (module[id].scratch == 0) module.remove_global(id);
+  }
+}
+
+}  // namespace whittle::spirv
