@@ -9,7 +9,7 @@ import pytest
 from shape_interpreter import ShapeInterpreter
 from spirv_cases import run
 
-from harness import control_shapes, variable_shapes
+from harness import control_shapes, shapes, variable_shapes
 from harness.assembly import assembly
 
 MEGABYTE = 10**6
@@ -200,3 +200,22 @@ def returns_above_a_nest(s, n):
 @pytest.mark.parametrize("size", [995, MAX_NESTING - 1, MAX_NESTING])
 def test_merging_returns_keeps_within_the_nesting(assembled, optimized, nesting, size, flag):
     assert size <= nesting(optimized(assembled(returns_above_a_nest, size), flag)) <= MAX_NESTING
+
+
+@pytest.mark.parametrize("size", [1000, MAX_NESTING - 2])
+def test_unrolling_keeps_within_the_nesting(assembled, optimized, nesting, size):
+    module = assembled(control_shapes.deep_then_loop, size)
+    assert nesting(module) == size + 2
+    assert nesting(optimized(module)) <= MAX_NESTING
+
+
+def test_declarations_are_not_multiplied_by_members(compile_glsl, whittle, tmp_path):
+    """With a declaration for each trip and element, this takes 360,000 instructions."""
+
+    def cap():
+        resource.setrlimit(resource.RLIMIT_DATA, (30 * MEGABYTE, 30 * MEGABYTE))
+
+    module = compile_glsl(shapes.unrolled_array(600), "shader.comp", "-gV")
+    done = whittle("-O", "--remarks", module, "-o", tmp_path / "out.spv", preexec_fn=cap)
+    assert done.returncode == 0, done.stderr
+    assert "unrolled a loop" in done.stderr

@@ -12,6 +12,9 @@ namespace {
 
 /// A load or store of the whole becomes one for each member, which pays only up to a point.
 constexpr uint32_t kMaxCopiedMembers = 100;
+/// Unrolling and inlining may give a variable any number of DebugDeclares. Each member gets a copy
+/// of only the last few.
+constexpr size_t kMaxRepeatedDeclarations = 4;
 
 class Splitter {
  public:
@@ -167,11 +170,13 @@ class Splitter {
     if (variable.count > 1 && !variable.initializer())
       variable.operand(1) = module_.intern(Op::ConstantNull, type);
     if (module_.op(variable.initializer()) == Op::Undef) variable.count = 1;
-    if (holds_addresses(type)) decorate(module_, id, spv::Decoration::AliasedPointer);
+    if (has_addresses_ && holds_addresses(type))
+      decorate(module_, id, spv::Decoration::AliasedPointer);
     track(id);
     if (is_aggregate(module_, type)) worklist_.push_back(id);
 
-    for (Id declaration : declarations_) {
+    const size_t repeated = std::min(declarations_.size(), kMaxRepeatedDeclarations);
+    for (Id declaration : std::span(declarations_.end() - repeated, repeated)) {
       const Id part = module_.insert_before(declaration, module_.clone(declaration));
       const Inst& whole_declaration = module_[declaration];
       IdList operands(whole_declaration.operands,
@@ -235,6 +240,7 @@ class Splitter {
   Context& context_;
   Module& module_;
   Function& function_;
+  const bool has_addresses_ = module_.declares(spv::Capability::PhysicalStorageBufferAddresses);
   std::vector<Id> worklist_;
   size_t given_up_ = 0;  ///< Of the variables in `worklist_`, during the scan.
   std::vector<SmallVector<Id, 6>> users_;

@@ -15,6 +15,8 @@ constexpr uint32_t kMaxRepeats = 1024;
 constexpr uint64_t kMaxUnrolledSize = 20'000;
 /// Unrolling looks at all that a loop holds, so one round takes only the innermost few levels.
 constexpr uint32_t kMaxNestedLevels = 8;
+/// A Loop becomes two Scopes, and the inner one may be structured.
+constexpr uint32_t kMaxLevelsAddedByUnrolling = 1 + kMaxLevelsAddedByStructuring;
 
 bool is_marked(const Context& context, Id loop) {
   return has_bit(context.module[loop].control(), spv::LoopControlMask::Unroll) &&
@@ -66,21 +68,28 @@ class Unroller {
     struct Open {
       uint64_t size = 0;
       uint32_t levels = 0;
+      uint32_t deepest = 0;  ///< The most regions around any of its code, once that is unrolled.
     };
     std::vector<Open> open(1);
+    uint32_t depth = 0;
     for (Id id : module_.list(function_.body)) {
       const Inst& inst = module_[id];
       if (inst.op == Op::Loop) open.emplace_back();
       ++open.back().size;
+      if (is_opener(inst.op)) open.back().deepest = std::max(open.back().deepest, ++depth);
+      if (inst.op == Op::End) --depth;
       if (inst.op != Op::End || module_.op(inst.link()) != Op::Loop) continue;
       Open loop = open.back();
       open.pop_back();
-      if (loop.levels < kMaxNestedLevels && choose(inst.link(), loop.size)) {
+      const bool has_room = loop.deepest + kMaxLevelsAddedByUnrolling <= kMaxValidNesting;
+      if (has_room && loop.levels < kMaxNestedLevels && choose(inst.link(), loop.size)) {
+        loop.deepest += kMaxLevelsAddedByUnrolling;
         loop.size *= plans_.back().trips.repeats + 1;
         ++loop.levels;
       }
       open.back().size += loop.size;
       open.back().levels = std::max(open.back().levels, loop.levels);
+      open.back().deepest = std::max(open.back().deepest, loop.deepest);
     }
   }
 
@@ -178,7 +187,7 @@ void report_remaining_loops(const Context& context, const Function& function) {
     context.remark(Transform::Unroll, false, id, [&] {
       return std::string("did not unroll a loop that is marked Unroll: ") +
              (find_trip_count(context, id, kMaxRepeats)
-                  ? "its copies would be too large"
+                  ? "its copies would be too large or nest too deep"
                   : "its trip count is unknown or above " + std::to_string(kMaxRepeats));
     });
   }
