@@ -7,8 +7,33 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <utility>
 
 namespace whittle::cli {
+
+namespace {
+
+constexpr size_t kHugePageBytes = 2 << 20;
+constexpr size_t kLeastInputForHugePages = 1 << 20;
+
+/// A large module is walked again and again, and with small pages a third of that time goes to
+/// faults and address translation. Pages that are never touched cost nothing.
+void reserve_huge_pages(size_t input_bytes) {
+  constexpr size_t kHeapBytesAnInputByte = 64;
+  constexpr int kMostBytes = 128 << 20;
+  constexpr int kDefaultMappings = 65536;
+  const size_t bytes = std::min<size_t>(kMostBytes, kHeapBytesAnInputByte * input_bytes) /
+                       kHugePageBytes * kHugePageBytes;
+  // The block must extend the heap instead of being mapped apart, and stay when it is freed.
+  mallopt(M_TRIM_THRESHOLD, 2 * kMostBytes);
+  mallopt(M_MMAP_MAX, 0);
+  void* block = std::aligned_alloc(kHugePageBytes, bytes);
+  mallopt(M_MMAP_MAX, kDefaultMappings);
+  if (block != nullptr) madvise(block, bytes, MADV_HUGEPAGE);
+  std::free(block);
+}
+
+}  // namespace
 
 // All of this is advice: where a call fails, pages come by faults as usual.
 void reserve_heap_for(const std::string& input) {
@@ -16,6 +41,8 @@ void reserve_heap_for(const std::string& input) {
   constexpr int kMostBytes = 2 << 20;
   struct stat status{};
   if (stat(input.c_str(), &status) != 0) return;
+  if (std::cmp_greater_equal(status.st_size, kLeastInputForHugePages))
+    return reserve_huge_pages(status.st_size);
   const size_t page = getpagesize();
   const size_t bytes =
       std::min<size_t>(kMostBytes, kHeapBytesAnInputByte * status.st_size) / page * page;
