@@ -58,13 +58,6 @@ bool PastedLoads::is_written_since(uint32_t position, Id pointer) const {
   return store != last_store_to_.end() && store->second > position;
 }
 
-/// The instruction keeps its id, and so its uses, as the copy.
-void PastedLoads::copy_result(Id id) {
-  const Id original = module_.insert_before(id, module_.clone(id));
-  module_[original].names = {};
-  evaluate_in_place(module_, function_, id, original);
-}
-
 bool PastedLoads::reads_what_is_written_later(Id id) const {
   constexpr size_t kMaxSearched = 32;
   IdList sources{id};
@@ -83,7 +76,7 @@ bool PastedLoads::reads_what_is_written_later(Id id) const {
 
 void PastedLoads::finish() {
   for (Id id : hiding_) {
-    if (reads_what_is_written_later(id)) copy_result(id);
+    if (reads_what_is_written_later(id)) copy_result(module_, function_, id);
   }
 }
 
@@ -100,7 +93,7 @@ void PastedLoads::close_loop(Id loop) {
     if (!is_pasted(inst.op) || std::exchange(inst.cache, start) == start) continue;
     if (inst.op == Op::Load && shape(module_, inst.type).is_data &&
         is_written_since(start, inst.pointer())) {
-      copy_result(id);
+      copy_result(module_, function_, id);
     } else {
       inst.for_each_id([&](Id operand) { pending.push_back(operand); });
     }

@@ -55,7 +55,6 @@ class PastedLoads {
   void note_use(Id value);
   bool is_written_since(uint32_t position, Id pointer) const;
   bool reads_what_is_written_later(Id id) const;
-  void copy_result(Id id);
 
   Module& module_;
   Function& function_;

@@ -35,8 +35,17 @@ void evaluate_in_place(Module& module, Function& function, Id id, Id value) {
   module.set_operands(inst, {value});
 }
 
+void copy_result(Module& module, Function& function, Id id) {
+  const Id original = module.insert_before(id, module.clone(id));
+  module[original].names = {};
+  // The other decorations say how the value is computed, and are not allowed on a copy.
+  const bool is_non_uniform = has_trait(module, module[id], kNonUniform);
+  module[id].decorations = precision_of(module, module[id]);
+  if (is_non_uniform) decorate(module, id, spv::Decoration::NonUniform);
+  evaluate_in_place(module, function, id, original);
+}
+
 void define_buffer_references(Module& module) {
-  if (!module.declares(spv::Capability::PhysicalStorageBufferAddresses)) return;
   IdList undefined;
   for (Id id : module.list(Section::Globals)) {
     module[id].for_each_id([&](Id operand) {

@@ -2,7 +2,7 @@
 
 // SPIRV-Cross turns most values into expressions, and pastes each into its use. That is wrong where
 // something that the expression reads has changed in between, and it does not always notice.
-// phi_order.h and pasted_loads.h keep such places out of our output.
+// phi_order.h, pasted_loads.h and physical_loads.h keep such places out of our output.
 
 #include "spirv/ir/module.h"
 
@@ -14,6 +14,9 @@ inline bool hides_its_operands(Op op) { return op == Op::ImageRead || op == Op::
 /// Turns the instruction `id` into a copy of `value` that SPIRV-Cross evaluates where it stands.
 /// That is an OpCopyObject, or for a buffer reference a trip through a new variable.
 void evaluate_in_place(Module& module, Function& function, Id id, Id value);
+
+/// The same for what `id` computes, which moves to a new instruction before it. Its uses stay.
+void copy_result(Module& module, Function& function, Id id);
 
 /// SPIRV-Cross cannot declare an undefined buffer reference. Each becomes a load of a variable that
 /// nothing stores, as in the source.

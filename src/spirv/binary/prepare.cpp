@@ -4,6 +4,7 @@
 #include "spirv/binary/pasted_loads.h"
 #include "spirv/binary/pasting.h"
 #include "spirv/binary/phi_order.h"
+#include "spirv/binary/physical_loads.h"
 #include "spirv/ir/constants.h"
 #include "spirv/ir/regions.h"
 
@@ -97,7 +98,10 @@ class Preparer {
 }  // namespace
 
 void prepare_for_writing(Module& module) {
-  define_buffer_references(module);
+  if (module.declares(spv::Capability::PhysicalStorageBufferAddresses)) {
+    define_buffer_references(module);
+    for (Function& function : module.functions) copy_physical_loads(module, function);
+  }
   for (Function& function : module.functions) Preparer(module, function).run();
 }
 
