@@ -112,6 +112,22 @@ HOPELESS = {
         "float4 shade(float2 at) {\nreturn picture.Sample(filtering, at, int2(n, 0)); }",
         "a texel offset is not a constant",
     ),
+    "offset from a counter that need not end its loop": (
+        "float4 shade(float2 at) { float4 sum = 0; for (int a = 0; a < 2 || a < n; ++a)\n"
+        "sum += picture.Sample(filtering, at, int2(a, 0)); return sum; }",
+        "a texel offset is not a constant",
+    ),
+    "offset from a lane that an inner loop may advance": (
+        "float4 shade(float2 at) { float4 sum = 0; for (int2 by = 0; by.y < 2; ++by.y) {\n"
+        "for (by.x = 0; by.x < n; ++by.x) by.y -= k;\n"
+        "sum += picture.Sample(filtering, at, int2(by.y, 0)); } return sum; }",
+        "a texel offset is not a constant",
+    ),
+    "offset from a table that holds a uniform": (
+        "float4 shade(float2 at) { int2 taps[2] = {int2(1, 0), int2(k, 0)};\n"
+        "return picture.Sample(filtering, at, taps[n & 1]); }",
+        "a texel offset is not a constant",
+    ),
     "bias on a texture that each fragment chooses": (
         "float4 shade(float2 at) { Texture2D chosen = picture;\nif (at.x > 0) chosen = detail;\n"
         "return chosen.SampleBias(filtering, at, 1); }",

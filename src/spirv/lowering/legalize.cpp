@@ -13,6 +13,7 @@
 #include "spirv/lowering/lower_choices.h"
 #include "spirv/lowering/needed_constants.h"
 #include "spirv/lowering/needed_inlining.h"
+#include "spirv/lowering/offset_tables.h"
 #include "spirv/lowering/resource_aggregates.h"
 #include "spirv/lowering/shared_statics.h"
 #include "spirv/opt/pipeline.h"
@@ -110,6 +111,7 @@ bool repair(Context& context) {
       continue;
     }
     changed |= lower_choices(context, types, function);
+    changed |= spell_out_offset_tables(context, function);
     changed |= loosen_resource_aggregates(context, types, function);
   }
   return changed;

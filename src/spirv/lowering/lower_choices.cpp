@@ -111,14 +111,18 @@ class ChoiceLowering {
   bool find_offset(Id value, Use& use, size_t depth) {
     const Inst& inst = module_[value];
     if (inst.is_constant || std::ranges::count(use.steps, value) > 0) return true;
-    if (is_phi_or_select(inst.op)) {
+    if (is_phi_or_select(inst.op) && choices_.trace(value)) {
       if (!use.chosen) use.chosen = use.operand = value;
-      return choices_.trace(value).has_value();
+      return true;
     }
-    if (effect(inst.op) != Effect::Pure || depth + use.steps.size() >= kMaxRepeatedSteps ||
-        inst.any_id([&](Id operand) { return !find_offset(operand, use, depth + 1); })) {
+    if (inst.op == Op::Phi || effect(inst.op) != Effect::Pure ||
+        depth + use.steps.size() >= kMaxRepeatedSteps) {
       return false;
     }
+    const auto varies = [&](Id operand) { return !find_offset(operand, use, depth + 1); };
+    // Whatever its condition, a select is a choice among constants once its operands are folded.
+    if (inst.op == Op::Select ? std::ranges::any_of(inst.args(1), varies) : inst.any_id(varies))
+      return false;
     use.steps.push_back(value);
     return true;
   }

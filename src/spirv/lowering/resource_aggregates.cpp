@@ -4,32 +4,17 @@
 #include "spirv/flags/walk.h"
 #include "spirv/ir/constants.h"
 #include "spirv/ir/regions.h"
+#include "spirv/lowering/dynamic_indices.h"
 #include "spirv/opt/pointers.h"
 
 namespace whittle::spirv {
 namespace {
 
-struct DynamicStep {
-  uint32_t position;  ///< In the path.
-  uint32_t length;    ///< Of the array.
-};
-
-std::optional<DynamicStep> find_dynamic_step(const Module& module, const ResourceTypes& types,
-                                             Id pointer) {
+std::optional<DynamicStep> find_resource_step(const Module& module, const ResourceTypes& types,
+                                              Id pointer) {
   const Id root = root_of(module, pointer);
   if (!is_local_variable(module[root]) || !types.points_to_copy(root)) return std::nullopt;
-  Id type = value_type(module, root);
-  const IdList path = path_of(module, pointer);
-  for (uint32_t at = 0; at < path.size() && types.holds_resource(type); ++at) {
-    const std::optional<uint64_t> index = integer_value(module, path[at]);
-    const uint32_t length = member_count(module, type).value_or(0);
-    // An unrolled loop can leave a constant that is out of range in code that never runs.
-    if (index.value_or(length) >= length) {
-      return length > 0 ? std::optional(DynamicStep{at, length}) : std::nullopt;
-    }
-    type = member_type(module, type, *index);
-  }
-  return std::nullopt;
+  return find_dynamic_step(module, pointer, [&](Id type) { return types.holds_resource(type); });
 }
 
 class Loosener {
@@ -57,7 +42,10 @@ class Loosener {
 
   bool visit(Id id, Id label) {
     Inst& inst = module_[id];
-    if (inst.op == Op::Load || inst.op == Op::Store) return spell_out_index(id);
+    if (inst.op == Op::Load || inst.op == Op::Store) {
+      const std::optional<DynamicStep> step = find_resource_step(module_, types_, inst.pointer());
+      return step && spell_out_index(context_, function_, id, *step);
+    }
     if (inst.op == Op::CopyMemory) return load_and_store(id);
     if (inst.op == Op::CompositeExtract) return load_member(id);
     if (!is_resource_aggregate(result_type(inst))) return false;
@@ -69,24 +57,12 @@ class Loosener {
     }
   }
 
-  /// Puts `if condition { }` before `position`. Returns the end of its first arm.
-  Id emit_if(Id position, Id condition) {
-    const Emitter emit{module_, position};
-    const Id opener = create_region(module_, Op::If, {condition, literal(0)}, literals_from(1));
-    const Id end = module_[opener].link();
-    module_.insert_before(position, opener);
-    const Id exit = emit(Op::Exit, end);
-    emit(Op::Else, opener);
-    emit(Op::Exit, end);
-    module_.insert_before(position, end);
-    return exit;
-  }
-
   void demote_select(Id id) {
     Inst& select = module_[id];
     const Id variable = create_temporary(module_, function_, select.type);
     module_.emit_before(id, Op::Store, {}, {variable, select[2]});
-    module_.emit_before(emit_if(id, select.condition()), Op::Store, {}, {variable, select[1]});
+    module_.emit_before(emit_empty_if(module_, id, select.condition()), Op::Store, {},
+                        {variable, select[1]});
     rewrite(module_, select, Op::Load, {variable});
   }
 
@@ -128,41 +104,6 @@ class Loosener {
     return true;
   }
 
-  bool spell_out_index(Id id) {
-    Inst& access = module_[id];
-    const std::optional<DynamicStep> step = find_dynamic_step(module_, types_, access.pointer());
-    constexpr uint64_t kInstructionsAnElement = 9;
-    if (!step || !context_.may_grow_by(kInstructionsAnElement * step->length)) return false;
-    IdList operands = path_of(module_, access.pointer());
-    const Id index = operands[step->position];
-    const Shape index_type = shape_of(module_, index);
-    if (step->length > low_bits(index_type.width)) return false;
-    operands.insert(operands.begin(), root_of(module_, access.pointer()));
-
-    const bool is_load = access.op == Op::Load;
-    const Id result = is_load ? create_temporary(module_, function_, access.type) : Id{};
-    for (uint32_t element = 0; element < step->length; ++element) {
-      const Id constant = make_splat(module_, module_.type_of(index), element);
-      const Id position = is_load && element == 0
-                              ? id
-                              : emit_if(id, module_.emit_before(id, Op::IEqual, bool_type(module_),
-                                                                {index, constant}));
-      const Emitter emit{module_, position};
-      operands[step->position + 1] = constant;
-      const Id pointer = emit(Op::AccessChain, module_.type_of(access.pointer()), operands);
-      const Id copy = module_.insert_before(position, module_.clone(id));
-      module_[copy].pointer() = pointer;
-      if (is_load) emit(Op::Store, {}, {result, copy});
-    }
-    if (is_load) {
-      rewrite(module_, access, Op::Load, {result});
-      access.is_pinned = false;
-    } else {
-      module_.unlink(id);
-    }
-    return true;
-  }
-
   Context& context_;
   Module& module_;
   const ResourceTypes& types_;
@@ -176,7 +117,7 @@ bool loosen_resource_aggregates(Context& context, const ResourceTypes& types, Fu
 }
 
 Id dynamic_resource_index(const Module& module, const ResourceTypes& types, Id pointer) {
-  const std::optional<DynamicStep> step = find_dynamic_step(module, types, pointer);
+  const std::optional<DynamicStep> step = find_resource_step(module, types, pointer);
   return step ? path_of(module, pointer)[step->position] : Id{};
 }
 

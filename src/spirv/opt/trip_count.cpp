@@ -4,6 +4,7 @@
 #include "spirv/ir/constants.h"
 #include "spirv/ir/regions.h"
 #include "spirv/opt/evaluate.h"
+#include "spirv/opt/loop_interpreter.h"
 
 namespace whittle::spirv {
 namespace {
@@ -92,15 +93,9 @@ std::optional<bool> breaks_when(const Module& module, Id opener, Id loop) {
   return breaks(opener, else_marker) ? std::optional(true) : std::nullopt;
 }
 
-}  // namespace
-
-std::optional<TripCount> find_trip_count(const Context& context, Id loop, uint32_t limit) {
-  const Module& module = context.module;
-  const Id end = module[loop].link();
-  const Id last = module.prev(end);
-  if (module.op(last) != Op::Latch) return TripCount{0};
-
-  Simulation simulation(context, loop);
+/// Tries the tests of a loop that ends in the Latch `last`.
+std::optional<TripCount> count_trips(const Module& module, Id loop, Id last, uint32_t limit,
+                                     auto simulation) {
   std::optional<TripCount> least;
   // A test counts only if every trip that goes on has passed it.
   for (Id id = module.next(loop); !is_terminator(module.op(id)); id = module.next(id)) {
@@ -118,6 +113,21 @@ std::optional<TripCount> find_trip_count(const Context& context, Id loop, uint32
   const bool exits_when = !module[last].repeats_when();
   const auto repeats = simulation.repeats_until(module[last].condition(), exits_when, limit);
   return repeats ? std::optional(TripCount{*repeats, last, exits_when}) : std::nullopt;
+}
+
+}  // namespace
+
+std::optional<TripCount> find_trip_count(const Context& context, Id loop, uint32_t limit) {
+  const Module& module = context.module;
+  const Id last = module.prev(module[loop].link());
+  if (module.op(last) != Op::Latch) return TripCount{0};
+  std::optional<TripCount> trips =
+      count_trips(module, loop, last, limit, Simulation(context, loop));
+  // Every loop is asked whether it runs just once, and the interpreter is too slow for that.
+  if (trips || context.goal != Goal::Legalize || limit <= 1) return trips;
+  trips = count_trips(module, loop, last, limit, LoopInterpreter(context, loop));
+  if (trips) trips->passes_until_then = false;
+  return trips;
 }
 
 }  // namespace whittle::spirv

@@ -129,7 +129,7 @@ class Unroller {
       }
       latch = {.op = Op::Unreachable, .prev = latch.prev, .next = latch.next};
     }
-    if (test) decide_branch(module_, test, !exits_when);
+    if (test && plan.trips.passes_until_then) decide_branch(module_, test, !exits_when);
 
     flag_crossing_exits(module_, function_, trip, loop);
     if (context_.is_on(Transform::StructureScopes)) structure_scope(module_, function_, trip);
