@@ -102,10 +102,12 @@ def fuzz(arguments: list[str]) -> None:
 def sanitize(arguments: list[str]) -> None:
     """sanitize [ARGS...]   Run the core, SPIR-V and SIL tests, or these, under sanitizers."""
     install("sanitize")
-    programs = ["whittle", "whittle-check", "whittle-sil", "core_test"]
+    unit_tests = ["core_test", "spirv_test"]
+    programs = ["whittle", "whittle-check", "whittle-sil", *unit_tests]
     folder = cmake.build(*programs, preset="sanitize", unit_tests=True)
     if not arguments:
-        run(folder / "bin" / "core_test", "--gtest_brief=1")
+        for name in unit_tests:
+            run(folder / "bin" / name, "--gtest_brief=1")
     # A sanitizer's own exit status is 1, which a test could take for a proper refusal.
     settings = {"ASAN_OPTIONS": "abort_on_error=1", "UBSAN_OPTIONS": "abort_on_error=1"}
     tests = arguments or [str(ROOT / "test" / name) for name in _SANITIZED_TESTS]

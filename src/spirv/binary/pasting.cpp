@@ -15,9 +15,12 @@ Id add_reference_variable(Module& module, Function& function, Id type) {
   return variable;
 }
 
+bool is_reference(const Module& module, const Inst& value) {
+  return is_pointer(module, value.type) && shape(module, value.type).is_data;
+}
+
 bool is_undefined_reference(const Module& module, Id id) {
-  const Inst& inst = module[id];
-  return inst.op == Op::Undef && is_pointer(module, inst.type) && shape(module, inst.type).is_data;
+  return module.op(id) == Op::Undef && is_reference(module, module[id]);
 }
 
 }  // namespace
@@ -26,7 +29,7 @@ void evaluate_in_place(Module& module, Function& function, Id id, Id value) {
   Inst& inst = module[id];
   inst.op = Op::CopyObject;
   inst.literals = 0;
-  if (is_pointer(module, inst.type) && shape(module, inst.type).is_data) {
+  if (is_reference(module, inst)) {
     const Id variable = add_reference_variable(module, function, inst.type);
     module.emit_before(id, Op::Store, {}, {variable, value});
     value = variable;
@@ -43,6 +46,21 @@ void copy_result(Module& module, Function& function, Id id) {
   module[id].decorations = precision_of(module, module[id]);
   if (is_non_uniform) decorate(module, id, spv::Decoration::NonUniform);
   evaluate_in_place(module, function, id, original);
+}
+
+void pass_references_to_latches(Module& module, Function& function) {
+  for (Id id : module.list(function.body)) {
+    if (module.op(id) != Op::Latch) continue;
+    for (Id phi : phis(module, module[id].link())) {
+      Id& next_value = module[phi].operand(1);
+      const Inst& value = module[next_value];
+      if (!is_reference(module, value) || value.is_global || effect(value.op) == Effect::Inert)
+        continue;
+      const Id variable = add_reference_variable(module, function, value.type);
+      module.emit_before(value.next, Op::Store, {}, {variable, next_value});
+      next_value = module.emit_before(id, Op::Load, value.type, {variable});
+    }
+  }
 }
 
 void define_buffer_references(Module& module) {

@@ -100,7 +100,10 @@ class Preparer {
 void prepare_for_writing(Module& module) {
   if (module.declares(spv::Capability::PhysicalStorageBufferAddresses)) {
     define_buffer_references(module);
-    for (Function& function : module.functions) copy_physical_loads(module, function);
+    for (Function& function : module.functions) {
+      pass_references_to_latches(module, function);
+      copy_physical_loads(module, function);
+    }
   }
   for (Function& function : module.functions) Preparer(module, function).run();
 }

@@ -61,6 +61,13 @@ inline Id pointee(const Module& module, Id pointer_type) {
   return module.op(pointer_type) == Op::TypePointer ? module[pointer_type][1] : Id{};
 }
 
+/// Whether it is an image type that is used without a sampler.
+inline bool is_storage_image(const Module& module, Id type) {
+  constexpr uint32_t kSampledOperand = 5;
+  constexpr uint32_t kWithoutSampler = 2;
+  return module.op(type) == Op::TypeImage && module[type].word(kSampledOperand) == kWithoutSampler;
+}
+
 inline bool is_aggregate(const Module& module, Id type) {
   return module.op(type) == Op::TypeStruct || module.op(type) == Op::TypeArray;
 }

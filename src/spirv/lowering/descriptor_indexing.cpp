@@ -19,12 +19,9 @@ struct IndexingCapabilities {
 std::optional<IndexingCapabilities> indexing_capabilities(const Module& module, Id array) {
   using enum Capability;
   constexpr uint32_t kDim = 1;
-  constexpr uint32_t kSampled = 5;
-  constexpr uint32_t kWithoutSampler = 2;
   Id type = innermost_element(module, value_type(module, array));
   if (storage_of(module, array) != spv::StorageClass::UniformConstant) {
-    if (storage_of(module, array) == spv::StorageClass::Uniform &&
-        !has_trait(module, module[type], kBufferBlock)) {
+    if (is_read_only(module, array)) {
       return {{UniformBufferArrayDynamicIndexing, UniformBufferArrayNonUniformIndexing}};
     }
     return {{StorageBufferArrayDynamicIndexing, StorageBufferArrayNonUniformIndexing}};
@@ -35,7 +32,7 @@ std::optional<IndexingCapabilities> indexing_capabilities(const Module& module, 
   if (module.op(type) == Op::TypeSampledImage) type = module[type][0];
   const Inst& image = module[type];
   if (image.op != Op::TypeImage) return std::nullopt;
-  const bool is_storage = image.word(kSampled) == kWithoutSampler;
+  const bool is_storage = is_storage_image(module, type);
   switch (image.enumerant<spv::Dim>(kDim)) {
     case spv::Dim::SubpassData:
       return {{InputAttachmentArrayDynamicIndexing, InputAttachmentArrayNonUniformIndexing}};

@@ -122,7 +122,7 @@ void specialize_offsets(Module& module, const Function& function) {
         !std::ranges::all_of(offset.args(), is_constant_lane)) {
       continue;
     }
-    module[id].operands[texel_offset_position(module[id])] =
+    module[id].operand(texel_offset_position(module[id])) =
         module.intern(Op::SpecConstantComposite, offset.type, Operands(offset.args()));
   }
   make_offsets_constant(module, function);

@@ -70,9 +70,7 @@ bool Uniformity::reads_uniform_memory(const Inst& load) const {
   switch (storage_of(module_, root)) {
     case PushConstant:
     case UniformConstant: return true;
-    case Uniform:
-      return !has_trait(module_, module_[innermost_element(module_, value_type(module_, root))],
-                        kBufferBlock);
+    case Uniform: return is_read_only(module_, root);
     case Input: {
       const auto built_in = decoration_value(module_, root, spv::Decoration::BuiltIn);
       return built_in == static_cast<uint32_t>(spv::BuiltIn::WorkgroupId) ||

@@ -38,9 +38,7 @@ bool holds_changing_textures(const Module& module, const Inst& variable) {
     return false;
   Id type = pointee(module, variable.type);
   while (is_array(module, type)) type = member_type(module, type, 0);
-  constexpr uint32_t kSampledOperand = 5;
-  constexpr uint32_t kStorageImage = 2;
-  return module.op(type) != Op::TypeImage || module[type].word(kSampledOperand) != kStorageImage;
+  return !is_storage_image(module, type);
 }
 
 bool is_changing_built_in(const Module& module, Id variable) {
