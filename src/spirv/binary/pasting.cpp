@@ -48,17 +48,33 @@ void copy_result(Module& module, Function& function, Id id) {
   evaluate_in_place(module, function, id, original);
 }
 
-void pass_references_to_latches(Module& module, Function& function) {
+void pass_references_to_continuing(Module& module, const Function& function) {
+  // A value's `scratch` is its position. That of a Continuing counts the exits that lead there.
+  for (Id id : module.list(function.body)) module[id].scratch = 0;
+  IdList continuings;
+  uint32_t position = 0;
   for (Id id : module.list(function.body)) {
-    if (module.op(id) != Op::Latch) continue;
-    for (Id phi : phis(module, module[id].link())) {
+    Inst& inst = module[id];
+    if (inst.op == Op::Exit) ++module[inst.link()].scratch;
+    if (inst.op == Op::Continuing) {
+      continuings.push_back(id);
+      inst.cache = position;
+    } else if (!is_marker(inst.op)) {
+      inst.scratch = ++position;
+    }
+    if (inst.op != Op::End || module.op(inst.link()) != Op::Loop) continue;
+    const Id continuing = continuings.back();
+    continuings.pop_back();
+    if (module.op(inst.prev) != Op::Latch) continue;
+    for (Id phi : phis(module, inst.link())) {
       Id& next_value = module[phi].operand(1);
       const Inst& value = module[next_value];
-      if (!is_reference(module, value) || value.is_global || effect(value.op) == Effect::Inert)
+      if (!is_reference(module, value) || value.is_global || effect(value.op) == Effect::Inert ||
+          value.scratch > module[continuing].cache) {
         continue;
-      const Id variable = add_reference_variable(module, function, value.type);
-      module.emit_before(value.next, Op::Store, {}, {variable, next_value});
-      next_value = module.emit_before(id, Op::Load, value.type, {variable});
+      }
+      const IdList each_edge(module[continuing].scratch, next_value);
+      next_value = module.insert_after(continuing, module.create(Op::Phi, value.type, each_edge));
     }
   }
 }

@@ -19,8 +19,8 @@ void evaluate_in_place(Module& module, Function& function, Id id, Id value);
 void copy_result(Module& module, Function& function, Id id);
 
 /// SPIRV-Cross writes a loop's continuing part before its body, and cannot name a buffer reference
-/// of the body there. So the next value of such a phi goes through a variable.
-void pass_references_to_latches(Module& module, Function& function);
+/// of the body there. So the next value of such a phi enters that part through another phi.
+void pass_references_to_continuing(Module& module, const Function& function);
 
 /// SPIRV-Cross cannot declare an undefined buffer reference. Each becomes a load of a variable that
 /// nothing stores, as in the source.

@@ -101,7 +101,7 @@ void prepare_for_writing(Module& module) {
   if (module.declares(spv::Capability::PhysicalStorageBufferAddresses)) {
     define_buffer_references(module);
     for (Function& function : module.functions) {
-      pass_references_to_latches(module, function);
+      pass_references_to_continuing(module, function);
       copy_physical_loads(module, function);
     }
   }

@@ -322,6 +322,19 @@ class FunctionWriter {
     return write_phis(id, loop.arm_edges);
   }
 
+  /// Whether SPIRV-Cross's HLSL for the block that ends in `exit` has a declaration. It would write
+  /// a continue target as the third clause of a `for`, where none may stand.
+  bool declares_in_hlsl(Id exit) const {
+    for (Id id = module_.prev(exit); !is_marker(module_.op(id)); id = module_.prev(id)) {
+      const Op op = module_.op(id);
+      if ((op >= Op::AtomicLoad && op <= Op::AtomicXor) ||
+          (op >= Op::ImageQuerySizeLod && op <= Op::ImageQuerySamples)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
   /// Lets the body's last block be the continue target, where it is the only way there.
   bool merge_with_continuing(Id exit) {
     const Id continuing = module_[exit].link();
@@ -335,7 +348,7 @@ class FunctionWriter {
       if (module_.op(id) != Op::Latch) return false;
     } else {
       ensure_block();
-      if (!block_is_plain_) return false;
+      if (!block_is_plain_ || declares_in_hlsl(exit)) return false;
     }
     regions_.back().next_arm = block_;
     regions_.back().inside.in_continuing = true;
