@@ -28,6 +28,7 @@ _SANITIZED_TESTS = [
 # without whittle.
 _NEVER_SANITIZED = [
     "cli/test_options.py::test_the_program_has_no_constructor",
+    "spirv/test_growth.py",
     "spirv/test_limits.py",
     "spirv/test_rules.py",
 ]
