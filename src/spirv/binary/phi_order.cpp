@@ -92,13 +92,27 @@ void order_phis(Module& module, Function& function, Id loop) {
   for (Id phi : readers) {
     if (!search.is_index(phi)) put_next(phi);
   }
+  const auto copy_next_value = [&](Id phi) {
+    const Id copy = module.emit_before(latch, Op::CopyObject, module.type_of(phi));
+    evaluate_in_place(module, function, copy, std::exchange(module[phi].operand(1), copy));
+  };
   bool has_assigned_index = false;
   for (Id phi : readers) {
     if (!search.is_index(phi)) continue;
     put_next(phi);
-    if (!std::exchange(has_assigned_index, true)) continue;
-    const Id copy = module.emit_before(latch, Op::CopyObject, module.type_of(phi));
-    evaluate_in_place(module, function, copy, std::exchange(module[phi].operand(1), copy));
+    if (std::exchange(has_assigned_index, true)) copy_next_value(phi);
+  }
+
+  // SPIRV-Cross does notice a phi that takes the old value of an earlier one, but its own copy may
+  // land in the wrong scope.
+  const uint32_t is_assigned = module[loop].scratch;
+  for (Id phi : phis(module, loop)) {
+    const Inst& next_value = module[module[phi][1]];
+    if (next_value.op == Op::Phi && next_value.cache == is_assigned &&
+        shape(module, next_value.type).is_numeric()) {
+      copy_next_value(phi);
+    }
+    module[phi].cache = is_assigned;
   }
 }
 

@@ -46,6 +46,7 @@ class Preparer {
         prepare_control(id, inst);
       } else if (effect(inst.op) >= Effect::Shared) {
         loads_.note_write(inst);
+        if (is_core_atomic(inst.op)) copy_escaped_operands(id);
       }
     }
     loads_.finish();
@@ -55,12 +56,30 @@ class Preparer {
   static constexpr uint32_t kNever = ~0U;
 
   struct OpenRegion {
+    Id opener;
     bool in_continuing;
     bool has_dead_end = false;
   };
 
+  /// The positions of an opener and its End.
+  struct ClosedRegion {
+    uint32_t start;
+    uint32_t end;
+  };
+
+  /// wgpu carries a value out of the region that makes it for every user but an atomic.
+  void copy_escaped_operands(Id atomic) {
+    for (Id& operand : module_[atomic].args(1)) {
+      const Inst& value = module_[operand];
+      if (value.is_global) continue;
+      const auto* region = std::ranges::upper_bound(closed_, value.scratch, {}, &ClosedRegion::end);
+      if (region == closed_.end() || value.scratch < region->start) continue;
+      operand = module_.emit_before(atomic, Op::CopyObject, value.type, {operand});
+    }
+  }
+
   void prepare_control(Id id, const Inst& inst) {
-    if (is_opener(inst.op)) open_.push_back({!open_.empty() && open_.back().in_continuing});
+    if (is_opener(inst.op)) open_.push_back({id, !open_.empty() && open_.back().in_continuing});
     if (inst.op == Op::Loop) {
       loads_.open_loop(id);
       looks_from_ = inst.scratch + 1;
@@ -68,6 +87,7 @@ class Preparer {
     }
     // A Scope is written as a switch on this constant.
     if (inst.op == Op::Scope) make_uint(module_, 0);
+    if (inst.op == Op::Exit && module_.op(inst.link()) == Op::Continuing) give_scopes_a_case();
     if (inst.op == Op::Continuing) open_.back().in_continuing = true;
     if (inst.op == Op::Unreachable && !open_.empty()) {
       open_.back().has_dead_end |= open_.back().in_continuing;
@@ -75,11 +95,26 @@ class Preparer {
     if (inst.op != Op::End) return;
     if (open_.back().has_dead_end) declare_undefined_values(id);
     open_.pop_back();
+    const uint32_t start = module_[inst.link()].scratch;
+    while (!closed_.empty() && closed_.back().start > start) closed_.pop_back();
+    closed_.push_back({start, inst.scratch});
     if (module_.op(inst.link()) != Op::Loop) return;
     if (module_.op(inst.prev) != Op::Latch) declare_undefined_values(inst.link());
     loads_.close_loop(inst.link());
     if (!loads_.is_in_loop()) looks_from_ = kNever;
     order_phis(module_, function_, inst.link());
+  }
+
+  /// SPIRV-Cross writes a switch without cases as `do { } while (false)`, which would catch a
+  /// `continue` that is meant for the loop around it.
+  void give_scopes_a_case() {
+    for (size_t i = open_.size(); module_.op(open_[--i].opener) != Op::Loop;) {
+      Inst& opener = module_[open_[i].opener];
+      if (opener.op != Op::Scope) continue;
+      if (opener.count > 0) return;
+      opener.literals = literals_from(0);
+      module_.set_operands(opener, {literal(0)});
+    }
   }
 
   /// The writer leads the dead ends of a continuing part on to a label, whose phis need a value.
@@ -91,6 +126,8 @@ class Preparer {
   Function& function_;
   PastedLoads loads_;
   SmallVector<OpenRegion, 16> open_;
+  /// The outermost of those passed so far, in order.
+  SmallVector<ClosedRegion, 16> closed_;
   /// The position from which operands are looked at: in a loop, past the phis of its header.
   uint32_t looks_from_ = kNever;
 };

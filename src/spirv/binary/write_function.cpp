@@ -259,8 +259,14 @@ class FunctionWriter {
   void write_scope(Id id) {
     before_own_terminator(module_[id]);
     out_.write(Op::SelectionMerge, {open_region(id).end, 0});
-    out_.write(Op::Switch, {out_.number(find_uint(module_, 0)), 0});
-    hole_ = Hole{block_, out_.size() - 1, Op::Scope};
+    const uint32_t zero = out_.number(find_uint(module_, 0));
+    if (module_[id].count == 0) {
+      out_.write(Op::Switch, {zero, 0});
+      hole_ = Hole{block_, out_.size() - 1, Op::Scope};
+    } else {
+      out_.write(Op::Switch, {zero, 0, module_[id].word(0), 0});
+      hole_ = Hole{block_, out_.size() - 3, Op::Scope, /*count=*/2, /*stride=*/2};
+    }
   }
 
   uint32_t selector_words(const Inst& cases) const {
@@ -327,8 +333,7 @@ class FunctionWriter {
   bool declares_in_hlsl(Id exit) const {
     for (Id id = module_.prev(exit); !is_marker(module_.op(id)); id = module_.prev(id)) {
       const Op op = module_.op(id);
-      if ((op >= Op::AtomicLoad && op <= Op::AtomicXor) ||
-          (op >= Op::ImageQuerySizeLod && op <= Op::ImageQuerySamples)) {
+      if (is_core_atomic(op) || (op >= Op::ImageQuerySizeLod && op <= Op::ImageQuerySamples)) {
         return true;
       }
     }
@@ -342,14 +347,10 @@ class FunctionWriter {
         !edges_of(continuing).empty() || has_phis(module_, continuing)) {
       return false;
     }
-    if (in_loop_header_) {
-      Id id = module_.next(continuing);
-      while (effect(module_.op(id)) < Effect::Terminator) id = module_.next(id);
-      if (module_.op(id) != Op::Latch) return false;
-    } else {
-      ensure_block();
-      if (!block_is_plain_ || declares_in_hlsl(exit)) return false;
-    }
+    // SPIRV-Cross loses values that leave a loop whose header is its own continue target.
+    if (in_loop_header_) return false;
+    ensure_block();
+    if (!block_is_plain_ || declares_in_hlsl(exit)) return false;
     regions_.back().next_arm = block_;
     regions_.back().inside.in_continuing = true;
     return true;

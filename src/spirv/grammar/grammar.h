@@ -82,6 +82,9 @@ inline bool reads_texels(Op op) {
          op == Op::ImageSparseRead;
 }
 
+/// Whether it is one of the core specification's atomics on integers.
+inline bool is_core_atomic(Op op) { return op >= Op::AtomicLoad && op <= Op::AtomicXor; }
+
 /// The opcode's name, without "Op".
 std::string_view name(Op op);
 

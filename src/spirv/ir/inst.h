@@ -138,7 +138,8 @@ struct Inst {
   // FunctionCall.
   Id callee() const { return operand(0); }
   // If and Cases: the selection control, which an If's branch weights follow. Loop: the loop
-  // control, which its parameters follow. A Case's operands are the words of its literals.
+  // control, which its parameters follow. A Case's operands are the words of its literals;
+  // a Scope may get one such literal when it is prepared for writing.
   uint32_t control() const { return word(op == Op::Loop ? 0 : 1); }
   // A conditional Latch.
   bool repeats_when() const { return word(1) != 0; }
