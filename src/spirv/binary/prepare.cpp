@@ -24,6 +24,27 @@ void hide_forbidden_constants(Module& module, Id id) {
   }
 }
 
+/// A case that cannot happen may as well lead to the default. SPIRV-Cross declares a phi in the
+/// wrong scope where such cases leave only one arm that reaches the End.
+void drop_unreachable_cases(Module& module, Id id) {
+  Inst& cases = module[id];
+  uint32_t arms = 0;
+  for (Id arm = cases.next; arm != cases.link(); arm = next_arm(module, arm)) {
+    const Inst& label = module[arm];
+    const Inst& before = module[label.prev];
+    const bool is_fallen_into = before.op == Op::Exit && before.link() == arm;
+    if (label.is_default || is_fallen_into || module.op(label.next) != Op::Unreachable) {
+      ++arms;
+    } else {
+      module.unlink(arm, label.next);
+    }
+  }
+  if (arms > 1 || has_phis(module, cases.next)) return;
+  module.unlink(cases.next);
+  cases.op = Op::Scope;
+  cases.count = 0;
+}
+
 class Preparer {
  public:
   Preparer(Module& module, Function& function)
@@ -79,6 +100,7 @@ class Preparer {
   }
 
   void prepare_control(Id id, const Inst& inst) {
+    if (inst.op == Op::Cases) drop_unreachable_cases(module_, id);
     if (is_opener(inst.op)) open_.push_back({id, !open_.empty() && open_.back().in_continuing});
     if (inst.op == Op::Loop) {
       loads_.open_loop(id);
