@@ -29,6 +29,18 @@ def swift_verifier(tool):
 
 
 @pytest.fixture
+def write(tmp_path, tool):
+    """write("a.swift", text) is the path of a new file, for a test that needs swiftc."""
+    tool("swiftc")
+
+    def write_file(name, text):
+        (tmp_path / name).write_text(text)
+        return tmp_path / name
+
+    return write_file
+
+
+@pytest.fixture
 def prints_the_same(sil, tool, tmp_path):
     """prints_the_same(a.swift) builds with swiftc and with whittle, and returns the output."""
 

@@ -21,17 +21,6 @@ func look(_ item: Item) -> Bool {
 """
 
 
-@pytest.fixture
-def write(tmp_path, tool):
-    tool("swiftc")
-
-    def write_file(name, text):
-        (tmp_path / name).write_text(text)
-        return tmp_path / name
-
-    return write_file
-
-
 def test_copies_gives_line_depth_and_reason(sil, write):
     source = write("a shelf.swift", SOURCE)
     report = json.loads(sil("copies", "--json", source).stdout)

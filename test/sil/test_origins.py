@@ -2,8 +2,6 @@
 
 import subprocess
 
-import pytest
-
 NAMESAKES = """import Foundation
 enum JSONEncoder {
   static func size(_ all: [Int]) -> Int { (try? Foundation.JSONEncoder().encode(all))?.count ?? 0 }
@@ -21,17 +19,6 @@ func origin() -> Point { let point = Point(x: 0); return point }
 BASE = """class Base { func value() -> Int { 1 } }
 func read(_ base: Base) -> Int { base.value() }
 """
-
-
-@pytest.fixture
-def write(tmp_path, tool):
-    tool("swiftc")
-
-    def write_file(name, text):
-        (tmp_path / name).write_text(text)
-        return tmp_path / name
-
-    return write_file
 
 
 def test_namesakes_raise_no_alarm_and_other_types_are_still_checked(sil, write):
