@@ -5,7 +5,7 @@
 #include <charconv>
 
 #include "compat/token.h"
-#include "spirv/flags/live_inputs.h"
+#include "spirv/interface/live_inputs.h"
 
 /// The public header only names this type, so callers repeat its definition.
 struct spvtools::opt::DescriptorSetAndBinding {

@@ -5,7 +5,7 @@ set(gen ${PROJECT_SOURCE_DIR}/gen)
 set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
 set(newer ${CMAKE_CURRENT_SOURCE_DIR}/grammar/newer.txt)
 set(effects ${CMAKE_CURRENT_SOURCE_DIR}/grammar/effects.txt)
-set(rules ${CMAKE_CURRENT_SOURCE_DIR}/opt/rules.txt)
+set(rules ${CMAKE_CURRENT_SOURCE_DIR}/simplify/rules.txt)
 add_custom_command(
   OUTPUT ${generated}/opcodes.inc ${generated}/tables.inc
   COMMAND Python3::Interpreter -B -m gen.grammar ${SPIRV_HEADERS_DIR}/spirv/unified1 ${newer}
@@ -23,11 +23,13 @@ add_custom_command(
 
 add_custom_target(whittle_spirv_tables DEPENDS ${generated}/opcodes.inc ${generated}/rules.inc)
 
-# All that -O runs is one translation unit. That inlines across files as link-time optimization
+# All that -O and the usual lists of flags run is one translation unit. That inlines across files as link-time optimization
 # would, but once, not for each program and library.
-file(GLOB parts CONFIGURE_DEPENDS grammar/*.cpp ir/*.cpp binary/*.cpp opt/*.cpp)
-list(TRANSFORM parts REPLACE "(.+)" "#include \"\\1\"  // NOLINT(bugprone-suspicious-include)\n")
-string(JOIN "" includes ${parts})
+file(GLOB parts CONFIGURE_DEPENDS grammar/*.cpp ir/*.cpp binary/*.cpp analysis/*.cpp simplify/*.cpp
+     transforms/*.cpp transforms/loops/*.cpp context.cpp pipeline.cpp settings.cpp)
+list(TRANSFORM parts REPLACE "(.+)" "#include \"\\1\"  // NOLINT(bugprone-suspicious-include)\n"
+     OUTPUT_VARIABLE lines)
+string(JOIN "" includes ${lines})
 set(optimizer_unit ${generated}/optimizer_unit.cpp)
 file(CONFIGURE OUTPUT ${optimizer_unit} CONTENT "@includes@" @ONLY)
 
@@ -41,7 +43,8 @@ add_library(whittle_optimizer OBJECT ${optimizer_unit})
 target_link_libraries(whittle_optimizer PRIVATE whittle_spirv_headers)
 add_subdirectory(training)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp flags/*.cpp link/*.cpp lowering/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp interface/*.cpp link/*.cpp lowering/*.cpp)
+list(REMOVE_ITEM sources ${parts})
 add_library(whittle_spirv STATIC ${sources} $<TARGET_OBJECTS:whittle_optimizer>)
 target_link_libraries(whittle_spirv PUBLIC whittle_spirv_headers)
 # Parsing these takes longer than compiling most of the files.

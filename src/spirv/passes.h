@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "spirv/opt/settings.h"
+#include "spirv/settings.h"
 
 namespace whittle::spirv {
 

@@ -26,6 +26,7 @@
 // verify.h checks all of this.
 
 #include <algorithm>
+#include <bit>
 #include <cassert>
 #include <cstdint>
 #include <span>
@@ -57,6 +58,15 @@ constexpr LiteralMask literals_from(uint32_t first) {
   return static_cast<LiteralMask>(~0U << std::min(first, kLastMaskBit));
 }
 
+/// A typed use of one of the two words that each instruction has for notes about it. A side table
+/// is the usual place for those (side_table.h); slots are for facts that always hold, and for the
+/// three hottest passes. slots.h lists them all.
+template <typename T>
+struct Slot {
+  static_assert(sizeof(T) == sizeof(uint32_t));
+  enum Word : uint8_t { kFirst, kSecond } word;
+};
+
 struct Inst {
   Op op = Op::Nop;
   uint16_t count = 0;
@@ -80,6 +90,15 @@ struct Inst {
   uint32_t cache = 0;
   /// The running pass's own; it holds nothing on entry.
   uint32_t scratch = 0;
+
+  template <typename T>
+  T get(Slot<T> slot) const {
+    return std::bit_cast<T>(slot.word == Slot<T>::kFirst ? cache : scratch);
+  }
+  template <typename T>
+  void set(Slot<T> slot, std::type_identity_t<T> value) {
+    (slot.word == Slot<T>::kFirst ? cache : scratch) = std::bit_cast<uint32_t>(value);
+  }
 
   /// Opener: its End. Other marker: its opener. Exit: its label. Latch: its Loop. Forward: the
   /// replacement. Entry point: its Interface. Switch: a Case with the literals of its targets.

@@ -186,6 +186,13 @@ void Module::reindex_functions() {
   }
 }
 
+Module::Index Module::borrow_index() const {
+  if (spare_indices_.empty()) return {};
+  Index index = std::move(spare_indices_.back());
+  spare_indices_.pop_back();
+  return index;
+}
+
 bool Module::declares(spv::Capability capability) const {
   const auto wanted = static_cast<uint32_t>(capability);
   const std::span<const Implication> implications = implications_of(wanted);

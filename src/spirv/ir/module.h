@@ -196,6 +196,12 @@ class Module {
     return static_cast<InstructionSet>((*this)[import].cache);
   }
 
+  /// Arrays of a word for each id, which side tables pass on to each other; see side_table.h. So
+  /// even a const module serves one thread at a time, unless it is only copied.
+  using Index = std::vector<uint32_t>;
+  Index borrow_index() const;
+  void return_index(Index index) const { spare_indices_.push_back(std::move(index)); }
+
   uint32_t version = 0;
   uint32_t generator = 0;
   std::vector<Function> functions;
@@ -223,6 +229,7 @@ class Module {
   SmallVector<Inst*, 512> instructions_;
   std::array<Id, kSectionCount> sections_;
   core::ValueTable<Id> interned_;
+  mutable std::vector<Index> spare_indices_;
 };
 
 }  // namespace whittle::spirv

@@ -2,9 +2,9 @@
 
 #include <boost/unordered/unordered_flat_set.hpp>
 
-#include "spirv/flags/declarations.h"
+#include "spirv/analysis/pointers.h"
 #include "spirv/ir/constants.h"
-#include "spirv/opt/pointers.h"
+#include "spirv/ir/declarations.h"
 
 namespace whittle::spirv {
 namespace {

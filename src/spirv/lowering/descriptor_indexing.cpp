@@ -1,9 +1,9 @@
 #include "spirv/lowering/descriptor_indexing.h"
 
-#include "spirv/flags/declarations.h"
-#include "spirv/flags/walk.h"
+#include "spirv/analysis/pointers.h"
+#include "spirv/ir/declarations.h"
+#include "spirv/ir/traversal.h"
 #include "spirv/lowering/resource_types.h"
-#include "spirv/opt/pointers.h"
 
 namespace whittle::spirv {
 namespace {

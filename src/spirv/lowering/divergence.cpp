@@ -1,8 +1,8 @@
 #include "spirv/lowering/divergence.h"
 
-#include "spirv/flags/walk.h"
+#include "spirv/ir/edits.h"
 #include "spirv/ir/types.h"
-#include "spirv/opt/texel_offsets.h"
+#include "spirv/transforms/texel_offsets.h"
 
 namespace whittle::spirv {
 namespace {

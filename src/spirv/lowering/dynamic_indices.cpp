@@ -1,10 +1,10 @@
 #include "spirv/lowering/dynamic_indices.h"
 
-#include "spirv/flags/declarations.h"
-#include "spirv/flags/walk.h"
+#include "spirv/analysis/pointers.h"
 #include "spirv/ir/constants.h"
+#include "spirv/ir/declarations.h"
+#include "spirv/ir/edits.h"
 #include "spirv/ir/regions.h"
-#include "spirv/opt/pointers.h"
 
 namespace whittle::spirv {
 

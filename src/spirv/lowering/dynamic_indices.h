@@ -5,7 +5,7 @@
 #include <functional>
 #include <optional>
 
-#include "spirv/opt/context.h"
+#include "spirv/context.h"
 
 namespace whittle::spirv {
 

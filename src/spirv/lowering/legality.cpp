@@ -1,11 +1,10 @@
 #include "spirv/lowering/legality.h"
 
-#include "spirv/flags/declarations.h"
-#include "spirv/flags/walk.h"
+#include "spirv/analysis/pointers.h"
 #include "spirv/ir/debug_info.h"
+#include "spirv/ir/declarations.h"
 #include "spirv/lowering/choice.h"
 #include "spirv/lowering/resource_types.h"
-#include "spirv/opt/pointers.h"
 
 namespace whittle::spirv {
 namespace {

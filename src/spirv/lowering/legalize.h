@@ -2,7 +2,7 @@
 
 // HLSL front ends write modules that are not valid yet, and count on these passes.
 
-#include "spirv/opt/context.h"
+#include "spirv/context.h"
 
 namespace whittle::spirv {
 

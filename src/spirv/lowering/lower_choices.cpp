@@ -1,13 +1,14 @@
 #include "spirv/lowering/lower_choices.h"
 
-#include "spirv/flags/declarations.h"
-#include "spirv/flags/walk.h"
+#include "spirv/analysis/pointers.h"
+#include "spirv/analysis/users.h"
 #include "spirv/ir/constants.h"
+#include "spirv/ir/declarations.h"
+#include "spirv/ir/edits.h"
 #include "spirv/ir/regions.h"
 #include "spirv/lowering/choice.h"
 #include "spirv/lowering/descriptor_indexing.h"
 #include "spirv/lowering/divergence.h"
-#include "spirv/opt/pointers.h"
 
 namespace whittle::spirv {
 namespace {

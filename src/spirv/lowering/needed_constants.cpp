@@ -2,10 +2,10 @@
 
 #include <map>
 
+#include "spirv/analysis/pointers.h"
 #include "spirv/lowering/resource_aggregates.h"
-#include "spirv/opt/pointers.h"
-#include "spirv/opt/texel_offsets.h"
-#include "spirv/opt/trip_count.h"
+#include "spirv/transforms/loops/trip_count.h"
+#include "spirv/transforms/texel_offsets.h"
 
 namespace whittle::spirv {
 namespace {

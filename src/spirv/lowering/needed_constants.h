@@ -3,8 +3,8 @@
 // Some operands have to become constants: texel offsets, and if possible the indices into local
 // arrays of resources. These functions remove what stands in the way of folding them.
 
+#include "spirv/context.h"
 #include "spirv/lowering/resource_types.h"
-#include "spirv/opt/context.h"
 
 namespace whittle::spirv {
 

@@ -1,8 +1,8 @@
 #include "spirv/lowering/needed_inlining.h"
 
-#include "spirv/flags/declarations.h"
+#include "spirv/analysis/pointers.h"
+#include "spirv/ir/declarations.h"
 #include "spirv/lowering/resource_types.h"
-#include "spirv/opt/pointers.h"
 
 namespace whittle::spirv {
 namespace {

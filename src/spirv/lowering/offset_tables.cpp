@@ -3,12 +3,12 @@
 #include <map>
 #include <set>
 
-#include "spirv/flags/declarations.h"
-#include "spirv/flags/walk.h"
+#include "spirv/analysis/pointers.h"
 #include "spirv/ir/constants.h"
+#include "spirv/ir/declarations.h"
+#include "spirv/ir/edits.h"
 #include "spirv/lowering/dynamic_indices.h"
 #include "spirv/lowering/resource_types.h"
-#include "spirv/opt/pointers.h"
 
 namespace whittle::spirv {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "spirv/opt/context.h"
+#include "spirv/context.h"
 
 namespace whittle::spirv {
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "spirv/context.h"
 #include "spirv/lowering/resource_types.h"
-#include "spirv/opt/context.h"
 
 namespace whittle::spirv {
 

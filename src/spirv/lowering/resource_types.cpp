@@ -1,7 +1,7 @@
 #include "spirv/lowering/resource_types.h"
 
-#include "spirv/flags/declarations.h"
-#include "spirv/opt/texel_offsets.h"
+#include "spirv/ir/declarations.h"
+#include "spirv/transforms/texel_offsets.h"
 
 namespace whittle::spirv {
 

@@ -2,8 +2,8 @@
 
 #include <map>
 
-#include "spirv/flags/declarations.h"
-#include "spirv/flags/walk.h"
+#include "spirv/ir/declarations.h"
+#include "spirv/ir/traversal.h"
 #include "spirv/lowering/resource_types.h"
 
 namespace whittle::spirv {

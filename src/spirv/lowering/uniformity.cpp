@@ -1,7 +1,7 @@
 #include "spirv/lowering/uniformity.h"
 
-#include "spirv/flags/declarations.h"
-#include "spirv/opt/pointers.h"
+#include "spirv/analysis/pointers.h"
+#include "spirv/ir/declarations.h"
 
 namespace whittle::spirv {
 

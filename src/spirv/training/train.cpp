@@ -6,7 +6,7 @@
 #include "spirv/binary/prepare.h"
 #include "spirv/binary/reader.h"
 #include "spirv/binary/writer.h"
-#include "spirv/opt/pipeline.h"
+#include "spirv/pipeline.h"
 #include "support/file.h"
 
 int main(int argc, char** argv) {

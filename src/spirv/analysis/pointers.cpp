@@ -1,0 +1,239 @@
+#include "spirv/analysis/pointers.h"
+
+#include "spirv/ir/annotations.h"
+#include "spirv/ir/constants.h"
+
+namespace whittle::spirv {
+namespace {
+
+using spv::StorageClass;
+
+/// The universal limit on the indices of one instruction.
+constexpr uint32_t kMaxIndices = 255;
+
+bool is_array(const Module& module, Id type) {
+  return module.op(type) == Op::TypeArray || module.op(type) == Op::TypeRuntimeArray;
+}
+
+/// Whether two paths part at constant indices, and each stays within the part that it has chosen.
+bool are_apart(const Module& module, Id type, const IdList& path, const IdList& other_path) {
+  const auto [fork, other_fork] = std::ranges::mismatch(path, other_path);
+  if (fork == path.end() || other_fork == other_path.end()) return false;
+  for (Id index : std::span(path.begin(), fork)) {
+    type = member_type(module, type, integer_value(module, index).value_or(0));
+  }
+  const std::optional<uint64_t> index = integer_value(module, *fork);
+  const std::optional<uint64_t> other_index = integer_value(module, *other_fork);
+  return index && other_index && index != other_index &&
+         leads_within(module, member_type(module, type, *index), {fork + 1, path.end()}) &&
+         leads_within(module, member_type(module, type, *other_index),
+                      {other_fork + 1, other_path.end()});
+}
+
+/// Whether the variable holds images that are sampled or fetched, and yet may change meanwhile.
+bool holds_changing_textures(const Module& module, const Inst& variable) {
+  const auto storage = variable.enumerant<StorageClass>(0);
+  if (storage == StorageClass::TileAttachmentQCOM) return true;
+  if (storage != StorageClass::UniformConstant || !has_trait(module, variable, kVolatile))
+    return false;
+  Id type = pointee(module, variable.type);
+  while (is_array(module, type)) type = member_type(module, type, 0);
+  return !is_storage_image(module, type);
+}
+
+bool is_changing_built_in(const Module& module, Id variable) {
+  using enum spv::BuiltIn;
+  const auto built_in = decoration_value(module, variable, spv::Decoration::BuiltIn);
+  switch (static_cast<spv::BuiltIn>(built_in.value_or(~0U))) {
+    case HelperInvocation: return module.declares(spv::Capability::DemoteToHelperInvocation);
+    case RayTmaxKHR: return true;
+    // Tracing a ray may move an invocation to another subgroup.
+    case SubgroupSize:
+    case SubgroupLocalInvocationId:
+    case SubgroupEqMask:
+    case SubgroupGeMask:
+    case SubgroupGtMask:
+    case SubgroupLeMask:
+    case SubgroupLtMask:
+    case WarpIDNV:
+    case SMIDNV:
+      return module.declares(spv::Capability::RayTracingKHR) ||
+             module.declares(spv::Capability::RayTracingNV);
+    default: return false;
+  }
+}
+
+bool may_have_changing_inputs(const Module& module) {
+  using enum spv::Capability;
+  return module.declares(DemoteToHelperInvocation) || module.declares(RayTracingKHR) ||
+         module.declares(RayTracingNV) || module.declares(TileShadingQCOM);
+}
+
+class VolatileFinder {
+ public:
+  explicit VolatileFinder(Module& module) : module_(module) {
+    for (Id id : module.list(Section::Globals)) {
+      Inst& inst = module[id];
+      if (inst.op != Op::Variable) continue;
+      inst.is_pinned = has_trait(module, inst, kBuiltIn) && is_changing_built_in(module, id);
+      has_changing_built_in_ |= inst.is_pinned;
+      has_changing_texture_ |= holds_changing_textures(module, inst);
+      has_volatile_local_ |= is_local(id) && has_trait(module, inst, kVolatile);
+    }
+    if (!module.has_volatile_memory) return;
+    for (const Function& function : module.functions) {
+      for (Id id : module.list(function.variables)) {
+        has_volatile_local_ |= has_trait(module, module[id], kVolatile);
+      }
+    }
+  }
+
+  bool finds_any() const {
+    return module_.has_volatile_memory || has_changing_built_in_ || has_changing_texture_;
+  }
+  bool has_changing_texture() const { return has_changing_texture_; }
+
+  bool is_volatile(Id pointer) const {
+    const Id root = root_of(module_, pointer);
+    const Inst& inst = module_[root];
+    if (!is_pointer(module_, inst.type)) return false;
+    // Loading an image's handle is no access to the image.
+    if (holds_handles(storage_class(module_, inst.type))) return false;
+    if (has_trait(module_, inst, kVolatile) || has_trait(module_, module_[pointer], kVolatile))
+      return true;
+    if (inst.op != Op::Variable)
+      return is_local(root) ? has_volatile_local_ : module_.has_volatile_memory;
+    return (inst.is_global && inst.is_pinned) ||
+           (!is_local(root) && shape(module_, pointee(module_, inst.type)).has_volatile_member);
+  }
+
+ private:
+  bool is_local(Id pointer) const {
+    const StorageClass storage = storage_class(module_, module_.type_of(pointer));
+    return storage == StorageClass::Function || storage == StorageClass::Private;
+  }
+
+  Module& module_;
+  bool has_changing_built_in_ = false;
+  bool has_changing_texture_ = false;
+  bool has_volatile_local_ = false;
+};
+
+}  // namespace
+
+IdList path_of(const Module& module, Id pointer) {
+  IdList path;
+  for (const Id root = root_of(module, pointer); pointer != root;
+       pointer = module[pointer].pointer()) {
+    const std::span<const Id> indices = module[pointer].indices();
+    path.insert(path.begin(), indices.begin(), indices.end());
+  }
+  return path;
+}
+
+bool leads_within(const Module& module, Id type, std::span<const Id> indices) {
+  for (Id index : indices) {
+    const std::optional<uint64_t> value = integer_value(module, index);
+    if (!value || *value >= member_count(module, type).value_or(0)) return false;
+    type = member_type(module, type, *value);
+  }
+  return true;
+}
+
+bool is_descriptor_array(const Module& module, Id root) {
+  if (module.op(root) != Op::Variable) return false;
+  const StorageClass storage = storage_class(module, module.type_of(root));
+  return (holds_handles(storage) || storage == StorageClass::Uniform ||
+          storage == StorageClass::StorageBuffer) &&
+         is_array(module, pointee(module, module.type_of(root)));
+}
+
+Memory memory_of(const Context& context, Id pointer) {
+  const Module& module = context.module;
+  // Before legalization only the root's storage class is right.
+  const Id root = root_of(module, pointer);
+  const StorageClass storage = storage_class(module, module.type_of(root));
+  if (is_read_only(module, root)) return Memory::ReadOnly;
+  if (context.has_one_memory) return Memory::External;
+  switch (storage) {
+    case StorageClass::Function:
+    case StorageClass::Private: return Memory::Local;
+    case StorageClass::Output: return Memory::Output;
+    case StorageClass::Workgroup:
+    case StorageClass::TaskPayloadWorkgroupEXT: return Memory::Workgroup;
+    default: return Memory::External;
+  }
+}
+
+bool may_alias(const Context& context, Id a, Id b) {
+  const Module& module = context.module;
+  const Id root = root_of(module, a);
+  const Id other_root = root_of(module, b);
+  const StorageClass storage = storage_class(module, module.type_of(root));
+  const bool is_own_storage = storage == StorageClass::Function ||
+                              storage == StorageClass::Private || storage == StorageClass::Output ||
+                              (storage == StorageClass::Workgroup && !context.has_workgroup_blocks);
+  if (root != other_root) {
+    return !is_own_storage || module.op(root) != Op::Variable ||
+           module.op(other_root) != Op::Variable;
+  }
+
+  const IdList path = path_of(module, a);
+  const IdList other_path = path_of(module, b);
+  if (is_physical(context, root)) {
+    return !are_apart(module, pointee(module, module.type_of(root)), path, other_path);
+  }
+  // Two elements of an array of descriptors may be bound to overlapping ranges.
+  const bool picks_binding =
+      !is_own_storage && is_array(module, pointee(module, module.type_of(root)));
+  for (size_t i = 0; i < std::min(path.size(), other_path.size()); ++i) {
+    if (path[i] == other_path[i]) continue;
+    if (i == 0 && picks_binding) return true;
+    const std::optional<uint64_t> index = integer_value(module, path[i]);
+    const std::optional<uint64_t> other_index = integer_value(module, other_path[i]);
+    if (index && other_index && *index != *other_index) return false;
+  }
+  return true;
+}
+
+void pin_volatile_accesses(const Context& context) {
+  Module& module = context.module;
+  if (!module.has_volatile_memory && !may_have_changing_inputs(module)) return;
+  const VolatileFinder finder(module);
+  if (!finder.finds_any()) return;
+  for (const Function& function : module.functions) {
+    for (Id id : module.list(function.body)) {
+      Inst& inst = module[id];
+      if (inst.op == Op::Load || inst.op == Op::Store || inst.op == Op::CopyMemory) {
+        inst.is_pinned |= finder.is_volatile(inst.pointer()) ||
+                          (inst.op == Op::CopyMemory && finder.is_volatile(inst[1]));
+      } else if (inst.op == Op::ImageRead || inst.op == Op::ImageSparseRead) {
+        inst.is_pinned |= module.has_volatile_memory;
+      } else if (reads_texels(inst.op)) {
+        inst.is_pinned |= finder.has_changing_texture();
+      }
+    }
+  }
+}
+
+Id combine_chains(Module& module, Inst& chain) {
+  const Inst& base = module[chain.pointer()];
+  if (storage_class(module, chain.type) != storage_class(module, base.type)) {
+    chain.type =
+        pointer_type(module, storage_class(module, base.type), pointee(module, chain.type));
+  }
+  if (chain.count == 1) return base.type == chain.type ? chain.pointer() : Id{};
+  if (!is_access_chain(base.op) || base.count + chain.count > kMaxIndices) return {};
+  if (base.decorations != chain.decorations && has_trait(module, base, kStickyTraits)) {
+    // The index that made the base non-uniform is now this chain's own.
+    if (chain.decorations || has_trait(module, base, kOpaqueMeaning)) return {};
+    chain.decorations = base.decorations;
+  }
+  IdList operands(base.operands, base.operands + base.count);
+  operands.insert(operands.end(), chain.operands + 1, chain.operands + chain.count);
+  module.set_operands(chain, operands);
+  if (base.op == Op::AccessChain) chain.op = Op::AccessChain;
+  return {};
+}
+
+}  // namespace whittle::spirv

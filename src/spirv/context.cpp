@@ -1,0 +1,63 @@
+#include "spirv/context.h"
+
+#include "spirv/ir/annotations.h"
+#include "spirv/ir/debug_info.h"
+#include "spirv/ir/print.h"
+#include "spirv/ir/verify.h"
+
+namespace whittle::spirv {
+namespace {
+
+// Inlining, unrolling and splitting together add at most this many instructions, and so many for
+// each one of the input. docs/optimizer.md states the bound.
+constexpr uint64_t kBaseGrowth = 50'000;
+constexpr uint64_t kLegalizingGrowth = 2'000'000;
+constexpr uint64_t kGrowthAnInstruction = 2;
+/// Legalization runs the pipeline several times. Their allowances must not add up to more ids than
+/// a module may have.
+constexpr uint64_t kMaxLegalizedIds = 3'000'000;
+
+uint64_t growth_allowance(const Module& module, Goal goal) {
+  const uint64_t ids = module.id_limit();
+  if (goal < Goal::InlineAll) return kBaseGrowth + kGrowthAnInstruction * ids;
+  const uint64_t room = kMaxLegalizedIds - std::min(kMaxLegalizedIds, ids);
+  return std::min(kLegalizingGrowth + kGrowthAnInstruction * ids, std::max(kBaseGrowth, room));
+}
+
+}  // namespace
+
+Context::Context(Module& module, const Settings& settings, TransformSet transforms, Goal goal)
+    : module(module),
+      settings(settings),
+      goal(goal),
+      floats(module),
+      has_physical_addressing(module.declares(spv::Capability::Addresses)),
+      has_one_memory(has_physical_addressing || goal == Goal::Legalize),
+      has_workgroup_blocks(module.declares(spv::Capability::WorkgroupMemoryExplicitLayoutKHR)),
+      has_debug_info(imports_debug_info(module)),
+      enabled_(transforms - settings.disabled),
+      growth_left_(growth_allowance(module, goal)) {}
+
+std::string Context::describe(std::string_view kind, Id id) const {
+  const std::string_view name = name_of(module, id);
+  if (name.empty()) return "an unnamed " + std::string(kind);
+  return std::string(kind) + " '" + std::string(name.substr(0, name.find('('))) + "'";
+}
+
+void Context::send_remark(Transform transform, bool is_applied, Id at, std::string message) const {
+  const Id location = module[at].location;
+  settings.on_remark({transform, is_applied, std::move(message),
+                      std::string(file_name(module, location)), line_number(module, location)});
+}
+
+void Context::trace(std::string_view stage) const {
+  if (settings.on_stage) settings.on_stage(stage, print_module(module));
+  if (settings.verifies_each) verify(module, stage);
+}
+
+void Context::trace(std::string_view stage, const Function& function) const {
+  if (settings.on_stage) settings.on_stage(stage, print_function(module, function));
+  if (settings.verifies_each) verify(module, function, stage);
+}
+
+}  // namespace whittle::spirv

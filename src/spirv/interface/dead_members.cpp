@@ -1,0 +1,159 @@
+#include "spirv/interface/dead_members.h"
+
+#include <map>
+#include "spirv/ir/constants.h"
+#include "spirv/ir/declarations.h"
+#include "spirv/ir/edits.h"
+#include "spirv/ir/traversal.h"
+
+namespace whittle::spirv {
+namespace {
+
+using spv::StorageClass;
+
+class MemberRemover {
+ public:
+  explicit MemberRemover(Module& module) : module_(module), is_whole_(module.id_limit()) {}
+
+  void run() {
+    for (Id id : module_.list(Section::Globals)) {
+      if (module_.op(id) == Op::TypeStruct) live_[id.index].resize(module_[id].count);
+    }
+    for_each_instruction(module_, [&](Id id, Inst& inst) { find_live_members(id, inst); });
+    for (auto& [type, is_live] : live_) {
+      if (!is_live.empty() && std::ranges::count(is_live, true) == 0) is_live[0] = true;
+      std::vector<uint32_t>& indices = new_indices_[type];
+      uint32_t kept = 0;
+      for (const bool member_is_live : is_live) indices.push_back(member_is_live ? kept++ : 0);
+    }
+    for_each_instruction(module_, [&](Id, Inst& inst) { renumber(inst); });
+    for (const auto& [type, is_live] : live_) {
+      if (std::ranges::count(is_live, false) > 0) keep_members(module_, Id{type}, is_live);
+    }
+    finish_edits(module_);
+  }
+
+ private:
+  /// Calls `visit(struct type, member, operand position)` for each member that `inst` selects, and
+  /// returns whether it is an instruction that selects.
+  template <typename Visit>
+  bool for_each_selection(const Inst& inst, const Visit& visit) const {
+    const bool is_chain = is_access_chain(inst.op);
+    if (!is_chain && inst.op != Op::ArrayLength && inst.op != Op::CompositeExtract &&
+        inst.op != Op::CompositeInsert) {
+      return false;
+    }
+    const uint32_t base = inst.op == Op::CompositeInsert ? 1 : 0;
+    Id type = module_.type_of(inst[base]);
+    if (is_chain || inst.op == Op::ArrayLength) type = pointee(module_, type);
+    for (uint32_t at = base + 1; at < inst.count; ++at) {
+      const uint64_t index =
+          is_chain ? integer_value(module_, inst[at]).value_or(0) : inst.word(at);
+      if (module_.op(type) == Op::TypeStruct && index < module_[type].count) visit(type, index, at);
+      type = member_type(module_, type, index);
+    }
+    return true;
+  }
+
+  void keep_whole(Id root) {
+    IdList pending{root};
+    while (!pending.empty()) {
+      const Id type = pending.back();
+      pending.pop_back();
+      if (info(module_.op(type)).category != Category::Type || is_whole_[type.index]) continue;
+      is_whole_[type.index] = true;
+      if (module_.op(type) == Op::TypeStruct) live_[type.index].assign(module_[type].count, true);
+      module_[type].for_each_id([&](Id part) { pending.push_back(part); });
+    }
+  }
+
+  bool is_seen_only_in_parts(Id variable) const {
+    switch (storage_of(module_, variable)) {
+      case StorageClass::Function:
+      case StorageClass::Private:
+      case StorageClass::PushConstant: return true;
+      case StorageClass::Workgroup:
+        return !module_.declares(spv::Capability::WorkgroupMemoryExplicitLayoutKHR);
+      case StorageClass::Uniform:
+        return !has_trait(module_,
+                          module_[innermost_element(module_, value_type(module_, variable))],
+                          kBufferBlock);
+      default: return false;
+    }
+  }
+
+  void find_live_members(Id id, const Inst& inst) {
+    const auto mark = [&](Id type, uint64_t member, uint32_t) { live_[type.index][member] = true; };
+    if (for_each_selection(inst, mark)) return;
+    switch (inst.op) {
+      case Op::Variable:
+        if (!is_seen_only_in_parts(id)) keep_whole(inst.type);
+        return;
+      case Op::TypePointer:
+        if (storage_class(module_, id) == StorageClass::PhysicalStorageBuffer) keep_whole(id);
+        return;
+      case Op::Load:
+      case Op::Store: {
+        const Id value = inst.op == Op::Load ? inst.type : module_.type_of(inst.stored());
+        if (value == value_type(module_, inst.pointer())) return;
+        break;
+      }
+      case Op::CompositeConstruct:
+      case Op::ConstantComposite:
+      case Op::SpecConstantComposite:
+      case Op::ConstantNull:
+      case Op::Undef:
+      case Op::CopyObject:
+      case Op::Phi:
+      case Op::Select:
+      case Op::Function:
+      case Op::FunctionParameter:
+      case Op::FunctionCall:
+      case Op::ReturnValue:
+      case Op::DebugInst: return;
+      default:
+        if (info(inst.op).category == Category::Type) return;
+    }
+    if (info(inst.op).has_type) keep_whole(inst.type);
+    inst.for_each_id([&](Id operand) {
+      keep_whole(info(module_.op(operand)).has_type ? module_.type_of(operand) : operand);
+    });
+  }
+
+  void renumber(Inst& inst) {
+    for_each_selection(inst, [&](Id type, uint64_t member, uint32_t at) {
+      const uint32_t index = new_indices_[type.index][member];
+      inst.operand(at) = inst.is_literal(at)
+                             ? literal(index)
+                             : make_splat(module_, module_.type_of(inst[at]), index);
+    });
+    const bool constructs = inst.op == Op::CompositeConstruct || inst.op == Op::ConstantComposite ||
+                            inst.op == Op::SpecConstantComposite;
+    if (!constructs || module_.op(inst.type) != Op::TypeStruct) return;
+    const std::vector<bool>& is_live = live_[inst.type.index];
+    IdList members;
+    for (uint32_t i = 0; i < inst.count && i < is_live.size(); ++i) {
+      if (is_live[i]) members.push_back(inst[i]);
+    }
+    module_.set_operands(inst, members);
+  }
+
+  Module& module_;
+  std::vector<bool> is_whole_;
+  std::map<uint32_t, std::vector<bool>> live_;
+  std::map<uint32_t, std::vector<uint32_t>> new_indices_;
+};
+
+}  // namespace
+
+void remove_dead_members(Module& module) {
+  // In these, code outside the module or the size of a struct can tell.
+  for (spv::Capability capability :
+       {spv::Capability::Kernel, spv::Capability::Addresses, spv::Capability::Linkage,
+        spv::Capability::LongCompositesINTEL}) {
+    if (module.declares(capability)) return;
+  }
+  MemberRemover(module).run();
+}
+
+}  // namespace whittle::spirv

@@ -1,0 +1,239 @@
+#include "spirv/interface/spec_constants.h"
+
+#include "spirv/arguments.h"
+#include "spirv/interface/fixed_sizes.h"
+#include "spirv/ir/constants.h"
+#include "spirv/ir/declarations.h"
+#include "spirv/ir/edits.h"
+#include "spirv/simplify/fold.h"
+#include "spirv/transforms/duplicates.h"
+#include "support/error.h"
+
+namespace whittle::spirv {
+namespace {
+
+using spv::Decoration;
+
+bool is_scalar_spec_constant(Op op) {
+  return op == Op::SpecConstant || op == Op::SpecConstantTrue || op == Op::SpecConstantFalse;
+}
+
+std::optional<uint64_t> parse_bit_pattern(std::string_view text) {
+  const auto words = split_at(text, ',');
+  const std::optional<uint32_t> low = parse_word(words ? words->first : text);
+  const std::optional<uint32_t> high = words ? parse_word(words->second) : 0;
+  if (!low || !high) return std::nullopt;
+  return uint64_t{*high} << 32 | *low;
+}
+
+std::optional<uint64_t> parse_integer(std::string_view text, Shape type) {
+  const bool is_negative = text.starts_with('-');
+  if (is_negative || text.starts_with('+')) text.remove_prefix(1);
+  const std::optional<uint64_t> magnitude = parse_unsigned(text);
+  if (!magnitude || (is_negative && !type.is_signed)) return std::nullopt;
+  // Hexadecimal digits may spell the sign bit.
+  const bool spells_bits = !is_negative && text.find_first_of("xX") != std::string_view::npos;
+  const uint64_t limit = type.is_signed && !spells_bits ? low_bits(type.width - 1) + is_negative
+                                                        : low_bits(type.width);
+  if (*magnitude > limit) return std::nullopt;
+  return is_negative ? 0 - *magnitude : *magnitude;
+}
+
+std::optional<uint64_t> parse_value(std::string_view text, Shape type) {
+  constexpr std::string_view kBitsPrefix = "bits=";
+  if (!type.is_numeric()) return std::nullopt;
+  if (text.starts_with(kBitsPrefix)) return parse_bit_pattern(text.substr(kBitsPrefix.size()));
+  if (type.scalar == Scalar::Int) return parse_integer(text, type);
+  if (type.scalar == Scalar::Bool) {
+    if (text == "true" || text == "1") return 1;
+    return text == "false" || text == "0" ? std::optional<uint64_t>(0) : std::nullopt;
+  }
+  const std::optional<double> number = parse_real(text);
+  if (!number) return std::nullopt;
+  const uint64_t bits = encode_float(*number, type.width);
+  return std::isinf(decode_float(bits, type.width)) ? std::nullopt : std::optional(bits);
+}
+
+void set_default(Module& module, Inst& constant, std::string_view key, std::string_view value) {
+  const Shape type = shape(module, constant.type);
+  const std::optional<uint64_t> parsed = parse_value(value, type);
+  if (!parsed) {
+    throw Error("'" + std::string(value) + "' does not fit the type of specialization constant " +
+                std::string(key));
+  }
+  if (type.scalar == Scalar::Bool) {
+    constant.op = *parsed != 0 ? Op::SpecConstantTrue : Op::SpecConstantFalse;
+    return;
+  }
+  uint64_t bits = *parsed & low_bits(type.width);
+  if (type.is_signed) bits = sign_extend(bits, type.width);
+  const std::array words{literal(bits), literal(bits >> 32)};
+  module.set_operands(constant, Operands(words.data(), type.width > 32 ? 2 : 1));
+}
+
+/// For a constant whose opcode or operands have changed.
+void settle(Module& module, Id id) {
+  module[id].is_constant = has_known_value(module, module[id]);
+  const Id twin = module.intern_existing(id);
+  if (twin != id) module.replace(id, twin);
+}
+
+void freeze(Module& module, Id id) {
+  Inst& inst = module[id];
+  inst.op = inst.op == Op::SpecConstant       ? Op::Constant
+            : inst.op == Op::SpecConstantTrue ? Op::ConstantTrue
+                                              : Op::ConstantFalse;
+  remove_decoration(module, id, Decoration::SpecId);
+  settle(module, id);
+}
+
+Id fold_extract(Module& module, Id composite, std::span<const Id> indices) {
+  for (Id index : indices) {
+    if (index.index >= member_count(module, module.type_of(composite)).value_or(0)) return {};
+    composite = constant_member(module, composite, index.index);
+    if (!composite) return {};
+  }
+  return composite;
+}
+
+Id fold_insert(Module& module, Id object, Id composite, std::span<const Id> indices) {
+  constexpr uint32_t kMaxMembers = 4096;
+  for (size_t depth = indices.size(); depth-- > 0;) {
+    const Id outer = fold_extract(module, composite, indices.first(depth));
+    const uint32_t count = outer ? member_count(module, module.type_of(outer)).value_or(0) : 0;
+    if (indices[depth].index >= count || count > kMaxMembers) return {};
+    IdList members;
+    for (uint32_t i = 0; i < count; ++i) {
+      members.push_back(i == indices[depth].index ? object : constant_member(module, outer, i));
+      if (!members.back()) return {};
+    }
+    object = module.intern(Op::ConstantComposite, module.type_of(outer), members);
+  }
+  return object;
+}
+
+Id fold_shuffle(Module& module, const Inst& shuffle) {
+  const uint32_t first_lanes = shape_of(module, shuffle[0]).lanes;
+  IdList lanes;
+  for (Id lane : shuffle.args(2)) {
+    const bool is_first = lane.index < first_lanes;
+    lanes.push_back(fold_extract(module, shuffle[is_first ? 0 : 1],
+                                 Operands{literal(lane.index - (is_first ? 0 : first_lanes))}));
+    if (!lanes.back()) return {};
+  }
+  return module.intern(Op::ConstantComposite, shuffle.type, lanes);
+}
+
+/// The reader does not check the operands of a specialization operation against its opcode.
+bool has_fitting_operands(const Module& module, const Inst& inst) {
+  const uint32_t lanes = shape(module, inst.type).lanes;
+  return lanes > 0 && inst.count == std::string_view(operand_layout(inst.op)).size() &&
+         std::ranges::all_of(inst.args(),
+                             [&](Id operand) { return shape_of(module, operand).lanes == lanes; });
+}
+
+Id fold_operation(const Context& context, const Inst& constant) {
+  Module& module = context.module;
+  const Inst inst{.op = constant.enumerant<Op>(0),
+                  .count = static_cast<uint16_t>(constant.count - 1),
+                  .operands = constant.operands + 1,
+                  .type = constant.type};
+  bool is_known = inst.count > 0 && !shape(module, inst.type).is_storage_only;
+  constant.for_each_id([&](Id operand) { is_known &= module[operand].is_constant; });
+  if (inst.op == Op::Select && inst.count == 3) {
+    if (const auto choice = splat_value(module, inst.condition())) return inst[*choice ? 1 : 2];
+  }
+  if (!is_known) return {};
+  switch (inst.op) {
+    case Op::CompositeExtract: return fold_extract(module, inst[0], inst.args(1));
+    case Op::CompositeInsert: return fold_insert(module, inst[0], inst[1], inst.args(2));
+    case Op::VectorShuffle: return fold_shuffle(module, inst);
+    default: return has_fitting_operands(module, inst) ? fold(context, inst) : Id{};
+  }
+}
+
+void fold_constant(const Context& context, Id id) {
+  Module& module = context.module;
+  Inst& inst = module[id];
+  if (inst.op == Op::SpecConstantOp) {
+    const Id value = fold_operation(context, inst);
+    if (!value || module.type_of(value) != inst.type) return;
+    if (!has_trait(module, inst, kBuiltIn)) return module.replace(id, value);
+    rewrite(module, inst, module.op(value), Operands(module[value].args()), module[value].literals);
+    return settle(module, id);
+  }
+  const bool is_replicate = inst.op == Op::SpecConstantCompositeReplicateEXT;
+  if (inst.op != Op::SpecConstantComposite && !is_replicate) return;
+  if (!std::ranges::all_of(inst.args(), [&](Id member) { return module[member].is_constant; })) {
+    return;
+  }
+  inst.op = is_replicate ? Op::ConstantCompositeReplicateEXT : Op::ConstantComposite;
+  settle(module, id);
+}
+
+void finish_fixing(Module& module) {
+  merge_unique_types(module);
+  finish_edits(module);
+  check_fixed_sizes(module);
+}
+
+}  // namespace
+
+std::optional<SpecValues> parse_spec_values(std::string_view text) {
+  SpecValues values;
+  for (std::string_view word : split_at_blanks(text)) {
+    const auto halves = split_at(word, ':');
+    const std::optional<uint32_t> id = halves ? parse_word(halves->first) : std::nullopt;
+    if (!id || !values.emplace(*id, halves->second).second) return std::nullopt;
+  }
+  return values;
+}
+
+void set_spec_defaults(Module& module, const SpecValues& values) {
+  for (Id id : module.list(Section::Globals)) {
+    if (!is_scalar_spec_constant(module.op(id))) continue;
+    const std::optional<uint32_t> spec_id = decoration_value(module, id, Decoration::SpecId);
+    const auto found = spec_id ? values.find(*spec_id) : values.end();
+    if (found == values.end()) continue;
+    set_default(module, module[id], std::to_string(*spec_id), found->second);
+  }
+}
+
+void freeze_spec_constants(Module& module) {
+  for (Id id : module.list(Section::Globals)) {
+    if (is_scalar_spec_constant(module.op(id))) freeze(module, id);
+  }
+  finish_fixing(module);
+}
+
+void fold_spec_constants(const Context& context) {
+  for (Id id : context.module.list(Section::Globals)) {
+    context.module.resolve_operands(context.module[id]);
+    fold_constant(context, id);
+  }
+  finish_fixing(context.module);
+}
+
+void specialize(const Context& context, std::string_view key, std::string_view value) {
+  Module& module = context.module;
+  const std::optional<uint32_t> number = parse_count(key);
+  // glslang declares a second, unnamed constant for a SpecId that also sets the workgroup size.
+  std::vector<uint32_t> spec_ids;
+  for (Id id : module.list(Section::Globals)) {
+    const std::optional<uint32_t> spec_id = decoration_value(module, id, Decoration::SpecId);
+    if (spec_id && (spec_id == number || name_of(module, id) == key)) spec_ids.push_back(*spec_id);
+  }
+  if (spec_ids.empty()) {
+    throw Error("no specialization constant has the name or id '" + std::string(key) + "'");
+  }
+  for (Id id : module.list(Section::Globals)) {
+    const std::optional<uint32_t> spec_id = decoration_value(module, id, Decoration::SpecId);
+    if (!is_scalar_spec_constant(module.op(id)) || !spec_id) continue;
+    if (std::ranges::count(spec_ids, *spec_id) == 0) continue;
+    set_default(module, module[id], key, value);
+    freeze(module, id);
+  }
+  fold_spec_constants(context);
+}
+
+}  // namespace whittle::spirv

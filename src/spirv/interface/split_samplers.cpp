@@ -1,0 +1,167 @@
+#include "spirv/interface/split_samplers.h"
+
+#include <map>
+#include "spirv/analysis/users.h"
+#include "spirv/ir/declarations.h"
+#include "spirv/ir/edits.h"
+#include "spirv/ir/traversal.h"
+#include "spirv/transforms/localize_handles.h"
+#include "support/error.h"
+
+namespace whittle::spirv {
+namespace {
+
+struct Pair {
+  Id image;
+  Id sampler;
+};
+
+class SamplerSplitter {
+ public:
+  explicit SamplerSplitter(Module& module) : module_(module) {}
+
+  void run() {
+    split_types();
+    if (pairs_.empty()) return;
+    for (Id variable : global_variables(module_)) {
+      if (!pair_of(module_.type_of(variable))) continue;
+      const Pair pair = split(variable, variable);
+      list_beside(module_, variable, {pair.image, pair.sampler});
+      originals_.push_back(variable);
+    }
+    for (Function& function : module_.functions) split_parameters(function);
+    for_each_in_bodies(module_, [&](Id id, Inst& inst) { visit(id, inst); });
+    for (Id id : originals_) erase(module_, id);
+    for (Function& function : module_.functions) {
+      module_.resolve_list(function.body);
+      localize_handles(module_, function);
+    }
+    erase_unused(module_, handles_);
+    finish_edits(module_);
+  }
+
+ private:
+  const Pair* pair_of(Id id) const {
+    const auto found = pairs_.find(id.index);
+    return found == pairs_.end() ? nullptr : &found->second;
+  }
+
+  void split_types() {
+    for (Id id : module_.list(Section::Globals)) {
+      const Inst& type = module_[id];
+      if (type.op == Op::TypeSampledImage) {
+        pairs_[id.index] = {type[0], find_or_add_type(module_, Op::TypeSampler)};
+      } else if (is_array_type(module_, id) && pair_of(type[0])) {
+        const auto array_of = [&](Id element) {
+          IdList operands{element};
+          if (type.op == Op::TypeArray) operands.push_back(type[1]);
+          return find_or_add_type(module_, type.op, operands);
+        };
+        const Pair element = *pair_of(type[0]);
+        pairs_[id.index] = {array_of(element.image), array_of(element.sampler)};
+      } else if (const Pair* target = pair_of(pointee(module_, id))) {
+        constexpr auto kStorage = spv::StorageClass::UniformConstant;
+        if (storage_class(module_, id) != kStorage) continue;
+        pairs_[id.index] = {pointer_type(module_, kStorage, target->image),
+                            pointer_type(module_, kStorage, target->sampler)};
+      }
+    }
+  }
+
+  /// Puts two copies of an instruction before `position`, one for each half of its type.
+  Pair split(Id id, Id position) {
+    const Pair types = *pair_of(module_.type_of(id));
+    const std::string name(name_of(module_, id));
+    const auto half = [&](Id Pair::* part, const char* suffix) {
+      const Id copy = module_.insert_before(position, module_.clone(id));
+      module_[copy].type = types.*part;
+      module_[copy].for_each_id([&](Id& operand) {
+        if (const Pair* pair = pair_of(operand)) operand = pair->*part;
+      });
+      if (!name.empty()) set_name(module_, copy, name + suffix);
+      return copy;
+    };
+    return pairs_[id.index] = {half(&Pair::image, "_image"), half(&Pair::sampler, "_sampler")};
+  }
+
+  /// Leaves the users of a whole handle its id.
+  void recombine(Id id, Pair pair) {
+    if (module_.op(module_.type_of(id)) != Op::TypeSampledImage) return originals_.push_back(id);
+    rewrite(module_, module_[id], Op::SampledImage, {pair.image, pair.sampler});
+    // The loads stay even if unused, so that --resolve-binding-conflicts gives both halves a place.
+    handles_.push_back(id);
+  }
+
+  void split_parameters(Function& function) {
+    IdList combined;
+    for (Id id : module_.list(function.parameters)) {
+      if (pair_of(module_.type_of(id))) combined.push_back(id);
+    }
+    if (combined.empty()) return;
+    for (Id id : combined) {
+      recombine(id, split(id, id));
+      const Id entry = function.is_graph ? module_.next(function.body) : function.body;
+      if (module_.op(id) == Op::SampledImage && !module_.is_empty(function.body)) {
+        module_.unlink(id);
+        module_.insert_after(entry, id);
+      }
+    }
+    IdList signature{module_.type_of(function.id)};
+    for (Id id : module_.list(function.parameters)) {
+      if (!pair_of(id)) signature.push_back(module_.type_of(id));
+    }
+    module_[function.id].operand(1) = module_.intern(Op::TypeFunction, {}, signature);
+  }
+
+  void visit(Id id, Inst& inst) {
+    module_.resolve_operands(inst);
+    const bool passes_on =
+        is_access_chain(inst.op) || inst.op == Op::Load || inst.op == Op::CopyObject;
+    if (inst.op == Op::SampledImage) {
+      pairs_[id.index] = {inst[0], inst[1]};
+    } else if (passes_on && pair_of(inst[0]) && pair_of(inst.type)) {
+      recombine(id, split(id, id));
+    } else if (inst.op == Op::Image && pair_of(inst[0])) {
+      module_.replace(id, pair_of(inst[0])->image);
+    } else if (inst.op == Op::FunctionCall) {
+      split_arguments(inst);
+    } else if (inst.op != Op::DebugInst) {
+      const bool keeps = inst.op == Op::Store || inst.op == Op::Phi || inst.op == Op::Select ||
+                         inst.op == Op::ReturnValue || inst.op == Op::CompositeConstruct ||
+                         inst.op == Op::CompositeInsert;
+      inst.for_each_id([&](Id operand) {
+        if (pair_of(operand) && (keeps || module_.op(operand) != Op::SampledImage)) refuse(inst);
+      });
+    }
+  }
+
+  void split_arguments(Inst& call) {
+    IdList operands{call.callee()};
+    for (Id argument : call.args(1)) {
+      if (const Pair* pair = pair_of(argument)) {
+        operands.push_back(pair->image);
+        operands.push_back(pair->sampler);
+      } else {
+        if (pair_of(module_.type_of(argument))) refuse(call);
+        operands.push_back(argument);
+      }
+    }
+    module_.set_operands(call, operands);
+  }
+
+  [[noreturn]] static void refuse(const Inst& user) {
+    throw Error("a combined image and sampler that Op" + std::string(name(user.op)) +
+                " uses cannot be split; run --legalize-hlsl first");
+  }
+
+  Module& module_;
+  std::map<uint32_t, Pair> pairs_;  ///< Of types and of values.
+  std::vector<Id> originals_;
+  std::vector<Id> handles_;
+};
+
+}  // namespace
+
+void split_combined_samplers(Module& module) { SamplerSplitter(module).run(); }
+
+}  // namespace whittle::spirv

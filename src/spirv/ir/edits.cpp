@@ -1,0 +1,97 @@
+#include "spirv/ir/edits.h"
+
+#include "spirv/ir/annotations.h"
+#include "spirv/ir/debug_info.h"
+#include "spirv/ir/traversal.h"
+#include "spirv/ir/types.h"
+
+namespace whittle::spirv {
+namespace {
+
+bool is_declaration(Op op) {
+  return info(op).category == Category::Type || info(op).category == Category::Constant ||
+         op == Op::Variable || op == Op::UntypedVariableKHR || op == Op::Undef;
+}
+
+void order_globals(Module& module) {
+  const Id head = module.section(Section::Globals);
+  std::vector<bool> is_placed(module.id_limit());
+  std::vector<bool> is_announced(module.id_limit());
+  std::vector<Id> order;
+  for (Id id : module.list(head)) {
+    if (module.op(id) != Op::TypeForwardPointer) continue;
+    is_announced[module[id][0].index] = is_placed[id.index] = true;
+    order.push_back(id);
+  }
+
+  std::vector<bool> is_open(module.id_limit());
+  std::vector<Id> stack;
+  for (Id root : module.list(head)) {
+    stack.push_back(root);
+    while (!stack.empty()) {
+      const Id id = stack.back();
+      const Inst& inst = module[id];
+      if (is_placed[id.index] || is_open[id.index]) {
+        if (!is_placed[id.index]) order.push_back(id);
+        is_placed[id.index] = true;
+        stack.pop_back();
+        continue;
+      }
+      is_open[id.index] = true;
+      const bool is_type = info(inst.op).category == Category::Type;
+      const auto need = [&](Id used) {
+        if (is_declaration(module.op(used)) && !is_open[used.index] &&
+            !(is_type && is_announced[used.index])) {
+          stack.push_back(used);
+        }
+      };
+      inst.for_each_id(need);
+      if (info(inst.op).has_type) need(inst.type);
+      for (Id node = inst.decorations; node; node = module[node].link())
+        module[node].for_each_id(need);
+    }
+  }
+  for (Id id : order) module.move_before(head, id, id);
+}
+
+void resolve_references(Module& module, Inst& inst) {
+  module.resolve_operands(inst);
+  if (info(inst.op).has_type) inst.type = module.resolve(inst.type);
+  for (Id node = inst.decorations; node; node = module[node].link()) {
+    module.resolve_operands(module[node]);
+  }
+  for (Id part : {line_of(module, inst.location), scope_of(module, inst.location)}) {
+    module.resolve_operands(module[part]);
+  }
+}
+
+}  // namespace
+
+void finish_edits(Module& module) {
+  const auto is_gone = [&](Id id) { return module.op(id) == Op::Nop; };
+  for_each_instruction(module, [&](Id id, Inst& inst) {
+    resolve_references(module, inst);
+    if (has_interface(inst.op)) {
+      Inst& interface = module[inst.link()];
+      module.resolve_operands(interface);
+      interface.count -= std::ranges::remove_if(interface.args(), is_gone).size();
+    } else if (inst.op == Op::DebugInst && !inst.is_global) {
+      if (inst.any_id([&](Id operand) { return is_gone(operand); })) module.unlink(id);
+    }
+  });
+  forget_removed_globals(module);
+  order_globals(module);
+}
+
+Id Emitter::extract(Id composite, uint32_t index) const {
+  return (*this)(Op::CompositeExtract, member_type(module, module.type_of(composite), index),
+                 {composite, literal(index)}, literals_from(1));
+}
+
+void rewrite(Module& module, Inst& inst, Op op, Operands operands, LiteralMask literals) {
+  inst.op = op;
+  inst.literals = literals;
+  module.set_operands(inst, operands);
+}
+
+}  // namespace whittle::spirv

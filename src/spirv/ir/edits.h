@@ -1,0 +1,30 @@
+#pragma once
+
+// Edits that passes on the whole module share.
+
+#include "spirv/ir/module.h"
+
+namespace whittle::spirv {
+
+/// Removes an instruction so that `finish_edits` can tell.
+inline void erase(Module& module, Id id) { module.remove_global(id); }
+
+/// Ends a pass that replaced, erased or retyped: resolves all references, drops the debug
+/// information and interface entries of what is gone, and declares each global before its use.
+void finish_edits(Module& module);
+
+/// Makes instructions before a fixed place.
+struct Emitter {
+  Id operator()(Op op, Id type, Operands operands = {}, LiteralMask literals = 0) const {
+    return module.emit_before(position, op, type, operands, literals);
+  }
+  Id extract(Id composite, uint32_t index) const;
+
+  Module& module;
+  Id position;
+};
+
+/// Turns `inst` into another instruction with the same id and annotations.
+void rewrite(Module& module, Inst& inst, Op op, Operands operands, LiteralMask literals = 0);
+
+}  // namespace whittle::spirv

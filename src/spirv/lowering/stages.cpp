@@ -1,0 +1,84 @@
+#include "spirv/lowering/stages.h"
+
+#include "spirv/analysis/calls.h"
+#include "spirv/ir/constants.h"
+#include "spirv/ir/declarations.h"
+#include "spirv/ir/edits.h"
+#include "spirv/ir/traversal.h"
+#include "support/error.h"
+
+namespace whittle::spirv {
+
+using spv::ExecutionMode;
+using spv::ExecutionModel;
+
+namespace {
+
+/// These may move an invocation to another subgroup.
+bool repacks_invocations(const Module& module, Id entry_point) {
+  constexpr std::string_view kPrefixes[] = {
+      "Trace",          "ReportIntersection", "ExecuteCallable", "ReorderThread",
+      "HitObjectTrace", "HitObjectExecute",   "HitObjectReorder"};
+  for (Id function : call_tree(module, {entry_point})) {
+    for (Id id : module.list(module.function(function).body)) {
+      const auto matches = [&](std::string_view prefix) {
+        return name(module.op(id)).starts_with(prefix);
+      };
+      if (std::ranges::any_of(kPrefixes, matches)) return true;
+    }
+  }
+  return false;
+}
+
+/// In regions, paths meet only at loop headers and at the targets of merges and switches.
+void require_reconvergence(const Module& module, Id entry_point) {
+  for (Id id : call_tree(module, {entry_point})) {
+    if (!module.function(id).is_graph) continue;
+    throw Error("maximal reconvergence cannot be added: the control flow is not structured");
+  }
+}
+
+}  // namespace
+
+void replace_invalid_instructions(Module& module) {
+  constexpr uint64_t kMarker = 0xDEADBEEF'DEADBEEF;
+  const std::optional<ExecutionModel> stage = only_stage(module);
+  if (!stage || stage == ExecutionModel::Kernel || module.declares(spv::Capability::Linkage))
+    return;
+  const bool has_derivatives = stage == ExecutionModel::Fragment ||
+                               has_execution_mode(module, ExecutionMode::DerivativeGroupQuadsKHR) ||
+                               has_execution_mode(module, ExecutionMode::DerivativeGroupLinearKHR);
+  const bool has_barriers = module.version >= kVersion13 || stage >= ExecutionModel::GLCompute ||
+                            stage == ExecutionModel::TessellationControl;
+  for_each_in_bodies(module, [&](Id id, const Inst& inst) {
+    if (inst.op == Op::ControlBarrier && !has_barriers) module.unlink(id);
+    if (effect(inst.op) != Effect::Derivative || has_derivatives) return;
+    module.replace(id, shape(module, inst.type).is_numeric()
+                           ? make_splat(module, inst.type, kMarker)
+                           : module.intern(Op::ConstantNull, inst.type));
+  });
+  finish_edits(module);
+}
+
+void set_maximal_reconvergence(Module& module, bool is_wanted) {
+  constexpr std::string_view kExtension = "SPV_KHR_maximal_reconvergence";
+  constexpr Id kMode = literal(ExecutionMode::MaximallyReconvergesKHR);
+  for (Id id : module.list(Section::ExecutionModes)) {
+    if (module[id][1] == kMode) module.unlink(id);
+  }
+  if (!is_wanted) return remove_extension(module, kExtension);
+  std::vector<bool> has_mode(module.id_limit());
+  for (Id entry : module.list(Section::EntryPoints)) {
+    const Id function = entry_function(module[entry]);
+    if (has_mode[function.index] || stage_of(module[entry]) == ExecutionModel::Kernel ||
+        repacks_invocations(module, function))
+      continue;
+    require_reconvergence(module, function);
+    has_mode[function.index] = true;
+    const Id mode = module.create(Op::ExecutionMode, {}, {function, kMode}, literals_from(1));
+    module[module.append(module.section(Section::ExecutionModes), mode)].is_global = true;
+    add_extension(module, kExtension);
+  }
+}
+
+}  // namespace whittle::spirv

@@ -1,0 +1,261 @@
+#include "spirv/lowering/trim_capabilities.h"
+
+#include <set>
+#include "spirv/analysis/calls.h"
+#include "spirv/ir/declarations.h"
+#include "spirv/ir/traversal.h"
+
+namespace whittle::spirv {
+namespace {
+
+using spv::Capability;
+using spv::StorageClass;
+using enum spv::Capability;
+
+/// The capabilities that are trimmed. Each extension is listed with all that it brings.
+struct Known {
+  Capability capability;
+  std::string_view extension = {};
+};
+constexpr Known kKnown[] = {
+    {Float16},
+    {Float64},
+    {Int16},
+    {Int64},
+    {Geometry},
+    {Groups},
+    {MinLod},
+    {ImageMSArray},
+    {InterpolationFunction},
+    {StorageImageReadWithoutFormat},
+    {StorageImageWriteWithoutFormat},
+    {GroupNonUniformVote},
+    {GroupNonUniformArithmetic},
+    {GroupNonUniformClustered},
+    {GroupNonUniformPartitionedEXT},
+    {GroupNonUniform},
+    {VulkanMemoryModelDeviceScope},
+    {RayTraversalPrimitiveCullingKHR},
+    {RayQueryKHR, "SPV_KHR_ray_query"},
+    {RayTracingKHR, "SPV_KHR_ray_tracing"},
+    {ShaderClockKHR, "SPV_KHR_shader_clock"},
+    {QuadControlKHR, "SPV_KHR_quad_control"},
+    {PhysicalStorageBufferAddresses, "SPV_KHR_physical_storage_buffer"},
+    {ComputeDerivativeGroupQuadsKHR, "SPV_KHR_compute_shader_derivatives"},
+    {ComputeDerivativeGroupLinearKHR, "SPV_KHR_compute_shader_derivatives"},
+    {FragmentShaderPixelInterlockEXT, "SPV_EXT_fragment_shader_interlock"},
+    {FragmentShaderSampleInterlockEXT, "SPV_EXT_fragment_shader_interlock"},
+    {FragmentShaderShadingRateInterlockEXT, "SPV_EXT_fragment_shader_interlock"},
+    {StorageBuffer16BitAccess, "SPV_KHR_16bit_storage"},
+    {UniformAndStorageBuffer16BitAccess, "SPV_KHR_16bit_storage"},
+    {StoragePushConstant16, "SPV_KHR_16bit_storage"},
+    {StorageInputOutput16, "SPV_KHR_16bit_storage"},
+};
+
+bool is_ray_storage(StorageClass storage) {
+  return storage >= StorageClass::CallableDataKHR && storage <= StorageClass::ShaderRecordBufferKHR;
+}
+
+class Needs {
+ public:
+  explicit Needs(const Module& module) : module_(module), holds_16_bits_(module.id_limit()) {
+    for_each_instruction(module, [&](Id id, const Inst& inst) {
+      visit(inst);
+      if (info(inst.op).category == Category::Type) visit_type(id, inst);
+      for (Id node : annotation_nodes(module, inst.decorations)) visit_decoration(module[node]);
+    });
+  }
+
+  bool has(Capability capability) const { return needed_.contains(capability); }
+
+ private:
+  void need(std::initializer_list<Capability> capabilities) { needed_.insert(capabilities); }
+  void need_rays() { need({RayQueryKHR, RayTracingKHR, RayTraversalPrimitiveCullingKHR}); }
+  void need_all_16_bit_storage() {
+    need({StorageBuffer16BitAccess, UniformAndStorageBuffer16BitAccess, StoragePushConstant16,
+          StorageInputOutput16});
+  }
+
+  void visit_type(Id id, const Inst& type) {
+    type.for_each_id([&](Id part) {
+      if (holds_16_bits_[part.index]) holds_16_bits_[id.index] = true;
+    });
+    switch (type.op) {
+      case Op::TypeInt:
+      case Op::TypeFloat: {
+        const bool is_int = type.op == Op::TypeInt;
+        if (type.word(0) == 64) need({is_int ? Int64 : Float64});
+        if (type.word(0) != 16) break;
+        holds_16_bits_[id.index] = true;
+        need({is_int ? Int16 : Float16});
+        // Any of these also permits declaring the type.
+        if (!module_.declares(is_int ? Int16 : Float16)) need_all_16_bit_storage();
+        break;
+      }
+      case Op::TypePointer:
+        if (storage_class(module_, id) == StorageClass::PhysicalStorageBuffer) {
+          need({PhysicalStorageBufferAddresses});
+        }
+        if (is_ray_storage(storage_class(module_, id))) need_rays();
+        if (holds_16_bits_[id.index]) need_16_bit_storage(storage_class(module_, id));
+        break;
+      case Op::TypeUntypedPointerKHR:
+        need_all_16_bit_storage();
+        need({PhysicalStorageBufferAddresses});
+        break;
+      case Op::TypeImage: {
+        constexpr uint32_t kArrayed = 3;
+        constexpr uint32_t kMultisampled = 4;
+        if (type.word(kArrayed) != 0 && type.word(kMultisampled) != 0) need({ImageMSArray});
+        break;
+      }
+      case Op::TypeAccelerationStructureKHR:
+      case Op::TypeRayQueryKHR: need_rays(); break;
+      default: break;
+    }
+  }
+
+  void need_16_bit_storage(StorageClass storage) {
+    switch (storage) {
+      case StorageClass::Input:
+      case StorageClass::Output: return need({StorageInputOutput16});
+      case StorageClass::PushConstant: return need({StoragePushConstant16});
+      case StorageClass::Function:
+      case StorageClass::Private:
+      case StorageClass::Workgroup: return;
+      case StorageClass::Uniform:
+        return need({StorageBuffer16BitAccess, UniformAndStorageBuffer16BitAccess});
+      default:
+        need({StorageBuffer16BitAccess});
+        // The wider capability implies the other.
+        if (!module_.declares(StorageBuffer16BitAccess)) need({UniformAndStorageBuffer16BitAccess});
+    }
+  }
+
+  void visit_decoration(const Inst& node) {
+    using enum spv::BuiltIn;
+    const spv::Decoration kind = decoration_kind(node);
+    if (kind == spv::Decoration::RestrictPointer || kind == spv::Decoration::AliasedPointer) {
+      need({PhysicalStorageBufferAddresses});
+    }
+    if (kind != spv::Decoration::BuiltIn) return;
+    const auto built_in = node.enumerant<spv::BuiltIn>(node.count - 1);
+    if (built_in >= LaunchIdKHR && built_in <= RayGeometryIndexKHR) need_rays();
+    switch (built_in) {
+      case PrimitiveId:
+      case InvocationId:
+      case Layer:
+      case ViewportIndex: return need({Geometry});
+      case SubgroupSize:
+      case NumSubgroups:
+      case SubgroupId:
+      case SubgroupLocalInvocationId: return need({GroupNonUniform});
+      default: return;
+    }
+  }
+
+  void visit_mode(spv::ExecutionMode mode) {
+    using enum spv::ExecutionMode;
+    switch (mode) {
+      case DerivativeGroupQuadsKHR: return need({ComputeDerivativeGroupQuadsKHR});
+      case DerivativeGroupLinearKHR: return need({ComputeDerivativeGroupLinearKHR});
+      case QuadDerivativesKHR:
+      case RequireFullQuadsKHR: return need({QuadControlKHR});
+      case PixelInterlockOrderedEXT:
+      case PixelInterlockUnorderedEXT: return need({FragmentShaderPixelInterlockEXT});
+      case SampleInterlockOrderedEXT:
+      case SampleInterlockUnorderedEXT: return need({FragmentShaderSampleInterlockEXT});
+      case ShadingRateInterlockOrderedEXT:
+      case ShadingRateInterlockUnorderedEXT: return need({FragmentShaderShadingRateInterlockEXT});
+      default: return;
+    }
+  }
+
+  void visit_group_operation(const Inst& inst) {
+    need({GroupNonUniform});
+    if (inst.op >= Op::GroupNonUniformAll && inst.op <= Op::GroupNonUniformAllEqual) {
+      need({GroupNonUniformVote});
+    } else if (inst.op >= Op::GroupNonUniformIAdd && inst.op <= Op::GroupNonUniformLogicalXor) {
+      const auto operation = inst.enumerant<spv::GroupOperation>(1);
+      need({operation < spv::GroupOperation::ClusteredReduce    ? GroupNonUniformArithmetic
+            : operation == spv::GroupOperation::ClusteredReduce ? GroupNonUniformClustered
+                                                                : GroupNonUniformPartitionedEXT});
+      // Any of the three permits the instruction, but only this one its plain operations.
+      if (operation != spv::GroupOperation::ClusteredReduce) need({GroupNonUniformArithmetic});
+    } else if (inst.op == Op::GroupNonUniformQuadAllKHR ||
+               inst.op == Op::GroupNonUniformQuadAnyKHR) {
+      need({QuadControlKHR});
+    } else if (inst.op == Op::GroupNonUniformPartitionEXT) {
+      need({GroupNonUniformPartitionedEXT});
+    }
+  }
+
+  void visit_image_operation(const Inst& inst) {
+    constexpr uint32_t kFormat = 6;
+    for (uint32_t i = 0; i < inst.count; ++i) {
+      if (inst.is_literal(i) && has_bit(inst.word(i), spv::ImageOperandsMask::MinLod))
+        need({MinLod});
+    }
+    const bool reads = inst.op == Op::ImageRead || inst.op == Op::ImageSparseRead;
+    if (!reads && inst.op != Op::ImageWrite) return;
+    const Inst& type = module_[module_.type_of(inst[0])];
+    if (type.op != Op::TypeImage || type[kFormat] != literal(spv::ImageFormat::Unknown)) return;
+    if (type[1] == literal(spv::Dim::SubpassData)) return;
+    need({reads ? StorageImageReadWithoutFormat : StorageImageWriteWithoutFormat});
+  }
+
+  void visit(const Inst& inst) {
+    const std::string_view opcode = name(inst.op);
+    if (opcode.starts_with("GroupNonUniform")) return visit_group_operation(inst);
+    if (opcode.starts_with("Group")) return need({Groups});
+    if (opcode.starts_with("Image")) return visit_image_operation(inst);
+    if (opcode.starts_with("GlslInterpolateAt")) return need({InterpolationFunction});
+    if (has_interface(inst.op)) {
+      const spv::ExecutionModel stage = stage_of(inst);
+      if (stage == spv::ExecutionModel::Geometry) need({Geometry});
+      if (stage >= spv::ExecutionModel::RayGenerationKHR &&
+          stage <= spv::ExecutionModel::CallableKHR) {
+        need_rays();
+      }
+    } else if (inst.op == Op::ExecutionMode) {
+      visit_mode(inst.enumerant<spv::ExecutionMode>(1));
+    } else if (inst.op == Op::ReadClockKHR) {
+      need({ShaderClockKHR});
+    } else if (inst.op == Op::MemoryModel) {
+      if (has_vulkan_memory_model(module_)) need({VulkanMemoryModelDeviceScope});
+      if (inst[kAddressingOperand] != literal(spv::AddressingModel::Logical)) {
+        need({PhysicalStorageBufferAddresses});
+      }
+    }
+  }
+
+  const Module& module_;
+  std::vector<bool> holds_16_bits_;
+  std::set<Capability> needed_;
+};
+
+}  // namespace
+
+void trim_capabilities(Module& module) {
+  if (module.declares(Linkage) || module.declares(Kernel)) return;
+  const Needs needs(module);
+  std::set<std::string_view> extensions;
+  for (const auto& [capability, extension] : kKnown) {
+    if (needs.has(capability) || !module.declares(capability)) continue;
+    remove_capability(module, capability);
+    if (!extension.empty()) extensions.insert(extension);
+    // What it implied must now be said.
+    add_capability(module, Shader);
+    const bool is_subgroup =
+        (capability >= GroupNonUniformVote && capability <= GroupNonUniformQuad) ||
+        capability == GroupNonUniformPartitionedEXT;
+    if (is_subgroup && needs.has(GroupNonUniform)) add_capability(module, GroupNonUniform);
+  }
+  for (const auto& [capability, extension] : kKnown) {
+    if (module.declares(capability)) extensions.erase(extension);
+  }
+  if (module.version >= kVersion13) extensions.insert("SPV_KHR_16bit_storage");
+  for (std::string_view extension : extensions) remove_extension(module, extension);
+}
+
+}  // namespace whittle::spirv

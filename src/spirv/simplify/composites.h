@@ -1,0 +1,17 @@
+#pragma once
+
+#include "spirv/simplify/builder.h"
+
+namespace whittle::spirv {
+
+/// Shortens chains of instructions that only move data. Returns the replacement, or none after
+/// perhaps rewriting `inst` in place.
+///
+///   extract (insert x, v, 1), 1                   =>   x
+///   construct (extract s, 0), (extract s, 1)      =>   s
+///   a matrix built from the rows of another       =>   transpose
+///
+/// Bits are never changed, so this holds under all float controls.
+Id simplify_composite(Builder& builder, Inst& inst);
+
+}  // namespace whittle::spirv

@@ -1,0 +1,356 @@
+#include "spirv/simplify/promote.h"
+
+#include "spirv/ir/annotations.h"
+#include "spirv/ir/constants.h"
+#include "spirv/ir/debug_info.h"
+#include "spirv/ir/regions.h"
+
+namespace whittle::spirv {
+namespace {
+
+/// Whether a phi may choose among the values that so many stores give a variable of this type.
+bool may_be_chosen(const Module& module, Id type, uint32_t stores) {
+  using enum spv::Capability;
+  if (shape(module, type).is_data) return true;
+  if (!is_pointer(module, type)) return false;
+  // With the lesser capability alone, a variable may hold pointers into several buffers in turn,
+  // but a phi must stay within one.
+  return stores <= 1 || !module.declares(VariablePointersStorageBuffer) ||
+         module.declares(VariablePointers);
+}
+
+}  // namespace
+
+void Promoter::prepare(Function& function) {
+  const Context& context = builder_.context;
+  variables_.clear();
+  regions_.assign(1, Region{});
+  stores_.clear();
+  arms_.assign(1, {time_ = 1, 0});
+  phi_operand_bound_ = 0;
+  loop_variables_.reset();
+  table_.clear();
+  for (Id id : module_.list(function.variables)) {
+    Inst& inst = module_[id];
+    inst.scratch = 0;
+    if (inst.op != Op::Variable) continue;
+    variables_.push_back({id, pointee(module_, inst.type)});
+    Variable& variable = variables_.back();
+    inst.cache = static_cast<uint32_t>(variables_.size());
+    variable.is_promoted =
+        inst.is_temporary || (context.is_on(Transform::Promote) && !function.is_graph &&
+                              !shape(module_, variable.type).is_storage_only);
+    // An initializer counts as an access before all others.
+    if (inst.initializer()) variable.first_arm = 1;
+    table_.add_variable(inst.initializer());
+  }
+
+  promotes_pointers_ = false;
+  if (variables_.empty()) return;
+  for (Id id : module_.list(function.body)) scan(id);
+  for (Variable& variable : variables_) {
+    if (variable.last_reading_loop != 0)
+      variable.last_read = regions_[variable.last_reading_loop].end_time - 1;
+  }
+  if (phi_operand_bound_ > kBasePhiOperands) limit_phi_operands();
+  for (Variable& variable : variables_) {
+    if (variable.is_promoted && may_need_illegal_phi(variable)) variable.is_promoted = false;
+    if (variable.is_promoted) module_.unlink(variable.id);
+    promotes_pointers_ |= variable.is_promoted && is_pointer(module_, variable.type);
+  }
+}
+
+/// Climbs from each store through the regions whose labels need a phi for it. Each step is paid for
+/// out of the variable's allowance, so this takes linear time too.
+void Promoter::limit_phi_operands() {
+  core::Buckets stores_of;
+  for (const Store& store : stores_) stores_of.add(store.variable, store.region);
+  stores_of.finish(variables_.size());
+  std::vector<uint32_t> counted_for(regions_.size(), kNoVariable);
+  loop_variables_.emplace();
+  uint64_t shared = kBasePhiOperands;
+  for (uint32_t index = 0; index < variables_.size(); ++index) {
+    Variable& variable = variables_[index];
+    // Only promotion makes a variable that holds pointers or handles legal.
+    const bool is_required = !shape(module_, variable.type).is_data;
+    const uint64_t own = kPhiOperandsAnAccess * (variable.stores + variable.loads);
+    uint64_t cost = 0;
+    for (uint32_t at : stores_of[index]) {
+      for (; at != 0 && counted_for[at] != index && variable.is_promoted;
+           at = regions_[at].parent) {
+        const Region& region = regions_[at];
+        if (!is_live_at(variable, region.start_time, at)) break;
+        counted_for[at] = index;
+        if (module_.op(region.opener) == Op::Loop) loop_variables_->add(at, index);
+        if (is_required) continue;
+        const bool outlives = is_live_at(variable, region.end_time, at);
+        const uint32_t end_edges = outlives ? region.end_edges : 0;
+        cost += 1 + region.inner_edges + end_edges;
+        variable.is_promoted =
+            cost <= own + shared && std::max(region.inner_edges, end_edges) <= kMaxPhiEdges;
+        if (!outlives) break;
+      }
+    }
+    shared -= std::min(shared, cost - std::min(cost, own));
+  }
+  loop_variables_->finish(regions_.size());
+}
+
+/// Without variables, all that the walk needs to know beforehand is what its loops write.
+void Promoter::scan_outermost_loop(Id loop) {
+  const uint32_t number = module_[loop].cache;
+  if (number < regions_.size() && regions_[number].opener == loop) return;
+  for (Id id : module_.between(module_.prev(loop), module_.next(module_[loop].link()))) {
+    module_.resolve_operands(module_[id]);
+    scan(id);
+  }
+}
+
+// Legalization counts on the branches that would need such a phi being pruned.
+bool Promoter::may_need_illegal_phi(const Variable& variable) const {
+  return !may_be_chosen(module_, variable.type, variable.stores) &&
+         builder_.context.goal != Goal::Legalize && !module_[variable.id].is_temporary &&
+         !(variable.is_confined && variable.stores == 1);
+}
+
+[[gnu::always_inline]] inline void Promoter::scan(Id id) {
+  Inst& inst = module_[id];
+  if (inst.op == Op::Load && !inst.is_pinned)
+    return scan_access(inst.pointer(), /*is_store=*/false);
+  if (inst.op == Op::Store && !inst.is_pinned) {
+    scan_access(inst.pointer(), /*is_store=*/true);
+    keep_in_memory(inst.stored());
+    if (variable_index(inst.pointer()) != kNoVariable && !builder_.context.has_one_memory) {
+      regions_[arms_.back().region].written |= memory_bit(Memory::Local);
+      return;
+    }
+  } else if (is_access_chain(inst.op) || inst.op == Op::CopyObject) {
+    return scan_chain(inst);
+  } else if (inst.op == Op::DebugInst) {
+    if (is_debug(inst, DebugOp::Declare) && inst.count > debug_operand::kValue &&
+        is_local_variable(module_[inst[debug_operand::kValue]])) {
+      variables_[variable_index(inst[debug_operand::kValue])].debug_declare = id;
+    }
+    return;
+  } else if (inst.op == Op::Phi) {
+    // An operand from the back edge has not been scanned yet.
+    if (!is_pointer(module_, inst.type)) return;
+    for (Id operand : inst.args()) keep_in_memory(root_of(module_, operand));
+    return;
+  } else {
+    for_each_possible_pointer(inst, [&](Id operand) { keep_in_memory(operand); });
+    if (is_marker(inst.op)) return scan_marker(id);
+    if (inst.op == Op::Exit) return scan_exit(inst.link());
+    if (effect(inst.op) < Effect::Convergent || effect(inst.op) > Effect::Barrier) return;
+  }
+  if (arms_.size() > 1)
+    regions_[arms_.back().region].written |= written_memories(builder_.context, inst);
+}
+
+void Promoter::scan_marker(Id id) {
+  Inst& inst = module_[id];
+  const auto store_count = static_cast<uint32_t>(stores_.size());
+  const uint32_t innermost = arms_.back().region;
+  inst.cache = ++time_;
+  if (is_opener(inst.op)) {
+    inst.cache = static_cast<uint32_t>(regions_.size());
+    const uint32_t outer_loop = regions_[innermost].outermost_loop;
+    const uint32_t loop = outer_loop == 0 && inst.op == Op::Loop ? inst.cache : outer_loop;
+    regions_.push_back({id, innermost, loop, time_, store_count});
+    arms_.push_back({time_, inst.cache});
+  } else if (inst.op == Op::End) {
+    Region& region = regions_[innermost];
+    region.end_time = time_;
+    region.end_store = store_count;
+    if (module_.op(inst.prev) == Op::Latch) {
+      region.inner_edges += 2;
+      ++region.end_edges;
+    }
+    phi_operand_bound_ +=
+        uint64_t{1 + region.end_edges + region.inner_edges} * (store_count - region.first_store);
+    arms_.pop_back();
+    regions_[region.parent].written |= region.written;
+  } else {
+    arms_.back().number = time_;
+  }
+}
+
+void Promoter::scan_exit(Id label) {
+  Region& region = regions_[module_[module_[label].link()].cache];
+  if (module_.op(label) == Op::End) {
+    ++region.end_edges;
+  } else {
+    // The switch itself is a Case's other edge.
+    region.inner_edges += module_.op(label) == Op::Case ? 2 : 1;
+  }
+}
+
+void Promoter::scan_chain(Inst& chain) {
+  const uint32_t index = variable_index(chain.pointer());
+  chain.cache = index + 1;
+  if (index == kNoVariable || chain.count == 1) return;
+  Variable& variable = variables_[index];
+  if (!builder_.context.is_on(Transform::PromoteParts)) variable.is_promoted = false;
+  Id type = pointee(module_, module_.type_of(chain.pointer()));
+  for (Id operand : chain.indices()) {
+    const std::optional<uint64_t> value = integer_value(module_, operand);
+    if (value ? *value >= member_count(module_, type).value_or(0)
+              : module_.op(type) != Op::TypeVector || builder_.context.has_physical_addressing) {
+      variable.is_promoted = false;
+      variable.has_dynamic_index |= !value && !module_[operand].is_global;
+    }
+    type = member_type(module_, type, value.value_or(0));
+  }
+}
+
+[[gnu::always_inline]] inline void Promoter::scan_access(Id pointer, bool is_store) {
+  const uint32_t index = variable_index(pointer);
+  if (index == kNoVariable) return;
+  Variable& variable = variables_[index];
+  if (is_store) {
+    stores_.push_back({index, arms_.back().region});
+    ++variable.stores;
+  } else {
+    ++variable.loads;
+  }
+  // The DebugValue for a store to one part shows the other parts too.
+  if (!is_store || (variable.debug_declare && pointer != variable.id)) {
+    variable.last_read = time_;
+    variable.last_reading_loop = regions_[arms_.back().region].outermost_loop;
+  }
+  if (variable.first_arm == 0) {
+    variable.is_confined = is_store && pointer == variable.id;
+    variable.first_arm = arms_.back().number;
+    variable.first_depth = static_cast<uint32_t>(arms_.size()) - 1;
+    variable.regions_before = static_cast<uint32_t>(regions_.size());
+  } else if (variable.first_depth >= arms_.size() ||
+             arms_[variable.first_depth].number != variable.first_arm) {
+    variable.is_confined = false;
+  }
+}
+
+void Promoter::keep_in_memory(Id pointer) {
+  const uint32_t index = variable_index(pointer);
+  if (index != kNoVariable) variables_[index].is_promoted = false;
+}
+
+Id Promoter::or_undefined(Id value, const Variable& variable) {
+  return value ? value : make_undef(module_, variable.type);
+}
+
+Promoter::Path Promoter::path_to(Id pointer) const {
+  Path path;
+  Id type = variables_[variable_index(pointer)].type;
+  for (Id index : path_of(module_, pointer)) {
+    const std::optional<uint64_t> value = integer_value(module_, index);
+    // A lane index may have become a constant since the scan, even one that is out of range.
+    if (!value || *value >= *member_count(module_, type)) {
+      path.dynamic_lane = index;
+      break;
+    }
+    path.indices.push_back(literal(*value));
+    type = member_type(module_, type, *value);
+  }
+  return path;
+}
+
+Id Promoter::load(const Inst& load) {
+  const uint32_t index = variable_index(load.pointer());
+  const Id whole = table_.get(index);
+  if (!whole) return make_undef(module_, load.type);
+  if (load.pointer() == variables_[index].id) return whole;
+  const Path path = path_to(load.pointer());
+  const Id part = builder_.extract(whole, path.indices);
+  if (!path.dynamic_lane) return part;
+  return builder_.emit(Op::VectorExtractDynamic, load.type, {part, path.dynamic_lane});
+}
+
+void Promoter::store(Id id) {
+  const Inst& store = module_[id];
+  const uint32_t index = variable_index(store.pointer());
+  const Variable& variable = variables_[index];
+  Id value = store.stored();
+  if (store.pointer() != variable.id) {
+    const Path path = path_to(store.pointer());
+    const Id whole = or_undefined(table_.get(index), variable);
+    if (path.dynamic_lane) {
+      const Id vector = builder_.extract(whole, path.indices);
+      value = builder_.emit(Op::VectorInsertDynamic, module_.type_of(vector),
+                            {vector, value, path.dynamic_lane});
+    }
+    value = builder_.insert(value, whole, path.indices);
+  }
+  table_.set(index, value);
+  if (variable.debug_declare) describe(variable, value, id);
+}
+
+void Promoter::describe(const Variable& variable, Id value, Id position) {
+  const Id id = module_.insert_before(position, module_.clone(variable.debug_declare));
+  Inst& inst = module_[id];
+  inst.operand(debug_operand::kNumber) = literal(DebugOp::Value);
+  inst.operand(debug_operand::kValue) = value;
+  const Id scope = scope_of(module_, inst.location);
+  inst.location = make_location(module_, line_of(module_, module_[position].location), scope);
+}
+
+Id Promoter::enter_loop(Id loop) {
+  if (variables_.empty()) scan_outermost_loop(loop);
+  const uint32_t number = module_[loop].cache;
+  const Region& region = regions_[number];
+  const Id last_own = last_phi(module_, loop);
+  const Id position = module_.next(last_own);
+  if (loop_variables_) {
+    for (uint32_t index : (*loop_variables_)[number]) {
+      if (variables_[index].is_promoted) add_loop_phi(index, position);
+    }
+    return module_.next(last_own);
+  }
+  for (uint32_t i = region.first_store; i < region.end_store; ++i) {
+    const uint32_t index = stores_[i].variable;
+    Variable& variable = variables_[index];
+    if (variable.is_promoted && std::exchange(variable.entered_loop, number) != number &&
+        is_live_at(variable, region.start_time, number)) {
+      add_loop_phi(index, position);
+    }
+  }
+  return module_.next(last_own);
+}
+
+void Promoter::add_loop_phi(uint32_t index, Id position) {
+  const Variable& variable = variables_[index];
+  const Id entry = or_undefined(table_.get(index), variable);
+  const Id phi =
+      module_.insert_before(position, module_.create(Op::Phi, variable.type, {entry, entry}));
+  module_[phi].decorations = precision_of(module_, module_[variable.id]);
+  module_[phi].names = module_[variable.id].names;
+  module_[phi].cache = index;
+  table_.set(index, phi);
+}
+
+void report_remaining_variables(const Context& context, const Function& function) {
+  const Module& module = context.module;
+  for (Id id : module.list(function.variables)) module[id].scratch = 0;
+  for (Id id : module.list(function.body)) {
+    const Inst& inst = module[id];
+    const bool has_dynamic_index =
+        is_access_chain(inst.op) &&
+        !std::ranges::all_of(inst.indices(), [&](Id index) { return module[index].is_constant; });
+    const bool is_access = is_access_chain(inst.op) || inst.op == Op::Load ||
+                           inst.op == Op::Store || inst.op == Op::DebugInst;
+    if (is_access && !has_dynamic_index && !inst.is_pinned) continue;
+    for_each_possible_pointer(inst, [&](Id pointer) {
+      const Id variable = root_of(module, pointer);
+      if (!is_local_variable(module[variable]) || std::exchange(module[variable].scratch, 1) != 0)
+        return;
+      context.remark(Transform::Promote, false, id, [&] {
+        const std::string cause =
+            has_dynamic_index ? "it is indexed with a value that is not constant"
+            : inst.is_pinned  ? "it is volatile"
+                              : "its address goes to Op" + std::string(name(inst.op));
+        return "left " + context.describe("variable", variable) + " in memory: " + cause;
+      });
+    });
+  }
+}
+
+}  // namespace whittle::spirv

@@ -1,0 +1,188 @@
+#pragma once
+
+#include "core/buckets.h"
+#include "core/snapshot_table.h"
+#include "spirv/simplify/builder.h"
+#include "spirv/simplify/memory.h"
+
+namespace whittle::spirv {
+
+// Promotion may make this many phi operands in a function, and so many more for each access to the
+// variable that needs them. docs/optimizer.md states the bound.
+inline constexpr uint64_t kBasePhiOperands = 30'000;
+inline constexpr uint64_t kPhiOperandsAnAccess = 32;
+/// An OpPhi with more does not fit the 65,535 words of an instruction.
+inline constexpr uint32_t kMaxPhiEdges = 32'766;
+static_assert(kBasePhiOperands < kMaxPhiEdges, "a label that is too wide must exceed the base");
+
+/// Turns local variables into SSA values during a forward walk.
+///
+///   store v, a;  if c { store v, b };  load v   =>   phi a, b
+///
+/// A variable qualifies if it is only loaded and stored, whole or through constant indices or a
+/// lane index, so that no other pointer can reach it. Phis are made only where it may still be
+/// read.
+///
+/// N variables that live through a label with N edges would need N times N phi operands. Those that
+/// would cost far more than their accesses stay in memory.
+class Promoter {
+ public:
+  using Table = core::SnapshotTable<Id>;
+  using Snapshot = Table::Snapshot;
+
+  explicit Promoter(Builder& builder) : builder_(builder), module_(builder.module) {}
+
+  /// Looks at the function before the walk, and takes the variables that qualify out of it.
+  /// Leaves indices in the `cache` of pointers and openers, and times in that of the other markers.
+  void prepare(Function& function);
+  /// What a promoted pointer points to may qualify next time.
+  bool promotes_pointers() const { return promotes_pointers_; }
+  /// The variable stays in memory because of an index, which may yet become a constant.
+  bool is_waiting(Id pointer) const {
+    const uint32_t index = variable_index(pointer);
+    return index != kNoVariable && variables_[index].has_dynamic_index;
+  }
+
+  bool is_promoted(Id pointer) const {
+    const uint32_t index = variable_index(pointer);
+    return index != kNoVariable && variables_[index].is_promoted;
+  }
+  Id load(const Inst& load);
+  void store(Id id);
+
+  Snapshot snapshot() const { return table_.snapshot(); }
+  void restore(Snapshot snapshot) { table_.restore(snapshot); }
+
+  /// Enters a label, whose phis end before `code`. `make_phi(type, variable, values)` gives what
+  /// joins values.
+  template <typename MakePhi>
+  void merge(Id label, Id code, std::span<const Snapshot> edges, const MakePhi& make_phi) {
+    const Id opener = module_[label].link();
+    const auto is_live = [&](uint32_t index) {
+      return is_live_at(variables_[index], module_[label].cache, module_[opener].cache);
+    };
+    SmallVector<uint32_t, 8> described;
+    table_.merge(edges, is_live, [&](uint32_t index, std::span<const Id> values) {
+      const Variable& variable = variables_[index];
+      if (variable.debug_declare) described.push_back(index);
+      IdList defined(values.data(), values.data() + values.size());
+      for (Id& value : defined) value = or_undefined(value, variable);
+      return make_phi(variable.type, module_[variable.id], defined);
+    });
+    // An If may become selects, and then only this tells a debugger what the variable holds.
+    for (uint32_t index : described) {
+      if (module_.op(opener) == Op::If && shape(module_, variables_[index].type).is_data) {
+        describe(variables_[index], table_.get(index), code);
+      }
+    }
+  }
+
+  /// Adds a phi for each variable that the loop may change, with its index in the `cache`.
+  /// Returns the first of them, or what follows the loop's own phis.
+  Id enter_loop(Id loop);
+  /// The value that a phi from `enter_loop` takes around the back edge.
+  Id value_at_latch(const Inst& phi) {
+    return or_undefined(table_.get(phi.cache), variables_[phi.cache]);
+  }
+  MemorySet memories_written_in(Id loop) const { return regions_[module_[loop].cache].written; }
+
+ private:
+  static constexpr uint32_t kNoVariable = ~0U;
+
+  struct Variable {
+    Id id;
+    Id type;
+    Id debug_declare;
+    bool is_promoted = true;
+    bool has_dynamic_index = false;
+    /// Its first access stores it whole, and the others follow within that store's arm.
+    bool is_confined = false;
+    uint32_t first_arm = 0;  ///< Zero until it is accessed.
+    uint32_t first_depth = 0;
+    uint32_t regions_before = 0;  ///< How many were opened before its first access.
+    uint32_t entered_loop = 0;
+    uint32_t stores = 0;
+    uint32_t loads = 0;
+    /// The last time at which it may be read. A read in a loop may recur until that loop ends.
+    uint32_t last_read = 0;
+    uint32_t last_reading_loop = 0;  ///< The outermost around its last read, until the scan ends.
+  };
+
+  struct Store {
+    uint32_t variable;
+    uint32_t region;
+  };
+
+  struct Region {
+    Id opener;
+    uint32_t parent;
+    uint32_t outermost_loop;  ///< Zero outside loops.
+    uint32_t start_time;
+    uint32_t first_store;
+    uint32_t end_time = 0;
+    uint32_t end_store = 0;
+    uint32_t end_edges = 0;
+    /// Into its Loop, its Continuing and the Cases that are fallen into.
+    uint32_t inner_edges = 0;
+    MemorySet written = 0;
+  };
+
+  struct OpenArm {
+    uint32_t number;
+    uint32_t region;
+  };
+
+  uint32_t variable_index(Id pointer) const {
+    if (variables_.empty()) return kNoVariable;
+    const Inst& inst = module_[pointer];
+    const bool is_tracked = (inst.op == Op::Variable && !inst.is_global) ||
+                            is_access_chain(inst.op) || inst.op == Op::CopyObject;
+    return is_tracked ? inst.cache - 1 : kNoVariable;
+  }
+  /// Whether the value that the variable has at this time, at a label of this region, may be read.
+  static bool is_live_at(const Variable& variable, uint32_t time, uint32_t region) {
+    return variable.last_read >= time &&
+           !(variable.is_confined && variable.regions_before > region);
+  }
+  Id or_undefined(Id value, const Variable& variable);
+
+  bool may_need_illegal_phi(const Variable& variable) const;
+  void scan_outermost_loop(Id loop);
+  void scan(Id id);
+  void scan_marker(Id id);
+  void scan_exit(Id label);
+  void scan_chain(Inst& chain);
+  void scan_access(Id pointer, bool is_store);
+  void keep_in_memory(Id pointer);
+  void limit_phi_operands();
+  void add_loop_phi(uint32_t index, Id position);
+  void describe(const Variable& variable, Id value, Id position);
+
+  /// Literal indices, and perhaps the value of one more that picks a lane.
+  struct Path {
+    IdList indices;
+    Id dynamic_lane;
+  };
+  Path path_to(Id pointer) const;
+
+  Builder& builder_;
+  Module& module_;
+  Table table_;
+  SmallVector<Variable, 32> variables_;
+  SmallVector<Region, 16> regions_;
+  SmallVector<Store, 64> stores_;
+  SmallVector<OpenArm, 16> arms_;
+  /// Each marker that the scan passes starts a new time, which also numbers the arm that it begins.
+  uint32_t time_ = 0;
+  /// No less than the operands of all phis that promotion would make.
+  uint64_t phi_operand_bound_ = 0;
+  /// From `limit_phi_operands`, which runs where looking at all stores of each loop takes too long:
+  /// the variables that need a phi, by the loop's region.
+  std::optional<core::Buckets> loop_variables_;
+  bool promotes_pointers_ = false;
+};
+
+/// Says why each local variable is still in memory.
+void report_remaining_variables(const Context& context, const Function& function);
+
+}  // namespace whittle::spirv

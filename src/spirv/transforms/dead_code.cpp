@@ -1,0 +1,304 @@
+#include "spirv/transforms/dead_code.h"
+
+#include "spirv/analysis/pointers.h"
+#include "spirv/ir/annotations.h"
+#include "spirv/ir/constants.h"
+#include "spirv/ir/debug_info.h"
+
+// During a run an instruction's `cache` is the opener of the region around it. A variable's or an
+// opener's `scratch` heads the list of what is live with it: its stores, or the exits to its
+// labels. A phi's `scratch` is the opener of the region whose edges it joins.
+
+namespace whittle::spirv {
+namespace {
+
+bool gathers_lanes(Op op) {
+  return op == Op::CompositeInsert || op == Op::CompositeConstruct || op == Op::VectorShuffle;
+}
+
+bool loads_from(const Module& module, const Inst& inst, spv::StorageClass storage) {
+  return inst.op == Op::Load && storage_class(module, module.type_of(inst.pointer())) == storage;
+}
+
+/// The branches in a loop whose conditions depend on what the loop loads from workgroup memory.
+IdList tests_of_workgroup_memory(const Module& module, Id loop) {
+  using enum spv::StorageClass;
+  boost::unordered_flat_map<uint32_t, IdList> users;
+  IdList pending;
+  const Module::Range inside = module.between(loop, module[loop].link());
+  for (Id id : inside) {
+    const Inst& inst = module[id];
+    if (loads_from(module, inst, Workgroup) || loads_from(module, inst, TaskPayloadWorkgroupEXT)) {
+      pending.push_back(id);
+    }
+  }
+  if (pending.empty()) return {};
+  for (Id id : inside) {
+    const Inst& inst = module[id];
+    inst.for_each_id([&](Id operand) { users[operand.index].push_back(id); });
+    // A value may reach a test through a local variable.
+    if (inst.op == Op::Store) users[id.index].push_back(root_of(module, inst.pointer()));
+  }
+  IdList tests;
+  while (!pending.empty()) {
+    const Id id = pending.back();
+    pending.pop_back();
+    if (is_opener(module.op(id)) || module.op(id) == Op::Latch) tests.push_back(id);
+    for (Id user : std::exchange(users[id.index], {})) pending.push_back(user);
+  }
+  return tests;
+}
+
+}  // namespace
+
+Census DeadCodeRemover::run(Function& function) {
+  changed_lanes_ = false;
+  const bool removes_code = context_.is_on(Transform::RemoveDeadCode);
+  tracks_lanes_ = context_.is_on(Transform::RemoveDeadLanes) && !function.is_graph;
+  if (!removes_code && !tracks_lanes_) return take_census(module_, function);
+  states_.resize(module_.id_limit());
+  for (Id list : {function.parameters, function.variables}) {
+    for (Id id : module_.list(list)) {
+      module_[id].cache = module_[id].scratch = 0;
+      states_[id.index] = kPassed;
+    }
+  }
+  walk_backward(function);
+  if (!removes_code) keep_all_but_lanes(function);
+  drain_worklist();
+  keep_waiting_loops();
+  drain_worklist();
+  Census census = sweep(function);
+  if (changed_lanes_ && context_.has_debug_info) forget_altered_vectors(function);
+  partly_live_.clear();
+  if (changed_lanes_) module_.resolve_list(function.body);
+  return census;
+}
+
+void DeadCodeRemover::drain_worklist() {
+  while (!worklist_.empty()) {
+    const Id id = worklist_.back();
+    worklist_.pop_back();
+    propagate(module_[id], demand_of(id));
+  }
+}
+
+/// A loop without effects that tests workgroup memory may be waiting for another invocation. Such
+/// memory is coherent without a decoration, so its loads are not pinned as other coherent ones are.
+void DeadCodeRemover::keep_waiting_loops() {
+  for (size_t next = 0; next < loops_.size();) {
+    const Id loop = loops_[next++];
+    if (demand_of(loop) != 0) continue;
+    for (Id test : tests_of_workgroup_memory(module_, loop)) demand(test, kAll);
+    // The loops inside this one come next in the list, and need no look of their own.
+    for (Id id : module_.between(loop, module_[loop].link())) next += module_.op(id) == Op::Loop;
+  }
+  loops_.clear();
+}
+
+/// Users come before what they use, so only loops and variables leave work for the worklist.
+void DeadCodeRemover::walk_backward(const Function& function) {
+  Id region;
+  for (Id id = module_.prev(function.body); id != function.body; id = module_.prev(id)) {
+    Inst& inst = module_[id];
+    if (is_opener(inst.op)) {
+      region = Id{inst.cache};
+    } else if (is_marker(inst.op) && !function.is_graph) {
+      if (inst.op == Op::End) region = enter_region(inst, region);
+      continue;
+    } else if (inst.op == Op::Phi) {
+      inst.scratch = joined_region(inst).index;
+    }
+    inst.cache = region.index;
+    uint32_t& state = states_[id.index];
+    if ((effect(inst.op) > Effect::Inert || inst.is_pinned) && is_root(id, inst, region)) {
+      state = kAll;
+    }
+    const auto lanes = static_cast<Demand>(state);
+    state |= kPassed;
+    if (lanes != 0) propagate(inst, lanes);
+  }
+}
+
+/// Leaves only values to be found dead.
+void DeadCodeRemover::keep_all_but_lanes(const Function& function) {
+  for (Id id : module_.list(function.variables)) demand(id, kAll);
+  for (Id id : module_.list(function.body)) {
+    if (effect(module_.op(id)) > Effect::Inert) demand(id, kAll);
+  }
+}
+
+Id DeadCodeRemover::joined_region(const Inst& phi) const {
+  if (module_.op(phi.next) == Op::Phi) return Id{module_[phi.next].scratch};
+  Id label = phi.prev;
+  while (module_.op(label) == Op::Phi) label = module_.prev(label);
+  return module_.op(label) == Op::Loop ? label : module_[label].link();
+}
+
+Id DeadCodeRemover::enter_region(const Inst& end, Id outer) {
+  Inst& opener = module_[end.link()];
+  opener.cache = outer.index;
+  opener.scratch = 0;
+  if (opener.op == Op::Loop) loops_.push_back(end.link());
+  const bool never_ends = opener.op == Op::Loop && module_.op(end.next) == Op::Unreachable;
+  if (never_ends) demand(end.link(), kAll);
+  return end.link();
+}
+
+bool DeadCodeRemover::is_root(Id id, const Inst& inst, Id region) {
+  if (inst.op == Op::Exit) {
+    const Id left = module_[inst.link()].link();
+    return left != region && is_live_with(left, id);
+  }
+  if (inst.op == Op::Latch) return is_live_with(inst.link(), id);
+  if ((inst.op == Op::Store || inst.op == Op::CopyMemory) && !inst.is_pinned) {
+    const Id root = root_of(module_, inst.pointer());
+    if (is_local_variable(module_[root])) return is_live_with(root, id);
+  }
+  return !is_opener(inst.op) && (inst.op != Op::Unreachable || !region);
+}
+
+/// Whether `owner` is live already. If not, `id` becomes live when it does.
+bool DeadCodeRemover::is_live_with(Id owner, Id id) {
+  if (demand_of(owner) != 0) return true;
+  module_[id].scratch = std::exchange(module_[owner].scratch, id.index);
+  return false;
+}
+
+[[gnu::always_inline]] inline void DeadCodeRemover::propagate(const Inst& inst, Demand lanes) {
+  demand(Id{inst.cache}, kAll);
+  if (tracks_lanes_ && propagate_lanes(inst, lanes)) return;
+  inst.for_each_id([&](Id operand) { demand(operand, kAll); });
+
+  if (inst.op == Op::Phi) {
+    demand(Id{inst.scratch}, kAll);
+  } else if (is_opener(inst.op) || inst.op == Op::Variable) {
+    for (Id dependent{inst.scratch}; dependent; dependent = Id{module_[dependent].scratch}) {
+      demand(dependent, kAll);
+    }
+  }
+}
+
+[[gnu::always_inline]] inline bool DeadCodeRemover::propagate_lanes(const Inst& inst,
+                                                                    Demand lanes) {
+  if (inst.op == Op::CompositeExtract && shape_of(module_, inst[0]).is_vector()) {
+    demand(inst[0], 1U << inst.word(1));
+    return true;
+  }
+  if (effect(inst.op) != Effect::Pure && inst.op != Op::Phi) return false;
+  const uint32_t size = shape(module_, inst.type).lanes;
+  if (size <= 1) return false;
+  lanes &= low_bits(size);
+  if (lanes == low_bits(size) && is_lanewise(inst.op)) return false;
+  switch (inst.op) {
+    case Op::CompositeInsert:
+      if ((lanes >> inst.word(2) & 1) != 0) demand(inst[0], kAll);
+      demand(inst[1], lanes & ~(1U << inst.word(2)));
+      return true;
+    case Op::CompositeConstruct:
+      if (std::ranges::any_of(inst.args(),
+                              [&](Id part) { return !shape_of(module_, part).is_numeric(); }))
+        return false;
+      for (Id part : inst.args()) {
+        const uint32_t part_size = shape_of(module_, part).lanes;
+        if (const Demand wanted = lanes & low_bits(part_size))
+          demand(part, part_size == 1 ? kAll : wanted);
+        lanes >>= part_size;
+      }
+      return true;
+    case Op::VectorShuffle: {
+      const uint32_t first = shape_of(module_, inst[0]).lanes;
+      if (first == 0 || !shape_of(module_, inst[1]).is_numeric()) return false;
+      for (uint32_t lane = 0; lane < size; ++lane) {
+        const uint32_t component = inst.word(2 + lane);
+        if ((lanes >> lane & 1) == 0 || component == kUndefinedLane) continue;
+        demand(inst[component < first ? 0 : 1],
+               1U << (component < first ? component : component - first));
+      }
+      return true;
+    }
+    case Op::Phi: demand(Id{inst.scratch}, kAll); break;
+    case Op::Select:
+    case Op::VectorTimesScalar: break;
+    default:
+      // An undefined lane could wrap.
+      if (!is_lanewise(inst.op) || has_trait(module_, inst, kMayWrap)) return false;
+  }
+  for (Id operand : inst.args())
+    demand(operand, shape_of(module_, operand).lanes == size ? lanes : kAll);
+  return true;
+}
+
+Census DeadCodeRemover::sweep(Function& function) {
+  Census census;
+  for (Id id = module_.prev(function.body); id != function.body; id = module_.prev(id)) {
+    Inst& inst = module_[id];
+    if (inst.op == Op::End && demand_of(inst.link()) == 0) {
+      if (context_.has_debug_info) forget_described_values(module_, inst.link(), id, inst.next);
+      module_.unlink(inst.link(), id);
+      id = inst.link();
+      continue;
+    }
+    if (demand_of(id) == 0 && effect(inst.op) < Effect::Terminator) {
+      if (inst.op != Op::DebugInst) {
+        module_.unlink(id);
+      } else if (inst.any_id([&](Id operand) { return !is_live(operand); })) {
+        forget_described_value(module_, id);
+      }
+    } else {
+      if (context_.has_debug_info && tracks_lanes_) note_dead_lanes(id, inst);
+      if (tracks_lanes_ && gathers_lanes(inst.op)) drop_dead_lanes(id, inst);
+      census.count(module_, inst);
+    }
+    states_[id.index] = 0;
+  }
+  for (Id id : module_.list(function.variables)) {
+    if (demand_of(id) == 0) module_.unlink(id);
+  }
+  return census;
+}
+
+/// A live instruction may have operands that give it only dead lanes.
+void DeadCodeRemover::drop_dead_lanes(Id id, Inst& inst) {
+  if (inst.op == Op::CompositeInsert && shape(module_, inst.type).is_vector() && is_live(inst[1]) &&
+      (demand_of(id) >> inst.word(2) & 1) == 0) {
+    module_.replace(id, inst[1]);
+    note_altered(id);
+    return;
+  }
+  inst.for_each_id([&](Id& operand) {
+    if (is_live(operand)) return;
+    operand = make_undef(module_, module_.type_of(operand));
+    note_altered(id);
+  });
+}
+
+void DeadCodeRemover::note_dead_lanes(Id id, const Inst& inst) {
+  if (!info(inst.op).has_type) return;
+  const uint64_t all = low_bits(shape(module_, inst.type).lanes);
+  if ((demand_of(id) & all) != all) partly_live_.emplace(id.index, false);
+}
+
+void DeadCodeRemover::note_altered(Id id) {
+  changed_lanes_ = true;
+  if (context_.has_debug_info) partly_live_[id.index] = true;
+}
+
+/// A dead lane that has changed spreads to the dead lanes of what is computed from it, where only a
+/// debugger would see it.
+void DeadCodeRemover::forget_altered_vectors(const Function& function) {
+  const auto is_altered = [&](Id id) {
+    const auto found = partly_live_.find(id.index);
+    return found != partly_live_.end() && found->second;
+  };
+  for (Id id : module_.list(function.body)) {
+    const Inst& inst = module_[id];
+    // The operands of a loop's phi may come later.
+    if (inst.op != Op::Phi && !inst.any_id(is_altered)) continue;
+    if (inst.op == Op::DebugInst) forget_described_value(module_, id);
+    if (const auto found = partly_live_.find(id.index); found != partly_live_.end())
+      found->second = true;
+  }
+}
+
+}  // namespace whittle::spirv

@@ -1,0 +1,77 @@
+#include "spirv/transforms/duplicates.h"
+
+#include <map>
+#include <set>
+#include "spirv/ir/declarations.h"
+#include "spirv/ir/edits.h"
+#include "spirv/ir/traversal.h"
+
+namespace whittle::spirv {
+namespace {
+
+using Key = std::vector<uint32_t>;
+
+Key key_of(const Inst& inst) {
+  Key key{static_cast<uint32_t>(inst.op)};
+  for (Id operand : inst.args()) key.push_back(operand.index);
+  return key;
+}
+
+/// Returns the decorations that stay, in an order that does not depend on theirs.
+std::set<Key> merge_decorations(Module& module, Id target) {
+  std::set<Key> seen;
+  remove_decorations(module, target,
+                     [&](const Inst& node) { return !seen.insert(key_of(node)).second; });
+  return seen;
+}
+
+bool is_unique_type(const Module& module, Id id) {
+  return info(module.op(id)).category == Category::Type && !is_array_type(module, id) &&
+         !is_pointer(module, id) && module.op(id) != Op::TypeStruct &&
+         module.op(id) != Op::TypeNodePayloadArrayAMDX && info(module.op(id)).has_result;
+}
+
+}  // namespace
+
+void merge_unique_types(Module& module) {
+  std::map<Key, Id> firsts;
+  for (Id id : module.list(Section::Globals)) {
+    if (!is_unique_type(module, id)) continue;
+    module.resolve_operands(module[id]);
+    const auto [first, is_new] = firsts.try_emplace(key_of(module[id]), id);
+    if (is_new) {
+      module.intern_existing(id);
+    } else {
+      module.replace(id, first->second);
+    }
+  }
+}
+
+void remove_duplicates(Module& module) {
+  // A cycle of types goes through such a pointer, whose users come before it.
+  std::vector<bool> is_announced(module.id_limit());
+  const bool has_continuations = module.declares(spv::Capability::LongCompositesINTEL);
+  std::map<std::pair<Key, std::set<Key>>, Id> firsts;
+  for_each_instruction(module, [&](Id id, Inst& inst) {
+    module.resolve_operands(inst);
+    std::set<Key> decorations = merge_decorations(module, id);
+    if (inst.op == Op::TypeForwardPointer) is_announced[inst[0].index] = true;
+    const bool is_type = info(inst.op).category == Category::Type && !has_continuations;
+    const bool is_preamble =
+        inst.op == Op::Capability || inst.op == Op::Extension || inst.op == Op::ExtInstImport;
+    if ((!is_type && !is_preamble) || is_announced[id.index]) return;
+    const auto [first, is_new] = firsts.try_emplace({key_of(inst), std::move(decorations)}, id);
+    if (!is_new) module.replace(id, first->second);
+  });
+  module.glsl_import = module.resolve(module.glsl_import);
+  finish_edits(module);
+  for (Id id : module.list(Section::Globals)) module.intern_existing(id);
+  // A copy between two types that have become one is a plain one.
+  for_each_in_bodies(module, [&](Id, Inst& inst) {
+    if (inst.op == Op::CopyLogical && inst.type == module.type_of(inst[0])) {
+      inst.op = Op::CopyObject;
+    }
+  });
+}
+
+}  // namespace whittle::spirv

@@ -1,0 +1,192 @@
+#include "spirv/transforms/functions.h"
+
+#include <map>
+#include "spirv/analysis/calls.h"
+#include "spirv/analysis/pointers.h"
+#include "spirv/ir/constants.h"
+#include "spirv/ir/declarations.h"
+#include "spirv/ir/edits.h"
+#include "spirv/pipeline.h"
+#include "spirv/transforms/scopes.h"
+
+namespace whittle::spirv {
+namespace {
+
+constexpr auto kDontInline = static_cast<uint32_t>(spv::FunctionControlMask::DontInline);
+
+uint32_t& function_control(const Module& module, Id function) {
+  return module[function].operand(0).index;
+}
+
+void turn_into_return(Module& module, const Function& function, Inst& terminator) {
+  const Id type = module.type_of(function.id);
+  if (module.op(type) == Op::TypeVoid) return rewrite(module, terminator, Op::Return, {});
+  rewrite(module, terminator, Op::ReturnValue, {make_undef(module, type)});
+}
+
+bool can_return_undefined(const Module& module, const Function& function) {
+  const Id type = module.type_of(function.id);
+  return module.op(type) == Op::TypeVoid || shape(module, type).is_data;
+}
+
+/// Calls `visit(Inst&, in_loop, in_continuing)` for a structured body.
+template <typename Visit>
+void for_each_by_loop_part(const Module& module, const Function& function, const Visit& visit) {
+  uint32_t loops = 0;
+  uint32_t continuings = 0;
+  for (Id id : module.list(function.body)) {
+    Inst& inst = module[id];
+    loops += inst.op == Op::Loop;
+    continuings += inst.op == Op::Continuing;
+    if (inst.op == Op::End && module.op(inst.link()) == Op::Loop) {
+      --loops;
+      --continuings;
+    }
+    visit(inst, loops > 0, continuings > 0);
+  }
+}
+
+/// Only without structure may any block branch to a new last one.
+void merge_returns_of_graph(Module& module, const Function& function) {
+  const Id last = module.create(Op::Label, {});
+  IdList values;
+  Id block;
+  for (Id id : module.list(function.body)) {
+    Inst& inst = module[id];
+    if (inst.op == Op::Label) block = id;
+    if (inst.op == Op::ReturnValue) {
+      values.push_back(inst[0]);
+      values.push_back(block);
+    }
+    if (inst.op == Op::Return || inst.op == Op::ReturnValue)
+      rewrite(module, inst, Op::Branch, {last});
+  }
+  module.append(function.body, last);
+  const Emitter emit{module, function.body};
+  if (values.empty()) {
+    emit(Op::Return, {});
+  } else {
+    emit(Op::ReturnValue, {}, {emit(Op::Phi, module.type_of(function.id), values)});
+  }
+}
+
+Id add_wrapper(Module& module, Op terminator) {
+  const Id result = module.intern(Op::TypeVoid, {});
+  const Id type = module.intern(Op::TypeFunction, {}, {result});
+  const Id id = module.create(Op::Function, result, {literal(0), type}, /*literals=*/0b01);
+  module.append(module.add_function(id).body, module.create(terminator, {}));
+  return id;
+}
+
+}  // namespace
+
+void merge_all_returns(Module& module, const Settings& settings) {
+  const Context context(module, settings, {Transform::StructureScopes}, Goal::Speed);
+  for (Function& function : module.functions) {
+    uint32_t returns = 0;
+    for (Id id : module.list(function.body)) {
+      returns += module.op(id) == Op::Return || module.op(id) == Op::ReturnValue;
+    }
+    if (returns == 0 || !can_return_undefined(module, function)) continue;
+    if (!function.is_graph) {
+      merge_returns(context, function);
+    } else if (returns > 1 && !module.declares(spv::Capability::Shader)) {
+      merge_returns_of_graph(module, function);
+    }
+  }
+  run_transforms(module, settings, {});
+}
+
+void inline_all_calls(Module& module, const Settings& settings) {
+  run_transforms(module, settings, {Transform::Inline, Transform::StructureScopes},
+                 Goal::InlineAll);
+}
+
+void inline_opaque_calls(Module& module, const Settings& settings) {
+  std::vector<bool> is_opaque(module.id_limit());
+  for (Id id : module.list(Section::Globals)) {
+    const Op op = module.op(id);
+    bool holds_handle = op == Op::TypeImage || op == Op::TypeSampler;
+    module[id].for_each_id([&](Id part) { holds_handle |= is_opaque[part.index]; });
+    is_opaque[id.index] = holds_handle;
+  }
+  IdList held_back;
+  for (const Function& function : module.functions) {
+    uint32_t& control = function_control(module, function.id);
+    if (is_opaque[module[function.id][1].index] || has_bit(control, kDontInline)) continue;
+    control |= kDontInline;
+    held_back.push_back(function.id);
+  }
+  inline_all_calls(module, settings);
+  for (Id id : held_back) function_control(module, id) &= ~kDontInline;
+}
+
+void remove_dont_inline(Module& module) {
+  for (const Function& function : module.functions) {
+    function_control(module, function.id) &= ~kDontInline;
+  }
+}
+
+void wrap_kills(Module& module) {
+  IdList callees;
+  for (const Function& function : module.functions) {
+    for_each_by_loop_part(module, function, [&](const Inst& inst, bool, bool in_continuing) {
+      if (in_continuing && inst.op == Op::FunctionCall) callees.push_back(inst.callee());
+    });
+  }
+  std::map<Op, Id> wrappers;
+  for (Id callee : call_tree(module, callees)) {
+    // A copy, since a new wrapper moves the list.
+    const Function function = module.function(callee);
+    const bool is_wrapper = module.next(function.body) == module.prev(function.body);
+    if (is_wrapper || !can_return_undefined(module, function)) continue;
+    for (Id id : module.list(function.body)) {
+      const Op op = module.op(id);
+      if (op != Op::Kill && op != Op::TerminateInvocation) continue;
+      Id& wrapper = wrappers[op];
+      if (!wrapper) wrapper = add_wrapper(module, op);
+      module.emit_before(id, Op::FunctionCall, module.type_of(wrapper), {wrapper});
+      turn_into_return(module, function, module[id]);
+    }
+  }
+}
+
+void avoid_unreachable_in_loops(Module& module) {
+  for (const Function& function : module.functions) {
+    if (!can_return_undefined(module, function)) continue;
+    // The writer leaves none in a continuing part.
+    for_each_by_loop_part(module, function, [&](Inst& inst, bool in_loop, bool in_continuing) {
+      if (inst.op == Op::Unreachable && in_loop && !in_continuing) {
+        turn_into_return(module, function, inst);
+      }
+    });
+  }
+}
+
+void pass_variables_to_calls(Module& module) {
+  constexpr auto kStorage = spv::StorageClass::Function;
+  for (const Function& function : module.functions) {
+    for (Id id : module.list(function.body)) {
+      if (module.op(id) != Op::FunctionCall) continue;
+      const Inst& signature = module[module[module[id].callee()][1]];
+      const Emitter before{module, id};
+      const Emitter after{module, module.next(id)};
+      for (uint32_t at = 1; at < module[id].count; ++at) {
+        Id& argument = module[id].operand(at);
+        const Id part = argument;
+        const Id type = value_type(module, part);
+        if (!is_access_chain(module.op(part)) || type != pointee(module, signature[at]) ||
+            storage_class(module, signature[at]) != kStorage) {
+          continue;
+        }
+        argument = module.append(
+            function.variables,
+            module.create(Op::Variable, signature[at], {literal(kStorage)}, /*literals=*/0b01));
+        before(Op::Store, {}, {argument, before(Op::Load, type, {part})});
+        after(Op::Store, {}, {part, after(Op::Load, type, {argument})});
+      }
+    }
+  }
+}
+
+}  // namespace whittle::spirv

@@ -1,0 +1,30 @@
+#pragma once
+
+// Passes on how functions are called and how they end.
+
+#include "spirv/context.h"
+
+namespace whittle::spirv {
+
+/// Leaves each function one return.
+void merge_all_returns(Module& module, const Settings& settings);
+
+/// Inlines every call but those of functions marked DontInline.
+void inline_all_calls(Module& module, const Settings& settings);
+/// Only of functions that take or return an image or sampler, alone or inside another type.
+void inline_opaque_calls(Module& module, const Settings& settings);
+void remove_dont_inline(Module& module);
+
+/// Moves each Kill and TerminateInvocation that a loop's continuing part can reach by calls into a
+/// function of its own, so that its former function can be inlined there.
+void wrap_kills(Module& module);
+
+/// Replaces each Unreachable in a loop, at which some drivers fail, with a return.
+void avoid_unreachable_in_loops(Module& module);
+
+/// Passes a copy in place of each access chain that is given for a local variable.
+///
+///   call f, (chain v, i)   =>   t = v[i];  call f, t;  v[i] = t
+void pass_variables_to_calls(Module& module);
+
+}  // namespace whittle::spirv

@@ -1,0 +1,364 @@
+#include "spirv/transforms/inline.h"
+
+#include "spirv/ir/annotations.h"
+#include "spirv/ir/debug_info.h"
+#include "spirv/ir/escaping_values.h"
+#include "spirv/ir/regions.h"
+#include "spirv/ir/types.h"
+#include "spirv/transforms/scopes.h"
+
+namespace whittle::spirv {
+namespace {
+
+/// A function is copied to its calls if that adds no more instructions than this. Drivers inline
+/// the rest themselves, so larger copies only cost bytes and time.
+constexpr uint64_t kMaxGrowthForSpeed = 400;
+/// The same for debug instructions. It is ten times the above, so that they seldom decide.
+constexpr uint64_t kMaxDebugGrowth = 4000;
+/// What a function costs besides its body: OpFunction, OpLabel, the return and OpFunctionEnd.
+constexpr uint32_t kFunctionOverhead = 4;
+/// SPIR-V allows 1,023 levels of control flow, and the scopes that replace returns take a few.
+constexpr uint32_t kMaxInlinedNesting = 1000;
+
+class Inliner {
+ public:
+  Inliner(Context& context, const std::function<Census(Function&)>& optimize)
+      : context_(context),
+        module_(context.module),
+        optimize_(optimize),
+        callees_(module_.functions.size(), Callee{}) {}
+
+  void run() {
+    order_functions();
+    for (Id id : order_) {
+      Callee& callee = facts(id);
+      Function& function = module_.function(id);
+      if (callee.calls > 0 && !callee.refusal) callee.refusal = refusal(function);
+      callee.is_moved = callee.calls == 1 && !callee.is_root && !callee.refusal &&
+                        context_.is_on(Transform::RemoveDeadGlobals);
+      if (callee.is_moved) {
+        make_ready(function);
+        continue;
+      }
+      expand(function);
+      if (callee.calls > 0 && !callee.refusal) weigh_copies(function);
+      while (!left_behind_.empty()) {
+        const Id next = left_behind_.back();
+        left_behind_.pop_back();
+        expand(module_.function(next));
+      }
+    }
+    if (context_.is_on(Transform::RemoveDeadGlobals)) remove_unneeded_functions();
+  }
+
+ private:
+  struct Callee {
+    enum State : uint8_t { kUnseen, kOpen, kDone } state = kUnseen;
+    uint32_t calls = 0;
+    uint32_t size = 0;
+    uint32_t nesting = 0;
+    const char* refusal = nullptr;
+    bool is_root = false;  ///< Needed whatever becomes of its calls.
+    bool is_moved = false;
+    bool is_still_called = false;
+    bool has_regions = false;
+    bool may_abort = false;
+  };
+
+  Callee& facts(Id function) { return callees_[module_[function].cache]; }
+
+  /// Callees before callers, for the functions that can be reached.
+  void order_functions() {
+    const auto add_root = [&](Id id) {
+      if (module_.op(id) != Op::Function) return;
+      facts(id).is_root = true;
+      search_from(id);
+    };
+    for (Section section :
+         {Section::EntryPoints, Section::ExecutionModes, Section::Globals, Section::Trailer}) {
+      for (Id id : module_.list(section)) {
+        if (!describes_source(module_, module_[id])) module_[id].for_each_id(add_root);
+      }
+    }
+    for (const Function& function : module_.functions) {
+      if (has_trait(module_, module_[function.id], kLinkage) ||
+          !context_.is_on(Transform::RemoveDeadGlobals)) {
+        add_root(function.id);
+      }
+    }
+  }
+
+  void search_from(Id root) {
+    struct Visit {
+      Id function;
+      Id at;
+    };
+    SmallVector<Visit, 8> stack;
+    const auto enter = [&](Id function) {
+      Callee& callee = facts(function);
+      if (callee.state == Callee::kOpen) callee.refusal = "it is recursive";
+      if (callee.state != Callee::kUnseen) return;
+      callee.state = Callee::kOpen;
+      stack.push_back({function, module_.function(function).body});
+    };
+    enter(root);
+    while (!stack.empty()) {
+      const Id function = stack.back().function;
+      Id at = module_.next(stack.back().at);
+      while (module_.op(at) != Op::ListHead && effect(module_.op(at)) != Effect::Barrier)
+        at = module_.next(at);
+      stack.back().at = at;
+      const Inst& inst = module_[at];
+      if (inst.op == Op::ListHead) {
+        facts(function).state = Callee::kDone;
+        order_.push_back(function);
+        stack.pop_back();
+      } else if (inst.op == Op::FunctionCall) {
+        ++facts(inst.callee()).calls;
+        enter(inst.callee());
+      } else {
+        inst.for_each_id([&](Id operand) {
+          if (module_.op(operand) != Op::Function) return;
+          facts(operand).is_root = true;
+          enter(operand);
+        });
+      }
+    }
+  }
+
+  const char* refusal(const Function& function) const {
+    const Inst& inst = module_[function.id];
+    if (module_.is_empty(function.body)) return "it is only declared";
+    if (linkage_type(module_, function.id) == kWeakLinkageType) return "linking may replace it";
+    if (function.is_graph) return "its control flow is not structured";
+    const bool is_required = context_.goal == Goal::Legalize;
+    if (has_bit(inst.word(0), spv::FunctionControlMask::DontInline))
+      return "it is marked DontInline";
+    if (has_trait(module_, inst, kOpaqueMeaning) && !is_required) {
+      return "its decoration would be lost";
+    }
+    for (Id id : module_.list(function.parameters)) {
+      if (has_trait(module_, module_[id], kOpaqueMeaning | kVolatile))
+        return "a parameter's decoration would be lost";
+    }
+    for (Id id : module_.list(function.variables)) {
+      if (module_.op(id) != Op::Variable) return "it has an untyped variable";
+    }
+    const bool is_phi_allowed =
+        module_.op(inst.type) == Op::TypeVoid || shape(module_, inst.type).is_data;
+    if (!is_phi_allowed && !is_required && has_early_return(module_, function)) {
+      return "it returns a pointer or handle early";
+    }
+    if (!is_required && has_early_return(module_, function) &&
+        !can_demote_escaping_values(module_, function))
+      return "it returns early, past a value that no phi may choose";
+    return nullptr;
+  }
+
+  const char* call_refusal(const Function& caller, const Inst& call, uint32_t nesting,
+                           bool is_in_continuing) {
+    const Callee& callee = facts(call.callee());
+    if (callee.refusal) return callee.refusal;
+    if (has_trait(module_, call, kOpaqueMeaning) && context_.goal != Goal::Legalize) {
+      return "the call's decoration would be lost";
+    }
+    if (callee.may_abort && is_in_continuing) {
+      return "it may end the invocation, and the call is in a loop's continuing part";
+    }
+    if (!callee.has_regions) return nullptr;
+    if (caller.is_graph) return "the caller's control flow is not structured";
+    return nesting + callee.nesting > kMaxInlinedNesting
+               ? "control flow would nest deeper than SPIR-V allows"
+               : nullptr;
+  }
+
+  void make_ready(Function& function) {
+    Callee& callee = facts(function.id);
+    callee.has_regions = callee.may_abort = false;
+    uint32_t nesting = 0;
+    // A label's `scratch` says whether an edge leads there.
+    for (Id id : module_.list(function.body)) {
+      const Inst& inst = module_[id];
+      if (inst.op == Op::Loop) module_[next_arm(module_, id)].scratch = 0;
+      if (is_opener(inst.op)) module_[inst.link()].scratch = 0;
+      if (is_opener(inst.op)) callee.nesting = std::max(callee.nesting, ++nesting);
+      if (inst.op == Op::End) --nesting;
+      if (inst.op == Op::Exit) module_[inst.link()].scratch = 1;
+      if (inst.op == Op::Latch && inst.count > 0) module_[inst.next].scratch = 1;
+      const Inst& before = module_[inst.prev];
+      const bool is_dead =
+          (before.op == Op::End || before.op == Op::Continuing) && before.scratch == 0;
+      const bool goes_on = inst.op == Op::Exit || inst.op == Op::Latch || inst.op == Op::Return ||
+                           inst.op == Op::ReturnValue;
+      callee.may_abort |= is_terminator(inst.op) && !goes_on && !is_dead;
+      callee.has_regions |= is_marker(inst.op);
+    }
+    callee.has_regions |= merge_returns(context_, function);
+  }
+
+  void weigh_copies(Function& function) {
+    Callee& callee = facts(function.id);
+    callee.size = optimize_(function).size;
+    callee.refusal = refusal(function);
+    if (callee.refusal) return;
+    const uint64_t copied = uint64_t{callee.size - 1} * callee.calls;
+    const uint64_t freed =
+        callee.calls + (callee.is_root ? 0
+                                       : callee.size + kFunctionOverhead +
+                                             argument_cost(function) * (callee.calls + 1));
+    const uint64_t described =
+        context_.has_debug_info ? debug_size(module_, function) * (callee.calls - 1) : 0;
+    const bool is_wanted =
+        context_.goal == Goal::Legalize || context_.goal == Goal::InlineAll ||
+        (context_.goal == Goal::Speed &&
+         has_bit(module_[function.id].word(0), spv::FunctionControlMask::Inline));
+    if (!is_wanted && copied > freed + (context_.goal == Goal::Speed ? kMaxGrowthForSpeed : 0)) {
+      callee.refusal = "its copies would be much larger than its calls";
+    } else if (!is_wanted && described > kMaxDebugGrowth) {
+      callee.refusal = "its copies would have much more debug information than its calls";
+    } else if (!context_.may_grow_by(copied - std::min(copied, freed) + described)) {
+      callee.refusal = "the module has reached its bound on growth";
+    } else {
+      make_ready(function);
+    }
+  }
+
+  /// A parameter takes an instruction, and one that is a local pointer a variable, a store and a
+  /// load.
+  uint32_t argument_cost(const Function& function) const {
+    uint32_t cost = 0;
+    for (Id id : module_.list(function.parameters))
+      cost += is_pointer(module_, module_.type_of(id)) ? 3 : 0;
+    return cost;
+  }
+
+  void expand(Function& caller) {
+    uint32_t nesting = 0;
+    uint32_t continuing_depth = 0;
+    bool changed = false;
+    for (Id id = module_.next(caller.body); id != caller.body; id = module_.next(id)) {
+      const Inst& inst = module_[id];
+      if (is_opener(inst.op)) ++nesting;
+      if (inst.op == Op::End) --nesting;
+      if (inst.op == Op::Continuing) ++continuing_depth;
+      if (inst.op == Op::End && module_.op(inst.link()) == Op::Loop) --continuing_depth;
+      if (inst.op != Op::FunctionCall) continue;
+
+      const Id target = inst.callee();
+      Callee& callee = facts(target);
+      const char* refusal = call_refusal(caller, inst, nesting, continuing_depth > 0);
+      context_.remark(Transform::Inline, refusal == nullptr, id, [&] {
+        const std::string function = context_.describe("function", target);
+        return refusal ? "did not inline " + function + ": " + refusal : "inlined " + function;
+      });
+      if (refusal) {
+        callee.is_still_called = true;
+        if (std::exchange(callee.is_moved, false)) {
+          callee.refusal = refusal;
+          left_behind_.push_back(target);
+        }
+        continue;
+      }
+      // Calls in a moved body are still to be done; a copied one has had its turn.
+      const Id before = inst.prev;
+      const Id after = inst.next;
+      inline_call(caller, id, module_.function(target), callee.is_moved);
+      id = callee.is_moved ? before : module_.prev(after);
+      changed = true;
+    }
+    if (changed) module_.resolve_list(caller.body);
+  }
+
+  void inline_call(Function& caller, Id id, Function& callee, bool moves) {
+    Inst& call = module_[id];
+    uint32_t argument = 1;
+    for (Id parameter : module_.list(callee.parameters)) {
+      Id value = module_.resolve(call[argument++]);
+      if (has_trait(module_, module_[parameter], kNonUniform)) {
+        value = module_.emit_before(id, Op::CopyObject, module_.type_of(value), {value});
+        decorate(module_, value, spv::Decoration::NonUniform);
+      }
+      if (moves) {
+        module_.replace(parameter, value);
+      } else {
+        cloner_.substitute(parameter, value);
+      }
+    }
+
+    const Id last_variable = module_.prev(caller.variables);
+    const Id before = call.prev;
+    for (const auto& [list, position] :
+         {std::pair(callee.variables, caller.variables), std::pair(callee.body, id)}) {
+      if (!moves) {
+        cloner_.copy(list, list, position);
+      } else if (!module_.is_empty(list)) {
+        module_.move_before(position, module_.next(list), module_.prev(list));
+      }
+    }
+    cloner_.finish();
+
+    const Id first = module_.next(before);
+    for (Id variable : module_.between(last_variable, caller.variables)) {
+      Inst& inst = module_[variable];
+      if (!inst.initializer() || has_trait(module_, inst, kNonWritable)) continue;
+      module_.emit_before(first, Op::Store, {}, {variable, inst.initializer()});
+      inst.count = 1;
+    }
+    if (context_.has_debug_info) move_debug_info(before, id);
+
+    const Id exit = call.prev;
+    module_.unlink(exit);
+    if (module_.op(exit) == Op::Return) return module_.unlink(id);
+    if (!has_trait(module_, call, kNonUniform))
+      return module_.replace(id, module_.resolve(module_[exit][0]));
+    call.op = Op::CopyObject;
+    module_.set_operands(call, {module_[exit][0]});
+  }
+
+  void move_debug_info(Id before, Id call) {
+    InlinedLocations inlined(module_, module_[call].location);
+    for (Id id : module_.between(before, call)) {
+      Inst& inst = module_[id];
+      inst.location = inlined(inst.location);
+      if (inst.op != Op::DebugInst) continue;
+      module_.resolve_operands(inst);
+      if (is_debug(inst, DebugOp::FunctionDefinition)) module_.unlink(id);
+      if (!is_debug(inst, DebugOp::Declare) || inst.count <= debug_operand::kValue) continue;
+      // What declared a parameter now describes the argument, which may be no variable.
+      const Inst& described = module_[inst[debug_operand::kValue]];
+      if (!is_pointer(module_, described.type)) {
+        inst.operand(debug_operand::kNumber) = literal(DebugOp::Value);
+      } else if (described.is_global ||
+                 (described.op != Op::Variable && described.op != Op::FunctionParameter)) {
+        module_.unlink(id);
+      }
+    }
+  }
+
+  void remove_unneeded_functions() {
+    std::erase_if(module_.functions, [&](const Function& function) {
+      const Callee& callee = facts(function.id);
+      if (callee.is_root || callee.is_still_called) return false;
+      module_[function.id].op = Op::Nop;
+      return true;
+    });
+    module_.reindex_functions();
+    if (context_.has_debug_info) forget_removed_globals(module_);
+  }
+
+  Context& context_;
+  Module& module_;
+  const std::function<Census(Function&)>& optimize_;
+  SmallVector<Callee, 8> callees_;
+  SmallVector<Id, 8> order_;
+  SmallVector<Id, 8> left_behind_;
+  Cloner cloner_{module_};
+};
+
+}  // namespace
+
+void inline_calls(Context& context, const std::function<Census(Function&)>& optimize) {
+  Inliner(context, optimize).run();
+}
+
+}  // namespace whittle::spirv

@@ -1,0 +1,113 @@
+#include "spirv/transforms/merge_ifs.h"
+
+#include "spirv/analysis/speculation.h"
+#include "spirv/ir/annotations.h"
+#include "spirv/ir/constants.h"
+#include "spirv/ir/regions.h"
+#include "spirv/simplify/poison.h"
+
+namespace whittle::spirv {
+namespace {
+
+constexpr uint32_t kConditionBudget = 6;
+constexpr uint32_t kMaxConditionInstructions = 16;
+
+bool is_exit_to(const Module& module, Id id, Id label) {
+  return module.op(id) == Op::Exit && module[id].link() == label;
+}
+
+/// The exit that ends the first arm, if the second arm is empty and the first reaches the End too.
+Id end_of_only_arm(const Module& module, Id opener) {
+  const Inst& branch = module[opener];
+  const Id last = module.prev(branch.link());
+  if (branch.op != Op::If || branch.count > 2 || branch.control() != 0 ||
+      !is_exit_to(module, last, branch.link()) || module.op(module.prev(last)) != Op::Else) {
+    return {};
+  }
+  const Id exit = module.prev(module.prev(last));
+  return is_exit_to(module, exit, branch.link()) ? exit : Id{};
+}
+
+bool join_nested(Module& module, Id outer) {
+  const Id exit = end_of_only_arm(module, outer);
+  if (!exit) return false;
+  Id inner = module.next(outer);
+  for (uint32_t cost = 0, size = 0; module.op(inner) != Op::If; inner = module.next(inner)) {
+    cost += speculation_cost(module, module[inner]);
+    if (cost > kConditionBudget || ++size > kMaxConditionInstructions) return false;
+  }
+  const Id inner_end = module[inner].link();
+  const Id end = module[outer].link();
+  if (!end_of_only_arm(module, inner) || module.next(last_phi(module, inner_end)) != exit)
+    return false;
+
+  // Failing either test must give each outer phi the same value.
+  for (Id phi : phis(module, end)) module[module[phi][0]].scratch = 0;
+  for (Id phi : phis(module, inner_end)) module[phi].scratch = inner_end.index;
+  const auto is_inner_phi = [&](Id id) {
+    return module.op(id) == Op::Phi && module[id].scratch == inner_end.index;
+  };
+  for (Id id : phis(module, end)) {
+    const Inst& phi = module[id];
+    if (!is_inner_phi(phi[0]) || module[phi[0]][1] != phi[1]) return false;
+  }
+  for (Id id : phis(module, end)) module[id].operand(0) = module[module[id][0]][0];
+
+  if (module.next(outer) != inner)
+    module.move_before(outer, module.next(outer), module.prev(inner));
+  Id& condition = module[outer].condition();
+  const Id test = module[inner].condition();
+  const Id type = module.type_of(condition);
+  condition =
+      may_be_poison(module, test)
+          ? module.emit_before(outer, Op::Select, type, {condition, test, make_bool(module, false)})
+          : module.emit_before(outer, Op::LogicalAnd, type, {condition, test});
+  module.unlink(end_of_only_arm(module, inner), module.prev(exit));
+  module.unlink(inner);
+  return true;
+}
+
+/// Both arms use the pointer, so it is made before the branch.
+bool sink_common_stores(Module& module, Id opener) {
+  const Id end = module[opener].link();
+  const Id second_exit = module.prev(end);
+  if (module.op(module.prev(second_exit)) != Op::Store) return false;
+  const Id first_exit = module.prev(next_arm(module, opener));
+  if (!is_exit_to(module, first_exit, end) || !is_exit_to(module, second_exit, end)) return false;
+  bool changed = false;
+  while (true) {
+    const Id first = module.prev(first_exit);
+    const Id second = module.prev(second_exit);
+    Inst& store = module[first];
+    const Inst& other = module[second];
+    if (store.op != Op::Store || other.op != Op::Store || store.count != 2 || other.count != 2 ||
+        store.is_pinned || other.is_pinned || store.pointer() != other.pointer() ||
+        !shape_of(module, store.stored()).is_data ||
+        has_trait(module, module[store.stored()], kOpaqueMeaning) ||
+        has_trait(module, module[other.stored()], kOpaqueMeaning) ||
+        (may_rely_on_uniformity(module, store) &&
+         !has_trait(module, module[store.pointer()], kNonUniform))) {
+      return changed;
+    }
+    store.stored() = module.insert_after(end, module.create(Op::Phi, module.type_of(store.stored()),
+                                                            {store.stored(), other.stored()}));
+    module.move_before(module.next(last_phi(module, end)), first, first);
+    module.unlink(second);
+    changed = true;
+  }
+}
+
+}  // namespace
+
+bool merge_ifs(const Context& context, Function& /*function*/, const Census& census) {
+  Module& module = context.module;
+  bool changed = false;
+  for (size_t i = census.ifs.size(); i-- > 0;) {
+    const Id opener = census.ifs[i];
+    if (module.op(opener) != Op::If) continue;
+    changed |= sink_common_stores(module, opener) || join_nested(module, opener);
+  }
+  return changed;
+}
+
+}  // namespace whittle::spirv

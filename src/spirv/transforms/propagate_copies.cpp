@@ -1,0 +1,306 @@
+#include "spirv/transforms/propagate_copies.h"
+
+#include <boost/unordered/unordered_flat_map.hpp>
+#include <set>
+
+#include "spirv/analysis/pointers.h"
+#include "spirv/analysis/speculation.h"
+#include "spirv/ir/annotations.h"
+#include "spirv/ir/constants.h"
+
+namespace whittle::spirv {
+namespace {
+
+constexpr uint32_t kMaxConstructDepth = 4;
+
+/// A root pointer and the indices from there. Equal constant indices have equal ids.
+using Place = IdList;
+
+class CopyPropagator {
+ public:
+  CopyPropagator(const Context& context, Function& function)
+      : context_(context), module_(context.module), function_(function) {}
+
+  bool run() {
+    bool changed = false;
+    for (Id id : module_.list(function_.variables)) {
+      Inst& inst = module_[id];
+      if (inst.op == Op::Variable && inst.initializer() && has_trait(module_, inst, kNonWritable))
+        changed |= share_table(id, inst.initializer());
+      inst.cache = static_cast<uint32_t>(copies_.size());
+      copies_.push_back({.variable = id,
+                         .is_copy = inst.op == Op::Variable && !inst.initializer() &&
+                                    (context_.goal == Goal::Legalize ||
+                                     member_count(module_, pointee(module_, inst.type)))});
+    }
+    candidates_ = std::ranges::count(copies_, true, &Copy::is_copy);
+    for (Id id : module_.list(function_.body)) {
+      if (candidates_ == 0) break;
+      scan(id);
+    }
+    for (const Copy& copy : copies_) {
+      if (copy.is_copy && !copy.stores.empty())
+        changed |= make_table(copy) || read_from_source(copy);
+    }
+    if (changed) module_.resolve_list(function_.body);
+    return changed;
+  }
+
+ private:
+  struct Copy {
+    Id variable;
+    bool is_copy;
+    /// All loads stand after the first store, in its arm.
+    bool is_read_in_arm = true;
+    /// The stores before this index stand in the first one's block, before any load.
+    size_t filling_stores = 0;
+    uint32_t block = 0;
+    uint32_t depth = 0;
+    uint32_t arm = 0;
+    std::vector<Id> stores;
+    std::vector<Id> loads;
+  };
+
+  Copy* copy_at(Id pointer) {
+    const Inst& root = module_[root_of(module_, pointer)];
+    return is_local_variable(root) ? &copies_[root.cache] : nullptr;
+  }
+
+  void scan(Id id) {
+    const Inst& inst = module_[id];
+    if (is_marker(inst.op)) {
+      ++block_;
+      if (!is_opener(inst.op)) arms_.pop_back();
+      if (inst.op != Op::End) arms_.push_back(block_);
+    }
+    if (is_access_chain(inst.op) || inst.op == Op::DebugInst) return;
+    for_each_possible_pointer(inst, [&](const Id& operand) {
+      Copy* copy = copy_at(operand);
+      if (copy == nullptr || !copy->is_copy) return;
+      if (&operand != inst.operands || inst.is_pinned ||
+          (!reads_place(inst.op) &&
+           (inst.op != Op::Store || !may_be_copied(module_[inst.stored()])))) {
+        copy->is_copy = false;
+        --candidates_;
+      } else if (reads_place(inst.op)) {
+        copy->loads.push_back(id);
+        copy->is_read_in_arm &= copy->depth < arms_.size() && arms_[copy->depth] == copy->arm;
+      } else {
+        note_store(*copy, id);
+      }
+    });
+  }
+
+  /// All but Load are not valid on a local variable: HLSL front ends count on this transform.
+  static bool reads_place(Op op) {
+    return op == Op::Load || op == Op::ImageTexelPointer || op == Op::GlslInterpolateAtCentroid ||
+           op == Op::GlslInterpolateAtSample || op == Op::GlslInterpolateAtOffset;
+  }
+
+  static bool may_be_copied(const Inst& value) {
+    return value.op == Op::Load || value.op == Op::CompositeExtract ||
+           value.op == Op::CopyLogical || value.op == Op::CompositeConstruct || value.is_constant;
+  }
+
+  void note_store(Copy& copy, Id id) const {
+    if (copy.stores.empty()) {
+      copy.block = block_;
+      copy.depth = static_cast<uint32_t>(arms_.size()) - 1;
+      copy.arm = arms_.back();
+    }
+    copy.stores.push_back(id);
+    if (copy.loads.empty() && copy.block == block_) copy.filling_stores = copy.stores.size();
+  }
+
+  /// Front ends copy a constant array wherever it is indexed; one variable serves them all.
+  bool make_table(const Copy& copy) {
+    const Id value = module_[copy.stores[0]].stored();
+    const auto stores_value = [&](Id id) {
+      return module_[id].pointer() == copy.variable && module_[id].stored() == value;
+    };
+    if (!module_[value].is_constant || !std::ranges::all_of(copy.stores, stores_value))
+      return false;
+    for (Id store : copy.stores) module_.unlink(store);
+    Inst& variable = module_[copy.variable];
+    if (!share_table(copy.variable, value)) module_.set_operands(variable, {variable[0], value});
+    return true;
+  }
+
+  /// Replaces a variable that always holds `value` with an earlier one that does.
+  bool share_table(Id variable, Id value) {
+    const Id table = tables_.try_emplace(value.index, variable).first->second;
+    if (table == variable || module_[table].decorations != module_[variable].decorations)
+      return false;
+    module_.replace(variable, table);
+    return true;
+  }
+
+  Place place_of(Id pointer) {
+    Place place{root_of(module_, pointer)};
+    for (Id index : path_of(module_, pointer)) {
+      const std::optional<uint64_t> value = integer_value(module_, index);
+      place.push_back(value && *value <= UINT32_MAX ? make_uint(module_, *value) : index);
+    }
+    return place;
+  }
+
+  /// The read-only place that holds `value`, but for the layout of its type. Empty if there is
+  /// none.
+  Place origin(Id value, uint32_t depth = 0) {
+    const Inst& inst = module_[value];
+    if (depth > 2 * kMaxConstructDepth || has_trait(module_, inst, kStickyTraits)) return {};
+    if (inst.op == Op::CopyLogical) return origin(inst[0], depth + 1);
+    if (inst.op == Op::Load) {
+      const bool is_plain = !inst.is_pinned && inst.count == 1 &&
+                            !has_trait(module_, module_[inst.pointer()], kNonUniform);
+      return is_plain && memory_of(context_, inst.pointer()) == Memory::ReadOnly
+                 ? place_of(inst.pointer())
+                 : Place();
+    }
+    if (inst.op == Op::CompositeExtract) {
+      Place place = origin(inst[0], depth + 1);
+      for (uint32_t i = 1; i < inst.count && !place.empty(); ++i)
+        place.push_back(make_uint(module_, inst.word(i)));
+      return place;
+    }
+    if (inst.op != Op::CompositeConstruct || member_count(module_, inst.type) != inst.count)
+      return {};
+    Place whole;
+    for (uint32_t i = 0; i < inst.count; ++i) {
+      Place member = origin(inst[i], depth + 2);
+      if (member.size() < 2 || member.back() != make_uint(module_, i)) return {};
+      member.pop_back();
+      if (i > 0 && member != whole) return {};
+      whole = member;
+    }
+    return whole;
+  }
+
+  /// The place of which the variable is a copy, going by one store.
+  Place source_of(const Inst& store) {
+    Place source = origin(store.stored());
+    const Place target = place_of(store.pointer());
+    const size_t depth = target.size() - 1;
+    if (source.size() <= depth || !std::equal(target.begin() + 1, target.end(),
+                                              source.end() - static_cast<ptrdiff_t>(depth))) {
+      return {};
+    }
+    source.resize(source.size() - depth);
+    return source;
+  }
+
+  Id type_at(const Place& place) const {
+    Id type = pointee(module_, module_.type_of(place[0]));
+    for (size_t i = 1; i < place.size(); ++i) {
+      type = member_type(module_, type, integer_value(module_, place[i]).value_or(~0U));
+    }
+    return type;
+  }
+
+  /// Whether the part at `place` lies in one of `stored`, or is made up of such parts.
+  bool is_covered(std::set<std::vector<uint32_t>>& stored, std::vector<uint32_t>& place,
+                  Id type) const {
+    if (stored.contains(place)) return true;
+    const uint32_t members = member_count(module_, type).value_or(0);
+    for (uint32_t i = 0; i < members; ++i) {
+      place.push_back(i);
+      const bool has_member = is_covered(stored, place, member_type(module_, type, i));
+      place.pop_back();
+      if (!has_member) return false;
+    }
+    if (members > 0) stored.insert(place);
+    return members > 0;
+  }
+
+  /// Reading a part of a copy that was never stored is harmless. Reading it from the source is not:
+  /// the descriptor may be unbound, or its range may end before that part.
+  bool reads_only_what_was_copied(const Copy& copy) const {
+    if (!copy.is_read_in_arm) return false;
+    std::set<std::vector<uint32_t>> stored;
+    for (Id store : std::span(copy.stores).first(copy.filling_stores)) {
+      if (module_[store].pointer() == copy.variable) return true;
+      std::vector<uint32_t> place;
+      const IdList path = path_of(module_, module_[store].pointer());
+      for (Id index : path) {
+        if (const auto value = integer_value(module_, index)) place.push_back(*value);
+      }
+      if (place.size() == path.size()) stored.insert(std::move(place));
+    }
+    return std::ranges::all_of(copy.loads, [&](Id load) {
+      std::vector<uint32_t> place;
+      Id type = pointee(module_, module_.type_of(copy.variable));
+      for (Id index : path_of(module_, module_[load].pointer())) {
+        const std::optional<uint64_t> value = integer_value(module_, index);
+        if (!value || context_.has_physical_addressing || stored.contains(place)) break;
+        place.push_back(*value);
+        type = member_type(module_, type, *value);
+      }
+      return is_covered(stored, place, type);
+    });
+  }
+
+  bool read_from_source(const Copy& copy) {
+    const Place source = source_of(module_[copy.stores[0]]);
+    const bool is_fixed = are_fixed(module_, source);
+    const bool is_filled_first = copy.is_read_in_arm && copy.filling_stores == copy.stores.size();
+    if (source.empty() || (!is_filled_first && !is_fixed)) return false;
+    // Handles have no other way to become legal.
+    const bool is_required =
+        context_.goal == Goal::Legalize &&
+        !shape(module_, pointee(module_, module_.type_of(copy.variable))).is_data;
+    if (!is_required && !is_always_readable(module_, source[0]) &&
+        !reads_only_what_was_copied(copy)) {
+      return false;
+    }
+    for (Id store : copy.stores) {
+      if (source_of(module_[store]) != source) return false;
+      // Parts that this trip of a loop does not store still hold what an earlier source gave.
+      if (!is_fixed && !are_fixed(module_, path_of(module_, module_[store].pointer())))
+        return false;
+    }
+
+    const spv::StorageClass storage = storage_class(module_, module_.type_of(source[0]));
+    std::vector<Place> places;
+    for (Id load : copy.loads) {
+      const IdList path = path_of(module_, module_[load].pointer());
+      // Vulkan allows only uniform indices into push constants; a copy is the way around that.
+      if (storage == spv::StorageClass::PushConstant && !are_fixed(module_, path)) return false;
+      Place& place = places.emplace_back(source);
+      place.insert(place.end(), path.begin(), path.end());
+      const Id pointer = module_[load].pointer();
+      if (type_at(place) != pointee(module_, module_.type_of(pointer)) ||
+          has_trait(module_, module_[pointer], kNonUniform))
+        return false;
+    }
+    // Indexing an array of descriptors dynamically needs capabilities that a local array does not.
+    if (source.size() == 1 && is_descriptor_array(module_, source[0]) &&
+        context_.goal != Goal::Legalize) {
+      return false;
+    }
+    for (size_t i = 0; i < places.size(); ++i) {
+      Inst& load = module_[copy.loads[i]];
+      load.pointer() =
+          module_.emit_before(copy.loads[i], Op::AccessChain,
+                              pointer_type(module_, storage, type_at(places[i])), places[i]);
+    }
+    for (Id store : copy.stores) module_.unlink(store);
+    return true;
+  }
+
+  const Context& context_;
+  Module& module_;
+  Function& function_;
+  std::vector<Copy> copies_;
+  size_t candidates_ = 0;
+  std::vector<uint32_t> arms_{1};
+  uint32_t block_ = 1;
+  boost::unordered_flat_map<uint32_t, Id> tables_;
+};
+
+}  // namespace
+
+bool propagate_copies(const Context& context, Function& function) {
+  return CopyPropagator(context, function).run();
+}
+
+}  // namespace whittle::spirv

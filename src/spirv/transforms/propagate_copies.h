@@ -1,0 +1,17 @@
+#pragma once
+
+#include "spirv/context.h"
+
+namespace whittle::spirv {
+
+/// Reads a local copy of read-only memory from its source, and makes a copy of a constant the
+/// variable's initializer.
+///
+///   store t, (load u);  load (chain t, i)   =>   load (chain u, i)
+///
+/// Every store to the variable puts a part of the source in the same part of the copy, so any part
+/// holds the source's value or is undefined. A descriptor is read only where the source certainly
+/// read that part of it before.
+bool propagate_copies(const Context& context, Function& function);
+
+}  // namespace whittle::spirv

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "spirv/context.h"
+
+namespace whittle::spirv {
+
+/// Conditional constant propagation, on the few values that each scalar integer or Boolean takes.
+///
+///   k = c ? 1 : 4;  if k == 2 { a }                  =>   if false { a }
+///   x = phi(1, y);  y = x == 1 ? x : 2               =>   x and y are 1
+///
+/// The core's solver assumes that nothing runs and adds what it must, so its sets cover every run.
+/// Branches get constant conditions, and the next forward walk removes the dead arms.
+bool propagate_values(Context& context, Function& function);
+
+}  // namespace whittle::spirv

@@ -1,0 +1,257 @@
+#include "spirv/transforms/split_aggregates.h"
+
+#include <boost/unordered/unordered_flat_map.hpp>
+
+#include "spirv/analysis/pointers.h"
+#include "spirv/ir/annotations.h"
+#include "spirv/ir/constants.h"
+#include "spirv/ir/debug_info.h"
+
+namespace whittle::spirv {
+namespace {
+
+/// A load or store of the whole becomes one for each member, which pays only up to a point.
+constexpr uint32_t kMaxCopiedMembers = 100;
+/// Unrolling and inlining may give a variable any number of DebugDeclares. Each member gets a copy
+/// of only the last few.
+constexpr size_t kMaxRepeatedDeclarations = 4;
+
+class Splitter {
+ public:
+  Splitter(Context& context, Function& function)
+      : context_(context), module_(context.module), function_(function) {}
+
+  bool run() {
+    for (Id id : module_.list(function_.variables)) {
+      module_[id].cache = 0;
+      if (module_.op(id) == Op::Variable) consider(id);
+    }
+    if (worklist_.empty()) return false;
+    for (Id id : module_.list(function_.body)) {
+      if (may_use_pointer(module_.op(id))) scan(id);
+      if (given_up_ == worklist_.size()) return false;
+    }
+
+    bool changed = false;
+    while (!worklist_.empty()) {
+      const Id variable = worklist_.back();
+      worklist_.pop_back();
+      if (!is_tracked(variable) || !can_split(variable)) continue;
+      split(variable);
+      changed = true;
+    }
+    return changed;
+  }
+
+ private:
+  /// A candidate, or a chain into one, keeps its place in `users_` in its `cache`, from one.
+  bool is_tracked(Id id) const {
+    const Inst& inst = module_[id];
+    return (is_local_variable(inst) || is_access_chain(inst.op)) && inst.cache != 0;
+  }
+  void track(Id pointer) {
+    users_.emplace_back();
+    module_[pointer].cache = static_cast<uint32_t>(users_.size());
+  }
+  auto& users(Id pointer) { return users_[module_[pointer].cache - 1]; }
+
+  void consider(Id variable) {
+    const Id type = pointee(module_, module_.type_of(variable));
+    if (!is_aggregate(module_, type) || !member_count(module_, type)) return;
+    track(variable);
+    worklist_.push_back(variable);
+  }
+
+  void scan(Id id) {
+    Inst& inst = module_[id];
+    if (inst.op == Op::Phi) {
+      // Its operands may not have been scanned yet.
+      if (is_pointer(module_, inst.type)) worklist_.clear();
+      return;
+    }
+    // An array that is indexed by a varying value is the usual survivor, and needs no further look.
+    if (is_access_chain(inst.op) && inst.count > 1 && !module_[inst[1]].is_constant &&
+        is_local_variable(module_[inst.pointer()]) && !context_.has_physical_addressing) {
+      given_up_ += std::exchange(module_[inst.pointer()].cache, 0) != 0;
+      inst.cache = 0;
+      return;
+    }
+    if (inst.op == Op::CopyMemory && !inst.is_pinned &&
+        (is_tracked(inst[0]) || is_tracked(inst[1]))) {
+      lower_copy(id);
+    }
+    for_each_possible_pointer(inst, [&](Id operand) {
+      if (!is_tracked(operand)) return;
+      users(operand).push_back(id);
+      if (context_.has_physical_addressing && !stays_in_member(inst, operand))
+        users(root_of(module_, operand)).push_back({});
+    });
+    if (!is_access_chain(inst.op)) return;
+    inst.cache = 0;
+    if (is_tracked(inst.pointer())) track(id);
+  }
+
+  /// Arithmetic on a physical pointer, or an index out of range, steps from one member to the next.
+  bool stays_in_member(const Inst& user, Id pointer) const {
+    if (is_access_chain(user.op)) {
+      return leads_within(module_, pointee(module_, module_.type_of(pointer)), user.indices());
+    }
+    return user.op == Op::Load || user.op == Op::DebugInst ||
+           (user.op == Op::Store && user.stored() != pointer);
+  }
+
+  void lower_copy(Id id) {
+    Inst& copy = module_[id];
+    const Id type = pointee(module_, module_.type_of(copy[1]));
+    if (!type || copy.count > 2) return;
+    const Id load = module_.emit_before(id, Op::Load, type, {copy[1]});
+    scan(load);
+    copy.op = Op::Store;
+    copy.stored() = load;
+  }
+
+  bool can_split(Id variable) {
+    const Inst& inst = module_[variable];
+    const std::optional<uint32_t> size = member_count(module_, pointee(module_, inst.type));
+    if (!size || (inst.initializer() && !module_[inst.initializer()].is_constant)) return false;
+    // Handles cannot pass through a phi inside a struct, so such a struct is always worth
+    // splitting.
+    bool is_worthwhile = !shape(module_, pointee(module_, inst.type)).is_data;
+    uint64_t copies = 0;
+    for (Id id : users(variable)) {
+      const Inst& user = module_[id];
+      if (is_access_chain(user.op) && user.count > 1 && !has_trait(module_, user, kOpaqueMeaning)) {
+        if (integer_value(module_, user[1]).value_or(*size) >= *size) return false;
+        is_worthwhile = true;
+      } else if (user.op == Op::Load || (user.op == Op::Store && user.stored() != variable)) {
+        if (user.is_pinned || user.count > (user.op == Op::Load ? 1 : 2)) return false;
+        ++copies;
+      } else if (user.op != Op::DebugInst) {
+        return false;
+      }
+    }
+    if (!is_worthwhile || (inst.initializer() && !shape_of(module_, inst.initializer()).is_data))
+      return false;
+    if (copies > 0 && *size > kMaxCopiedMembers && context_.goal != Goal::Legalize) return false;
+    return context_.may_grow_by(copies * *size / 2);
+  }
+
+  void split(Id variable) {
+    members_.clear();
+    declarations_.clear();
+    const auto old_users = std::move(users(variable));
+    for (Id id : old_users) {
+      // Only in this set can a declaration name a member.
+      if (is_debug(module_[id], DebugOp::Declare) &&
+          module_.instruction_set(module_[id][debug_operand::kSet]) == InstructionSet::ShaderDebug)
+        declarations_.push_back(id);
+    }
+    for (Id id : old_users) {
+      const Op op = module_.op(id);
+      if (op == Op::Load) split_load(id, variable);
+      if (op == Op::Store) split_store(id, variable);
+      if (is_access_chain(op)) shorten_chain(id, variable);
+    }
+    for (Id id : old_users) {
+      if (module_.op(id) == Op::DebugInst) module_.unlink(id);
+    }
+    module_.unlink(variable);
+  }
+
+  Id member_variable(Id whole, uint32_t index) {
+    if (const auto found = members_.find(index); found != members_.end()) return found->second;
+    const Id type = member_type(module_, pointee(module_, module_.type_of(whole)), index);
+    const Id id = members_[index] = module_.insert_before(whole, module_.clone(whole));
+    Inst& variable = module_[id];
+    variable.type = pointer_type(module_, spv::StorageClass::Function, type);
+    variable.decorations = precision_of(module_, variable);
+    if (variable.initializer())
+      variable.operand(1) = constant_member(module_, variable.initializer(), index);
+    if (variable.count > 1 && !variable.initializer())
+      variable.operand(1) = module_.intern(Op::ConstantNull, type);
+    if (module_.op(variable.initializer()) == Op::Undef) variable.count = 1;
+    if (has_addresses_ && holds_addresses(type))
+      decorate(module_, id, spv::Decoration::AliasedPointer);
+    track(id);
+    if (is_aggregate(module_, type)) worklist_.push_back(id);
+
+    const size_t repeated = std::min(declarations_.size(), kMaxRepeatedDeclarations);
+    for (Id declaration : std::span(declarations_.end() - repeated, repeated)) {
+      const Id part = module_.insert_before(declaration, module_.clone(declaration));
+      const Inst& whole_declaration = module_[declaration];
+      IdList operands(whole_declaration.operands,
+                      whole_declaration.operands + whole_declaration.count);
+      std::ranges::replace(operands, whole, id);
+      operands.push_back(make_uint(module_, index));
+      module_.set_operands(module_[part], operands);
+      users(id).push_back(part);
+    }
+    return id;
+  }
+
+  bool holds_addresses(Id type) const {
+    while (module_.op(type) == Op::TypeArray) type = member_type(module_, type, 0);
+    return is_pointer(module_, type) &&
+           storage_class(module_, type) == spv::StorageClass::PhysicalStorageBuffer;
+  }
+
+  void split_load(Id id, Id whole) {
+    Inst& load = module_[id];
+    IdList parts;
+    for (uint32_t i = 0; i < *member_count(module_, load.type); ++i) {
+      const Id member = member_variable(whole, i);
+      parts.push_back(
+          module_.emit_before(id, Op::Load, member_type(module_, load.type, i), {member}));
+      users(member).push_back(parts.back());
+    }
+    load.op = Op::CompositeConstruct;
+    module_.set_operands(load, parts);
+  }
+
+  void split_store(Id id, Id whole) {
+    const Id value = module_[id].stored();
+    const Id type = module_.type_of(value);
+    for (uint32_t i = 0; i < *member_count(module_, type); ++i) {
+      const Id member = member_variable(whole, i);
+      const Id part = module_.emit_before(id, Op::CompositeExtract, member_type(module_, type, i),
+                                          {value, literal(i)}, literals_from(1));
+      users(member).push_back(module_.emit_before(id, Op::Store, {}, {member, part}));
+    }
+    module_.unlink(id);
+  }
+
+  void shorten_chain(Id id, Id whole) {
+    Inst& chain = module_[id];
+    const Id member =
+        member_variable(whole, static_cast<uint32_t>(*integer_value(module_, chain[1])));
+    ++chain.operands;
+    --chain.count;
+    chain.pointer() = member;
+    if (chain.count > 1) return users(member).push_back(id);
+    for (Id user : users(id)) {
+      module_[user].for_each_id([&](Id& operand) {
+        if (operand == id) operand = member;
+      });
+      users(member).push_back(user);
+    }
+    module_.unlink(id);
+  }
+
+  Context& context_;
+  Module& module_;
+  Function& function_;
+  const bool has_addresses_ = module_.declares(spv::Capability::PhysicalStorageBufferAddresses);
+  std::vector<Id> worklist_;
+  size_t given_up_ = 0;  ///< Of the variables in `worklist_`, during the scan.
+  std::vector<SmallVector<Id, 6>> users_;
+  boost::unordered_flat_map<uint32_t, Id> members_;
+  IdList declarations_;
+};
+
+}  // namespace
+
+bool split_aggregates(Context& context, Function& function) {
+  return Splitter(context, function).run();
+}
+
+}  // namespace whittle::spirv

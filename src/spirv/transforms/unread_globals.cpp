@@ -1,0 +1,67 @@
+#include "spirv/transforms/unread_globals.h"
+
+#include "spirv/analysis/pointers.h"
+#include "spirv/ir/annotations.h"
+#include "spirv/ir/debug_info.h"
+
+namespace whittle::spirv {
+namespace {
+
+bool is_own_memory(const Context& context, const Inst& inst) {
+  if (inst.op != Op::Variable || has_trait(context.module, inst, kLinkage | kVolatile))
+    return false;
+  const auto storage = inst.enumerant<spv::StorageClass>(0);
+  return storage == spv::StorageClass::Private ||
+         (storage == spv::StorageClass::Workgroup && !context.has_workgroup_blocks);
+}
+
+bool is_plain_store(const Inst& inst) {
+  return inst.op == Op::Store &&
+         (inst.count == 2 || !has_bit(inst.word(2), spv::MemoryAccessMask::Volatile));
+}
+
+}  // namespace
+
+// A global variable's `scratch` says that no read of it has been found.
+void remove_unread_stores(const Context& context) {
+  Module& module = context.module;
+  uint32_t unread = 0;
+  for (Id id : module.list(Section::Globals)) {
+    Inst& inst = module[id];
+    if (inst.op == Op::Variable) unread += inst.scratch = is_own_memory(context, inst);
+  }
+  const auto is_unread = [&](Id pointer) {
+    const Inst& root = module[root_of(module, pointer)];
+    return root.op == Op::Variable && root.is_global && root.scratch != 0;
+  };
+  const auto note_read = [&](Id pointer) {
+    if (!is_unread(pointer)) return;
+    module[root_of(module, pointer)].scratch = 0;
+    --unread;
+  };
+
+  IdList stores;
+  for (const Function& function : module.functions) {
+    for (Id id : module.list(function.body)) {
+      if (unread == 0) return;
+      const Inst& inst = module[id];
+      if (is_plain_store(inst)) {
+        note_read(inst.stored());
+        if (is_unread(inst.pointer())) stores.push_back(id);
+      } else if (!is_access_chain(inst.op) && inst.op != Op::DebugInst) {
+        for_each_possible_pointer(inst, note_read);
+      }
+    }
+    for (Id id : module.list(function.variables)) module[id].for_each_id(note_read);
+  }
+  for (Section section : {Section::Globals, Section::Trailer}) {
+    for (Id id : module.list(section)) {
+      if (!describes_source(module, module[id])) module[id].for_each_id(note_read);
+    }
+  }
+  for (Id id : stores) {
+    if (is_unread(module[id].pointer())) module.unlink(id);
+  }
+}
+
+}  // namespace whittle::spirv

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "spirv/context.h"
+
+namespace whittle::spirv {
+
+/// Removes the stores to Private and Workgroup variables that no function reads.
+///
+///   shared table[];  table[i] = x   =>   nothing
+///
+/// Only this module can see them, and any use but a store counts as a read.
+void remove_unread_stores(const Context& context);
+
+}  // namespace whittle::spirv
