@@ -5,7 +5,7 @@
 #include "spirv/ir/annotations.h"
 #include "spirv/ir/constants.h"
 #include "spirv/ir/escaping_values.h"
-#include "spirv/ir/regions.h"
+#include "spirv/ir/views.h"
 #include "spirv/transforms/scopes.h"
 
 namespace whittle::spirv {

@@ -1,0 +1,254 @@
+#pragma once
+
+// Names for the operands of the instructions in functions, and for the parts of regions.
+//
+//   if (inst.op == Op::CompositeExtract) visit(Extract(inst).composite());
+//   LoopPhi(module[phi]).back_value() = next;
+//
+// A view is a reference and costs nothing. Checked builds assert that the opcode fits it. Loads,
+// stores and plain access chains are so common that `Inst` itself names their operands.
+
+#include "spirv/ir/regions.h"
+
+namespace whittle::spirv {
+
+/// The base of the views of instructions with one of these opcodes, or with any if none is given.
+template <Op... kOps>
+struct InstView {
+  explicit InstView(const Inst& viewed) : inst(viewed) { assert(matches(viewed.op)); }
+  static constexpr bool matches(Op op) { return sizeof...(kOps) == 0 || ((op == kOps) || ...); }
+
+  const Inst& inst;
+};
+
+// Operations. Unary includes conversions, CopyObject, CopyLogical and ReturnValue.
+
+struct Unary : InstView<> {
+  using InstView::InstView;
+  Id& operand() const { return inst.operand(0); }
+};
+
+struct Binary : InstView<> {
+  using InstView::InstView;
+  Id& left() const { return inst.operand(0); }
+  Id& right() const { return inst.operand(1); }
+};
+
+struct Select : InstView<Op::Select> {
+  using InstView::InstView;
+  Id& condition() const { return inst.operand(0); }
+  Id& if_true() const { return inst.operand(1); }
+  Id& if_false() const { return inst.operand(2); }
+  std::span<Id> choices() const { return inst.args(1); }
+};
+
+// Composites. A path holds literals.
+
+struct Extract : InstView<Op::CompositeExtract> {
+  using InstView::InstView;
+  Id& composite() const { return inst.operand(0); }
+  std::span<Id> path() const { return inst.args(1); }
+  uint32_t first_index() const { return inst.word(1); }
+};
+
+struct Insert : InstView<Op::CompositeInsert> {
+  using InstView::InstView;
+  Id& object() const { return inst.operand(0); }
+  Id& composite() const { return inst.operand(1); }
+  std::span<Id> path() const { return inst.args(2); }
+  uint32_t first_index() const { return inst.word(2); }
+};
+
+struct Shuffle : InstView<Op::VectorShuffle> {
+  using InstView::InstView;
+  Id& first() const { return inst.operand(0); }
+  Id& second() const { return inst.operand(1); }
+  /// A literal for each lane of the result. It counts through the lanes of both vectors.
+  std::span<Id> components() const { return inst.args(2); }
+  uint32_t component(uint32_t lane) const { return inst.word(2 + lane); }
+};
+
+struct DynamicExtract : InstView<Op::VectorExtractDynamic> {
+  using InstView::InstView;
+  Id& vector() const { return inst.operand(0); }
+  Id& index() const { return inst.operand(1); }
+};
+
+struct DynamicInsert : InstView<Op::VectorInsertDynamic> {
+  using InstView::InstView;
+  Id& vector() const { return inst.operand(0); }
+  Id& component() const { return inst.operand(1); }
+  Id& index() const { return inst.operand(2); }
+};
+
+// Memory.
+
+/// A load or store, which may end in memory operands.
+struct MemoryAccess : InstView<Op::Load, Op::Store> {
+  using InstView::InstView;
+  std::span<Id> memory_operands() const { return inst.args(inst.op == Op::Load ? 1 : 2); }
+  bool has_memory_operands() const { return !memory_operands().empty(); }
+};
+
+struct MemoryCopy : InstView<Op::CopyMemory, Op::CopyMemorySized> {
+  using InstView::InstView;
+  Id& target() const { return inst.operand(0); }
+  Id& source() const { return inst.operand(1); }
+  std::span<Id> memory_operands() const { return inst.args(inst.op == Op::CopyMemory ? 2 : 3); }
+  bool has_memory_operands() const { return !memory_operands().empty(); }
+};
+
+/// A typed access chain. Those named Ptr first step over whole pointees, by their element operand.
+struct Chain : InstView<Op::AccessChain, Op::InBoundsAccessChain, Op::PtrAccessChain,
+                        Op::InBoundsPtrAccessChain> {
+  using InstView::InstView;
+  Id& base() const { return inst.operand(0); }
+  bool has_element() const { return !is_access_chain(inst.op); }
+  Id& element() const { return inst.operand(1); }
+  std::span<Id> indices() const { return inst.args(has_element() ? 2 : 1); }
+  /// None if there are no indices.
+  Id first_index() const { return indices().empty() ? Id{} : indices().front(); }
+  bool is_in_bounds() const {
+    return inst.op == Op::InBoundsAccessChain || inst.op == Op::InBoundsPtrAccessChain;
+  }
+};
+
+struct UntypedChain : InstView<Op::UntypedAccessChainKHR, Op::UntypedInBoundsAccessChainKHR,
+                               Op::UntypedPtrAccessChainKHR, Op::UntypedInBoundsPtrAccessChainKHR> {
+  using InstView::InstView;
+  Id& base_type() const { return inst.operand(0); }
+  Id& base() const { return inst.operand(1); }
+  bool has_element() const {
+    return inst.op == Op::UntypedPtrAccessChainKHR ||
+           inst.op == Op::UntypedInBoundsPtrAccessChainKHR;
+  }
+  Id& element() const { return inst.operand(2); }
+  std::span<Id> indices() const { return inst.args(has_element() ? 3 : 2); }
+};
+
+struct ArrayLength : InstView<Op::ArrayLength> {
+  using InstView::InstView;
+  Id& block() const { return inst.operand(0); }
+  uint32_t member() const { return inst.word(1); }
+};
+
+/// Any instruction named Atomic. A compare-exchange has a second semantics, for when it fails.
+struct Atomic : InstView<> {
+  using InstView::InstView;
+  Id& pointer() const { return inst.operand(0); }
+  Id& scope() const { return inst.operand(1); }
+  Id& semantics() const { return inst.operand(2); }
+  std::span<Id> after_pointer() const { return inst.args(1); }
+};
+
+// Images.
+
+/// An instruction that samples, reads, writes or queries an image, with or without a sampler.
+struct ImageAccess : InstView<> {
+  using InstView::InstView;
+  Id& image() const { return inst.operand(0); }
+  Id& coordinate() const { return inst.operand(1); }
+};
+
+struct SampledImage : InstView<Op::SampledImage> {
+  using InstView::InstView;
+  Id& image() const { return inst.operand(0); }
+  Id& sampler() const { return inst.operand(1); }
+};
+
+struct TexelPointer : InstView<Op::ImageTexelPointer> {
+  using InstView::InstView;
+  Id& image_pointer() const { return inst.operand(0); }
+  Id& coordinate() const { return inst.operand(1); }
+  Id& sample() const { return inst.operand(2); }
+};
+
+// Calls.
+
+struct Call : InstView<Op::FunctionCall> {
+  using InstView::InstView;
+  Id& callee() const { return inst.operand(0); }
+  std::span<Id> arguments() const { return inst.args(1); }
+};
+
+/// An extended instruction of a set whose instructions have no opcodes of their own in the IR.
+struct Extended : InstView<Op::ExtInst, Op::DebugInst, Op::ExtInstWithForwardRefsKHR> {
+  using InstView::InstView;
+  Id& set() const { return inst.operand(0); }
+  uint32_t number() const { return inst.word(1); }
+  std::span<Id> arguments() const { return inst.args(2); }
+};
+
+// Control flow.
+
+/// A phi of a Loop. It has no back value if the loop has no Latch.
+struct LoopPhi : InstView<Op::Phi> {
+  using InstView::InstView;
+  Id& entry_value() const { return inst.operand(0); }
+  Id& back_value() const { return inst.operand(1); }
+};
+
+/// A phi of an If's End, when each arm ends in an exit to there.
+struct IfPhi : InstView<Op::Phi> {
+  using InstView::InstView;
+  Id& then_value() const { return inst.operand(0); }
+  Id& else_value() const { return inst.operand(1); }
+};
+
+struct Exit : InstView<Op::Exit> {
+  using InstView::InstView;
+  Id label() const { return inst.link(); }
+};
+
+struct Latch : InstView<Op::Latch> {
+  using InstView::InstView;
+  Id loop() const { return inst.link(); }
+  bool is_conditional() const { return inst.count > 0; }
+  Id& condition() const { return inst.operand(0); }
+  /// The value of the condition for which the loop goes on.
+  bool repeats_when() const { return inst.word(1) != 0; }
+  void set_repeats_when(bool value) const { inst.operand(1) = literal(value); }
+};
+
+/// The base of the views of regions, which are made from the id of the opener.
+template <Op... kOps>
+struct RegionView : InstView<kOps...> {
+  RegionView(const Module& owner, Id id)
+      : InstView<kOps...>(owner[id]), module(owner), opener(id) {}
+  Id end() const { return this->inst.link(); }
+  /// What stands strictly between the opener and the End.
+  Module::Range contents() const { return module.between(opener, end()); }
+
+  const Module& module;
+  Id opener;
+};
+
+struct IfRegion : RegionView<Op::If> {
+  using RegionView::RegionView;
+  Id& condition() const { return inst.operand(0); }
+  uint32_t control() const { return inst.word(1); }
+  bool has_weights() const { return inst.count > 2; }
+  /// Takes time for each instruction directly in the first arm.
+  Id else_marker() const { return next_arm(module, opener); }
+};
+
+struct CasesRegion : RegionView<Op::Cases> {
+  using RegionView::RegionView;
+  Id& selector() const { return inst.operand(0); }
+  uint32_t control() const { return inst.word(1); }
+};
+
+struct LoopRegion : RegionView<Op::Loop> {
+  using RegionView::RegionView;
+  uint32_t control() const { return inst.word(0); }
+  /// Leaves the control's parameters as they are.
+  void set_control(uint32_t mask) const { inst.operand(0) = literal(mask); }
+  /// Takes time for each instruction directly in the body.
+  Id continuing() const { return next_arm(module, opener); }
+  /// A loop whose Continuing cannot be reached has none.
+  bool has_latch() const { return module.op(module.prev(end())) == Op::Latch; }
+  Id latch_id() const { return module.prev(end()); }
+  Latch latch() const { return Latch(module[latch_id()]); }
+};
+
+}  // namespace whittle::spirv
