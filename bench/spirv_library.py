@@ -2,60 +2,137 @@
 
 import argparse
 import os
+import signal
 import statistics
 import subprocess
 import sys
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from devtool.paths import BUILD
 from harness import corpora
+from harness.pass_lists import PASS_LISTS
 from harness.plot import Comparison, time_chart
 from harness.table import print_table
 from harness.tools import Command, tool
 
 _NAME = "libSPIRV-Tools-opt.so"
+_OURS = BUILD / "lib" / "compat" / _NAME
 # In whittle, reading and writing alone do this flag's job.
-_NO_TRANSFORM = "--cfg-cleanup"
+_NO_TRANSFORM = ["--cfg-cleanup"]
 
 
-def measure(library: Path, flag: str, modules: list[Path]) -> tuple[float, int]:
-    """CPU seconds and bytes of output, from one process that optimizes each module once."""
-    command: Command = [BUILD / "bin" / "library-client", flag, *modules]
+@dataclass
+class Round:
+    """What one library made of some modules, each optimized once."""
+
+    seconds: float = 0
+    size: int = 0
+    # The cause for each module that gave no result. These add nothing to the sums.
+    failures: dict[Path, str] = field(default_factory=dict)
+
+
+def measure(library: Path, flags: list[str], modules: list[Path], limit: int) -> Round:
+    """Runs the client, and runs it again on the rest whenever a module ends it."""
+    result = Round()
     preloaded = os.environ | {"LD_PRELOAD": str(library)}
-    answer = subprocess.check_output(command, env=preloaded, text=True)
-    seconds, size, used = answer.strip().split(maxsplit=2)
-    if not library.samefile(used):
-        sys.exit(f"the client ran on {used}, not on {library}")
-    return float(seconds), int(size)
+    while modules:
+        command: Command = [BUILD / "bin" / "library-client", str(limit), *flags, "--", *modules]
+        client = subprocess.run(
+            command, env=preloaded, stdout=subprocess.PIPE, text=True, check=False
+        )
+        if client.returncode > 0:
+            sys.exit(f"the client cannot run {' '.join(flags)} on {library}")
+        used, *lines = client.stdout.splitlines()
+        if not library.samefile(used):
+            sys.exit(f"the client ran on {used}, not on {library}")
+        for module, line in zip(modules, lines, strict=False):
+            if line == "refused":
+                result.failures[module] = line
+            else:
+                seconds, size = line.split()
+                result.seconds += float(seconds)
+                result.size += int(size)
+        modules = modules[len(lines) :]
+        if modules:
+            is_slow = client.returncode == -signal.SIGPROF
+            result.failures[modules.pop(0)] = f"over {limit} s" if is_slow else "crashed"
+    return result
+
+
+def compare(
+    flags: list[str], modules: list[Path], options: argparse.Namespace
+) -> tuple[int, list[Round]]:
+    """The number of modules that count, and the median rounds of the peer, of whittle, and of
+    whittle with no transform. A module on which the peer fails counts for neither."""
+    peer = Path(tool("spirv-opt")).resolve().parent.parent / "lib" / _NAME
+
+    def complete(library: Path, flags: list[str]) -> Round:
+        result = measure(library, flags, modules, options.limit)
+        for module, cause in result.failures.items():
+            sys.exit(f"{library} fails on {module}: {cause}")
+        return result
+
+    first = measure(peer, flags, modules, options.limit)
+    for module, cause in first.failures.items():
+        print(f"  left out, since SPIRV-Tools fails on it: {module.name} ({cause})")
+    modules = [module for module in modules if module not in first.failures]
+    if not modules:
+        sys.exit("no module is left")
+    # The libraries take turns, so that both meet the same machine.
+    rounds = [
+        (
+            complete(peer, flags) if index else first,
+            complete(_OURS, flags),
+            complete(_OURS, _NO_TRANSFORM),
+        )
+        for index in range(options.rounds)
+    ]
+    return len(modules), [_median(results) for results in zip(*rounds, strict=True)]
+
+
+def _median(rounds: tuple[Round, ...]) -> Round:
+    return Round(statistics.median_low(each.seconds for each in rounds), rounds[0].size)
+
+
+def _parse_options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    corpora.add_options(parser)
+    parser.add_argument(
+        "--passes",
+        action="append",
+        metavar="LIST",
+        help=f"one of {', '.join(PASS_LISTS)}, or flags parted by spaces, as in --passes=-Os; "
+        "may be repeated (default: -O and all those lists)",
+    )
+    parser.add_argument("--rounds", type=int, default=3, help="the median of this many is shown")
+    parser.add_argument(
+        "--limit", type=int, default=60, metavar="SECONDS", help="of CPU time for one module"
+    )
+    parser.add_argument("--plot", type=Path, metavar="FILE", help="also draw the times, as SVG")
+    return parser.parse_args()
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    corpora.add_options(parser)
-    parser.add_argument("--flag", default="-O", help="for both libraries; write --flag=-Os")
-    parser.add_argument("--rounds", type=int, default=3, help="the median of this many is shown")
-    parser.add_argument("--plot", type=Path, metavar="FILE", help="also draw the times, as SVG")
-    options = parser.parse_args()
-    peer = Path(tool("spirv-opt")).resolve().parent.parent / "lib" / _NAME
-    ours = BUILD / "lib" / "compat" / _NAME
-    runs = [(peer, options.flag), (ours, options.flag), (ours, _NO_TRANSFORM)]
+    options = _parse_options()
+    selected = corpora.selected(options)
     rows, comparisons = [], []
-    for name, modules in corpora.selected(options).items():
-        # The libraries take turns, so that both meet the same machine.
-        rounds = [[measure(*run, modules) for run in runs] for _ in range(options.rounds)]
-        (peer_seconds, peer_size), (seconds, size), (limit, _) = (
-            statistics.median_low(results) for results in zip(*rounds, strict=True)
-        )
-        times = [f"{peer_seconds:.2f} s", f"{seconds:.4f} s", f"{peer_seconds / seconds:.1f}x"]
-        floor = [f"{limit:.4f} s", f"{seconds / limit:.1f}x"]
-        rows.append([name, len(modules), *times, *floor, f"{size / peer_size:.3f}"])
-        each = 1000 / len(modules)
-        title = f"{name}, {len(modules)} modules"
-        comparisons.append(Comparison(title, peer_seconds * each, seconds * each))
+    for passes in options.passes or ["-O", *PASS_LISTS]:
+        for corpus, modules in selected.items():
+            print(f"{passes} on {corpus}", flush=True)
+            flags = PASS_LISTS.get(passes, passes.split())
+            count, (peer, ours, plain) = compare(flags, modules, options)
+            gain = peer.seconds / ours.seconds
+            times = [f"{peer.seconds:.2f} s", f"{ours.seconds:.4f} s", f"{gain:.1f}x"]
+            floor = [f"{plain.seconds:.4f} s", f"{ours.seconds / plain.seconds:.1f}x"]
+            rows.append([passes, corpus, count, *times, *floor, f"{ours.size / peer.size:.3f}"])
+            each = 1000 / count
+            title = f"{passes} on {corpus}, {count} modules"
+            comparisons.append(Comparison(title, peer.seconds * each, ours.seconds * each))
     columns = ["SPIRV-Tools", "whittle", "Less by", "No transform", "Multiple", "Bytes, ratio"]
-    print_table(["Corpus", "Modules", *columns], rows)
+    print_table(["Passes", "Corpus", "Modules", *columns], rows)
     if options.plot:
-        heading = f"CPU time for one module, {options.flag} in a library call"
+        heading = "CPU time for one module in a library call"
         options.plot.write_text(time_chart(heading, comparisons), encoding="utf-8")
 
 
