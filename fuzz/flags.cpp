@@ -38,15 +38,15 @@ void exercise(const char* option, const std::string& path) {
   try {
     command = cli::parse_command_line(arguments, /*is_spirv_opt=*/false);
     if (!command.variants.empty()) {
-      api::specialize_first(command.request.recipe, command.variants.back().assignments);
+      api::specialize_first(command.request, command.variants.back().assignments);
     }
   } catch (const Error&) {
     return;
   }
-  command.request.recipe.settings.on_stage = [](std::string_view, const std::string&) {};
-  command.request.recipe.settings.on_remark = [](const spirv::Remark&) {};
-  if (!command.request.recipe.steps.empty()) {
-    optimize_and_validate(api::as_bytes(kShader), command.request);
+  const api::Watch watch{.keeps_remarks = true,
+                         .list_ir = [](std::string_view, const std::string&) {}};
+  if (!command.request.steps.empty()) {
+    optimize_and_validate(api::as_bytes(kShader), command.request, watch);
   }
 }
 

@@ -33,13 +33,13 @@ api::Request request_for(const Words& words) {
   api::Request request;
   const uint32_t choice = words.size() > kGeneratorWord ? words[kGeneratorWord] : 0;
   if (choice >> 24 == 0) {
-    add_step(request.recipe, *spirv::find_pass("-O"));
+    add_step(request, *spirv::find_pass("-O"));
     return request;
   }
   for (const uint32_t byte : {choice & 0xFF, choice >> 8 & 0xFF, choice >> 16 & 0xFF}) {
     const spirv::Pass& pass = spirv::pass_table()[byte % spirv::pass_table().size()];
     if (byte != 0 && pass.argument.need != spirv::Argument::kRequired) {
-      add_step(request.recipe, pass);
+      add_step(request, pass);
     }
   }
   return request;
@@ -50,7 +50,7 @@ void exercise(const uint8_t* data, size_t size) {
   // A run on one saved input thus says how to repeat it with whittle itself.
   static bool is_first = true;
   if (std::exchange(is_first, false)) {
-    for (const spirv::Step& step : request.recipe.steps) {
+    for (const spirv::Step& step : request.steps) {
       std::fprintf(stderr, "Pass: %s\n", std::string(step.pass->flag).c_str());
     }
   }

@@ -8,7 +8,6 @@
 #include <cstdlib>
 #include <spirv/unified1/spirv.hpp11>
 
-#include "api/run.h"
 #include "support/error.h"
 
 namespace whittle::fuzz {
@@ -44,10 +43,12 @@ bool was_hidden(std::string_view fault, std::span<const uint32_t> input) {
 
 }  // namespace
 
-void optimize_and_validate(std::string_view binary, const api::Request& request) {
+void optimize_and_validate(std::string_view binary, const api::Request& request,
+                           const api::Watch& watch) {
   std::vector<uint32_t> output;
   try {
-    output = api::run(binary, request);
+    api::Findings unused;
+    output = api::run(api::Input(binary), request, watch, unused);
   } catch (const Error& error) {
     const std::string_view message = error.what();
     // The IR's verifier has found a fault.

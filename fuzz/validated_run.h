@@ -2,11 +2,12 @@
 
 #include <string_view>
 
-#include "api/request.h"
+#include "api/run.h"
 
 namespace whittle::fuzz {
 
 /// Aborts if Khronos's validator accepts the input but not the result. A refusal is no fault.
-void optimize_and_validate(std::string_view binary, const api::Request& request);
+void optimize_and_validate(std::string_view binary, const api::Request& request,
+                           const api::Watch& watch = {});
 
 }  // namespace whittle::fuzz

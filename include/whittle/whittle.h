@@ -43,6 +43,10 @@ WHITTLE_API whittle_result whittle_specialize(const uint32_t* words, size_t word
                                               size_t constant_count, const char* const* flags,
                                               size_t flag_count);
 
+/* What the user should know of the run, one warning a line, or null if there is nothing. The text
+ * lasts until the result is freed. */
+WHITTLE_API const char* whittle_result_warnings(const whittle_result* result);
+
 /* Frees what the result holds and clears it, so freeing it again does nothing. */
 WHITTLE_API void whittle_result_free(whittle_result* result);
 

@@ -26,6 +26,11 @@ class Result {
   explicit operator bool() const noexcept { return result_.words != nullptr; }
   /// Empty after success.
   std::string_view error() const noexcept { return result_.error != nullptr ? result_.error : ""; }
+  /// One warning a line; usually empty.
+  std::string_view warnings() const noexcept {
+    const char* text = whittle_result_warnings(&result_);
+    return text != nullptr ? text : "";
+  }
 
   const uint32_t* data() const noexcept { return result_.words; }
   size_t size() const noexcept { return result_.word_count; }

@@ -12,6 +12,7 @@ namespace {
 struct Owner {
   std::vector<uint32_t> words;
   std::string error;
+  std::string warnings;
 };
 
 template <typename T>
@@ -34,7 +35,7 @@ Request make_request(std::span<const whittle_constant> constants,
     if (name == nullptr || value == nullptr) throw Error("a constant's name or value is null");
     assignments.push_back(std::string(name) + "=" + value);
   }
-  specialize_first(request.recipe, assignments);
+  specialize_first(request, assignments);
   return request;
 }
 
@@ -43,7 +44,7 @@ whittle_result capture(const Work& work) noexcept {
   try {
     auto owner = std::make_unique<Owner>();
     try {
-      owner->words = work();
+      owner->words = work(owner->warnings);
       return {owner->words.data(), owner->words.size(), nullptr, owner.release()};
     } catch (const Error& error) {
       owner->error = error.what();
@@ -68,11 +69,20 @@ whittle_result whittle_specialize(const uint32_t* words, size_t word_count,
                                   const whittle_constant* constants, size_t constant_count,
                                   const char* const* flags, size_t flag_count) {
   using namespace whittle::api;
-  return capture([&] {
-    const Request request = make_request(checked_span(constants, constant_count, "constants"),
-                                         checked_span(flags, flag_count, "flags"));
+  return capture([&](std::string& warnings) {
+    Request request = make_request(checked_span(constants, constant_count, "constants"),
+                                   checked_span(flags, flag_count, "flags"));
+    request.warn = [&](const std::string& message) {
+      warnings += (warnings.empty() ? "" : "\n") + message;
+    };
     return run(as_bytes(checked_span(words, word_count, "words")), request);
   });
+}
+
+const char* whittle_result_warnings(const whittle_result* result) {
+  if (result == nullptr || result->owner == nullptr) return nullptr;
+  const std::string& warnings = static_cast<const whittle::api::Owner*>(result->owner)->warnings;
+  return warnings.empty() ? nullptr : warnings.c_str();
 }
 
 void whittle_result_free(whittle_result* result) {

@@ -5,7 +5,6 @@
 #include <numeric>
 #include <utility>
 
-#include "spirv/target_env.h"
 #include "support/error.h"
 
 namespace whittle::api {
@@ -86,12 +85,12 @@ std::span<const Option> shared_options() { return kOptions; }
 bool take_flag(Request& request, Arguments& arguments) {
   const std::string_view flag = arguments.flag();
   const std::string_view word = arguments.word();
-  spirv::Settings& settings = request.recipe.settings;
+  spirv::Settings& settings = request.settings;
   if (const spirv::Pass* pass = spirv::find_pass(flag)) {
     const bool needs_value = pass->argument.need == spirv::Argument::kRequired;
-    add_step(request.recipe, *pass, needs_value ? arguments.value() : arguments.attached_value());
+    add_step(request, *pass, needs_value ? arguments.value() : arguments.attached_value());
   } else if (flag == "--target-env") {
-    set_target_env(request.recipe, arguments.value());
+    set_target_env(request, arguments.value());
   } else if (flag == "--disable") {
     disable(settings, arguments.value());
   } else if (flag == "--max-id-bound") {

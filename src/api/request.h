@@ -1,24 +1,30 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "spirv/optimizer.h"
+#include "spirv/target_env.h"
 
 namespace whittle::api {
 
 /// The least limit on ids that SPIR-V lets a consumer have.
 inline constexpr uint32_t kUniversalIdBound = 0x3FFFFF;
 
-/// What the flags that the program and the libraries share ask for.
-struct Request {
-  spirv::Recipe recipe;
+/// A recipe, and what is asked of its result as a whole.
+struct Request : spirv::Recipe {
   uint32_t max_id_bound = kUniversalIdBound;
-  /// If set, a result that --legalize-hlsl could not make legal is reported here, and is no error.
-  std::function<void(const std::string& message)> warn = {};
+  /// A result that --legalize-hlsl could not make legal is then a warning, and not an error.
+  bool allows_illegal_result = false;
+  /// Gets all that the user should know of a run that goes on.
+  std::function<void(const std::string& message)> warn = [](const std::string&) {};
+
+  /// Accepts the types that HLSL compilers leave for legalization.
+  void relax_types() { reading.relaxed_types = true; }
 };
 
 /// A list of arguments, and a place in it.

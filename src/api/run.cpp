@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "spirv/binary/reader.h"
 #include "spirv/ir/module.h"
 #include "spirv/lowering/legality.h"
 #include "support/error.h"
@@ -35,58 +36,61 @@ void track_legality(const spirv::Module& module, const spirv::Recipe& recipe,
   if (!has_lost_line) known = found.front();
 }
 
-Result run_recipe(std::string_view binary, const spirv::Module* parsed, const spirv::Recipe& recipe,
-                  const spirv::StepObserver& observer) {
-  const auto optimize = [&](const spirv::StepObserver& chosen) {
-    if (parsed == nullptr) return spirv::optimize(binary, recipe, chosen);
-    spirv::Module copy(*parsed);
-    return spirv::optimize(copy, recipe, chosen);
-  };
-  if (std::ranges::none_of(recipe.steps, is_legalizing_step)) return {optimize(observer), {}};
+Result run_recipe(const Input& input, const spirv::Recipe& recipe, Observer* observer) {
   Result result;
-  result.words = optimize([&](const spirv::Step* step, spirv::Module& module) {
+  const auto after_step = [&](const spirv::Step* step, spirv::Module& module) {
     if (step != nullptr && (is_legalizing_step(*step) || result.illegality)) {
       track_legality(module, recipe, result.illegality);
     }
-    if (observer) observer(step, module);
-  });
+    if (observer != nullptr) observer->after(step, module);
+  };
+  if (input.module() == nullptr) {
+    result.words = spirv::optimize(input.binary(), recipe, std::cref(after_step));
+  } else {
+    spirv::Module copy(*input.module());
+    result.words = spirv::optimize(copy, recipe, std::cref(after_step));
+  }
   return result;
 }
 
-/// Writing regions back as blocks can cost a few words, which a tight input has no slack for.
-void undo_growth(std::string_view binary, const spirv::Recipe& recipe, Result& result) {
-  spirv::Recipe others = recipe;
-  others.settings.on_remark = nullptr;
-  others.settings.on_stage = nullptr;
+/// Writing regions back as blocks can cost a few words, so -Os may enlarge a module that was
+/// already small. The result of the other steps alone then takes its place, if that is smaller.
+void undo_growth(const Input& input, spirv::Recipe others, Result& result) {
   std::erase_if(others.steps, is_size_step);
-  Result plain = others.steps.empty() ? Result{host_words(binary), {}}
-                                      : run_recipe(binary, nullptr, others, {});
+  Result plain = others.steps.empty() ? Result{host_words(input.binary()), {}}
+                                      : run_recipe(input, others, nullptr);
   if (plain.words.size() < result.words.size() && !plain.illegality) result = std::move(plain);
+}
+
+void check_id_bound(std::span<const uint32_t> words, uint32_t limit) {
+  if (words[kBoundWord] <= limit) return;
+  throw Error("the result's id bound is " + std::to_string(words[kBoundWord]) +
+              ", above the limit of " + std::to_string(limit) + "; see --max-id-bound");
 }
 
 }  // namespace
 
-std::vector<uint32_t> run(std::string_view binary, const Request& request,
-                          const spirv::StepObserver& observer, const spirv::Module* parsed) {
+void Input::read_once(const Request& request) {
+  module_ = spirv::read_module(binary_, request.reading);
+}
+
+std::vector<uint32_t> run(const Input& input, const Request& request, const Watch& watch,
+                          Findings& findings) {
   // Folding computes with the host's floats.
   const DefaultFloatEnvironment float_environment;
-  const spirv::Recipe& recipe = request.recipe;
-  Result outcome = run_recipe(binary, parsed, recipe, observer);
-  if (as_bytes(outcome.words).size() > binary.size() &&
-      std::ranges::any_of(recipe.steps, is_size_step)) {
-    undo_growth(binary, recipe, outcome);
+  Observer observer(watch, findings, request);
+  Result result = run_recipe(input, observer.recipe(), &observer);
+  if (as_bytes(result.words).size() > input.binary().size() &&
+      std::ranges::any_of(request.steps, is_size_step)) {
+    undo_growth(input, request, result);
   }
-  if (outcome.illegality) {
-    if (!request.warn) throw Error(describe(*outcome.illegality));
-    request.warn(describe(*outcome.illegality));
+  if (result.illegality) {
+    if (!request.allows_illegal_result) throw Error(describe(*result.illegality));
+    request.warn(describe(*result.illegality));
   }
-  std::vector<uint32_t> result = std::move(outcome.words);
-  if (result[kBoundWord] > request.max_id_bound) {
-    throw Error("the result's id bound is " + std::to_string(result[kBoundWord]) +
-                ", above the limit of " + std::to_string(request.max_id_bound) +
-                "; see --max-id-bound");
-  }
-  return result;
+  check_id_bound(result.words, request.max_id_bound);
+  observer.finish(input.binary(), result.words);
+  return std::move(result.words);
 }
 
 std::vector<uint32_t> host_words(std::string_view binary) {

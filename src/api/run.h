@@ -1,20 +1,44 @@
 #pragma once
 
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "api/observer.h"
 #include "api/request.h"
 
 namespace whittle::api {
 
+/// A binary to optimize. It does not own the bytes.
+class Input {
+ public:
+  explicit Input(std::string_view binary) : binary_(binary) {}
+
+  /// Reads the binary now, so that several runs can each start from a copy of the module. Their
+  /// requests must read it as this one does. Throws Error.
+  void read_once(const Request& request);
+
+  std::string_view binary() const { return binary_; }
+  /// Null unless `read_once` has read it.
+  const spirv::Module* module() const { return module_.get(); }
+
+ private:
+  std::string_view binary_;
+  std::shared_ptr<const spirv::Module> module_;
+};
+
 /// Optimizes, and then keeps three promises about the whole result: its ids stay within the bound,
-/// -Os adds no bytes, and after --legalize-hlsl it is legal. Throws Error. `parsed` may be what
-/// reading the binary gives; a copy of it is then optimized.
-std::vector<uint32_t> run(std::string_view binary, const Request& request,
-                          const spirv::StepObserver& observer = {},
-                          const spirv::Module* parsed = nullptr);
+/// -Os adds no bytes, and after --legalize-hlsl it is legal. Throws Error.
+std::vector<uint32_t> run(const Input& input, const Request& request, const Watch& watch,
+                          Findings& findings);
+
+/// The same, unwatched.
+inline std::vector<uint32_t> run(std::string_view binary, const Request& request) {
+  Findings unused;
+  return run(Input(binary), request, {}, unused);
+}
 
 inline std::string_view as_bytes(std::span<const uint32_t> words) {
   return {reinterpret_cast<const char*>(words.data()), words.size_bytes()};

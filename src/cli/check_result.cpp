@@ -7,9 +7,11 @@
 #include <cstdio>
 #include <cstring>
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <ranges>
 
+#include "api/run.h"
 #include "cli/siblings.h"
 #include "support/file.h"
 
@@ -27,10 +29,6 @@ struct Report {
   int status;
   std::string text;
 };
-
-std::string_view bytes_of(std::span<const uint32_t> words) {
-  return {reinterpret_cast<const char*>(words.data()), words.size_bytes()};
-}
 
 /// Compares modules with one input, through files in a folder of its own.
 class Checker {
@@ -73,7 +71,7 @@ class Checker {
       throw UncheckedError(error.what());
     }
     std::fputs(result.messages.c_str(), stderr);
-    // The folder will be gone by the time that the user reads this.
+    // The temporary folder is gone when the user reads the text, so its path is left out.
     std::string text = result.output.substr(0, result.output.find('\n'));
     const std::string prefix = folder_ / "";
     for (size_t at = 0; (at = text.find(prefix, at)) != std::string::npos;)
@@ -94,16 +92,14 @@ std::string names(const Transforms& transforms) {
   return text;
 }
 
-/// Finds the transforms behind a difference by running the recipe with some of them off.
+/// Finds the transforms behind a difference by running the request with some of them off.
 class Bisector {
  public:
-  Bisector(std::string_view input, spirv::Recipe recipe, Checker& checker)
-      : input_(input), recipe_(std::move(recipe)), checker_(checker) {
-    recipe_.settings.on_stage = nullptr;
-    recipe_.settings.on_remark = nullptr;
+  Bisector(std::string_view input, api::Request request, Checker& checker)
+      : input_(input), request_(std::move(request)), checker_(checker) {
     for (size_t i = 0; i < spirv::transform_table().size(); ++i) {
       const auto transform = static_cast<Transform>(i);
-      if (!recipe_.settings.disabled.contains(transform)) enabled_.push_back(transform);
+      if (!request_.settings.disabled.contains(transform)) enabled_.push_back(transform);
     }
   }
 
@@ -117,12 +113,13 @@ class Bisector {
   }
 
  private:
-  /// For a difference that stays with every transform switched off, as they are by now.
+  /// Finds the first flag after which the results differ. `explain` has just switched every
+  /// transform off, and the difference has stayed.
   std::string explain_by_flag() {
-    spirv::Recipe prefix = recipe_;
+    api::Request prefix = request_;
     prefix.steps.clear();
-    while (checker_.compare(bytes_of(spirv::optimize(input_, prefix))).status == kSame) {
-      prefix.steps.push_back(recipe_.steps.at(prefix.steps.size()));
+    while (checker_.compare(api::as_bytes(api::run(input_, prefix))).status == kSame) {
+      prefix.steps.push_back(request_.steps.at(prefix.steps.size()));
     }
     if (prefix.steps.empty()) return "it differs after reading and writing alone";
     return "no transform is at fault; it first differs after " +
@@ -132,8 +129,8 @@ class Bisector {
   bool fails_with(const Transforms& transforms) {
     spirv::TransformSet on;
     for (const Transform transform : transforms) on.add(transform);
-    recipe_.settings.disabled = spirv::TransformSet::all() - on;
-    return checker_.compare(bytes_of(spirv::optimize(input_, recipe_))).status != kSame;
+    request_.settings.disabled = spirv::TransformSet::all() - on;
+    return checker_.compare(api::as_bytes(api::run(input_, request_))).status != kSame;
   }
 
   static Transforms without(Transforms transforms, Transform unwanted) {
@@ -141,8 +138,8 @@ class Bisector {
     return transforms;
   }
 
-  /// Bisects to the shortest prefix that fails. Its last transform is needed, but may only have
-  /// laid bare a fault of an earlier one, so the earlier ones that are needed too are kept.
+  /// Bisects to the shortest prefix that fails, and then drops each transform that the failure does
+  /// not need. Several may stay, since the last one may only expose a fault of an earlier one.
   Transforms smallest_failing_set(const Transforms& failing) {
     const auto prefix = [&](size_t size) {
       return Transforms(failing.begin(), failing.begin() + static_cast<ptrdiff_t>(size));
@@ -177,12 +174,16 @@ class Bisector {
   }
 
   std::string_view input_;
-  spirv::Recipe recipe_;
+  api::Request request_;
   Checker& checker_;
   Transforms enabled_;
 };
 
-std::vector<std::string> checker_flags(const spirv::Recipe& recipe, std::string_view flags) {
+bool sets_constants(const spirv::Step& step) {
+  return api::is_specialization(step) || step.pass->flag == "--set-spec-const-default-value";
+}
+
+std::vector<std::string> checker_flags(const api::Request& request, std::string_view flags) {
   std::vector<std::string> words;
   for (const auto word : std::views::split(flags, ' ')) {
     if (!word.empty()) words.emplace_back(word.begin(), word.end());
@@ -190,16 +191,31 @@ std::vector<std::string> checker_flags(const spirv::Recipe& recipe, std::string_
   const auto freezes = [](const spirv::Step& step) {
     return step.pass->flag.starts_with("--freeze-spec-const");
   };
-  if (std::ranges::any_of(recipe.steps, freezes)) words.emplace_back("--default-spec-constants");
+  if (std::ranges::any_of(request.steps, freezes)) words.emplace_back("--default-spec-constants");
   return words;
 }
 
 }  // namespace
 
-void check_result(std::string_view input, std::span<const uint32_t> output,
-                  const spirv::Recipe& recipe, std::string_view flags) {
-  Checker checker(input, checker_flags(recipe, flags));
-  const Report report = checker.compare(bytes_of(output));
+void check_result(std::string_view input, std::span<const uint32_t> output, api::Request request,
+                  std::string_view flags) {
+  // The runs made from here on serve only the comparison. Their results are thrown away, so they
+  // need not be legal or keep to the id bound, and their warnings are no news.
+  request.allows_illegal_result = true;
+  request.max_id_bound = UINT32_MAX;
+  request.warn = [](const std::string&) {};
+  // A specialized result can equal only an input that has the same values.
+  api::Request specializing = request;
+  std::erase_if(specializing.steps, std::not_fn(sets_constants));
+  std::vector<uint32_t> specialized;
+  if (std::erase_if(request.steps, sets_constants) > 0) {
+    specializing.settings = {};
+    specialized = api::run(input, specializing);
+    input = api::as_bytes(specialized);
+  }
+
+  Checker checker(input, checker_flags(request, flags));
+  const Report report = checker.compare(api::as_bytes(output));
   if (report.status == kSame) return;
   // A result that hangs or crashes where the input does not is wrong too.
   if (report.status != kDifferent && checker.compare(input).status != kSame) {
@@ -207,7 +223,7 @@ void check_result(std::string_view input, std::span<const uint32_t> output,
                          (report.text.empty() ? "" : ": " + report.text));
   }
   throw Error("the result fails the check: " + report.text + "\n" +
-              Bisector(input, recipe, checker).explain());
+              Bisector(input, request, checker).explain());
 }
 
 }  // namespace whittle::cli

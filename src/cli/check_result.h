@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "spirv/optimizer.h"
+#include "api/request.h"
 #include "support/error.h"
 
 namespace whittle::cli {
@@ -16,10 +16,10 @@ class UncheckedError : public Error {
   using Error::Error;
 };
 
-/// Runs `whittle check` on a module and on what the recipe made of it. `flags` are the checker's,
-/// parted by spaces. If the two differ, throws an Error that names the transform at fault and the
-/// switch that turns it off.
-void check_result(std::string_view input, std::span<const uint32_t> output,
-                  const spirv::Recipe& recipe, std::string_view flags);
+/// Runs `whittle check` on a module and on what the request made of it. `flags` are the checker's,
+/// separated by spaces. If the two differ, throws an Error that names the transform at fault and
+/// the switch that turns it off.
+void check_result(std::string_view input, std::span<const uint32_t> output, api::Request request,
+                  std::string_view flags);
 
 }  // namespace whittle::cli

@@ -1,7 +1,6 @@
 #include "cli/command_line.h"
 
 #include <algorithm>
-#include <cstdio>
 
 #include "cli/module_files.h"
 #include "cli/text.h"
@@ -39,12 +38,7 @@ constexpr api::Option kOptions[] = {
     {"--version", "", "Show the version"},
 };
 
-void print_stage(std::string_view stage, const std::string& text) {
-  std::fprintf(stderr, "; IR after %.*s\n%s\n", static_cast<int>(stage.size()), stage.data(),
-               text.c_str());
-}
-
-/// Blanks part the words except within double quotes, and "#" begins a comment.
+/// Splits a flag file into words at blanks, except within double quotes. "#" begins a comment.
 std::vector<std::string> words_in(const std::string& path) {
   const std::string text = read_text(path);
   std::vector<std::string> words;
@@ -100,9 +94,9 @@ class Parser {
       command_.lists.emplace(input,
                              read_text(command_.settings_files.emplace_back(input.substr(1))));
     }
-    spirv::Recipe& recipe = command_.request.recipe;
-    if (!command_.variants.empty() || std::ranges::any_of(recipe.steps, api::is_specialization)) {
-      api::specialize_first(recipe, {});
+    api::Request& request = command_.request;
+    if (!command_.variants.empty() || std::ranges::any_of(request.steps, api::is_specialization)) {
+      api::specialize_first(request, {});
     }
     command_.validates_input = (command_.validates_input || is_spirv_opt) && !skips_validation_;
     if (command_.validates_input || command_.validates_each_step) add_implied_validator_flags();
@@ -125,7 +119,8 @@ class Parser {
       command_.variants = read_variants(command_.settings_files.emplace_back(arguments.value()));
     } else if (flag == "--report") {
       command_.report = arguments.value();
-      // Its value was forgotten, and the page would replace an input.
+      // In `--report a.spv b.spv` the page's name was left out. Taking a.spv for that name would
+      // overwrite a shader with the page.
       if (is_module_name(command_.report)) {
         throw Error("--report takes the name of a web page, not " + command_.report);
       }
@@ -146,7 +141,7 @@ class Parser {
     const bool is_layout =
         word.ends_with("-block-layout") && std::ranges::count(kOptions, word, &api::Option::flag);
     if (!relaxes_types && !is_layout) return false;
-    command_.request.recipe.reading.relaxed_types |= relaxes_types;
+    if (relaxes_types) command_.request.relax_types();
     command_.validator_flags.emplace_back(word);
     return true;
   }
@@ -164,7 +159,7 @@ class Parser {
     } else if (word == "--time-report") {
       command_.prints_times = true;
     } else if (word == "--print-all") {
-      command_.request.recipe.settings.on_stage = print_stage;
+      command_.prints_ir = true;
     } else if (word == "--help" || word == "-h") {
       command_.action = Help;
     } else if (word == "--version") {
@@ -197,7 +192,7 @@ class Parser {
   void add_implied_validator_flags() {
     std::vector<std::string>& flags = command_.validator_flags;
     flags.push_back("--max-id-bound=" + std::to_string(command_.request.max_id_bound));
-    for (const spirv::Step& step : command_.request.recipe.steps) {
+    for (const spirv::Step& step : command_.request.steps) {
       if (step.pass->flag == "--legalize-hlsl") flags.emplace_back("--before-hlsl-legalization");
     }
   }

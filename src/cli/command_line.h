@@ -31,6 +31,7 @@ struct CommandLine {
   /// Set by --check, to the flags for `whittle check`.
   std::optional<std::string> check_flags;
 
+  bool prints_ir = false;
   bool prints_remarks = false;
   bool prints_stats = false;
   bool prints_times = false;
@@ -40,8 +41,8 @@ struct CommandLine {
 /// The options that only the program has.
 std::span<const api::Option> program_options();
 
-/// Pass flags are ordered and may repeat, so they come from the pass table. Standing in for
-/// spirv-opt, whittle validates unless told not to. Throws Error.
+/// `is_spirv_opt` says that the program was called by that name. Like spirv-opt, it then validates
+/// its input unless told not to. Throws Error.
 CommandLine parse_command_line(std::span<const char* const> arguments, bool is_spirv_opt);
 
 }  // namespace whittle::cli

@@ -1,132 +1,58 @@
 #include "cli/job.h"
 
-#include <algorithm>
+#include <cstdio>
 
 #include "api/run.h"
-#include "api/time_report.h"
 #include "cli/check_result.h"
 #include "cli/module_files.h"
-#include "spirv/binary/decoder.h"
-#include "spirv/binary/reader.h"
-#include "spirv/binary/writer.h"
-#include "spirv/ir/print.h"
 #include "support/error.h"
 
 namespace whittle::cli {
 namespace {
 
-// Beyond this, printing the code would cost more than a report has room to show.
+// A report has room for the code of only this many inputs, so that of later ones is not printed.
 constexpr size_t kInputsWithCode = 2000;
 
-size_t count_instructions(std::span<const uint32_t> words) {
-  using spirv::Op;
-  size_t count = 0;
-  bool is_in_function = false;
-  for (size_t at = spirv::kHeaderWords; at < words.size(); at += words[at] >> spv::WordCountShift) {
-    const auto op = static_cast<Op>(words[at] & spv::OpCodeMask);
-    is_in_function |= op == Op::Function;
-    count += is_in_function && op != Op::Line && op != Op::NoLine ? 1 : 0;
-    is_in_function &= op != Op::FunctionEnd;
-  }
-  return count;
+void print_ir(std::string_view stage, const std::string& text) {
+  std::fprintf(stderr, "; IR after %.*s\n%s\n", static_cast<int>(stage.size()), stage.data(),
+               text.c_str());
 }
 
-/// Makes one output, and gathers what the command line wants to know about it.
-class Run {
- public:
-  Run(const CommandLine& command, const Job& job, const spirv::Module* parsed, Outcome& outcome)
-      : command_(command),
-        parsed_(parsed),
-        outcome_(outcome),
-        is_in_batch_(job.is_in_batch),
-        is_measured_(command.prints_stats || !command.report.empty()),
-        keeps_code_(!command.report.empty() && job.index < kInputsWithCode) {}
-
-  void write(std::string_view binary, std::span<const std::string> assignments) {
-    api::Request request = command_.request;
-    std::vector<uint32_t> result;
-    try {
-      if (!assignments.empty()) api::specialize_first(request.recipe, assignments);
-      result = optimize(binary, request);
-      if (command_.check_flags) check(binary, result, request.recipe);
-    } catch (const Error& error) {
-      outcome_.is_unchecked = dynamic_cast<const UncheckedError*>(&error) != nullptr;
-      throw Error(input_name(outcome_.input) + purpose(command_, outcome_) + ": " + error.what());
-    }
-    store_module(outcome_.output, api::as_bytes(result),
-                 {.waits_for_reader = !is_in_batch_, .source = outcome_.input.c_str()});
-    outcome_.before.bytes = binary.size();
-    outcome_.after.bytes = api::as_bytes(result).size();
-    if (!is_measured_) return;
-    outcome_.before.instructions = count_instructions(api::host_words(binary));
-    outcome_.after.instructions = count_instructions(result);
-  }
-
- private:
-  /// A specialized result can equal only an input that has the same values.
-  void check(std::string_view binary, std::span<const uint32_t> result,
-             spirv::Recipe recipe) const {
-    recipe.settings.on_remark = nullptr;
-    const auto sets_values = [](const spirv::Step& step) {
-      return api::is_specialization(step) || step.pass->flag == "--set-spec-const-default-value";
+api::Watch watch_for(const CommandLine& command, const Job& job) {
+  const bool keeps_code = !command.report.empty() && job.index < kInputsWithCode;
+  api::Watch watch{.measures = command.prints_stats || !command.report.empty(),
+                   .reports_times = command.prints_times,
+                   .keeps_remarks = command.prints_remarks || keeps_code,
+                   .keeps_code = keeps_code};
+  if (command.prints_ir) watch.list_ir = print_ir;
+  if (command.validates_each_step) {
+    watch.validate = [&command](std::span<const uint32_t> words, const std::string& fault) {
+      validate(api::as_bytes(words), command.request.target_env, command.validator_flags,
+               fault + ": ");
     };
-    spirv::Recipe specializing{.reading = recipe.reading};
-    std::ranges::copy_if(recipe.steps, back_inserter(specializing.steps), sets_values);
-    std::vector<uint32_t> specialized;
-    if (std::erase_if(recipe.steps, sets_values) > 0) {
-      specialized = spirv::optimize(binary, specializing);
-      binary = api::as_bytes(specialized);
-    }
-    check_result(binary, result, recipe, *command_.check_flags);
   }
+  return watch;
+}
 
-  std::vector<uint32_t> optimize(std::string_view binary, api::Request& request) {
-    if (command_.prints_remarks || keeps_code_) {
-      request.recipe.settings.on_remark = [this](const spirv::Remark& remark) {
-        outcome_.remarks.push_back(remark);
-      };
-    }
-    const bool is_watched = is_measured_ || command_.prints_times || command_.validates_each_step;
-    if (!is_watched) return api::run(binary, request, {}, parsed_);
-
-    if (command_.prints_times) times_.emplace();
-    const std::vector<spirv::Step>& steps = request.recipe.steps;
-    outcome_.cpu_seconds = -api::thread_seconds();
-    const auto observer = [&](const spirv::Step* step, spirv::Module& module) {
-      observe(step, step == (steps.empty() ? nullptr : &steps.back()), module);
-    };
-    std::vector<uint32_t> result = api::run(binary, request, observer, parsed_);
-    outcome_.cpu_seconds += api::thread_seconds();
-    if (times_) {
-      times_->add_row("write");
-      outcome_.time_report = times_->text();
-    }
-    return result;
+/// Makes the file that `outcome` names. `assignments` are those of its variant, if it is one.
+void make_output(const CommandLine& command, const Job& job, const api::Input& input,
+                 std::span<const std::string> assignments, Outcome& outcome) {
+  api::Request request = command.request;
+  request.warn = [&outcome](const std::string& message) { outcome.warnings.push_back(message); };
+  std::vector<uint32_t> result;
+  try {
+    if (!assignments.empty()) api::specialize_first(request, assignments);
+    result = api::run(input, request, watch_for(command, job), outcome.findings);
+    if (command.check_flags) check_result(input.binary(), result, request, *command.check_flags);
+  } catch (const Error& error) {
+    outcome.is_unchecked = dynamic_cast<const UncheckedError*>(&error) != nullptr;
+    throw Error(input_name(outcome.input) + purpose(command, outcome) + ": " + error.what());
   }
+  store_module(outcome.output, api::as_bytes(result),
+               {.waits_for_reader = !job.is_in_batch, .source = outcome.input.c_str()});
+}
 
-  /// The time that this takes is charged to no pass.
-  void observe(const spirv::Step* step, bool is_last, spirv::Module& module) {
-    if (times_) times_->add_row(step != nullptr ? step->pass->flag : "read");
-    const double start = api::thread_seconds();
-    if (keeps_code_ && step == nullptr) outcome_.code_before = spirv::print_module(module);
-    if (keeps_code_ && is_last) outcome_.code_after = spirv::print_module(module);
-    if (command_.validates_each_step && step != nullptr) {
-      validate(api::as_bytes(spirv::write_snapshot(module)), command_.request.recipe.target_env,
-               command_.validator_flags, "not valid after " + std::string(step->pass->flag) + ": ");
-    }
-    outcome_.cpu_seconds -= api::thread_seconds() - start;
-    if (times_) times_->restart();
-  }
-
-  const CommandLine& command_;
-  const spirv::Module* parsed_;  ///< The input, where variants share it.
-  Outcome& outcome_;
-  const bool is_in_batch_;
-  const bool is_measured_;
-  const bool keeps_code_;
-  std::optional<api::TimeReport> times_;
-};
-
+/// Runs `work`, and turns what it throws into the outcome's error.
 template <typename Work>
 bool succeeds(Outcome& outcome, const Work& work) {
   try {
@@ -148,20 +74,21 @@ std::string purpose(const CommandLine& command, const Outcome& outcome) {
 }
 
 std::vector<Outcome> run_job(const CommandLine& command, const Job& job) {
-  const std::string& target_env = command.request.recipe.target_env;
+  const std::string& target_env = command.request.target_env;
   std::vector<Outcome> outcomes(1, {job.input, job.output, job.error});
   if (!job.error.empty()) return outcomes;
   std::string binary;
-  std::unique_ptr<spirv::Module> parsed;
+  api::Input input(binary);
   const auto load = [&] {
     binary = load_module(job.input, target_env);
     if (command.validates_input) {
       validate(binary, target_env, command.validator_flags,
                input_name(job.input) + ": not valid: ");
     }
+    input = api::Input(binary);
     if (command.variants.empty()) return;
     try {
-      parsed = spirv::read_module(binary, command.request.recipe.reading);
+      input.read_once(command.request);
     } catch (const Error& error) {
       throw Error(input_name(job.input) + ": " + error.what());
     }
@@ -169,7 +96,7 @@ std::vector<Outcome> run_job(const CommandLine& command, const Job& job) {
   if (!succeeds(outcomes.front(), load)) return outcomes;
 
   const auto write = [&](Outcome& outcome, std::span<const std::string> assignments) {
-    succeeds(outcome, [&] { Run(command, job, parsed.get(), outcome).write(binary, assignments); });
+    succeeds(outcome, [&] { make_output(command, job, input, assignments, outcome); });
   };
   if (command.variants.empty()) {
     write(outcomes.front(), {});

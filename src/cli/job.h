@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "api/observer.h"
 #include "cli/command_line.h"
 
 namespace whittle::cli {
@@ -16,25 +17,14 @@ struct Job {
   bool is_in_batch = false;
 };
 
-struct ModuleSize {
-  size_t bytes = 0;
-  /// From OpFunction to OpFunctionEnd, less OpLine and OpNoLine. Counted only if it is shown.
-  size_t instructions = 0;
-};
-
 /// What came of one output file.
 struct Outcome {
   std::string input;
   std::string output;
   std::string error;          ///< Empty after success.
   bool is_unchecked = false;  ///< The error is only that --check could not run the input.
-  ModuleSize before;
-  ModuleSize after;
-  double cpu_seconds = 0;
-  std::vector<spirv::Remark> remarks;
-  std::string time_report;
-  std::string code_before;
-  std::string code_after;
+  std::vector<std::string> warnings;
+  api::Findings findings;
 };
 
 /// What a message adds to a place to tell variants apart, such as " (for out/a.low.spv)".

@@ -1,9 +1,9 @@
 #include "cli/link_command.h"
 
+#include "api/link.h"
 #include "api/run.h"
 #include "cli/help.h"
 #include "cli/module_files.h"
-#include "spirv/link/link.h"
 #include "support/error.h"
 #include "support/file.h"
 
@@ -58,17 +58,9 @@ void run_link_command(std::span<const char* const> words) {
   }
   if (inputs.empty()) throw Error("no input file; see whittle link --help");
   for (spirv::LinkInput& input : inputs) {
-    input.binary = load_module(input.name, request.recipe.target_env);
+    input.binary = load_module(input.name, request.target_env);
   }
-  const std::vector<uint32_t> linked = spirv::link(inputs, options);
-  // Reading it again checks its ids, types and version, and that calls fit what they now reach.
-  std::vector<uint32_t> checked;
-  try {
-    checked = api::run(api::as_bytes(linked), request);
-  } catch (const Error& error) {
-    throw Error(std::string("the linked module: ") + error.what());
-  }
-  store_module(output, api::as_bytes(checked));
+  store_module(output, api::as_bytes(api::link(inputs, options, request)));
 }
 
 }  // namespace whittle::cli

@@ -2,9 +2,9 @@
 
 #include <strings.h>
 
+#include "api/request.h"
 #include "cli/siblings.h"
 #include "cli/text.h"
-#include "spirv/target_env.h"
 
 namespace whittle::cli {
 namespace {

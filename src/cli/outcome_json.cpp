@@ -43,13 +43,15 @@ std::string to_json(const Outcome& outcome, bool with_code) {
     object["error"] = outcome.error;
     return dump(object);
   }
-  add_measures(object, outcome);
-  for (const spirv::Remark& remark : outcome.remarks) {
+  if (!outcome.warnings.empty()) object["warnings"] = outcome.warnings;
+  const api::Findings& findings = outcome.findings;
+  add_measures(object, findings);
+  for (const spirv::Remark& remark : findings.remarks) {
     object["remarks"].push_back(remark_object(remark));
   }
-  if (with_code && !outcome.code_before.empty()) {
-    object["code_before"] = outcome.code_before;
-    object["code_after"] = outcome.code_after;
+  if (with_code && !findings.code_before.empty()) {
+    object["code_before"] = findings.code_before;
+    object["code_after"] = findings.code_after;
   }
   return dump(object);
 }

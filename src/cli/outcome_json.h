@@ -11,8 +11,8 @@ struct Totals {
   size_t failed = 0;
   size_t unchecked = 0;  ///< Among the failed.
   size_t skipped = 0;    ///< Inputs that an interrupt kept the batch from.
-  ModuleSize before;
-  ModuleSize after;
+  api::ModuleSize before;
+  api::ModuleSize after;
   double cpu_seconds = 0;
 };
 

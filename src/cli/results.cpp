@@ -31,7 +31,12 @@ std::string remark_line(const std::string& module, const std::string& purpose,
          " [" + std::string(spirv::name(remark.transform)) + "]\n";
 }
 
-void add_to(ModuleSize& total, const ModuleSize& size) {
+std::string warning_line(const std::string& module, const std::string& purpose,
+                         const std::string& warning) {
+  return "whittle: warning: " + module + purpose + ": " + warning + "\n";
+}
+
+void add_to(api::ModuleSize& total, const api::ModuleSize& size) {
   total.bytes += size.bytes;
   total.instructions += size.instructions;
 }
@@ -53,17 +58,20 @@ std::string report_page(std::string_view json) {
 }  // namespace
 
 bool Results::prints(const Outcome& outcome) const {
-  return !outcome.error.empty() || command_.prints_stats || command_.prints_times ||
-         (command_.prints_remarks && !outcome.remarks.empty());
+  return !outcome.error.empty() || !outcome.warnings.empty() || command_.prints_stats ||
+         command_.prints_times || (command_.prints_remarks && !outcome.findings.remarks.empty());
 }
 
 void Results::add(const Outcome& outcome) {
+  const api::Findings& findings = outcome.findings;
   const std::string module = input_name(outcome.input);
   const std::string variant = purpose(command_, outcome);
   if (command_.prints_remarks) {
-    for (const spirv::Remark& remark : outcome.remarks) print(remark_line(module, variant, remark));
+    for (const spirv::Remark& remark : findings.remarks)
+      print(remark_line(module, variant, remark));
   }
-  if (!outcome.time_report.empty()) print(module + variant + ":\n" + outcome.time_report);
+  if (!findings.time_report.empty()) print(module + variant + ":\n" + findings.time_report);
+  for (const std::string& warning : outcome.warnings) print(warning_line(module, variant, warning));
   if (!outcome.error.empty()) print("whittle: error: " + outcome.error + "\n");
 
   const bool is_first = totals_.succeeded + totals_.failed == 0;
@@ -79,9 +87,9 @@ void Results::add(const Outcome& outcome) {
     return;
   }
   ++totals_.succeeded;
-  add_to(totals_.before, outcome.before);
-  add_to(totals_.after, outcome.after);
-  totals_.cpu_seconds += outcome.cpu_seconds;
+  add_to(totals_.before, findings.before);
+  add_to(totals_.after, findings.after);
+  totals_.cpu_seconds += findings.cpu_seconds;
 }
 
 void Results::finish() const {

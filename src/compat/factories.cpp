@@ -5,7 +5,6 @@
 #include <charconv>
 
 #include "compat/token.h"
-#include "spirv/interface/live_inputs.h"
 
 /// The public header only names this type, so callers repeat its definition.
 struct spvtools::opt::DescriptorSetAndBinding {
@@ -20,13 +19,12 @@ using Numbers = std::unordered_set<uint32_t>;
 using std::to_string;
 using whittle::compat::Token;
 using whittle::compat::token;
-using whittle::spirv::Module;
 
 Token flag(const char* name, std::string argument = {}) {
   return token({name, std::move(argument)});
 }
 
-Token analysis(const char* name, std::function<void(Module&)> run) {
+Token analysis(const char* name, whittle::api::Analysis run) {
   return token({.flag = name, .analysis = std::move(run)});
 }
 
@@ -134,7 +132,7 @@ Token CreateWrapOpKillPass() { return flag("--wrap-opkill"); }
 // These do nothing in SPIRV-Tools either.
 
 Token CreateNullPass() {
-  return analysis("null", [](Module&) {});
+  return analysis("null", [](auto&) {});
 }
 Token CreatePropagateLineInfoPass() { return CreateNullPass(); }
 Token CreateRedundantLineInfoElimPass() { return CreateNullPass(); }
@@ -216,11 +214,8 @@ Token CreateSetSpecConstantDefaultValuePass(
 }
 
 Token CreateAnalyzeLiveInputPass(Numbers* live_locs, Numbers* live_builtins) {
-  return analysis("analyze-live-input", [=](Module& module) {
-    const whittle::spirv::LiveInputs live = whittle::spirv::find_live_inputs(module);
-    live_locs->insert(live.locations.begin(), live.locations.end());
-    live_builtins->insert(live.built_ins.begin(), live.built_ins.end());
-  });
+  return analysis("analyze-live-input",
+                  whittle::api::live_input_analysis(live_locs, live_builtins));
 }
 
 Token CreateEliminateDeadOutputStoresPass(Numbers* live_locs, Numbers* live_builtins) {

@@ -2,21 +2,14 @@
 
 #include <algorithm>
 #include <mutex>
-#include <optional>
 
 #include "api/run.h"
-#include "api/time_report.h"
 #include "compat/run_options.h"
 #include "compat/token.h"
-#include "spirv/binary/writer.h"
 #include "support/error.h"
 
 namespace whittle::compat {
 namespace {
-
-/// Holds an analysis's place among the steps.
-constexpr spirv::Pass kPlaceholder = {
-    "", "", [](spirv::Module&, const spirv::Settings&, std::string_view) {}};
 
 struct Configuration {
   spv_target_env environment;
@@ -26,12 +19,6 @@ struct Configuration {
   std::ostream* times = nullptr;
   bool validates_each_step = false;
   bool has_dropped_passes = false;
-
-  bool is_watched() const {
-    const auto is_analysis = [](const Token::Impl& pass) { return pass.analysis != nullptr; };
-    return listings != nullptr || times != nullptr || validates_each_step ||
-           std::ranges::any_of(passes, is_analysis);
-  }
 
   void warn(const std::string& message) const {
     if (consumer) consumer(SPV_MSG_WARNING, "", {}, message.c_str());
@@ -43,73 +30,72 @@ struct Configuration {
   }
 };
 
-/// The state of one call of Optimizer::Run.
+/// One call of Optimizer::Run.
 class Run {
  public:
   Run(const Configuration& configuration, const RunOptions& options)
       : configuration_(configuration), options_(options) {}
 
-  /// Tells the consumer why not.
+  /// If the module is not valid, the consumer gets the reason.
   bool is_valid(std::span<const uint32_t> words) const {
     spvtools::SpirvTools tools(configuration_.environment);
     tools.SetMessageConsumer(configuration_.consumer);
     return tools.Validate(words.data(), words.size(), options_.validator);
   }
 
-  std::vector<uint32_t> optimize(std::span<const uint32_t> words) {
-    const api::Request request = make_request();
-    if (!configuration_.is_watched()) return api::run(api::as_bytes(words), request);
-    if (configuration_.times != nullptr) times_.emplace();
-    std::vector<uint32_t> result = api::run(
-        api::as_bytes(words), request, [&](const spirv::Step* step, spirv::Module& module) {
-          const auto& passes = configuration_.passes;
-          observe(step != nullptr ? &passes[step - request.recipe.steps.data()] : nullptr, module);
-        });
-    if (times_) {
-      times_->add_row("write");
-      *configuration_.times << times_->text();
+  std::vector<uint32_t> optimize(std::span<const uint32_t> words) const {
+    api::Request request = make_request();
+    api::Watch watch = make_watch();
+    for (const Token::Impl& pass : configuration_.passes) {
+      if (pass.analysis) {
+        watch.analyses.push_back({request.steps.size(), pass.flag, pass.analysis});
+        continue;
+      }
+      const spirv::Pass* known = spirv::find_pass(pass.flag);
+      if (known == nullptr) throw Error("whittle does not have the pass " + pass.flag);
+      add_step(request, *known, pass.late_argument ? pass.late_argument() : pass.argument);
+      request.settings.preserve_interface |= pass.preserves_interface;
     }
+    api::Findings findings;
+    std::vector<uint32_t> result =
+        api::run(api::Input(api::as_bytes(words)), request, watch, findings);
+    if (configuration_.times != nullptr) *configuration_.times << findings.time_report;
     return result;
   }
 
  private:
   api::Request make_request() const {
-    api::Request request{.max_id_bound = options_.max_id_bound};
+    api::Request request;
+    request.max_id_bound = options_.max_id_bound;
     // A compiler may go on with further runs, so what is not legal yet does not fail this one.
+    request.allows_illegal_result = true;
     request.warn = [this](const std::string& message) { configuration_.warn(message); };
-    spirv::Recipe& recipe = request.recipe;
-    recipe.settings.preserve_bindings = options_.preserves_bindings;
-    recipe.settings.preserve_spec_constants = options_.preserves_spec_constants;
+    request.settings.preserve_bindings = options_.preserves_bindings;
+    request.settings.preserve_spec_constants = options_.preserves_spec_constants;
     // HLSL compilers switch the validator off because their modules are not valid yet.
-    recipe.reading.relaxed_types = options_.relaxes_types || !options_.runs_validator;
-    for (const Token::Impl& pass : configuration_.passes) {
-      const spirv::Pass* known = pass.analysis ? &kPlaceholder : spirv::find_pass(pass.flag);
-      if (known == nullptr) throw Error("whittle does not have the pass " + pass.flag);
-      add_step(recipe, *known, pass.late_argument ? pass.late_argument() : pass.argument);
-      recipe.settings.preserve_interface |= pass.preserves_interface;
-    }
+    if (options_.relaxes_types || !options_.runs_validator) request.relax_types();
     return request;
   }
 
-  void observe(const Token::Impl* pass, spirv::Module& module) {
-    if (pass != nullptr && pass->analysis) pass->analysis(module);
-    const std::string stage = pass != nullptr ? pass->flag : "read";
-    if (times_) times_->add_row(stage);
+  api::Watch make_watch() const {
+    api::Watch watch{.reports_times = configuration_.times != nullptr};
     if (configuration_.listings != nullptr) {
-      std::string text;
-      spvtools::SpirvTools(configuration_.environment).Disassemble(write_snapshot(module), &text);
-      *configuration_.listings << "; IR after " << stage << "\n" << text << "\n";
+      watch.list_binary = [this](std::string_view stage, const std::vector<uint32_t>& words) {
+        std::string text;
+        spvtools::SpirvTools(configuration_.environment).Disassemble(words, &text);
+        *configuration_.listings << "; IR after " << stage << "\n" << text << "\n";
+      };
     }
-    if (configuration_.validates_each_step && pass != nullptr &&
-        !is_valid(write_snapshot(module))) {
-      throw Error("not valid after " + stage);
+    if (configuration_.validates_each_step) {
+      watch.validate = [this](std::span<const uint32_t> words, const std::string& fault) {
+        if (!is_valid(words)) throw Error(fault);
+      };
     }
-    if (times_) times_->restart();
+    return watch;
   }
 
   const Configuration& configuration_;
   const RunOptions& options_;
-  std::optional<api::TimeReport> times_;
 };
 
 }  // namespace
@@ -120,7 +106,7 @@ namespace spvtools {
 using whittle::compat::token;
 
 struct Optimizer::Impl {
-  /// Each run has its own copy, since one that ends on another thread drops the passes.
+  /// Each run works on its own copy, because a run that ends on another thread clears the passes.
   whittle::compat::Configuration copy_configuration() {
     const std::lock_guard lock(mutex);
     return configuration;
@@ -263,7 +249,7 @@ bool Optimizer::Run(const uint32_t* original_binary, const size_t original_binar
     if (configuration.has_dropped_passes && configuration.passes.empty()) {
       configuration.warn("no pass runs: an earlier Run has used up those that were registered");
     }
-    whittle::compat::Run run(configuration, options);
+    const whittle::compat::Run run(configuration, options);
     if (options.runs_validator && !run.is_valid(words)) return false;
     *optimized_binary = run.optimize(words);
     impl_->drop_passes();

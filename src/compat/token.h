@@ -4,9 +4,7 @@
 #include <spirv-tools/optimizer.hpp>
 #include <string>
 
-namespace whittle::spirv {
-class Module;
-}
+#include "api/observer.h"
 
 /// A flag of the pass table, or an analysis, which changes nothing.
 struct spvtools::Optimizer::PassToken::Impl {
@@ -16,7 +14,7 @@ struct spvtools::Optimizer::PassToken::Impl {
   /// If set, gives the argument at each run, from data that the caller may fill in until then.
   std::function<std::string()> late_argument;
   /// If set, `flag` is only a name.
-  std::function<void(whittle::spirv::Module&)> analysis;
+  whittle::api::Analysis analysis;
 };
 
 namespace whittle::compat {

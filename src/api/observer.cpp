@@ -1,0 +1,95 @@
+#include "api/observer.h"
+
+#include "api/run.h"
+#include "spirv/binary/decoder.h"
+#include "spirv/binary/writer.h"
+#include "spirv/interface/live_inputs.h"
+#include "spirv/ir/print.h"
+
+namespace whittle::api {
+namespace {
+
+size_t count_instructions(std::span<const uint32_t> words) {
+  using spirv::Op;
+  size_t count = 0;
+  bool is_in_function = false;
+  for (size_t at = spirv::kHeaderWords; at < words.size(); at += words[at] >> spv::WordCountShift) {
+    const auto op = static_cast<Op>(words[at] & spv::OpCodeMask);
+    is_in_function |= op == Op::Function;
+    count += is_in_function && op != Op::Line && op != Op::NoLine ? 1 : 0;
+    is_in_function &= op != Op::FunctionEnd;
+  }
+  return count;
+}
+
+}  // namespace
+
+Analysis live_input_analysis(std::unordered_set<uint32_t>* locations,
+                             std::unordered_set<uint32_t>* built_ins) {
+  return [=](spirv::Module& module) {
+    const spirv::LiveInputs live = spirv::find_live_inputs(module);
+    locations->insert(live.locations.begin(), live.locations.end());
+    built_ins->insert(live.built_ins.begin(), live.built_ins.end());
+  };
+}
+
+Observer::Observer(const Watch& watch, Findings& findings, const spirv::Recipe& recipe)
+    : watch_(watch), findings_(findings), recipe_(recipe) {
+  if (watch.keeps_remarks || watch.list_ir) {
+    spirv::Settings& settings = traced_recipe_.emplace(recipe).settings;
+    settings.on_stage = watch.list_ir;
+    if (watch.keeps_remarks) {
+      settings.on_remark = [&findings](const spirv::Remark& remark) {
+        findings.remarks.push_back(remark);
+      };
+    }
+  }
+  if (watch.reports_times) times_.emplace();
+  if (watch.measures) start_seconds_ = thread_seconds();
+}
+
+void Observer::after(const spirv::Step* step, spirv::Module& module) {
+  const std::vector<spirv::Step>& steps = recipe().steps;
+  const size_t steps_done = step != nullptr ? step - steps.data() + 1 : 0;
+  end_stage(step != nullptr ? step->pass->flag : "read", /*is_input=*/step == nullptr,
+            /*is_result=*/steps_done == steps.size(), module);
+  for (const ScheduledAnalysis& analysis : watch_.analyses) {
+    if (analysis.steps_before != steps_done) continue;
+    analysis.run(module);
+    end_stage(analysis.name, /*is_input=*/false, /*is_result=*/false, module);
+  }
+}
+
+void Observer::end_stage(std::string_view stage, bool is_input, bool is_result,
+                         const spirv::Module& module) {
+  if (times_) times_->add_row(stage);
+  const double paused_at = watch_.measures ? thread_seconds() : 0;
+
+  if (watch_.keeps_code && is_input) findings_.code_before = spirv::print_module(module);
+  if (watch_.keeps_code && is_result) findings_.code_after = spirv::print_module(module);
+  const bool validates = watch_.validate && !is_input;
+  if (watch_.list_binary || validates) {
+    const std::vector<uint32_t> words = spirv::write_snapshot(module);
+    if (watch_.list_binary) watch_.list_binary(stage, words);
+    if (validates) watch_.validate(words, "not valid after " + std::string(stage));
+  }
+
+  if (watch_.measures) start_seconds_ += thread_seconds() - paused_at;
+  if (times_) times_->restart();
+}
+
+void Observer::finish(std::string_view input, std::span<const uint32_t> output) {
+  if (watch_.measures) findings_.cpu_seconds = thread_seconds() - start_seconds_;
+  if (times_) {
+    times_->add_row("write");
+    findings_.time_report = times_->text();
+  }
+  findings_.before.bytes = input.size();
+  findings_.after.bytes = output.size_bytes();
+  if (watch_.measures) {
+    findings_.before.instructions = count_instructions(host_words(input));
+    findings_.after.instructions = count_instructions(output);
+  }
+}
+
+}  // namespace whittle::api
