@@ -31,21 +31,10 @@ class Dominators {
   /// The immediate dominator; kNone for the entry and for unreachable nodes.
   Node parent(Node node) const { return places_[node].parent; }
 
-  /// The deepest node that dominates two reachable nodes. Climbs from `a`.
-  Node common_dominator(Node a, Node b) const {
-    while (!dominates(a, b)) a = parent(a);
-    return a;
-  }
-
   /// The reachable nodes, each directly before those that it dominates. Siblings are in reverse
   /// postorder, so in a reducible graph a node also follows its forward predecessors.
   std::span<const Node> preorder() const { return preorder_; }
   uint32_t preorder_index(Node node) const { return places_[node].index; }
-
-  /// A reachable node and all that it dominates, as a part of `preorder`.
-  std::span<const Node> subtree(Node node) const {
-    return preorder().subspan(places_[node].index, places_[node].size);
-  }
 
  private:
   struct Place {

@@ -25,7 +25,6 @@ class Graph {
   static constexpr Node kEntry = 0;
 
   void reset(size_t node_count);
-  Node add_node() { return size_++; }
   void add_edge(Node from, Node to) {
     successors_.add(from, to);
     predecessors_.add(to, from);

@@ -132,15 +132,14 @@ class FunctionVerifier : InstructionVerifier {
   };
 
   void place_instructions() {
-    graph_.reset(1);
+    core::Node block = 0;
     uint32_t position = 0;
     for (Id list : {function_.parameters, function_.variables, function_.body}) {
       check_links(list);
       for (Id id : module_.list(list)) {
         const Inst& inst = module_[id];
-        if (is_marker(inst.op)) graph_.add_node();
-        if (inst.op == Op::Label && inst.prev == list) graph_.add_edge(0, 1);
-        places_[id.index] = {graph_.size() - 1, position++};
+        if (is_marker(inst.op)) ++block;
+        places_[id.index] = {block, position++};
         const bool is_variable = inst.op == Op::Variable || inst.op == Op::UntypedVariableKHR;
         require(!inst.is_global && is_variable == (list == function_.variables) &&
                     (inst.op == Op::FunctionParameter) == (list == function_.parameters),
@@ -149,6 +148,8 @@ class FunctionVerifier : InstructionVerifier {
         if (is_variable) check_types(id, &function_);
       }
     }
+    graph_.reset(block + 1);
+    if (module_.op(module_.next(function_.body)) == Op::Label) graph_.add_edge(0, 1);
   }
 
   Place place_of(Id id, Id user) const {
