@@ -11,8 +11,8 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
-# Instructions of the IR alone; src/spirv/ir/inst.h describes them. They and the GLSL.std.450
-# instructions take numbers from a range that Khronos has not assigned.
+# Instructions of the IR alone; src/spirv/ir/inst.h describes them. They and the instructions of
+# GLSL.std.450 and OpenCL.std take numbers from a range that Khronos has not assigned.
 PSEUDO_OPS = [
     "If",
     "Else",
@@ -31,7 +31,8 @@ PSEUDO_OPS = [
     "DebugInst",
 ]
 PSEUDO_BASE = 1024
-GLSL_BASE = 1088
+# For each extended set whose instructions get opcodes: its grammar, and the opcode of its number 0.
+SETS_WITH_OPCODES = {"Glsl": ("glsl.std.450", 1088), "OpenCl": ("opencl.std.100", 1280)}
 MASK_BITS = 16
 
 # The letters are those of `operand_layout` in grammar.h.
@@ -157,10 +158,11 @@ def read_opcodes(folder: Path, newer: Path) -> list[Opcode]:
     for number, name in enumerate(PSEUDO_OPS, PSEUDO_BASE):
         is_value = name == "DebugInst"
         opcodes.append(Opcode(name, number, has_type=is_value, has_result=is_value, is_pseudo=True))
-    for entry in load(folder, "extinst.glsl.std.450")["instructions"]:
-        name, number = "Glsl" + entry["opname"], GLSL_BASE + entry["opcode"]
-        layout = layout_of(name, entry["operands"], set())
-        opcodes.append(Opcode(name, number, layout, "Glsl", True, True, is_pseudo=True))
+    for set_name, (file, base) in SETS_WITH_OPCODES.items():
+        for entry in load(folder, f"extinst.{file}")["instructions"]:
+            name = set_name + "".join(w[0].upper() + w[1:] for w in entry["opname"].split("_"))
+            number, layout = base + entry["opcode"], layout_of(name, entry["operands"], set())
+            opcodes.append(Opcode(name, number, layout, set_name, True, True, is_pseudo=True))
     if len({opcode.number for opcode in opcodes}) != len(opcodes):
         raise SystemExit("the grammar now assigns numbers that our own opcodes use")
     return sorted(opcodes, key=lambda opcode: opcode.number)
@@ -267,7 +269,10 @@ def enumeration(opcodes: list[Opcode]) -> str:
         + "".join(f"  {opcode.name} = {opcode.number},\n" for opcode in opcodes)
         + "};\n"
         + f"inline constexpr uint32_t kOpcodeLimit = {opcodes[-1].number + 1};\n"
-        + f"inline constexpr uint32_t kGlslBase = {GLSL_BASE};\n"
+        + "".join(
+            f"inline constexpr uint32_t k{set_name}Base = {base};\n"
+            for set_name, (_, base) in SETS_WITH_OPCODES.items()
+        )
     )
 
 
@@ -275,6 +280,8 @@ def main() -> None:
     folder, newer, effects, output = map(Path, sys.argv[1:])
     opcodes = read_opcodes(folder, newer)
     apply_effects(opcodes, effects)
+    # What effects.txt does not list of OpenCL.std stays an OpExtInst, which is a barrier.
+    opcodes = [op for op in opcodes if (op.category, op.effect) != ("OpenCl", "Barrier")]
     output.mkdir(parents=True, exist_ok=True)
     (output / "opcodes.inc").write_text(enumeration(opcodes), encoding="utf-8")
     (output / "tables.inc").write_text(tables(folder, opcodes), encoding="utf-8")

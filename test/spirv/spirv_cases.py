@@ -16,7 +16,8 @@ A case is GLSL or SPIR-V assembly with comment lines of these forms:
 Patterns are searched, in multi-line mode, in `spirv-dis --raw-id --no-header --no-indent`.
 
 A `.cases` file holds several, each under a line `=== name.extension`. There a shader without a
-`#version` or an `OpCapability Shader` of its own gets the prelude for its extension.
+`#version` or an `OpCapability Shader` of its own gets the prelude for its extension. Assembly whose
+name ends in `.kernel.spvasm` becomes the body of an OpenCL kernel.
 """
 
 import re
@@ -86,14 +87,45 @@ OpDecorate %data Binding 0
 OpReturn
 OpFunctionEnd
 """
+_KERNEL = """OpCapability Addresses
+OpCapability Kernel
+{capabilities}
+%std = OpExtInstImport "OpenCL.std"
+OpMemoryModel Physical32 OpenCL
+OpEntryPoint Kernel %main "main"
+{modes}
+{decorations}
+%void = OpTypeVoid
+%bool = OpTypeBool
+%uint = OpTypeInt 32 0
+%float = OpTypeFloat 32
+%to_uint = OpTypePointer CrossWorkgroup %uint
+%to_float = OpTypePointer CrossWorkgroup %float
+%signature = OpTypeFunction %void %to_uint %to_float %uint %float
+%u0 = OpConstant %uint 0
+%u1 = OpConstant %uint 1
+%u2 = OpConstant %uint 2
+%f0 = OpConstant %float 0
+%f1 = OpConstant %float 1
+{globals}
+%main = OpFunction %void None %signature
+%at_u = OpFunctionParameter %to_uint
+%at_f = OpFunctionParameter %to_float
+%u = OpFunctionParameter %uint
+%f = OpFunctionParameter %float
+%entry = OpLabel
+{body}
+OpReturn
+OpFunctionEnd
+"""
 
 
-def framed_assembly(text):
+def framed_assembly(text, frame=_ASSEMBLY):
     parts = {name: [] for name in [*_ASSEMBLY_PARTS, "body"]}
     for line in text.splitlines(keepends=True):
         found = [name for name, start in _ASSEMBLY_PARTS.items() if re.match(start, line)]
         parts[found[0] if found else "body"].append(line)
-    return _ASSEMBLY.format(**{name: "".join(lines) for name, lines in parts.items()})
+    return frame.format(**{name: "".join(lines) for name, lines in parts.items()})
 
 
 def run(*command):
@@ -119,6 +151,8 @@ class Case:
 
     def source(self):
         extension = self.name.rpartition(".")[2]
+        if self.name.endswith(".kernel.spvasm"):
+            return framed_assembly(self.text, _KERNEL)
         if extension == "spvasm":
             return self.text if "OpMemoryModel" in self.text else framed_assembly(self.text)
         return self.text if "#version" in self.text else _PRELUDES[extension] + self.text

@@ -56,7 +56,7 @@ uint32_t pure_cost(const Module& module, const Inst& inst) {
     case Op::MatrixTimesVector: return kVerySlow;
     default:
       if (type == Op::TypeMatrix) return kVerySlow;
-      return info(inst.op).category == Category::Glsl ? kSlow : 1;
+      return info(inst.op).is_in_binaries ? 1 : kSlow;
   }
 }
 

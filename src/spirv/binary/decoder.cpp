@@ -100,12 +100,10 @@ const char* Decoder::extended_operands(std::span<const Id> operands) {
   const Id import = map_id(operands[0]);
   if (module_->op(import) != Op::ExtInstImport) fail("the instruction set is not imported");
   const InstructionSet set = module_->instruction_set(import);
-  if (set != InstructionSet::Glsl) return extended_layout(set, operands[1].index);
-  const uint64_t opcode = uint64_t{kGlslBase} + operands[1].index;
-  if (opcode >= kOpcodeLimit || kOpInfos[opcode].category != Category::Glsl) {
-    fail("GLSL.std.450 has no instruction with this number");
-  }
-  return operand_layout(static_cast<Op>(opcode));
+  const Op op = extended_opcode(set, operands[1].index);
+  if (op != Op::ExtInst) return operand_layout(op);
+  if (set == InstructionSet::Glsl) fail("GLSL.std.450 has no instruction with this number");
+  return extended_layout(set, operands[1].index);
 }
 
 LiteralMask Decoder::literals_by_layout(Op op, std::span<const Id> operands) {

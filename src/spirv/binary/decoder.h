@@ -24,8 +24,8 @@ class Decoder {
 
   bool at_end() const { return cursor_ == end_; }
 
-  /// The next instruction. Its operands are still the input's words, for `map_id`. A GLSL.std.450
-  /// or debug instruction gets its own opcode. Sets `result`.
+  /// The next instruction. Its operands are still the input's words, for `map_id`. An extended
+  /// instruction may get an opcode of its own. Sets `result`.
   Inst next(Id& result);
   /// The id that a word of the input stands for. It is in range, but perhaps not defined.
   Id map_id(Id raw) {
@@ -87,12 +87,11 @@ class Decoder {
 
 inline void Decoder::classify_extended(Inst& inst) {
   const InstructionSet set = module_->instruction_set(map_id(inst[0]));
-  if (is_debug_set(set)) inst.op = Op::DebugInst;
-  if (set != InstructionSet::Glsl) return;
-  inst.op = static_cast<Op>(kGlslBase + inst.word(1));
+  inst.op = is_debug_set(set) ? Op::DebugInst : extended_opcode(set, inst.word(1));
+  if (inst.op == Op::DebugInst || inst.op == Op::ExtInst) return;
   inst.operands += 2;
   inst.count -= 2;
-  inst.literals = 0;
+  inst.literals = info(inst.op).literals;
 }
 
 /// The words that a string takes, its terminator included; zero if it has none.

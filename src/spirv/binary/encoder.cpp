@@ -8,6 +8,10 @@ namespace whittle::spirv {
 Encoder::Encoder(const Module& module)
     : module_(module), numbers_(module.id_limit(), 0), bound_(module.first_free_number) {
   std::ranges::copy(module.chosen_numbers, numbers_.begin());
+  for (Id import : module.list(Section::Imports)) {
+    if (module.instruction_set(import) == InstructionSet::Glsl) glsl_import_ = import;
+    if (module.instruction_set(import) == InstructionSet::OpenCl) opencl_import_ = import;
+  }
 }
 
 void Encoder::make_room(size_t length) {
@@ -30,14 +34,15 @@ void Encoder::make_room(size_t length) {
 
 [[gnu::always_inline]] inline void Encoder::write_with_result(const Inst& inst, uint32_t result) {
   const OpInfo& op = info(inst.op);
-  const bool is_glsl = op.category == Category::Glsl;
-  uint32_t* out =
-      begin(op.is_in_binaries ? inst.op : Op::ExtInst, op.has_type + 1 + 2 * is_glsl + inst.count);
+  const bool is_extended = op.category >= Category::Glsl;
+  uint32_t* out = begin(op.is_in_binaries ? inst.op : Op::ExtInst,
+                        op.has_type + 1 + 2 * is_extended + inst.count);
   if (op.has_type) *out++ = number(inst.type);
   *out++ = result;
-  if (is_glsl) {
-    *out++ = number(module_.glsl_import);
-    *out++ = static_cast<uint32_t>(inst.op) - kGlslBase;
+  if (is_extended) {
+    const bool is_glsl = op.category == Category::Glsl;
+    *out++ = number(is_glsl ? glsl_import_ : opencl_import_);
+    *out++ = static_cast<uint32_t>(inst.op) - (is_glsl ? kGlslBase : kOpenClBase);
   }
   write_operands(out, inst);
 }

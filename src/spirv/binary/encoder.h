@@ -75,6 +75,8 @@ class Encoder {
   SmallVector<uint32_t, 512> numbers_;
   uint32_t bound_ = 1;
   SmallVector<Id, 64> annotated_;
+  Id glsl_import_;
+  Id opencl_import_;
   Id location_;
   Id line_;
   Id scope_;

@@ -37,7 +37,7 @@ enum class Signature : uint8_t {
   FloatToFloat,
 };
 
-enum class Category : uint8_t { Other, Type, Constant, Annotation, Glsl };
+enum class Category : uint8_t { Other, Type, Constant, Annotation, Glsl, OpenCl };
 
 enum class InstructionSet : uint8_t {
   Unknown,
@@ -102,6 +102,16 @@ std::span<const Implication> implications_of(uint32_t capability);
 
 InstructionSet instruction_set_named(std::string_view import);
 const char* extended_layout(InstructionSet set, uint32_t number);
+
+/// The IR's own opcode for an instruction of an extended set, or else ExtInst.
+inline Op extended_opcode(InstructionSet set, uint32_t number) {
+  const bool is_glsl = set == InstructionSet::Glsl;
+  if (!is_glsl && set != InstructionSet::OpenCl) return Op::ExtInst;
+  const uint64_t opcode = uint64_t{is_glsl ? kGlslBase : kOpenClBase} + number;
+  const bool is_known = opcode < kOpcodeLimit &&
+                        kOpInfos[opcode].category == (is_glsl ? Category::Glsl : Category::OpenCl);
+  return is_known ? static_cast<Op>(opcode) : Op::ExtInst;
+}
 
 inline bool is_debug_set(InstructionSet set) { return set >= InstructionSet::ShaderDebug; }
 
