@@ -1,6 +1,7 @@
 #include "spirv/binary/decoration_groups.h"
 
 #include "spirv/ir/annotations.h"
+#include "spirv/ir/side_table.h"
 
 namespace whittle::spirv {
 
@@ -35,14 +36,15 @@ void DecorationGroups::decorate_member(Id target, Id member, const Inst& node) {
   list = module_.intern(op, list, operands, static_cast<LiteralMask>(node.literals << 1 | 1));
 }
 
-// Equal decorations make the same list of one, whose `scratch` is the last target that had it.
 void DecorationGroups::remove_repeats() {
+  if (targets_.empty()) return;
   std::ranges::sort(targets_, {}, &Id::index);
   targets_.erase(std::ranges::unique(targets_).begin(), targets_.end());
   for (Id target : targets_) {
+    SparseSet seen(module_);
     remove_decorations(module_, target, [&](const Inst& node) {
-      const Id alone = module_.intern(node.op, {}, Operands(node.args()), node.literals);
-      return std::exchange(module_[alone].scratch, target.index) == target.index;
+      // Equal decorations give the same id when each is interned as a list of its own.
+      return !seen.insert(module_.intern(node.op, {}, Operands(node.args()), node.literals));
     });
   }
 }

@@ -22,10 +22,7 @@ bool is_block(const Module& module, Id type) {
          find_decoration(module, type, spv::Decoration::BufferBlock);
 }
 
-}  // namespace
-
 bool is_forbidden_constant(const Module& module, const Inst& inst, uint32_t operand) {
-  if (inst.is_literal(operand)) return false;
   const std::optional<uint64_t> value = integer_value(module, inst[operand]);
   if (!value) return false;
   const Shape type = shape_of(module, inst[operand]);
@@ -48,6 +45,21 @@ bool is_forbidden_constant(const Module& module, const Inst& inst, uint32_t oper
   }
   return is_negative && is_pointer(module, inst.type) &&
          storage_class(module, inst.type) != spv::StorageClass::PhysicalStorageBuffer;
+}
+
+}  // namespace
+
+void hide_forbidden_constants(Module& module, Id id) {
+  Inst& inst = module[id];
+  for (uint32_t i = 0; i < inst.count; ++i) {
+    if (inst.is_literal(i) || !module[inst[i]].is_constant) continue;
+    // Nearly all are small indices of plain chains, which only a sign could forbid.
+    const Inst& constant = module[inst[i]];
+    const bool is_small =
+        constant.op == Op::Constant && constant.count == 1 && constant.word(0) <= INT8_MAX;
+    if ((is_small && is_access_chain(inst.op)) || !is_forbidden_constant(module, inst, i)) continue;
+    inst.operand(i) = module.emit_before(id, Op::CopyObject, module.type_of(inst[i]), {inst[i]});
+  }
 }
 
 }  // namespace whittle::spirv

@@ -24,7 +24,7 @@ inline bool forbids_some_constants(Op op) {
   }
 }
 
-/// For an instruction whose opcode `forbids_some_constants`.
-bool is_forbidden_constant(const Module& module, const Inst& inst, uint32_t operand);
+/// For an instruction whose opcode `forbids_some_constants`: gives it a copy of each such constant.
+void hide_forbidden_constants(Module& module, Id id);
 
 }  // namespace whittle::spirv

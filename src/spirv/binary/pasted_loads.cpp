@@ -1,7 +1,7 @@
 #include "spirv/binary/pasted_loads.h"
 
-#include "spirv/binary/pasting.h"
 #include "spirv/ir/regions.h"
+#include "spirv/ir/variables.h"
 
 namespace whittle::spirv {
 namespace {
@@ -23,25 +23,27 @@ bool is_invocations_own(const Module& module, Id pointer) {
 }  // namespace
 
 void PastedLoads::open_loop(Id loop) {
-  // A phi takes its first value before the loop begins.
+  visits_from_ = positions_[loop] + 1;
   for (Id phi : phis(module_, loop)) {
-    if (is_in_loop()) visit_use(module_[phi][0]);
+    ++visits_from_;
+    // A phi takes its first value before the loop begins.
+    if (!loops_.empty()) visit_use(module_[phi][0]);
   }
-  loops_.push_back({module_[loop].scratch});
+  loops_.push_back({positions_[loop]});
 }
 
 void PastedLoads::note_use(Id value) {
-  std::ranges::upper_bound(loops_, module_[value].scratch, {}, &Loop::start)->used.push_back(value);
+  std::ranges::upper_bound(loops_, positions_[value], {}, &Loop::start)->used.push_back(value);
 }
 
-void PastedLoads::note_write(const Inst& inst) {
+void PastedLoads::note_write(const Inst& inst, uint32_t position) {
   if (loops_.empty() && hiding_.empty()) return;
   if (inst.op != Op::Store) {
-    (effect(inst.op) == Effect::Barrier ? last_unknown_write_ : last_shared_effect_) = inst.scratch;
+    (effect(inst.op) == Effect::Barrier ? last_unknown_write_ : last_shared_effect_) = position;
   } else if (const Id root = root_of(module_, inst.pointer()); is_own_variable(module_, root)) {
-    last_store_to_[root.index] = inst.scratch;
+    last_store_to_[root] = position;
   } else {
-    (is_invocations_own(module_, root) ? last_unknown_write_ : last_store_to_other_) = inst.scratch;
+    (is_invocations_own(module_, root) ? last_unknown_write_ : last_store_to_other_) = position;
   }
 }
 
@@ -54,8 +56,7 @@ bool PastedLoads::is_written_since(uint32_t position, Id pointer) const {
   if (!is_own_variable(module_, root)) {
     return is_invocations_own(module_, root) || last_store_to_other_ > position;
   }
-  const auto store = last_store_to_.find(root.index);
-  return store != last_store_to_.end() && store->second > position;
+  return last_store_to_.get(root) > position;
 }
 
 bool PastedLoads::reads_what_is_written_later(Id id) const {
@@ -64,7 +65,7 @@ bool PastedLoads::reads_what_is_written_later(Id id) const {
   for (size_t next = 0; next < sources.size(); ++next) {
     const Inst& inst = module_[sources[next]];
     if (next == kMaxSearched ||
-        (inst.op == Op::Load && is_written_since(module_[id].scratch, inst.pointer()))) {
+        (inst.op == Op::Load && is_written_since(positions_[id], inst.pointer()))) {
       return true;
     }
     inst.for_each_id([&](Id operand) {
@@ -74,9 +75,11 @@ bool PastedLoads::reads_what_is_written_later(Id id) const {
   return false;
 }
 
+void PastedLoads::copy(Id id) { positions_.set(copy_result(module_, function_, id), positions_[id]); }
+
 void PastedLoads::finish() {
   for (Id id : hiding_) {
-    if (reads_what_is_written_later(id)) copy_result(module_, function_, id);
+    if (reads_what_is_written_later(id)) copy(id);
   }
 }
 
@@ -86,19 +89,21 @@ void PastedLoads::close_loop(Id loop) {
   }
   const uint32_t start = loops_.back().start;
   IdList& pending = loops_.back().used;
+  SparseSet seen(module_);
   while (!pending.empty()) {
     const Id id = pending.back();
     pending.pop_back();
-    Inst& inst = module_[id];
-    if (!is_pasted(inst.op) || std::exchange(inst.cache, start) == start) continue;
+    const Inst& inst = module_[id];
+    if (!is_pasted(inst.op) || !seen.insert(id)) continue;
     if (inst.op == Op::Load && shape(module_, inst.type).is_data &&
         is_written_since(start, inst.pointer())) {
-      copy_result(module_, function_, id);
+      copy(id);
     } else {
       inst.for_each_id([&](Id operand) { pending.push_back(operand); });
     }
   }
   loops_.pop_back();
+  if (loops_.empty()) visits_from_ = kNever;
 }
 
 }  // namespace whittle::spirv

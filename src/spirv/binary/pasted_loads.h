@@ -1,9 +1,9 @@
 #pragma once
 
-#include <boost/unordered/unordered_flat_map.hpp>
 #include <vector>
 
-#include "spirv/ir/variables.h"
+#include "spirv/binary/pasting.h"
+#include "spirv/ir/side_table.h"
 
 namespace whittle::spirv {
 
@@ -16,27 +16,29 @@ namespace whittle::spirv {
 ///
 /// It overlooks any store if the load is pasted into an instruction that `hides_its_operands`.
 ///
-/// This follows a forward walk that leaves each instruction's position in its `scratch`. The
-/// `cache` of a pasted instruction is the position of the last loop for which it was looked at.
+/// This follows a forward walk that fills `positions`.
 class PastedLoads {
  public:
-  PastedLoads(Module& module, Function& function) : module_(module), function_(function) {}
+  PastedLoads(Module& module, Function& function, Positions& positions)
+      : module_(module), function_(function), positions_(positions), last_store_to_(module) {}
 
   void open_loop(Id loop);
   void close_loop(Id loop);
-  bool is_in_loop() const { return !loops_.empty(); }
   /// For an instruction that `hides_its_operands`.
   void note_hiding(Id id) { hiding_.push_back(id); }
   void finish();
 
-  /// For each instruction in a loop, but for the phis of its header.
-  [[gnu::always_inline]] void visit_operands(const Inst& inst) {
+  /// For each instruction.
+  [[gnu::always_inline]] void visit_operands(const Inst& inst, uint32_t position) {
+    if (position < visits_from_) return;
     inst.for_each_id([&](Id operand) { visit_use(operand); });
   }
   /// For each instruction that may write memory.
-  void note_write(const Inst& inst);
+  void note_write(const Inst& inst, uint32_t position);
 
  private:
+  static constexpr uint32_t kNever = ~0U;
+
   struct Loop {
     uint32_t start;
     /// Values from before this loop, but from inside those around it, that it uses.
@@ -49,20 +51,23 @@ class PastedLoads {
            is_access_chain(op);
   }
   [[gnu::always_inline]] void visit_use(Id id) {
-    const Inst& value = module_[id];
-    if (is_pasted(value.op) && value.scratch < loops_.back().start) note_use(id);
+    if (positions_[id] < loops_.back().start && is_pasted(module_.op(id))) note_use(id);
   }
   void note_use(Id value);
+  void copy(Id id);
   bool is_written_since(uint32_t position, Id pointer) const;
   bool reads_what_is_written_later(Id id) const;
 
   Module& module_;
   Function& function_;
+  Positions& positions_;
+  /// Operands matter from this position on: in a loop, past the phis of its header.
+  uint32_t visits_from_ = kNever;
   IdList hiding_;
   std::vector<Loop> loops_;
   // The positions of the last writes that matter. Those of local, private and workgroup variables
   // are kept one by one; all other memory may overlap.
-  boost::unordered_flat_map<uint32_t, uint32_t> last_store_to_;
+  SideTable<uint32_t> last_store_to_;
   uint32_t last_store_to_other_ = 0;
   uint32_t last_shared_effect_ = 0;
   uint32_t last_unknown_write_ = 0;

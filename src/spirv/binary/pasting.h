@@ -2,11 +2,36 @@
 
 // SPIRV-Cross turns most values into expressions, and pastes each into its use. That is wrong where
 // something that the expression reads has changed in between, and it does not always notice.
-// phi_order.h, pasted_loads.h and physical_loads.h keep such places out of our output.
+// phi_order.h, pasted_loads.h and buffer_references.h keep such places out of our output.
 
-#include "spirv/ir/module.h"
+#include "spirv/ir/types.h"
 
 namespace whittle::spirv {
+
+/// Where each instruction stands in the body of its function, counted from one. It is zero for
+/// globals, parameters and variables. Every instruction gets one, so this is a plain array.
+class Positions {
+ public:
+  explicit Positions(const Module& module) : positions_(module.id_limit(), 0) {}
+
+  uint32_t operator[](Id id) const {
+    return id.index < positions_.size() ? positions_[id.index] : 0;
+  }
+  void set(Id id, uint32_t position) {
+    if (id.index >= positions_.size()) positions_.resize(id.index + 1);
+    positions_[id.index] = position;
+  }
+
+ private:
+  SmallVector<uint32_t, 512> positions_;
+};
+
+inline bool is_buffer_reference(const Module& module, const Inst& value) {
+  return is_pointer(module, value.type) && shape(module, value.type).is_data;
+}
+
+/// A new local variable that holds buffer references of this type.
+Id add_reference_variable(Module& module, Function& function, Id type);
 
 /// SPIRV-Cross pastes these without regard to what their operands read.
 inline bool hides_its_operands(Op op) { return op == Op::ImageRead || op == Op::ImageQuerySizeLod; }
@@ -15,15 +40,8 @@ inline bool hides_its_operands(Op op) { return op == Op::ImageRead || op == Op::
 /// That is an OpCopyObject, or for a buffer reference a trip through a new variable.
 void evaluate_in_place(Module& module, Function& function, Id id, Id value);
 
-/// The same for what `id` computes, which moves to a new instruction before it. Its uses stay.
-void copy_result(Module& module, Function& function, Id id);
-
-/// SPIRV-Cross writes a loop's continuing part before its body, and cannot name a buffer reference
-/// of the body there. So the next value of such a phi enters that part through another phi.
-void pass_references_to_continuing(Module& module, const Function& function);
-
-/// SPIRV-Cross cannot declare an undefined buffer reference. Each becomes a load of a variable that
-/// nothing stores, as in the source.
-void define_buffer_references(Module& module);
+/// The same for what `id` computes, which moves to a new instruction before it. The uses of `id`
+/// stay. Returns the new instruction.
+Id copy_result(Module& module, Function& function, Id id);
 
 }  // namespace whittle::spirv

@@ -1,8 +1,7 @@
 #include "spirv/binary/phi_order.h"
 
-#include "spirv/binary/pasting.h"
 #include "spirv/ir/regions.h"
-#include "spirv/ir/types.h"
+#include "spirv/ir/side_table.h"
 
 namespace whittle::spirv {
 namespace {
@@ -13,8 +12,8 @@ constexpr uint32_t kMaxSearchedOperands = 32;
 /// Follows the next values of a loop's phis back to the phis, which are variables in a translation.
 class LookupSearch {
  public:
-  LookupSearch(Module& module, Id loop)
-      : module_(module), start_(module[loop].scratch), seen_(1U << 31 | start_ << 1) {}
+  LookupSearch(const Module& module, Id loop, const Positions& positions)
+      : module_(module), positions_(positions), start_(positions[loop]), marks_(module) {}
 
   bool comes_from_lookup(Id value) const {
     IdList pending;
@@ -37,45 +36,43 @@ class LookupSearch {
   /// Marks all that the lookups behind `value` are computed from.
   void mark_indices(Id value) {
     IdList pending;
-    const auto reach = [&](Id id, uint32_t mark) {
-      if (!varies(id) || module_[id].cache == mark || is_index(id)) return;
-      module_[id].cache = mark;
+    const auto reach = [&](Id id, Mark mark) {
+      if (!varies(id) || marks_.get(id) >= mark) return;
+      marks_[id] = mark;
       if (module_.op(id) != Op::Phi) pending.push_back(id);
     };
-    reach(value, seen_);
+    reach(value, kReached);
     while (!pending.empty()) {
       const Inst& inst = module_[pending.back()];
+      const Mark mark = is_lookup(inst) ? kIndex : marks_.get(pending.back());
       pending.pop_back();
-      const uint32_t mark = is_lookup(inst) ? seen_ | kIndexBit : inst.cache;
       inst.for_each_id([&](Id operand) { reach(operand, mark); });
     }
   }
 
-  bool is_index(Id value) const { return module_[value].cache == (seen_ | kIndexBit); }
+  bool is_index(Id value) const { return marks_.get(value) == kIndex; }
 
  private:
-  static constexpr uint32_t kIndexBit = 1;
+  enum Mark : uint8_t { kUnreached, kReached, kIndex };
 
-  bool varies(Id value) const {
-    return !module_[value].is_global && module_[value].scratch > start_;
-  }
+  bool varies(Id value) const { return positions_[value] > start_; }
   bool is_lookup(const Inst& inst) const {
     return is_pointer(module_, inst.type) || hides_its_operands(inst.op);
   }
 
-  Module& module_;
+  const Module& module_;
+  const Positions& positions_;
   const uint32_t start_;
-  /// A mark that is neither a position nor the mark of another loop.
-  const uint32_t seen_;
+  SideTable<Mark> marks_;
 };
 
 }  // namespace
 
-void order_phis(Module& module, Function& function, Id loop) {
+void order_phis(Module& module, Function& function, Id loop, const Positions& positions) {
   const Id latch = module.prev(module[loop].link());
   const bool has_several = has_phis(module, loop) && has_phis(module, module.next(loop));
   if (module.op(latch) != Op::Latch || !has_several) return;
-  LookupSearch search(module, loop);
+  LookupSearch search(module, loop, positions);
   IdList readers;
   for (Id phi : phis(module, loop)) {
     if (search.comes_from_lookup(module[phi][1])) readers.push_back(phi);
@@ -105,14 +102,12 @@ void order_phis(Module& module, Function& function, Id loop) {
 
   // SPIRV-Cross does notice a phi that takes the old value of an earlier one, but its own copy may
   // land in the wrong scope.
-  const uint32_t is_assigned = module[loop].scratch;
+  SparseSet assigned(module);
   for (Id phi : phis(module, loop)) {
-    const Inst& next_value = module[module[phi][1]];
-    if (next_value.op == Op::Phi && next_value.cache == is_assigned &&
-        shape(module, next_value.type).is_numeric()) {
+    if (assigned.contains(module[phi][1]) && shape_of(module, phi).is_numeric()) {
       copy_next_value(phi);
     }
-    module[phi].cache = is_assigned;
+    assigned.insert(phi);
   }
 }
 

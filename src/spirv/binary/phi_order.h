@@ -1,6 +1,6 @@
 #pragma once
 
-#include "spirv/ir/module.h"
+#include "spirv/binary/pasting.h"
 
 namespace whittle::spirv {
 
@@ -14,8 +14,7 @@ namespace whittle::spirv {
 /// So a phi whose next value comes from such a lookup goes before the phis that index lookups.
 /// Where two phis do both, no order serves, and a copy has the next value computed in time.
 ///
-/// The loop and all before it must have their positions in `scratch`. It marks the `cache` of the
-/// loop's values.
-void order_phis(Module& module, Function& function, Id loop);
+/// The loop and all before it must have their positions.
+void order_phis(Module& module, Function& function, Id loop, const Positions& positions);
 
 }  // namespace whittle::spirv

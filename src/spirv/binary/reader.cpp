@@ -88,7 +88,7 @@ class Reader {
     if (function_ != nullptr) decoder_.fail_at_end("the file is cut short inside a function");
     check_module();
     groups_.remove_repeats();
-    // This waits until all is read, since it overwrites what the checks keep in `scratch`.
+    // This waits until all is read, since the checks must see the input and not our edits of it.
     for (Id id : with_free_exits_) make_exits_writable(module_, module_.function(id));
     module_.has_relaxed_types = options_.relaxed_types;
     return decoder_.take_module();
@@ -237,16 +237,13 @@ class Reader {
     Inst& inst = module_[id];
     inst.location = {};
     module_.append(module_.section(section), id);
-    if (inst.op != Op::ExtInstImport) return;
-    const InstructionSet set = instruction_set_named(inst.string(0));
-    inst.cache = static_cast<uint32_t>(set);
-    if (set == InstructionSet::Glsl) module_.glsl_import = id;
+    if (inst.op == Op::ExtInstImport) module_.register_import(id);
   }
 
   void add_global(Id id) {
     module_.append(module_.section(Section::Globals), id);
-    const Id twin = module_.intern_existing(id);
-    if (twin != id && !module_[id].is_pinned) module_.replace(id, twin);
+    const Id earlier = module_.intern_existing(id);
+    if (earlier != id && !module_[id].is_pinned) module_.replace(id, earlier);
   }
 
   [[gnu::always_inline]] void use_globals(const Inst& inst, bool may_be_early) {
@@ -262,7 +259,7 @@ class Reader {
   void declare_forward_pointer(Id pointer) {
     if (module_.op(pointer) != Op::Nop) decoder_.fail("the pointer type is already defined");
     module_[pointer].is_global = true;
-    module_[pointer].cache = std::bit_cast<uint32_t>(Shape{.is_data = true});
+    module_[pointer].set(slot::kShape, {.is_data = true});
     use_early(pointer, nullptr, ForwardUse::kGlobal);
   }
 
@@ -309,7 +306,7 @@ class Reader {
       use_globals(parameters, /*may_be_early=*/true);
       Id& list = module_[inst[0]].decorations;
       list = module_.intern(inst.op, list, Operands(parameters.args()), parameters.literals);
-      module_.has_volatile_memory |= (module_[list].cache & kVolatile) != 0;
+      module_.has_volatile_memory |= has_trait(module_, target, kVolatile);
     }
   }
 

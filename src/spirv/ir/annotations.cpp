@@ -43,8 +43,10 @@ spv::Decoration decoration_kind(const Inst& node) {
 }
 
 void derive_decoration_traits(const Module& module, Inst& node) {
-  node.cache = trait_of(decoration_kind(node)) | (node.link() ? module[node.link()].cache : 0);
-  node.for_each_id([&](Id /*parameter*/) { node.cache |= kNamesIds; });
+  uint32_t traits = trait_of(decoration_kind(node));
+  if (node.link()) traits |= module[node.link()].get(slot::kDecorationTraits);
+  node.for_each_id([&](Id /*parameter*/) { traits |= kNamesIds; });
+  node.set(slot::kDecorationTraits, traits);
 }
 
 IdList annotation_nodes(const Module& module, Id list) {

@@ -10,7 +10,7 @@
 
 namespace whittle::spirv {
 
-/// What a whole list says, as bits in its first node's `cache`.
+/// What a whole list says. Its first node keeps these bits.
 enum DecorationTrait : uint32_t {
   kRelaxedPrecision = 1U << 0,
   kNoContraction = 1U << 1,
@@ -32,7 +32,7 @@ enum DecorationTrait : uint32_t {
 inline constexpr uint32_t kStickyTraits = kNonUniform | kOpaqueMeaning;
 
 inline uint32_t decoration_traits(const Module& module, const Inst& target) {
-  return target.decorations ? module[target.decorations].cache : 0;
+  return target.decorations ? module[target.decorations].get(slot::kDecorationTraits) : 0;
 }
 
 inline bool has_trait(const Module& module, const Inst& target, uint32_t traits) {

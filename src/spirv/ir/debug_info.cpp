@@ -1,7 +1,5 @@
 #include "spirv/ir/debug_info.h"
 
-#include <boost/unordered/unordered_flat_set.hpp>
-
 #include "spirv/ir/constants.h"
 
 namespace whittle::spirv {
@@ -81,7 +79,7 @@ bool imports_debug_info(const Module& module) {
 }
 
 void forget_described_value(Module& module, Id id) {
-  const Inst& inst = module[id];
+  Inst& inst = module[id];
   if (!describes_data(module, inst)) return module.unlink(id);
   Id& value = inst.operand(debug_operand::kValue);
   value = make_undef(module, module.type_of(module.resolve(value)));
@@ -102,12 +100,12 @@ void forget_described_values(Module& module, Id before, Id after, Id position) {
 }
 
 uint64_t debug_size(const Module& module, const Function& function) {
-  boost::unordered_flat_set<uint32_t> inlinings;
+  SparseSet inlinings(module);
   uint64_t size = 0;
   for (Id id : module.list(function.body)) {
     size += module.op(id) == Op::DebugInst;
     Id link = inlined_at_of(module, module[id]);
-    while (is_debug(module[link], DebugOp::InlinedAt) && inlinings.insert(link.index).second) {
+    while (is_debug(module[link], DebugOp::InlinedAt) && inlinings.insert(link)) {
       link = optional_operand(module[link], debug_operand::kInlinedAtOuter);
     }
   }
@@ -117,7 +115,7 @@ uint64_t debug_size(const Module& module, const Function& function) {
 void forget_removed_globals(Module& module) {
   Id none;
   for (Id id : module.list(Section::Globals)) {
-    const Inst& inst = module[id];
+    Inst& inst = module[id];
     if (!describes_source(module, inst)) continue;
     inst.for_each_id([&](Id& operand) {
       if (module[operand].is_global && module.op(operand) != Op::Nop) return;
@@ -156,13 +154,13 @@ Id InlinedLocations::inlined_at(Id callee_inlined_at) {
                     call_scope[kScope]};
     if (call_scope.count > kScopeInlinedAt) operands.push_back(call_scope[kScopeInlinedAt]);
     const LiteralMask literals = line_is_id ? kDebugLiterals : 0b110;
-    chains_[0] =
+    chains_[Id{}] =
         add_global(module_, module_.create(Op::DebugInst, call_scope.type, operands, literals));
   }
 
   IdList uncopied;
   Id link = callee_inlined_at;
-  while (!chains_.contains(link.index)) {
+  while (!chains_.contains(link)) {
     if (is_debug(module_[link], DebugOp::InlinedAt) && module_[link].count >= kInlinedAtOuter) {
       uncopied.push_back(link);
       link = optional_operand(module_[link], kInlinedAtOuter);
@@ -170,13 +168,13 @@ Id InlinedLocations::inlined_at(Id callee_inlined_at) {
       link = {};
     }
   }
-  Id outer = chains_[link.index];
+  Id outer = chains_[link];
   for (size_t i = uncopied.size(); i-- > 0;) {
     const Inst& old = module_[uncopied[i]];
     IdList operands(old.operands, old.operands + kInlinedAtOuter);
     operands.push_back(outer);
     outer = add_global(module_, module_.create(old.op, old.type, operands, old.literals));
-    chains_[uncopied[i].index] = outer;
+    chains_[uncopied[i]] = outer;
   }
   return outer;
 }

@@ -4,9 +4,7 @@
 // pair of the OpLine or DebugLine and the DebugScope that were in force. The rest of the three
 // debug instruction sets become DebugInst, whose uses keep nothing alive.
 
-#include <boost/unordered/unordered_flat_map.hpp>
-
-#include "spirv/ir/module.h"
+#include "spirv/ir/side_table.h"
 
 namespace whittle::spirv {
 
@@ -76,7 +74,7 @@ void forget_removed_globals(Module& module);
 /// Gives the locations of one inlined copy of a function the call as their place of inlining.
 class InlinedLocations {
  public:
-  InlinedLocations(Module& module, Id call_location) : module_(module), call_(call_location) {}
+  InlinedLocations(Module& module, Id call_location) : module_(module), call_(call_location), chains_(module) {}
 
   Id operator()(Id location);
 
@@ -85,7 +83,8 @@ class InlinedLocations {
 
   Module& module_;
   Id call_;
-  boost::unordered_flat_map<uint32_t, Id> chains_;
+  /// The copy of each DebugInlinedAt of the callee. For no id, it holds that of the call itself.
+  SideTable<Id> chains_;
 };
 
 }  // namespace whittle::spirv

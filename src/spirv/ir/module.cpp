@@ -11,7 +11,7 @@ namespace whittle::spirv {
 namespace {
 
 // A usual module and all that -O makes of it fit the arena's first block.
-constexpr size_t kBytesAWord = 28;
+constexpr size_t kArenaBytesPerInputWord = 28;
 constexpr size_t kSpareBytes = 4096;
 
 bool is_internable(const Inst& inst) {
@@ -53,7 +53,7 @@ bool is_internable(const Inst& inst) {
 }  // namespace
 
 Module::Module(uint32_t reserved_ids, size_t expected_words)
-    : arena_(expected_words * kBytesAWord + kSpareBytes) {
+    : arena_(expected_words * kArenaBytesPerInputWord + kSpareBytes) {
   if (reserved_ids > kMaxInstructions) refuse_more_instructions();
   Inst* reserved = arena_.allocate<Inst>(reserved_ids);
   // All zero is a Nop.
@@ -132,7 +132,7 @@ Id Module::intern(Op op, Id type, Operands operands, LiteralMask literals) {
   if (category == Category::Constant) inst.is_constant = has_known_value(*this, inst);
   if (category == Category::Annotation) {
     derive_decoration_traits(*this, inst);
-    traits_seen |= inst.cache;
+    traits_seen |= inst.get(slot::kDecorationTraits);
   }
   if (category == Category::Type || category == Category::Constant || op == Op::Undef) {
     inst.is_global = true;
@@ -175,15 +175,21 @@ void Module::resolve_list(Id head) const {
 }
 
 Function& Module::add_function(Id id) {
-  (*this)[id].cache = static_cast<uint32_t>(functions.size());
+  (*this)[id].set(slot::kFunctionIndex, static_cast<uint32_t>(functions.size()));
   (*this)[id].is_global = true;
   return functions.emplace_back(Function{id, new_list(), new_list(), new_list()});
 }
 
 void Module::reindex_functions() {
   for (uint32_t index = 0; index < functions.size(); ++index) {
-    (*this)[functions[index].id].cache = index;
+    (*this)[functions[index].id].set(slot::kFunctionIndex, index);
   }
+}
+
+void Module::register_import(Id import) {
+  const InstructionSet set = instruction_set_named((*this)[import].string(0));
+  (*this)[import].set(slot::kInstructionSet, static_cast<uint32_t>(set));
+  if (set == InstructionSet::Glsl) glsl_import = import;
 }
 
 Module::Index Module::borrow_index() const {

@@ -2,13 +2,13 @@
 
 #include <array>
 #include <initializer_list>
-
 #include <span>
 #include <spirv/unified1/spirv.hpp11>
 #include <vector>
 
 #include "core/value_table.h"
 #include "spirv/ir/inst.h"
+#include "spirv/ir/slots.h"
 #include "support/arena.h"
 #include "support/small_vector.h"
 
@@ -42,7 +42,7 @@ enum class Section : uint8_t {
 inline constexpr size_t kSectionCount = static_cast<size_t>(Section::Trailer) + 1;
 
 struct Function {
-  Id id;  ///< The OpFunction, whose `cache` is this function's index.
+  Id id;  ///< The OpFunction.
   // The heads of three lists. A declaration has an empty body.
   Id parameters;
   Id variables;
@@ -107,7 +107,7 @@ class Module {
   Id intern(Op op, Id type, Operands operands = {}, LiteralMask literals = 0);
   /// What `intern` would give without making anything, or none.
   Id find_interned(Op op, Id type, Operands operands = {}) const;
-  /// An earlier twin of `id`, or else `id`, which `intern` finds from now on.
+  /// An earlier instruction that equals `id`, or else `id`, which `intern` finds from now on.
   Id intern_existing(Id id);
   /// Takes a global out of its section, so that `intern` no longer finds it.
   void remove_global(Id id) {
@@ -184,8 +184,10 @@ class Module {
   Range list(Id head) const { return between(head, head); }
   Range list(Section of) const { return list(section(of)); }
 
-  Function& function(Id id) { return functions[(*this)[id].cache]; }
-  const Function& function(Id id) const { return functions[(*this)[id].cache]; }
+  /// The place of an OpFunction in `functions`.
+  uint32_t function_index(Id id) const { return (*this)[id].get(slot::kFunctionIndex); }
+  Function& function(Id id) { return functions[function_index(id)]; }
+  const Function& function(Id id) const { return functions[function_index(id)]; }
   Function& add_function(Id id);
   /// Must follow a change in the order of `functions`.
   void reindex_functions();
@@ -193,8 +195,10 @@ class Module {
   /// Whether the module has the capability, spelt out or implied by another.
   bool declares(spv::Capability capability) const;
   InstructionSet instruction_set(Id import) const {
-    return static_cast<InstructionSet>((*this)[import].cache);
+    return static_cast<InstructionSet>((*this)[import].get(slot::kInstructionSet));
   }
+  /// Notes which set a new OpExtInstImport names, for `instruction_set` and `glsl_import`.
+  void register_import(Id import);
 
   /// Arrays of a word for each id, which side tables pass on to each other; see side_table.h. So
   /// even a const module serves one thread at a time, unless it is only copied.

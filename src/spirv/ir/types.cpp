@@ -77,8 +77,8 @@ Shape shape_from_members(const Module& module, const Inst& type) {
 
 }  // namespace
 
-void derive_shape(const Module& module, Id type) {
-  module[type].cache = std::bit_cast<uint32_t>(shape_from_members(module, module[type]));
+void derive_shape(Module& module, Id type) {
+  module[type].set(slot::kShape, shape_from_members(module, module[type]));
 }
 
 std::optional<uint32_t> member_count(const Module& module, Id type) {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <bit>
 #include <optional>
 
 #include "spirv/ir/module.h"
@@ -11,36 +10,11 @@ inline constexpr uint32_t kMaxLanes = 16;
 /// The component of a VectorShuffle that has no source.
 inline constexpr uint32_t kUndefinedLane = ~0U;
 
-enum class Scalar : uint8_t { None, Bool, Int, Float };
-
-/// What transforms ask of a type, kept in its `cache`.
-struct Shape {
-  /// Of a scalar or vector whose arithmetic we model: 8 to 64 bits, IEEE floats, `kMaxLanes`.
-  Scalar scalar = Scalar::None;
-  uint8_t width = 0;
-  uint8_t lanes = 0;
-  bool is_signed : 1 = false;
-  /// Plain data, which may be undefined, stored in a local variable and chosen by a phi.
-  bool is_data : 1 = false;
-  /// Holds 8- or 16-bit numbers that the module may only load, store and convert.
-  bool is_storage_only : 1 = false;
-  bool has_volatile_member : 1 = false;
-  uint8_t unused : 4 = 0;
-
-  bool is_numeric() const { return scalar != Scalar::None; }
-  bool is_vector() const { return lanes > 1; }
-  bool same_bits(Shape other) const {
-    return scalar == other.scalar && width == other.width && lanes == other.lanes;
-  }
-};
-
-inline Shape shape(const Module& module, Id type) {
-  return std::bit_cast<Shape>(module[type].cache);
-}
+inline Shape shape(const Module& module, Id type) { return module[type].get(slot::kShape); }
 inline Shape shape_of(const Module& module, Id value) {
   return shape(module, module.type_of(value));
 }
-void derive_shape(const Module& module, Id type);
+void derive_shape(Module& module, Id type);
 
 inline bool is_pointer(const Module& module, Id type) {
   return module.op(type) == Op::TypePointer || module.op(type) == Op::TypeUntypedPointerKHR;

@@ -1,12 +1,13 @@
 #include "spirv/transforms/strip.h"
 
 #include "spirv/ir/debug_info.h"
+#include "spirv/ir/side_table.h"
 
 namespace whittle::spirv {
 namespace {
 
-/// Sets the `scratch` of each string that what remains uses.
-void strip_list(Module& module, Id head) {
+/// Adds the strings that the remaining instructions use to `used_strings`.
+void strip_list(Module& module, Id head, SparseSet& used_strings) {
   for (Id id : module.list(head)) {
     Inst& inst = module[id];
     inst.names = inst.location = {};
@@ -15,7 +16,7 @@ void strip_list(Module& module, Id head) {
       continue;
     }
     inst.for_each_id([&](Id operand) {
-      if (module.op(operand) == Op::String) module[operand].scratch = 1;
+      if (module.op(operand) == Op::String) used_strings.insert(operand);
     });
   }
 }
@@ -23,19 +24,20 @@ void strip_list(Module& module, Id head) {
 }  // namespace
 
 void strip_debug_info(Module& module) {
-  for (Id id : module.list(Section::Sources)) module[id].scratch = 0;
+  SparseSet used_strings(module);
   for (Section section :
        {Section::Imports, Section::AliasScopes, Section::Globals, Section::Trailer}) {
-    strip_list(module, module.section(section));
+    strip_list(module, module.section(section), used_strings);
   }
   for (const Function& function : module.functions) {
     module[function.id].names = module[function.id].location = {};
-    for (Id list : {function.parameters, function.variables, function.body})
-      strip_list(module, list);
+    for (Id list : {function.parameters, function.variables, function.body}) {
+      strip_list(module, list, used_strings);
+    }
   }
   for (Id id : module.list(Section::Sources)) {
     module[id].names = {};
-    if (module[id].scratch == 0) module.unlink(id);
+    if (!used_strings.contains(id)) module.unlink(id);
   }
   for (Id id : module.list(Section::Processed)) module.unlink(id);
   for (Id id : module.list(Section::Imports)) {
