@@ -42,7 +42,8 @@ void check_module_size(std::string_view bytes) {
 void check_type_nesting(Decoder& decoder, Id type) {
   Module& module = decoder.module();
   uint32_t depth = 0;
-  module[type].for_each_id([&](Id part) { depth = std::max(depth, module[part].get(slot::kTypeDepth) + 1); });
+  module[type].for_each_id(
+      [&](Id part) { depth = std::max(depth, module[part].get(slot::kTypeDepth) + 1); });
   module[type].set(slot::kTypeDepth, depth);
   if (depth > kMaxTypeNesting) {
     decoder.fail("types nest deeper than the limit of " + std::to_string(kMaxTypeNesting));

@@ -75,7 +75,9 @@ bool PastedLoads::reads_what_is_written_later(Id id) const {
   return false;
 }
 
-void PastedLoads::copy(Id id) { positions_.set(copy_result(module_, function_, id), positions_[id]); }
+void PastedLoads::copy(Id id) {
+  positions_.set(copy_result(module_, function_, id), positions_[id]);
+}
 
 void PastedLoads::finish() {
   for (Id id : hiding_) {

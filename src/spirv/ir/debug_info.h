@@ -74,7 +74,8 @@ void forget_removed_globals(Module& module);
 /// Gives the locations of one inlined copy of a function the call as their place of inlining.
 class InlinedLocations {
  public:
-  InlinedLocations(Module& module, Id call_location) : module_(module), call_(call_location), chains_(module) {}
+  InlinedLocations(Module& module, Id call_location)
+      : module_(module), call_(call_location), chains_(module) {}
 
   Id operator()(Id location);
 
