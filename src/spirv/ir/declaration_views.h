@@ -1,0 +1,212 @@
+#pragma once
+
+// Names for the operands of what stands outside functions. A view is a reference to an instruction
+// and costs nothing:
+//
+//   ImageType(module[id]).dim()
+//   ArrayType(module[id]).length() = make_uint(module, 4);
+//
+// Making one asserts the opcode. views.h has the same for the instructions in functions.
+
+#include <optional>
+#include <spirv/unified1/spirv.hpp11>
+
+#include "spirv/ir/inst.h"
+
+namespace whittle::spirv {
+
+/// The base of the views of an instruction that has one of these opcodes.
+template <Op... kOps>
+struct DeclarationView {
+  static bool matches(Op op) { return ((op == kOps) || ...); }
+  explicit DeclarationView(const Inst& viewed) : inst(viewed) { assert(matches(viewed.op)); }
+
+  const Inst& inst;
+};
+
+// Types.
+
+struct NumberType : DeclarationView<Op::TypeInt, Op::TypeFloat> {
+  using DeclarationView::DeclarationView;
+  uint32_t width() const { return inst.word(0); }
+  bool is_signed() const { return inst.op == Op::TypeInt && inst.word(1) != 0; }
+  /// Whether it is a float in another format than IEEE 754's, such as BFloat16.
+  bool has_encoding() const { return inst.op == Op::TypeFloat && inst.count > 1; }
+};
+
+struct VectorType : DeclarationView<Op::TypeVector> {
+  using DeclarationView::DeclarationView;
+  Id component() const { return inst[0]; }
+  uint32_t lanes() const { return inst.word(1); }
+};
+
+struct MatrixType : DeclarationView<Op::TypeMatrix> {
+  using DeclarationView::DeclarationView;
+  Id column() const { return inst[0]; }
+  uint32_t columns() const { return inst.word(1); }
+};
+
+struct ArrayType : DeclarationView<Op::TypeArray, Op::TypeRuntimeArray> {
+  using DeclarationView::DeclarationView;
+  Id& element() const { return inst.operand(0); }
+  bool has_length() const { return inst.op == Op::TypeArray; }
+  /// A constant or a specialization constant.
+  Id& length() const { return inst.operand(1); }
+};
+
+struct StructType : DeclarationView<Op::TypeStruct> {
+  using DeclarationView::DeclarationView;
+  std::span<Id> members() const { return inst.args(); }
+};
+
+struct PointerType : DeclarationView<Op::TypePointer, Op::TypeUntypedPointerKHR> {
+  using DeclarationView::DeclarationView;
+  spv::StorageClass storage() const { return inst.enumerant<spv::StorageClass>(0); }
+  /// None for an untyped pointer.
+  Id pointee() const { return inst.op == Op::TypePointer ? inst[1] : Id{}; }
+};
+
+struct ForwardPointer : DeclarationView<Op::TypeForwardPointer> {
+  using DeclarationView::DeclarationView;
+  Id& pointer_type() const { return inst.operand(0); }
+};
+
+struct FunctionType : DeclarationView<Op::TypeFunction> {
+  using DeclarationView::DeclarationView;
+  Id result() const { return inst[0]; }
+  std::span<Id> parameters() const { return inst.args(1); }
+};
+
+struct ImageType : DeclarationView<Op::TypeImage> {
+  using DeclarationView::DeclarationView;
+  Id sampled_type() const { return inst[0]; }
+  spv::Dim dim() const { return inst.enumerant<spv::Dim>(1); }
+  bool is_arrayed() const { return inst.word(3) != 0; }
+  bool is_multisampled() const { return inst.word(4) != 0; }
+  /// Whether it is known to be used without a sampler.
+  bool is_storage() const { return inst.word(5) == 2; }
+  spv::ImageFormat format() const { return inst.enumerant<spv::ImageFormat>(6); }
+};
+
+struct SampledImageType : DeclarationView<Op::TypeSampledImage> {
+  using DeclarationView::DeclarationView;
+  Id image() const { return inst[0]; }
+};
+
+/// All but the component type are constants. Only the KHR form has a use.
+struct CooperativeMatrixType
+    : DeclarationView<Op::TypeCooperativeMatrixKHR, Op::TypeCooperativeMatrixNV> {
+  using DeclarationView::DeclarationView;
+  Id component() const { return inst[0]; }
+  Id scope() const { return inst[1]; }
+  Id rows() const { return inst[2]; }
+  Id columns() const { return inst[3]; }
+  Id use() const { return inst[4]; }
+};
+
+// Functions, variables and constants.
+
+struct FunctionDecl : DeclarationView<Op::Function> {
+  using DeclarationView::DeclarationView;
+  /// The bits of spv::FunctionControlMask.
+  uint32_t& control() const { return inst.operand(0).index; }
+  bool has(spv::FunctionControlMask bit) const { return has_bit(control(), bit); }
+  /// The OpTypeFunction. The instruction's own type is that of the result.
+  Id& signature() const { return inst.operand(1); }
+};
+
+/// A global or local variable.
+struct VariableDecl : DeclarationView<Op::Variable, Op::UntypedVariableKHR> {
+  using DeclarationView::DeclarationView;
+  spv::StorageClass storage() const { return inst.enumerant<spv::StorageClass>(0); }
+  bool is_untyped() const { return inst.op == Op::UntypedVariableKHR; }
+  /// What an untyped variable says that it holds, or none.
+  Id data_type() const { return is_untyped() && inst.count > 1 ? inst[1] : Id{}; }
+  /// None if it has none.
+  Id initializer() const { return inst.count > 1 + is_untyped() ? inst[1 + is_untyped()] : Id{}; }
+};
+
+struct SpecOperation : DeclarationView<Op::SpecConstantOp> {
+  using DeclarationView::DeclarationView;
+  Op opcode() const { return inst.enumerant<Op>(0); }
+  std::span<Id> operands() const { return inst.args(1); }
+};
+
+// Annotations. Their nodes have no target operand; see annotations.h.
+
+struct DecorationNode
+    : DeclarationView<Op::Decorate, Op::DecorateId, Op::DecorateString, Op::MemberDecorate,
+                      Op::MemberDecorateString, Op::MemberDecorateIdEXT> {
+  using DeclarationView::DeclarationView;
+  bool is_on_member() const {
+    return inst.op == Op::MemberDecorate || inst.op == Op::MemberDecorateString ||
+           inst.op == Op::MemberDecorateIdEXT;
+  }
+  uint32_t& member() const {
+    assert(is_on_member());
+    return inst.operand(0).index;
+  }
+  spv::Decoration kind() const { return inst.enumerant<spv::Decoration>(is_on_member()); }
+  std::span<Id> parameters() const { return inst.args(1 + is_on_member()); }
+  /// The first parameter, if there is one.
+  std::optional<uint32_t> value() const {
+    return parameters().empty() ? std::nullopt : std::optional(parameters().front().index);
+  }
+  // LinkageAttributes.
+  std::string_view linkage_name() const { return inst.string(1); }
+  spv::LinkageType linkage_type() const { return inst.enumerant<spv::LinkageType>(inst.count - 1); }
+};
+
+struct NameNode : DeclarationView<Op::Name, Op::MemberName> {
+  using DeclarationView::DeclarationView;
+  bool is_on_member() const { return inst.op == Op::MemberName; }
+  uint32_t& member() const {
+    assert(is_on_member());
+    return inst.operand(0).index;
+  }
+  std::string_view text() const { return inst.string(is_on_member()); }
+};
+
+// The sections before the globals.
+
+struct CapabilityDecl : DeclarationView<Op::Capability> {
+  using DeclarationView::DeclarationView;
+  spv::Capability capability() const { return inst.enumerant<spv::Capability>(0); }
+};
+
+/// An instruction whose only operand is a string.
+struct StringDecl : DeclarationView<Op::Extension, Op::ExtInstImport, Op::String> {
+  using DeclarationView::DeclarationView;
+  std::string_view text() const { return inst.string(0); }
+};
+
+struct MemoryModelDecl : DeclarationView<Op::MemoryModel> {
+  using DeclarationView::DeclarationView;
+  spv::AddressingModel addressing() const { return inst.enumerant<spv::AddressingModel>(0); }
+  spv::MemoryModel model() const { return inst.enumerant<spv::MemoryModel>(1); }
+  void set_addressing(spv::AddressingModel model) const { inst.operand(0) = literal(model); }
+  void set_model(spv::MemoryModel model) const { inst.operand(1) = literal(model); }
+};
+
+struct EntryPoint : DeclarationView<Op::EntryPoint, Op::ConditionalEntryPointINTEL> {
+  using DeclarationView::DeclarationView;
+  /// A conditional entry point has its condition before all other operands.
+  bool is_conditional() const { return inst.op == Op::ConditionalEntryPointINTEL; }
+  spv::ExecutionModel stage() const {
+    return inst.enumerant<spv::ExecutionModel>(is_conditional());
+  }
+  Id& function() const { return inst.operand(1 + is_conditional()); }
+  std::string_view name() const { return inst.string(2 + is_conditional()); }
+  /// The Interface instruction, whose operands are the variables that the entry point lists.
+  Id interface() const { return inst.link(); }
+};
+
+struct ExecutionModeDecl : DeclarationView<Op::ExecutionMode, Op::ExecutionModeId> {
+  using DeclarationView::DeclarationView;
+  Id& function() const { return inst.operand(0); }
+  spv::ExecutionMode mode() const { return inst.enumerant<spv::ExecutionMode>(1); }
+  /// Literals, or ids in an OpExecutionModeId.
+  std::span<Id> parameters() const { return inst.args(2); }
+};
+
+}  // namespace whittle::spirv
