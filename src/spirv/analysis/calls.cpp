@@ -1,20 +1,76 @@
 #include "spirv/analysis/calls.h"
 
+#include "spirv/ir/annotations.h"
+#include "spirv/ir/debug_info.h"
+#include "spirv/ir/declaration_views.h"
 #include "spirv/ir/traversal.h"
 
 namespace whittle::spirv {
 
-std::vector<Id> call_tree(const Module& module, Operands roots) {
-  IdSet is_found;
-  std::vector<Id> found;
-  const auto add = [&](Id id) {
-    if (module.op(id) == Op::Function && is_found.insert(id.index).second) found.push_back(id);
-  };
-  for (Id root : roots) add(root);
-  for (size_t next = 0; next < found.size();) {
-    for (Id id : module.list(module.function(found[next++]).body)) module[id].for_each_id(add);
+CallGraph::CallGraph(const Module& module, Operands roots)
+    : module_(module), nodes_(module.functions.size(), Node{}) {
+  for (Id root : roots) {
+    if (module.op(root) == Op::Function) add_root(root);
   }
-  return found;
+}
+
+CallGraph::CallGraph(const Module& module, Roots roots) : CallGraph(module, Operands{}) {
+  for (Section section :
+       {Section::EntryPoints, Section::ExecutionModes, Section::Globals, Section::Trailer}) {
+    for (Id id : module.list(section)) {
+      if (describes_source(module, module[id])) continue;
+      module[id].for_each_id([&](Id operand) {
+        if (module.op(operand) == Op::Function) add_root(operand);
+      });
+    }
+  }
+  for (const Function& function : module.functions) {
+    if (roots == Roots::All || has_trait(module, module[function.id], kLinkage)) {
+      add_root(function.id);
+    }
+  }
+}
+
+void CallGraph::add_root(Id id) {
+  struct Visit {
+    Id function;
+    Id at;
+  };
+  SmallVector<Visit, 8> stack;
+  const auto enter = [&](Id function) -> Node& {
+    Node& node = nodes_[index_of(function)];
+    if (std::exchange(node.is_reached, true)) {
+      node.is_recursive |= !node.is_finished;
+    } else {
+      stack.push_back({function, module_.function(function).body});
+    }
+    return node;
+  };
+  enter(id).is_root = true;
+  while (!stack.empty()) {
+    Id at = module_.next(stack.back().at);
+    while (module_.op(at) != Op::ListHead && effect(module_.op(at)) != Effect::Barrier) {
+      at = module_.next(at);
+    }
+    stack.back().at = at;
+    const Inst& inst = module_[at];
+    if (inst.op == Op::ListHead) {
+      order_.push_back(stack.back().function);
+      nodes_[index_of(order_.back())].is_finished = true;
+      stack.pop_back();
+    } else if (inst.op == Op::FunctionCall) {
+      ++enter(inst.callee()).calls;
+    } else {
+      inst.for_each_id([&](Id operand) {
+        if (module_.op(operand) == Op::Function) enter(operand).is_root = true;
+      });
+    }
+  }
+}
+
+std::vector<Id> call_tree(const Module& module, Operands roots) {
+  const CallGraph graph(module, roots);
+  return {graph.callees_first().begin(), graph.callees_first().end()};
 }
 
 IdSet globals_used_by(const Module& module, const Inst& entry) {
@@ -32,9 +88,7 @@ IdSet globals_used_by(const Module& module, const Inst& entry) {
   return used;
 }
 
-spv::ExecutionModel stage_of(const Inst& entry) {
-  return entry.enumerant<spv::ExecutionModel>(entry.op == Op::EntryPoint ? 0 : 1);
-}
+spv::ExecutionModel stage_of(const Inst& entry) { return EntryPoint(entry).stage(); }
 
 std::optional<spv::ExecutionModel> only_stage(const Module& module) {
   std::optional<spv::ExecutionModel> stage;

@@ -10,7 +10,45 @@
 
 namespace whittle::spirv {
 
-/// `roots` and all functions that they name, directly or not.
+/// The functions that some roots reach. Only instructions with the Barrier effect can name a
+/// function, so the search skips all others. It holds until the list of functions changes.
+class CallGraph {
+ public:
+  struct Node {
+    uint32_t calls = 0;  ///< In the functions that are reached.
+    bool is_reached = false;
+    /// It is needed whatever becomes of its calls: it is a root, or something takes its address.
+    bool is_root = false;
+    /// Set for at least one function on each cycle of calls.
+    bool is_recursive = false;
+    bool is_finished = false;
+  };
+
+  enum class Roots : uint8_t {
+    Needed,  ///< The functions with linkage, and those that an entry point, mode or global names.
+    All,
+  };
+
+  CallGraph(const Module& module, Roots roots);
+  /// Ignores the ids that are no functions.
+  CallGraph(const Module& module, Operands roots);
+
+  const Node& operator[](Id function) const { return nodes_[index_of(function)]; }
+  /// The functions that are reached, each after those that it calls unless they form a cycle.
+  std::span<const Id> callees_first() const { return {order_.data(), order_.size()}; }
+
+ private:
+  size_t index_of(Id function) const {
+    return &module_.function(function) - module_.functions.data();
+  }
+  void add_root(Id id);
+
+  const Module& module_;
+  SmallVector<Node, 8> nodes_;
+  SmallVector<Id, 8> order_;
+};
+
+/// `roots` and all functions that they reach, callees first.
 std::vector<Id> call_tree(const Module& module, Operands roots);
 
 /// Ids by their index.

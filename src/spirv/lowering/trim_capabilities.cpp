@@ -2,6 +2,7 @@
 
 #include <set>
 #include "spirv/analysis/calls.h"
+#include "spirv/ir/declaration_views.h"
 #include "spirv/ir/declarations.h"
 #include "spirv/ir/traversal.h"
 
@@ -210,7 +211,7 @@ class Needs {
     if (opcode.starts_with("Group")) return need({Groups});
     if (opcode.starts_with("Image")) return visit_image_operation(inst);
     if (opcode.starts_with("GlslInterpolateAt")) return need({InterpolationFunction});
-    if (has_interface(inst.op)) {
+    if (EntryPoint::matches(inst.op)) {
       const spv::ExecutionModel stage = stage_of(inst);
       if (stage == spv::ExecutionModel::Geometry) need({Geometry});
       if (stage >= spv::ExecutionModel::RayGenerationKHR &&
