@@ -15,7 +15,8 @@ void Blocks::add_label(Id label) {
   if (is_open_) decoder_.fail("the block before has no terminator");
   is_open_ = true;
   blocks_.push_back({.label = module_.append(body_, label)});
-  module_[label].scratch = current_serial_ = first_serial_ + size() - 1;
+  current_serial_ = first_serial_ + size() - 1;
+  module_[label].set(slot::kBlockSerial, current_serial_);
 }
 
 void Blocks::add(Id id) {
@@ -45,19 +46,19 @@ void Blocks::add(Id id) {
     block.terminator = id;
     is_open_ = false;
   }
-  inst.scratch = current_serial_;
+  inst.set(slot::kBlockSerial, current_serial_);
   module_.append(body_, id);
 }
 
 void Blocks::use_from_other_block(Id value, const Id* operands) {
-  if (module_[value].scratch < first_serial_) {
+  if (serial_of(value) < first_serial_) {
     decoder_.fail(decoder_.spell(value) + " belongs to another function");
   }
   uses_.push_back({value, size() - 1, operands});
 }
 
 core::Node Blocks::target(Id label, const Inst& user) const {
-  if (module_.op(label) != Op::Label || module_[label].scratch < first_serial_) {
+  if (module_.op(label) != Op::Label || serial_of(label) < first_serial_) {
     decoder_.fail_at(user.operands, decoder_.spell(label) + " is no block of this function");
   }
   if (node_of(label) == core::Graph::kEntry && user.op != Op::Phi) {
@@ -68,8 +69,7 @@ core::Node Blocks::target(Id label, const Inst& user) const {
 
 void Blocks::finish() {
   if (is_open_) decoder_.fail("the last block has no terminator");
-  const Inst& first_terminator = module_[blocks_[0].terminator];
-  if (size() == 1 && first_label_operand(first_terminator) == first_terminator.count) return;
+  if (size() == 1 && terminator(core::Graph::kEntry).targets().empty()) return;
 
   graph_.reset(size());
   for (core::Node node = 0; node < size(); ++node) {
@@ -86,11 +86,19 @@ void Blocks::finish() {
   for (const Use& use : uses_) check_dominance(use);
   listed_by_.assign(size(), {});
   for (core::Node node = 0; node < size(); ++node) {
-    for (Id id = module_.next(blocks_[node].label); module_.op(id) == Op::Phi;
-         id = module_.next(id)) {
-      check_phi(id, node);
-    }
+    for (Id phi : phis(module_, blocks_[node].label)) check_phi(phi, node);
   }
+}
+
+bool Blocks::has_several_ways_in(core::Node block) const {
+  if (graph_.predecessors(block).size() < 2) return false;
+  core::Node first = core::kNone;
+  for (core::Node from : graph_.predecessors(block)) {
+    // This also passes over unreachable blocks, which everything dominates.
+    if (dominators_.dominates(block, from) || from == first) continue;
+    if (std::exchange(first, from) != core::kNone) return true;
+  }
+  return false;
 }
 
 void Blocks::check_dominance(const Use& use) const {
@@ -113,7 +121,7 @@ void Blocks::check_phi(Id id, core::Node node) {
       fail(decoder_.spell(value) + " has another type than the phi");
     }
     if (module_[value].is_global) continue;
-    if (module_[value].scratch < first_serial_) {
+    if (serial_of(value) < first_serial_) {
       fail(decoder_.spell(value) + " belongs to another function");
     }
     check_dominance({value, parent, phi.operands});

@@ -1,12 +1,13 @@
 #pragma once
 
 #include "core/dominators.h"
+#include "spirv/binary/branches.h"
 #include "spirv/binary/decoder.h"
 
 namespace whittle::spirv {
 
 /// Collects a function's blocks as they are read, and checks its branches, phis and dominance.
-/// The body that it leaves is in graph form.
+/// The body that it leaves is still SPIR-V's own blocks.
 class Blocks {
  public:
   struct Block {
@@ -25,13 +26,13 @@ class Blocks {
     if (!is_open_ || blocks_.back().merge) [[unlikely]] {
       return add(id);
     }
-    module_[id].scratch = current_serial_;
+    module_[id].set(slot::kBlockSerial, current_serial_);
     module_.append(body_, id);
   }
   /// A parameter or variable, which all blocks may use.
-  void add_declaration(Id id) { module_[id].scratch = first_serial_; }
+  void add_declaration(Id id) { module_[id].set(slot::kBlockSerial, first_serial_); }
   void use(Id value, const Id* operands) {
-    const uint32_t serial = module_[value].scratch;
+    const uint32_t serial = serial_of(value);
     if (serial != current_serial_ && serial != first_serial_) use_from_other_block(value, operands);
   }
   void finish();
@@ -40,8 +41,9 @@ class Blocks {
   bool in_entry() const { return blocks_.size() == 1 && is_open_; }
   uint32_t size() const { return static_cast<uint32_t>(blocks_.size()); }
   const Block& operator[](core::Node node) const { return blocks_[node]; }
+  Terminator terminator(core::Node node) const { return Terminator(module_[blocks_[node].terminator]); }
   /// The block that holds an instruction or label.
-  core::Node node_of(Id id) const { return module_[id].scratch - first_serial_; }
+  core::Node node_of(Id id) const { return serial_of(id) - first_serial_; }
 
   /// Whether `holds(Id)` for some value that is used outside its own block, other than by a phi.
   template <typename Predicate>
@@ -52,6 +54,8 @@ class Blocks {
   // Valid after `finish`, for a function of several blocks.
   const core::Graph& graph() const { return graph_; }
   const core::Dominators& dominators() const { return dominators_; }
+  /// Whether two reachable blocks lead there, other than by back edges.
+  bool has_several_ways_in(core::Node block) const;
 
  private:
   struct Use {
@@ -60,6 +64,7 @@ class Blocks {
     const Id* operands;
   };
 
+  uint32_t serial_of(Id id) const { return module_[id].get(slot::kBlockSerial); }
   void use_from_other_block(Id value, const Id* operands);
   core::Node target(Id label, const Inst& user) const;
   void check_dominance(const Use& use) const;

@@ -7,6 +7,7 @@
 #include "spirv/binary/workarounds.h"
 #include "spirv/ir/constants.h"
 #include "spirv/ir/regions.h"
+#include "spirv/ir/traversal.h"
 
 namespace whittle::spirv {
 namespace {
@@ -98,6 +99,12 @@ class Preparer {
 }  // namespace
 
 void prepare_for_writing(Module& module) {
+  // The other rules are for structured blocks, and for translators that read only shaders.
+  if (module.is_kernel) {
+    return for_each_in_bodies(module, [&](Id id, const Inst& inst) {
+      if (forbids_some_constants(inst.op)) hide_forbidden_constants(module, id);
+    });
+  }
   prepare_buffer_references(module);
   Positions positions(module);
   for (Function& function : module.functions) Preparer(module, function, positions).run();

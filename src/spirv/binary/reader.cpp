@@ -315,6 +315,7 @@ class Reader {
   void begin_function(const Inst& inst, Id result) {
     use_globals(inst, /*may_be_early=*/false);
     check_types(inst);
+    if (module_.functions.empty()) module_.is_kernel = !module_.declares(spv::Capability::Shader);
     function_ = &module_.add_function(define(inst, result));
     parameter_count_ = 0;
     in_trailer_ = true;

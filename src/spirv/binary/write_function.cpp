@@ -2,8 +2,26 @@
 
 #include <optional>
 
+#include "spirv/binary/write_kernel.h"
 #include "spirv/ir/constants.h"
-#include "spirv/ir/regions.h"
+#include "spirv/ir/views.h"
+
+// A shader's function is written in one pass. A block is opened only once something must stand in
+// it. Until then the branch that leads there has a hole for its target, which an exit or a loop
+// header fills directly where SPIR-V's rules allow:
+//
+//   Loop                                    H: loop merge M, continue C
+//     If c  Exit 1  Else  Exit 4  End 1        if c then I else M
+//     If d  A; Exit 2  Else  Exit 2         I: merge J; if d then A else J
+//     End 2                                 A: goto J
+//     B; Exit 3                             J: B; goto C
+//   Continuing 3  C; Latch                  C: goto H
+//   End 4  M                                M:
+//
+// The first If is a guard, which needs no merge: it ends the header, and leaves a hole that I
+// fills. The empty Else of the second gets no block, since its exit fills the hole with J. The
+// loop's merge instruction and its phis are written before C is known, and are patched at the
+// Latch. A Scope becomes a switch that has only a default.
 
 namespace whittle::spirv {
 namespace {
@@ -23,6 +41,8 @@ class FunctionWriter {
       for (Id variable : module_.list(function.variables)) write_declaration(variable);
       if (function.is_graph) {
         write_graph(first, function.body);
+      } else if (module_.is_kernel) {
+        write_kernel_body(module_, out_, function, block_);
       } else {
         for (Id id = first; id != function.body;) id = module_.next(write_item(id));
       }
@@ -227,12 +247,14 @@ class FunctionWriter {
   }
 
   /// Returns the place of the condition.
-  size_t write_conditional_branch(const Inst& opener) {
+  size_t write_conditional_branch(const IfRegion& opener) {
+    constexpr size_t kConditionAndTargets = 3;
     const size_t at = out_.size() + 1;
-    uint32_t* words = out_.begin(Op::BranchConditional, 1 + opener.count);
-    words[0] = out_.number(opener.condition());
-    for (uint32_t weight = 2; weight < opener.count; ++weight)
-      words[weight + 1] = opener.word(weight);
+    uint32_t* words =
+        out_.begin(Op::BranchConditional, kConditionAndTargets + opener.weights().size());
+    *words = out_.number(opener.condition());
+    words += kConditionAndTargets;
+    for (Id weight : opener.weights()) *words++ = weight.index;
     return at;
   }
 
@@ -240,7 +262,7 @@ class FunctionWriter {
     const Inst& inst = module_[id];
     if (const std::optional<Guard> guard = as_guard(module_, id); guard && inst.control() == 0) {
       before_branch(inst);
-      const size_t at = write_conditional_branch(inst);
+      const size_t at = write_conditional_branch({module_, id});
       out_[at + (guard->exits_when ? 1 : 2)] = target_of(guard->label);
       edges_of(guard->label).push_back({block_});
       hole_ = Hole{block_, at + (guard->exits_when ? 2 : 1), Op::Exit};
@@ -249,7 +271,7 @@ class FunctionWriter {
     before_own_terminator(inst);
     Region& region = open_region(id);
     out_.write(Op::SelectionMerge, {region.end, inst.control()});
-    region.operands = write_conditional_branch(inst);
+    region.operands = write_conditional_branch({module_, id});
     hole_ = Hole{block_, region.operands + 1, Op::If};
     return id;
   }
@@ -260,17 +282,13 @@ class FunctionWriter {
     before_own_terminator(module_[id]);
     out_.write(Op::SelectionMerge, {open_region(id).end, 0});
     const uint32_t zero = out_.number(find_uint(module_, 0));
-    if (module_[id].count == 0) {
+    if (const std::span<const Id> literals = module_[id].args(); literals.empty()) {
       out_.write(Op::Switch, {zero, 0});
       hole_ = Hole{block_, out_.size() - 1, Op::Scope};
     } else {
-      out_.write(Op::Switch, {zero, 0, module_[id].word(0), 0});
+      out_.write(Op::Switch, {zero, 0, literals.front().index, 0});
       hole_ = Hole{block_, out_.size() - 3, Op::Scope, /*count=*/2, /*stride=*/2};
     }
-  }
-
-  uint32_t selector_words(const Inst& cases) const {
-    return module_[module_.type_of(cases.condition())].word(0) > 32 ? 2 : 1;
   }
 
   void write_switch(Id id) {
@@ -284,14 +302,14 @@ class FunctionWriter {
     }
     region.operands = out_.size() + 1;
     region.cursor = region.operands + 2;
-    const size_t targets = literal_words / selector_words(inst);
+    const size_t targets = literal_words / CasesRegion(module_, id).words_per_literal();
     *out_.begin(Op::Switch, 2 + literal_words + targets) = out_.number(inst.condition());
   }
 
   Id start_case(Id id) {
     const Inst& inst = module_[id];
     Region& region = regions_.back();
-    const uint32_t words = selector_words(module_[region.opener]);
+    const uint32_t words = CasesRegion(module_, region.opener).words_per_literal();
     hole_ = inst.is_default ? Hole{region.header, region.operands + 1, Op::Cases}
                             : Hole{region.header, region.cursor + words, Op::Cases,
                                    inst.count / words, words + 1};
@@ -317,7 +335,7 @@ class FunctionWriter {
     open_block(header);
     open_region(id).cursor = out_.size();
     in_loop_header_ = true;
-    const bool repeats = module_.op(module_.prev(module_[id].link())) == Op::Latch;
+    const bool repeats = LoopRegion(module_, id).has_latch();
     return write_phis(id, {{from}, {/*set at the latch*/ 0, !repeats}});
   }
 
@@ -359,8 +377,8 @@ class FunctionWriter {
   void write_latch(const Inst& latch) {
     before_branch(latch);
     Region& loop = regions_.back();
-    if (latch.op == Op::Latch && latch.count > 0) {
-      const bool repeats = latch.repeats_when();
+    if (latch.op == Op::Latch && Latch(latch).is_conditional()) {
+      const bool repeats = Latch(latch).repeats_when();
       out_.write(Op::BranchConditional,
                  {out_.number(latch.condition()), repeats ? loop.header : loop.end,
                   repeats ? loop.end : loop.header});

@@ -14,28 +14,36 @@ bool must_recompute(const Module& module, const Inst& inst) {
   return holds_handles(storage_class(module, module.type_of(inst.pointer())));
 }
 
-/// An instruction's `scratch` is its position, and its `cache` the innermost of the regions around
-/// it.
 class EscapeDemoter {
  public:
   EscapeDemoter(Module& module, Function& function, std::span<const Id> regions, Id before,
                 Id after)
-      : module_(module), function_(function), regions_(regions), before_(before), after_(after) {}
+      : module_(module),
+        function_(function),
+        before_(before),
+        after_(after),
+        regions_(module),
+        places_(module) {
+    for (Id region : regions) regions_.insert(region);
+  }
 
   void run() {
-    number();
+    note_places();
     // A phi uses its operands on the edges, which is where its temporary's stores go.
     IdList labels;
     Id label;
     for (Id id : module_.between(before_, after_)) {
       const Inst& inst = module_[id];
       if (is_marker(inst.op)) label = id;
+      if (inst.op == Op::Exit && module_.is_kernel && escapes(id, inst.link()) &&
+          has_phis(module_, inst.link())) {
+        labels.push_back(inst.link());
+      }
       if (inst.op != Op::Phi || (!labels.empty() && labels.back() == label)) continue;
-      if (std::ranges::any_of(inst.args(), [&](Id value) { return escapes(value, inst.scratch); }))
-        labels.push_back(label);
+      if (inst.any_id([&](Id value) { return escapes(value, id); })) labels.push_back(label);
     }
     demote_phis(module_, function_, Operands(labels), before_, after_);
-    if (!labels.empty()) number();
+    if (!labels.empty()) note_places();
 
     for (Id id : module_.between(before_, after_)) {
       if (module_.op(id) == Op::DebugInst) {
@@ -47,44 +55,48 @@ class EscapeDemoter {
   }
 
  private:
-  void number() {
-    members_.assign(1, Id{});
-    for (Id id : module_.between(before_, after_)) module_[id].cache = 0;
-    for (Id region : regions_) module_[region].cache = 1;
+  struct Place {
+    uint32_t position = 0;
+    Id region;  ///< The innermost of `regions_` around it.
+    Id temporary;
+  };
+
+  void note_places() {
+    places_.clear();
     IdList open{Id{}};
+    uint32_t position = 0;
     for (Id id : module_.between(before_, after_)) {
       Inst& inst = module_[id];
       module_.resolve_operands(inst);
-      inst.scratch = static_cast<uint32_t>(members_.size());
-      members_.push_back(id);
-      if (is_opener(inst.op) && inst.cache != 0) open.push_back(id);
+      if (is_opener(inst.op) && regions_.contains(id)) open.push_back(id);
       if (inst.op == Op::End && inst.link() == open.back()) open.pop_back();
-      inst.cache = open.back().index;
+      places_[id] = {++position, open.back()};
     }
-    temporaries_.assign(members_.size(), Id{});
   }
 
-  bool escapes(Id value, uint32_t use_position) const {
-    const Inst& inst = module_[value];
-    if (inst.scratch >= members_.size() || members_[inst.scratch] != value || inst.cache == 0)
-      return false;
-    const Inst& opener = module_[Id{inst.cache}];
-    return use_position < opener.scratch || use_position > module_[opener.link()].scratch;
+  /// Whether `user` lies outside the region around `value`.
+  bool escapes(Id value, Id user) const {
+    const Id region = places_.get(value).region;
+    if (!region) return false;
+    const uint32_t position = places_.get(user).position;
+    return position < places_.get(region).position ||
+           position > places_.get(module_[region].link()).position;
   }
 
   void drop_if_stale(Id id) {
-    if (module_[id].any_id([&](Id value) { return escapes(value, module_[id].scratch); }))
+    if (module_[id].any_id([&](Id value) { return escapes(value, id); }))
       forget_described_value(module_, id);
   }
 
   void reload_operands(Id user) {
-    const uint32_t position = module_[user].scratch;
+    // The stores that this step adds stand right after their values.
+    if (!places_.contains(user)) return;
     IdList pending{user};
     while (!pending.empty()) {
       const Id id = pending.back();
       pending.pop_back();
       module_[id].for_each_id([&](Id& operand) {
-        if (!escapes(operand, position)) return;
+        if (!escapes(operand, user)) return;
         if (must_recompute(module_, module_[operand])) {
           operand = module_.insert_before(id, module_.clone(operand));
           pending.push_back(operand);
@@ -97,7 +109,7 @@ class EscapeDemoter {
   }
 
   Id temporary_for(Id value) {
-    Id& variable = temporaries_[module_[value].scratch];
+    Id& variable = places_[value].temporary;
     if (variable) return variable;
     variable = create_temporary(module_, function_, module_.type_of(value));
     const Id last = module_.op(value) == Op::Phi ? last_phi(module_, value) : value;
@@ -107,11 +119,10 @@ class EscapeDemoter {
 
   Module& module_;
   Function& function_;
-  std::span<const Id> regions_;
   Id before_;
   Id after_;
-  std::vector<Id> members_;
-  std::vector<Id> temporaries_;
+  SparseSet regions_;
+  SideTable<Place> places_;
 };
 
 }  // namespace
@@ -121,42 +132,36 @@ void demote_escaping_values(Module& module, Function& function, std::span<const 
   EscapeDemoter(module, function, regions, before, after).run();
 }
 
-bool is_tied_to_its_place(const Module& module, const Inst& value) {
+bool can_demote(const Module& module, const Inst& value) {
   if (value.is_global ||
       (value.op != Op::Load && value.op != Op::CopyObject && value.op != Op::FunctionCall)) {
-    return false;
+    return true;
   }
   const Shape type = shape(module, value.type);
-  return !type.is_data && !is_pointer(module, value.type) &&
-         (type.is_storage_only || !must_recompute(module, value));
+  return type.is_data || is_pointer(module, value.type) ||
+         (!type.is_storage_only && must_recompute(module, value));
 }
 
 bool can_demote_escaping_values(const Module& module, const Function& function) {
-  // The `cache` of a tied value is the region around it, and that of an opener whether it is open.
-  const auto is_tied = [&](const Inst& inst) { return is_tied_to_its_place(module, inst); };
+  // The innermost region around each value that cannot be demoted.
+  SideTable<Id> regions(module);
+  SparseSet closed(module);
+  const auto escapes = [&](Id value) { return closed.contains(regions.get(value)); };
   IdList open{Id{}};
-  bool has_tied_values = false;
-  bool escapes = false;
   for (Id id : module.list(function.body)) {
-    Inst& inst = module[id];
-    if (has_tied_values && inst.op != Op::Phi && inst.op != Op::DebugInst) {
-      inst.for_each_id([&](Id operand) {
-        const Inst& value = module[operand];
-        escapes |= is_tied(value) && value.cache != 0 && module[Id{value.cache}].cache == 0;
-      });
-    }
+    const Inst& inst = module[id];
+    if (!regions.empty() && inst.op != Op::Phi && inst.op != Op::DebugInst && inst.any_id(escapes))
+      return false;
     if (is_opener(inst.op) && inst.op != Op::If) {
-      inst.cache = 1;
       open.push_back(id);
     } else if (inst.op == Op::End && inst.link() == open.back()) {
-      module[inst.link()].cache = 0;
+      if (!regions.empty()) closed.insert(inst.link());
       open.pop_back();
-    } else if (is_tied(inst)) {
-      inst.cache = open.back().index;
-      has_tied_values |= inst.cache != 0;
+    } else if (open.back() && !can_demote(module, inst)) {
+      regions[id] = open.back();
     }
   }
-  return !escapes;
+  return true;
 }
 
 }  // namespace whittle::spirv

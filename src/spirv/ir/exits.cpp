@@ -14,7 +14,6 @@ struct EarlyLeftArm {
   IdList exits;  ///< All that lead from the arm to that label.
 };
 
-/// An opener's `scratch` is its depth.
 std::vector<EarlyLeftArm> arms_with_early_exits(const Module& module, const Function& function) {
   struct OpenArm {
     Id start;
@@ -23,20 +22,22 @@ std::vector<EarlyLeftArm> arms_with_early_exits(const Module& module, const Func
   };
   std::vector<OpenArm> open;
   std::vector<EarlyLeftArm> arms;
+  SideTable<uint32_t> depths(module);
   for (Id id : module.list(function.body)) {
-    Inst& inst = module[id];
+    const Inst& inst = module[id];
     if (is_opener(inst.op)) {
-      inst.scratch = static_cast<uint32_t>(open.size());
+      depths[id] = static_cast<uint32_t>(open.size());
       open.push_back({id});
     } else if (is_marker(inst.op)) {
       OpenArm arm = std::exchange(open.back(), OpenArm{id});
       if (arm.is_left_early) arms.push_back({arm.start, id, std::move(arm.exits)});
       if (inst.op == Op::End) open.pop_back();
     } else if (inst.op == Op::Exit) {
-      const Inst& owner = module[module[inst.link()].link()];
-      if (owner.op != Op::If && module.op(inst.link()) != Op::Case) continue;
-      open[owner.scratch].exits.push_back(id);
-      open[owner.scratch].is_left_early |= owner.scratch + 1 != open.size();
+      const Id owner = module[inst.link()].link();
+      if (module.op(owner) != Op::If && module.op(inst.link()) != Op::Case) continue;
+      OpenArm& arm = open[depths[owner]];
+      arm.exits.push_back(id);
+      arm.is_left_early |= &arm != &open.back();
     }
   }
   return arms;
@@ -46,13 +47,13 @@ std::vector<EarlyLeftArm> arms_with_early_exits(const Module& module, const Func
 void enclose_arms_with_early_exits(Module& module, Function& function) {
   const std::vector<EarlyLeftArm> arms = arms_with_early_exits(module, function);
   IdList labels;
-  for (const EarlyLeftArm& arm : arms) labels.push_back(module[arm.exits[0]].link());
+  for (const EarlyLeftArm& arm : arms) labels.push_back(module[arm.exits.front()].link());
   demote_phis(module, function, Operands(labels), function.body, function.body);
   for (const EarlyLeftArm& arm : arms) {
     const Id scope = create_region(module, Op::Scope);
     module.insert_after(last_phi(module, arm.start), scope);
     const Id end = module.insert_before(arm.finish, module[scope].link());
-    module.emit_before(arm.finish, Op::Exit, module[arm.exits[0]].link());
+    module.emit_before(arm.finish, Op::Exit, module[arm.exits.front()].link());
     for (Id exit : arm.exits) module[exit].link() = end;
   }
 }
@@ -65,16 +66,21 @@ struct Hop {
   Id goal;
 };
 
+/// Of a region that an exit can leave in one step: a loop, a switch or a scope.
+struct Breakable {
+  Id next_stop;  ///< Where an exit from just outside it can go.
+  Id last_goal;  ///< The last one for which it was crossed.
+};
+
 /// Adds the hop from an exit, and those that follow it unless they are there already. All exits to
-/// one goal must come in a row. A breakable region's `scratch` is where an exit from just outside
-/// it can go next, and its `cache` the last goal for which it was crossed.
-void add_hops(const Module& module, const Hop& first, std::vector<Hop>& hops) {
+/// one goal must come in a row.
+void add_hops(SideTable<Breakable>& breakables, const Hop& first, std::vector<Hop>& hops) {
   hops.push_back(first);
   const Id goal = first.goal;
   for (Id region = first.stop;
-       region != goal && std::exchange(module[region].cache, goal.index) != goal.index;
-       region = Id{module[region].scratch}) {
-    hops.push_back({region, Id{module[region].scratch}, goal});
+       region != goal && std::exchange(breakables[region].last_goal, goal) != goal;
+       region = hops.back().stop) {
+    hops.push_back({region, breakables[region].next_stop, goal});
   }
 }
 
@@ -109,22 +115,22 @@ void emit_hops(Module& module, Function& function, std::span<const Hop> hops, Id
 }
 
 /// The first hops of the exits that reach the End of a switch or scope only across another, sorted
-/// by their goals. Prepares the regions for `add_hops`.
-std::vector<Hop> crossing_exits(const Module& module, const Function& function) {
-  IdList breakables{Id{}};
+/// by their goals.
+std::vector<Hop> crossing_exits(const Module& module, const Function& function,
+                                SideTable<Breakable>& breakables) {
+  IdList open{Id{}};
   std::vector<Hop> hops;
   for (Id id : module.list(function.body)) {
-    Inst& inst = module[id];
+    const Inst& inst = module[id];
     if (is_opener(inst.op) && inst.op != Op::If) {
-      inst.scratch = breakables.back().index;
-      inst.cache = 0;
-      breakables.push_back(id);
+      breakables[id].next_stop = open.back();
+      open.push_back(id);
     } else if (inst.op == Op::End && module.op(inst.link()) != Op::If) {
-      breakables.pop_back();
+      open.pop_back();
     } else if (inst.op == Op::Exit) {
       const Id owner = module[inst.link()].link();
       const bool is_break = module.op(owner) == Op::Scope || module.op(owner) == Op::Cases;
-      if (is_break && owner != breakables.back()) hops.push_back({id, breakables.back(), owner});
+      if (is_break && owner != open.back()) hops.push_back({id, open.back(), owner});
     }
   }
   std::ranges::stable_sort(hops, {}, [](const Hop& hop) { return hop.goal.index; });
@@ -134,21 +140,22 @@ std::vector<Hop> crossing_exits(const Module& module, const Function& function) 
 }  // namespace
 
 void flag_crossing_exits(Module& module, Function& function, Id scope, Id outermost) {
+  if (module.is_kernel) return;
   // An exit goes straight to the End of the innermost loop, if there is one.
   const Id end = module[scope].link();
   IdList next_stops{scope};
+  SideTable<Breakable> breakables(module);
   std::vector<Hop> hops;
   for (Id id : module.between(scope, end)) {
-    Inst& inst = module[id];
+    const Inst& inst = module[id];
     if (is_opener(inst.op) && inst.op != Op::If) {
-      inst.scratch = next_stops.back().index;
-      inst.cache = 0;
+      breakables[id].next_stop = next_stops.back();
       next_stops.push_back(
           inst.op != Op::Loop && module.op(next_stops.back()) == Op::Loop ? next_stops.back() : id);
     } else if (inst.op == Op::End && module.op(inst.link()) != Op::If) {
       next_stops.pop_back();
     } else if (inst.op == Op::Exit && inst.link() == end && next_stops.back() != scope) {
-      add_hops(module, {id, next_stops.back(), scope}, hops);
+      add_hops(breakables, {id, next_stops.back(), scope}, hops);
     }
   }
   if (!hops.empty()) emit_hops(module, function, hops, {}, outermost, module[outermost].link());
@@ -158,9 +165,10 @@ void make_exits_writable(Module& module, Function& function) {
   enclose_arms_with_early_exits(module, function);
   IdList goals;
   std::vector<Hop> hops;
-  for (const Hop& first : crossing_exits(module, function)) {
+  SideTable<Breakable> breakables(module);
+  for (const Hop& first : crossing_exits(module, function, breakables)) {
     goals.push_back(first.goal);
-    add_hops(module, first, hops);
+    add_hops(breakables, first, hops);
   }
   if (!hops.empty()) emit_hops(module, function, hops, goals, function.body, function.body);
 }

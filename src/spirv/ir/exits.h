@@ -9,7 +9,7 @@ namespace whittle::spirv {
 
 /// Makes exits that cross a loop, switch or scope on the way to the End of `scope` set a flag and
 /// leave step by step. The End must have no phis, and no value may escape from `outermost`, which
-/// is `scope` or a region around it.
+/// is `scope` or a region around it. A kernel needs none of this, and is left as it is.
 void flag_crossing_exits(Module& module, Function& function, Id scope, Id outermost);
 
 /// Does all that it takes for each exit of the function, provided that none leaves a loop but for

@@ -17,7 +17,9 @@
 //
 // Every exit can be written in SPIR-V as it stands: an exit to an If's End or to a Case ends an arm
 // of that very region, no exit leaves a Loop but for the loop's own labels, and only exits to a
-// loop's labels leave a Cases or Scope on their way.
+// loop's labels leave a Cases or Scope on their way. A kernel (`Module::is_kernel`) is written
+// without structure, so there only the first of these rules holds: an exit may cross any regions on
+// its way to a loop's labels, or to the End of a Cases or Scope.
 //
 // Definitions dominate uses, but nesting is not dominance: a value made in a loop may be used after
 // it. A function that is not structured keeps SPIR-V's own labels, branches and phis instead; see

@@ -70,6 +70,7 @@ Module::Module(const Module& other)
       generator(other.generator),
       functions(other.functions),
       glsl_import(other.glsl_import),
+      is_kernel(other.is_kernel),
       has_volatile_memory(other.has_volatile_memory),
       has_relaxed_types(other.has_relaxed_types),
       traits_seen(other.traits_seen),

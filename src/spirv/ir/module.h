@@ -211,6 +211,8 @@ class Module {
   std::vector<Function> functions;
   /// The import that Glsl opcodes are written with.
   Id glsl_import;
+  /// It was read without the Shader capability, so its control flow needs no structure; see inst.h.
+  bool is_kernel = false;
   /// Some declaration is Volatile or Coherent, so an access of unknown origin may be too.
   bool has_volatile_memory = false;
   /// It was read with ReadOptions::relaxed_types.

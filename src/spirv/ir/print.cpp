@@ -5,6 +5,7 @@
 #include "spirv/ir/annotations.h"
 #include "spirv/ir/constants.h"
 #include "spirv/ir/debug_info.h"
+#include "spirv/ir/declaration_views.h"
 
 namespace whittle::spirv {
 namespace {
@@ -50,7 +51,7 @@ class Printer {
       case Op::TypeFloat:
       case Op::TypeVector:
       case Op::TypeMatrix: return true;
-      case Op::TypePointer: return !is_pointer(module_, inst[1]);
+      case Op::TypePointer: return !is_pointer(module_, PointerType(inst).pointee());
       default: return false;
     }
   }
@@ -72,10 +73,17 @@ class Printer {
     switch (inst.op) {
       case Op::TypeVoid: return "void";
       case Op::TypeBool: return "bool";
-      case Op::TypeInt: return (inst.word(1) != 0 ? "i" : "u") + std::to_string(inst.word(0));
-      case Op::TypeFloat: return "f" + std::to_string(inst.word(0));
-      case Op::TypePointer: return "*" + value(inst[1]);
-      default: return value(inst[0]) + "x" + std::to_string(inst.word(1));
+      case Op::TypeInt:
+      case Op::TypeFloat: {
+        const NumberType scalar(inst);
+        const char* kind = inst.op == Op::TypeFloat ? "f" : scalar.is_signed() ? "i" : "u";
+        return kind + std::to_string(scalar.width());
+      }
+      case Op::TypePointer: return "*" + value(PointerType(inst).pointee());
+      case Op::TypeVector:
+        return value(VectorType(inst).component()) + "x" + std::to_string(VectorType(inst).lanes());
+      default:
+        return value(MatrixType(inst).column()) + "x" + std::to_string(MatrixType(inst).columns());
     }
   }
 

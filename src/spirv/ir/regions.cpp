@@ -1,9 +1,8 @@
 #include "spirv/ir/regions.h"
 
-#include <boost/unordered/unordered_flat_map.hpp>
-
 #include "spirv/ir/annotations.h"
 #include "spirv/ir/types.h"
+#include "spirv/ir/views.h"
 
 namespace whittle::spirv {
 namespace {
@@ -29,7 +28,7 @@ void for_each_jump(const Module& module, Id before, Id after, const Visit& visit
   for (Id id : module.between(before, after)) {
     const Inst& inst = module[id];
     if (inst.op == Op::Exit || inst.op == Op::Latch) visit(inst.link(), id);
-    if (inst.op == Op::Latch && inst.count > 0) visit(module[inst.link()].link(), id);
+    if (inst.op == Op::Latch && Latch(inst).is_conditional()) visit(module[inst.link()].link(), id);
   }
 }
 
@@ -85,12 +84,6 @@ void emit_guard(Module& module, Id position, Id condition, Id label) {
   module.insert_before(position, end);
 }
 
-void Cloner::substitute(Id original, Id replacement) {
-  module_[original].scratch = static_cast<uint32_t>(originals_.size());
-  originals_.push_back(original);
-  images_.push_back(replacement);
-}
-
 void Cloner::copy(Id before, Id after, Id position) {
   for (Id id : module_.between(before, after)) {
     const Id copy = module_.insert_before(position, module_.clone(id));
@@ -99,10 +92,9 @@ void Cloner::copy(Id before, Id after, Id position) {
   }
 }
 
-// A stale `scratch` cannot pass this test, so nothing needs clearing.
 Id Cloner::mapped(Id id) const {
-  const uint32_t index = module_[id].scratch;
-  return index < originals_.size() && originals_[index] == id ? images_[index] : id;
+  const Id* image = images_.find(id);
+  return image != nullptr ? *image : id;
 }
 
 void Cloner::finish() {
@@ -111,7 +103,6 @@ void Cloner::finish() {
     inst.for_each_id([&](Id& operand) { operand = mapped(module_.resolve(operand)); });
     if (effect(inst.op) >= Effect::Terminator) inst.link() = mapped(inst.link());
   }
-  originals_.clear();
   images_.clear();
   copies_.clear();
 }
@@ -138,18 +129,15 @@ void demote_phis(Module& module, Function& function, Id label) {
 
 void demote_phis(Module& module, Function& function, std::span<const Id> labels, Id before,
                  Id after) {
-  boost::unordered_flat_map<uint32_t, IdList> edges;
+  SideTable<IdList> edges(module);
   for (Id label : labels) {
-    if (has_phis(module, label)) edges.try_emplace(label.index, entry_edge(module, label));
+    if (has_phis(module, label)) edges[label] = entry_edge(module, label);
   }
   if (edges.empty()) return;
   for_each_jump(module, before, after, [&](Id target, Id source) {
-    if (const auto found = edges.find(target.index); found != edges.end())
-      found->second.push_back(source);
+    if (IdList* sources = edges.find(target)) sources->push_back(source);
   });
-  for (Id label : labels) {
-    if (has_phis(module, label)) store_on_edges(module, function, label, edges.at(label.index));
-  }
+  for (Id label : edges.keys()) store_on_edges(module, function, label, edges[label]);
 }
 
 }  // namespace whittle::spirv

@@ -4,7 +4,7 @@
 
 #include <optional>
 
-#include "spirv/ir/module.h"
+#include "spirv/ir/side_table.h"
 
 namespace whittle::spirv {
 
@@ -42,14 +42,12 @@ Id create_region(Module& module, Op op, Operands operands = {}, LiteralMask lite
 void emit_guard(Module& module, Id position, Id condition, Id label);
 
 /// Copies runs of instructions. Operands and links that name something copied, or a `substitute`,
-/// are rewritten. Uses the `scratch` of the originals.
+/// are rewritten.
 class Cloner {
  public:
-  explicit Cloner(Module& module) : module_(module) {}
-  Cloner(const Cloner&) = delete;
-  Cloner& operator=(const Cloner&) = delete;
+  explicit Cloner(Module& module) : module_(module), images_(module) {}
 
-  void substitute(Id original, Id replacement);
+  void substitute(Id original, Id replacement) { images_[original] = replacement; }
   /// Copies what stands strictly between `before` and `after` to just before `position`.
   void copy(Id before, Id after, Id position);
   /// Rewrites the copies made so far, and forgets them and the substitutes.
@@ -59,8 +57,7 @@ class Cloner {
   Id mapped(Id id) const;
 
   Module& module_;
-  SmallVector<Id, 64> originals_;
-  SmallVector<Id, 64> images_;
+  SideTable<Id> images_;
   SmallVector<Id, 64> copies_;
 };
 

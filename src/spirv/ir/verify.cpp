@@ -1,10 +1,11 @@
 #include "spirv/ir/verify.h"
 
-#include <boost/unordered/unordered_flat_map.hpp>
 #include <string>
 
 #include "core/dominators.h"
+#include "spirv/ir/declaration_views.h"
 #include "spirv/ir/type_check.h"
+#include "spirv/ir/views.h"
 #include "support/error.h"
 
 namespace whittle::spirv {
@@ -72,7 +73,7 @@ class InstructionVerifier {
   bool is_live_global(Id id) const {
     if (!exists(id) || !is_in_use(id) || !module_[id].is_global) return false;
     if (module_.op(id) != Op::Function) return module_.next(module_.prev(id)) == id;
-    const uint32_t index = module_[id].cache;
+    const uint32_t index = module_.function_index(id);
     return index < module_.functions.size() && module_.functions[index].id == id;
   }
 
@@ -85,7 +86,7 @@ class InstructionVerifier {
 class FunctionVerifier : InstructionVerifier {
  public:
   FunctionVerifier(const Module& module, const Function& function, std::string_view stage)
-      : InstructionVerifier(module, stage), module_(module), function_(function) {}
+      : InstructionVerifier(module, stage), module_(module), function_(function), places_(module) {}
 
   void run() {
     place_instructions();
@@ -139,7 +140,7 @@ class FunctionVerifier : InstructionVerifier {
       for (Id id : module_.list(list)) {
         const Inst& inst = module_[id];
         if (is_marker(inst.op)) ++block;
-        places_[id.index] = {block, position++};
+        places_[id] = {block, position++};
         const bool is_variable = inst.op == Op::Variable || inst.op == Op::UntypedVariableKHR;
         require(!inst.is_global && is_variable == (list == function_.variables) &&
                     (inst.op == Op::FunctionParameter) == (list == function_.parameters),
@@ -153,9 +154,9 @@ class FunctionVerifier : InstructionVerifier {
   }
 
   Place place_of(Id id, Id user) const {
-    const auto found = places_.find(id.index);
-    require(found != places_.end(), user, "it names something that is not in this function");
-    return found->second;
+    const Place* place = places_.find(id);
+    require(place != nullptr, user, "it names something that is not in this function");
+    return *place;
   }
   core::Node block_of(Id id) const { return place_of(id, id).block; }
 
@@ -246,11 +247,14 @@ class FunctionVerifier : InstructionVerifier {
             "it does not jump forward");
     OpenRegion& region = open_.back();
     const Id owner = module_[label].link();
-    if (module_.op(owner) == Op::Loop) {
-      require(owner == region.innermost_loop, id, "it leaves a loop for a label outside it");
-    } else if (module_.op(owner) == Op::If || kind == Op::Case) {
+    if (module_.op(owner) == Op::If || kind == Op::Case) {
       require(owner == region.opener, id, "it must end an arm of the region that it exits to");
       if (kind == Op::Case) region.falls_to = label;
+    } else if (module_.is_kernel) {
+      require(place_of(owner, id).position < place_of(id, id).position, id,
+              "it enters a region from outside");
+    } else if (module_.op(owner) == Op::Loop) {
+      require(owner == region.innermost_loop, id, "it leaves a loop for a label outside it");
     } else {
       require(owner == region.innermost_breakable, id, "it crosses a loop, a switch or a scope");
     }
@@ -264,7 +268,7 @@ class FunctionVerifier : InstructionVerifier {
             id, "it does not end its loop's Continuing arm");
     require(latch.count == 0 || latch.count == 2, id, "it has a condition without a polarity");
     add_edge(block_of(id), latch.link(), id);
-    if (latch.count > 0) add_edge(block_of(id), module_[latch.link()].link(), id);
+    if (Latch(latch).is_conditional()) add_edge(block_of(id), module_[latch.link()].link(), id);
   }
 
   void check_dominance(Id value, core::Node block, Id user) const {
@@ -284,7 +288,7 @@ class FunctionVerifier : InstructionVerifier {
       check_dominance(inst[i], place.block - (branches ? 1 : 0), id);
       require(place_of(inst[i], id).position < place.position, id, "it comes before an operand");
     }
-    if (branches || (inst.op == Op::Latch && inst.count > 0)) {
+    if (branches || (inst.op == Op::Latch && Latch(inst).is_conditional())) {
       const Op wanted = inst.op == Op::Cases ? Op::TypeInt : Op::TypeBool;
       require(module_.op(module_.type_of(inst.condition())) == wanted, id,
               "its condition has the wrong type");
@@ -321,7 +325,7 @@ class FunctionVerifier : InstructionVerifier {
 
   const Module& module_;
   const Function& function_;
-  boost::unordered_flat_map<uint32_t, Place> places_;
+  SideTable<Place> places_;
   std::vector<OpenRegion> open_;
   core::Graph graph_;
   core::Dominators dominators_;
@@ -329,7 +333,7 @@ class FunctionVerifier : InstructionVerifier {
 
 void verify_globals(const Module& module, std::string_view stage) {
   const InstructionVerifier verifier(module, stage);
-  std::vector<bool> is_declared(module.id_limit());
+  SparseSet declared(module);
   for (size_t section = 0; section < kSectionCount; ++section) {
     const Id head = module.section(static_cast<Section>(section));
     verifier.check_links(head);
@@ -341,15 +345,15 @@ void verify_globals(const Module& module, std::string_view stage) {
         verifier.require(inst.is_global, id, "it is not marked as global");
         verifier.check_types(id, nullptr);
       }
-      if (inst.op == Op::TypeForwardPointer) is_declared[inst[0].index] = true;
+      if (inst.op == Op::TypeForwardPointer) declared.insert(ForwardPointer(inst).pointer_type());
       const bool is_declaration =
           info(inst.op).category != Category::Other || inst.op == Op::Variable;
       const bool refers_ahead =
-          (info(inst.op).has_type && !is_declared[inst.type.index]) || inst.any_id([&](Id operand) {
-            return !is_declared[operand.index] && module.op(operand) != Op::Function;
+          (info(inst.op).has_type && !declared.contains(inst.type)) || inst.any_id([&](Id operand) {
+            return !declared.contains(operand) && module.op(operand) != Op::Function;
           });
       verifier.require(!is_declaration || !refers_ahead, id, "it comes before an operand");
-      is_declared[id.index] = true;
+      declared.insert(id);
     }
   }
 }

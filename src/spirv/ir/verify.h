@@ -9,7 +9,7 @@
 namespace whittle::spirv {
 
 /// Throws an Error that names `stage`, the instruction and the invariant that it breaks. It changes
-/// nothing, not even `scratch` or `cache`, so it may run in the middle of a pass.
+/// nothing, so it may run in the middle of a pass.
 void verify(const Module& module, std::string_view stage);
 
 /// The same for one function, in time that depends on that function alone.

@@ -228,6 +228,7 @@ struct IfRegion : RegionView<Op::If> {
   Id& condition() const { return inst.operand(0); }
   uint32_t control() const { return inst.word(1); }
   bool has_weights() const { return inst.count > 2; }
+  std::span<Id> weights() const { return inst.args(2); }
   /// Takes time for each instruction directly in the first arm.
   Id else_marker() const { return next_arm(module, opener); }
 };
@@ -235,6 +236,7 @@ struct IfRegion : RegionView<Op::If> {
 struct CasesRegion : RegionView<Op::Cases> {
   using RegionView::RegionView;
   Id& selector() const { return inst.operand(0); }
+  uint32_t words_per_literal() const { return module[module.type_of(selector())].word(0) > 32 ? 2 : 1; }
   uint32_t control() const { return inst.word(1); }
 };
 

@@ -51,6 +51,7 @@ LinkedPart append_module(Module& whole, const Module& part, const std::string& n
   }
   if (!whole.glsl_import) whole.glsl_import = moved(part.glsl_import);
   whole.traits_seen |= part.traits_seen;
+  whole.is_kernel |= part.is_kernel;
   whole.has_volatile_memory |= part.has_volatile_memory;
   whole.version = std::max(whole.version, part.version);
   return {name, Id{offset + 1}, moved(find_workgroup_size(part))};
