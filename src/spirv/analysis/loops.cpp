@@ -54,8 +54,14 @@ std::optional<CountedLoop> as_counted(const Module& module, Id loop) {
   const std::optional<Guard> guard =
       module.op(opener) == Op::If ? as_guard(module, opener) : std::nullopt;
   if (!guard || guard->label != end) return std::nullopt;
+  // No other exit may leave the loop, be it for its End or, in a kernel, for a label outside.
+  SparseSet inner_regions(module);
   for (Id id : module.between(module[opener].link(), end)) {
-    if (module.op(id) == Op::Exit && module[id].link() == end) return std::nullopt;
+    if (is_opener(module.op(id))) inner_regions.insert(id);
+    if (module.op(id) != Op::Exit) continue;
+    const Id label = module[id].link();
+    const Id region = module[label].link();
+    if (region == loop ? label == end : !inner_regions.contains(region)) return std::nullopt;
   }
 
   const Id comparison = module[opener].condition();

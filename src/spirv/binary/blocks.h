@@ -41,7 +41,9 @@ class Blocks {
   bool in_entry() const { return blocks_.size() == 1 && is_open_; }
   uint32_t size() const { return static_cast<uint32_t>(blocks_.size()); }
   const Block& operator[](core::Node node) const { return blocks_[node]; }
-  Terminator terminator(core::Node node) const { return Terminator(module_[blocks_[node].terminator]); }
+  Terminator terminator(core::Node node) const {
+    return Terminator(module_[blocks_[node].terminator]);
+  }
   /// The block that holds an instruction or label.
   core::Node node_of(Id id) const { return serial_of(id) - first_serial_; }
 

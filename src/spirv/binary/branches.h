@@ -1,6 +1,7 @@
 #pragma once
 
-// Names for the operands of SPIR-V's own branches and merge instructions, as the reader leaves them.
+// Names for the operands of SPIR-V's own branches and merge instructions, as the reader leaves
+// them.
 
 #include "spirv/ir/views.h"
 

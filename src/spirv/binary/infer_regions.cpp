@@ -190,9 +190,10 @@ class RegionInference {
   void open_selection(Node header) {
     const Node join = open_scopes(header, states_[header].last_join);
     const Id declared = blocks_[header].merge;
-    const Id opener = plan_.make_selection(header, module_.op(declared) == Op::SelectionMerge
-                                                       ? Merge(module_[declared]).selection_control()
-                                                       : literal(spv::SelectionControlMask::MaskNone));
+    const Id opener =
+        plan_.make_selection(header, module_.op(declared) == Op::SelectionMerge
+                                         ? Merge(module_[declared]).selection_control()
+                                         : literal(spv::SelectionControlMask::MaskNone));
     Region& region = open_region(opener, header, join);
     const Terminator branch = blocks_.terminator(header);
     if (!branch.is_conditional()) {
@@ -280,7 +281,8 @@ class RegionInference {
     const Id end = module_[region.opener].link();
     if (region.merge != kNone && !region.scope) return enter_at(end, region.merge);
     plan_.add_marker(end);
-    if (region.through_end.to != kNone) return follow(region.through_end.from, region.through_end.to);
+    if (region.through_end.to != kNone)
+      return follow(region.through_end.from, region.through_end.to);
     plan_.add_unreachable();
     if (region.scope) enter_at(module_[region.scope].link(), region.merge);
   }

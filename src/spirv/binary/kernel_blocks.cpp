@@ -81,7 +81,8 @@ void KernelBlocks::add_edge(Node from, Node to) {
   Block& target = blocks_[to];
   Incoming edge{from};
   if (target.label) {
-    for (Id phi : phis(module_, target.label)) edge.values.push_back(module_[phi][target.predecessors]);
+    for (Id phi : phis(module_, target.label))
+      edge.values.push_back(module_[phi][target.predecessors]);
   }
   edges_[{from, to}] = target.predecessors++;
   target.incoming.push_back(std::move(edge));
@@ -150,7 +151,8 @@ void KernelBlocks::bypass_if_empty(Node node) {
     }
     // A phi has one value for each parent block.
     const auto parallel = edges_.find({edge.from, target});
-    if (parallel != edges_.end() && successor.incoming[parallel->second].values != edge.values) return;
+    if (parallel != edges_.end() && successor.incoming[parallel->second].values != edge.values)
+      return;
   }
 
   for (Incoming& edge : moved) {

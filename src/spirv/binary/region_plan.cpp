@@ -102,7 +102,8 @@ void RegionPlan::place_phis(const Step& step) {
   uint32_t index = 0;
   for (Id id = module_.next(blocks_[step.block].label); id != state.first_code; ++index) {
     const Id phi = std::exchange(id, module_.next(id));
-    const IdList values = incoming_values(module_[phi], is_at_loop ? state.back_edges : state.edges);
+    const IdList values =
+        incoming_values(module_[phi], is_at_loop ? state.back_edges : state.edges);
     if (is_at_loop) {
       IdList operands{entry_values_[index]};
       if (!values.empty()) operands.push_back(join(phi, values, state.back_phis));
@@ -118,7 +119,7 @@ void RegionPlan::place_phis(const Step& step) {
 void RegionPlan::place_phi(Id phi, const IdList& values, bool has_label) {
   Inst& inst = module_[phi];
   if (!has_label && !inst.decorations) {
-    module_.replace(phi, values.front());
+    module_.replace(phi, values.back());
     has_replaced_phis_ = true;
     return;
   }
@@ -128,7 +129,8 @@ void RegionPlan::place_phi(Id phi, const IdList& values, bool has_label) {
 }
 
 IdList RegionPlan::incoming_values(const Inst& phi, Edges list) {
-  for (uint32_t i = 0; i < phi.count; i += 2) states_[blocks_.node_of(phi[i + 1])].incoming = phi[i];
+  for (uint32_t i = 0; i < phi.count; i += 2)
+    states_[blocks_.node_of(phi[i + 1])].incoming = phi[i];
   IdList values;
   for (uint32_t edge = list.first; edge != core::kNone; edge = edges_[edge].next) {
     values.push_back(states_[edges_[edge].from].incoming);
@@ -138,7 +140,7 @@ IdList RegionPlan::incoming_values(const Inst& phi, Edges list) {
 
 /// The only value, or else a copy of `phi` that joins the values, at the end of `list`.
 Id RegionPlan::join(Id phi, const IdList& values, Id& list) {
-  if (values.size() == 1) return values.front();
+  if (values.size() == 1) return values.back();
   if (!list) list = module_.new_list();
   const Id copy = module_.clone(phi);
   module_.set_operands(module_[copy], values);

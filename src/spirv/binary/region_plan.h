@@ -7,8 +7,8 @@ namespace whittle::spirv {
 /// The order in which a function's blocks are to stand among new markers. Nothing is edited until
 /// `apply`, so a function for which no plan is found stays as it was.
 ///
-/// A planner lays out each reachable block once. It notes the edges to a block in the order in which
-/// they come, and then says where the block's phis go. Their operands are put in that order.
+/// A planner lays out each reachable block once. It notes the edges to a block in the order in
+/// which they come, and then says where the block's phis go. Their operands are put in that order.
 class RegionPlan {
  public:
   using Node = core::Node;
@@ -42,7 +42,9 @@ class RegionPlan {
   /// Follows the header's own label, whose phis then join the edges from outside the loop.
   void add_loop(Id opener, Node header);
   /// Joins the header's back edges, where it has several.
-  void add_continuing(Id marker, Node header) { steps_.push_back({marker, Step::kBackPhis, header}); }
+  void add_continuing(Id marker, Node header) {
+    steps_.push_back({marker, Step::kBackPhis, header});
+  }
   /// All of the block but its phis, its merge instruction and its branch.
   void add_code(Node block) { steps_.push_back({{}, Step::kCode, block}); }
 

@@ -14,8 +14,8 @@
 // - Any other block has one way in, and follows its predecessor.
 //
 // A branch to a block that an open region stands for becomes an Exit. In a reducible graph that
-// covers every forward edge. This is `while (c) { B }`, whose test T has no merge of its own, and so
-// becomes a guard: an If with one arm that leaves and one that is empty.
+// covers every forward edge. This is `while (c) { B }`, whose test T has no merge of its own, and
+// so becomes a guard: an If with one arm that leaves and one that is empty.
 //
 //   H: loop merge M, continue C; goto T   Loop
 //   T: if c then B else M                   H;  T;  If c  Exit 1  Else  Exit 3  End 1

@@ -84,7 +84,8 @@ class KernelWriter {
     if (block.successors == 1) return out_.write(Op::Branch, {label_of(block.targets.front())});
     const Inst& inst = module_[block.terminator];
     if (blocks_.has_selection_hint(block)) {
-      out_.write(Op::SelectionMerge, {label_of(blocks_.merge_of(block.terminator)), inst.control()});
+      out_.write(Op::SelectionMerge,
+                 {label_of(blocks_.merge_of(block.terminator)), inst.control()});
     }
     if (inst.op == Op::Cases) return write_switch(block);
     words_ = {out_.number(inst.condition()), label_of(block.targets.front()),

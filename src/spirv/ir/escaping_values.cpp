@@ -89,8 +89,6 @@ class EscapeDemoter {
   }
 
   void reload_operands(Id user) {
-    // The stores that this step adds stand right after their values.
-    if (!places_.contains(user)) return;
     IdList pending{user};
     while (!pending.empty()) {
       const Id id = pending.back();

@@ -47,13 +47,13 @@ std::vector<EarlyLeftArm> arms_with_early_exits(const Module& module, const Func
 void enclose_arms_with_early_exits(Module& module, Function& function) {
   const std::vector<EarlyLeftArm> arms = arms_with_early_exits(module, function);
   IdList labels;
-  for (const EarlyLeftArm& arm : arms) labels.push_back(module[arm.exits.front()].link());
+  for (const EarlyLeftArm& arm : arms) labels.push_back(module[arm.exits.back()].link());
   demote_phis(module, function, Operands(labels), function.body, function.body);
   for (const EarlyLeftArm& arm : arms) {
     const Id scope = create_region(module, Op::Scope);
     module.insert_after(last_phi(module, arm.start), scope);
     const Id end = module.insert_before(arm.finish, module[scope].link());
-    module.emit_before(arm.finish, Op::Exit, module[arm.exits.front()].link());
+    module.emit_before(arm.finish, Op::Exit, module[arm.exits.back()].link());
     for (Id exit : arm.exits) module[exit].link() = end;
   }
 }

@@ -236,7 +236,9 @@ struct IfRegion : RegionView<Op::If> {
 struct CasesRegion : RegionView<Op::Cases> {
   using RegionView::RegionView;
   Id& selector() const { return inst.operand(0); }
-  uint32_t words_per_literal() const { return module[module.type_of(selector())].word(0) > 32 ? 2 : 1; }
+  uint32_t words_per_literal() const {
+    return module[module.type_of(selector())].word(0) > 32 ? 2 : 1;
+  }
   uint32_t control() const { return inst.word(1); }
 };
 

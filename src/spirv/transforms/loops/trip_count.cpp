@@ -80,12 +80,13 @@ bool may_continue(const Module& module, Id before, Id after, Id loop) {
   return false;
 }
 
-/// The outcome on which an If is certain to leave `loop`.
+/// The outcome on which an If that stands directly in the body of `loop` is certain to leave it.
 std::optional<bool> breaks_when(const Module& module, Id opener, Id loop) {
   if (module.op(opener) != Op::If) return std::nullopt;
   const auto breaks = [&](Id before, Id after) {
     const Inst& last = module[module.prev(after)];
-    return last.op == Op::Exit && last.link() == module[loop].link() &&
+    // In a kernel the exit may also lead to a label outside the loop.
+    return last.op == Op::Exit && last.link() != module[opener].link() &&
            !may_continue(module, before, after, loop);
   };
   const Id else_marker = next_arm(module, opener);

@@ -1,0 +1,75 @@
+"""Every reducible kernel becomes regions, and any kernel computes what it did."""
+
+import re
+
+import pytest
+from harness.modules import code_size
+from random_graphs import random_kernel
+from spirv_cases import Case, run
+from word_interpreter import Interpreter
+
+LOOP_FLAGS = [
+    "--ssa-rewrite",
+    "--loop-invariant-code-motion",
+    "--loop-unswitch",
+    "--loop-peeling",
+    "--loop-unroll-partial=2",
+    "--loop-fission=4",
+    "--loop-fusion=20",
+    "--code-sink",
+    "--merge-return",
+]
+
+
+def disassemble(tool, module):
+    return run(tool("spirv-dis"), "--raw-id", "--no-header", module)
+
+
+def results(text):
+    interpreter = Interpreter(text)
+    return [interpreter.kernel_result(index) for index in range(32)]
+
+
+def build(seed, tool, folder, **options):
+    text = "; ENV: spv1.3\n" + random_kernel(seed, **options)
+    module = Case("paths.spvasm", text).build(tool, folder)
+    # With phis in place of variables, values cross the blocks that reading rearranges.
+    if seed % 2:
+        run(tool("spirv-opt"), "--ssa-rewrite", module, "-o", module)
+    return module
+
+
+def transform(whittle, tool, module, *flags):
+    """The IR after each stage, and the valid output's assembly."""
+    output = module.with_name("out.spv")
+    done = whittle(*flags, "--verify-each", "--print-all", module, "-o", output)
+    assert done.returncode == 0, done.stderr[-500:]
+    run(tool("spirv-val"), output)
+    return done.stdout + done.stderr, disassemble(tool, output)
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_reducible_graphs_become_regions(seed, whittle, tool, tmp_path):
+    module = build(seed, tool, tmp_path)
+    before = disassemble(tool, module)
+    expected = results(before)
+    for flags in (["-O"], LOOP_FLAGS):
+        stages, after = transform(whittle, tool, module, *flags)
+        assert results(after) == expected
+        assert " Label" not in stages
+        assert not re.search(r"OpSelectionMerge|OpLoopMerge .* None", after)
+
+    _, copied = transform(whittle, tool, module, "--strip-debug")
+    assert results(copied) == expected
+    assert copied.count("OpVariable") == before.count("OpVariable")
+    # A hinted loop gets one block for all its back edges, and a merge block of its own.
+    blocks_for_hints = 2 * copied.count("OpLoopMerge")
+    assert copied.count("OpLabel") <= before.count("OpLabel") + blocks_for_hints
+    assert blocks_for_hints or code_size(tmp_path / "out.spv") <= code_size(module)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_any_graph_keeps_its_meaning(seed, whittle, tool, tmp_path):
+    module = build(seed, tool, tmp_path, is_reducible=False)
+    _, after = transform(whittle, tool, module, "-O")
+    assert results(after) == results(disassemble(tool, module))
