@@ -5,14 +5,13 @@
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/time.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <csignal>
-#include <cstdio>
 #include <cstring>
 
 #include "support/error.h"
+#include "support/process.h"
 
 namespace whittle::check {
 
@@ -45,7 +44,7 @@ void set_timer(decltype(ITIMER_REAL) which, uint32_t seconds) {
   setitimer(which, &timer, nullptr);
 }
 
-[[noreturn]] void work(size_t first, size_t count, const Job& job, Watchdog watchdog, int socket) {
+void work(size_t first, size_t count, const Job& job, Watchdog watchdog, int socket) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   const rlimit no_core_file = {0, 0};
   setrlimit(RLIMIT_CORE, &no_core_file);
@@ -65,12 +64,10 @@ void set_timer(decltype(ITIMER_REAL) which, uint32_t seconds) {
     char answer = 0;
     if (send(socket, &record, sizeof(record), 0) < 0 || recv(socket, &answer, 1, 0) <= 0) break;
   }
-  _exit(0);
 }
 
-std::string describe_end(int status, uint32_t timeout_seconds) {
-  if (!WIFSIGNALED(status)) return "ended the driver's process";
-  const int signal = WTERMSIG(status);
+std::string describe_end(int signal, uint32_t timeout_seconds) {
+  if (signal == 0) return "ended the driver's process";
   if (signal == SIGALRM || signal == SIGPROF) {
     return "did not finish in " + std::to_string(timeout_seconds) + " s (see --timeout)";
   }
@@ -95,12 +92,10 @@ void run_isolated(size_t count, const Job& job, const Report& report) {
   for (size_t next = 0; next < count;) {
     int sockets[2];
     if (socketpair(AF_UNIX, SOCK_SEQPACKET, 0, sockets) != 0) throw_system_error("open a channel");
-    const auto [ours, theirs] = sockets;
+    const int ours = sockets[0];
+    const int theirs = sockets[1];
     step.set(Verdict::kNotRun, "the checker");
-    std::fflush(nullptr);
-    const pid_t child = fork();
-    if (child < 0) throw_system_error("start a process");
-    if (child == 0) work(next, count, job, Watchdog(step), theirs);
+    const pid_t child = fork_process([&] { work(next, count, job, Watchdog(step), theirs); });
     close(theirs);
 
     Record record = {};
@@ -110,11 +105,10 @@ void run_isolated(size_t count, const Job& job, const Report& report) {
       send(ours, "", 1, MSG_NOSIGNAL);
     }
     close(ours);
-    int status = 0;
-    waitpid(child, &status, 0);
+    const int signal = wait_for_process(child).signal;
     if (next < count) {
       report(next++,
-             {step.verdict, step.detail + (" " + describe_end(status, step.timeout_seconds))});
+             {step.verdict, step.detail + (" " + describe_end(signal, step.timeout_seconds))});
     }
   }
   munmap(shared, sizeof(Record));

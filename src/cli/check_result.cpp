@@ -1,12 +1,7 @@
 #include "cli/check_result.h"
 
-#include <sys/wait.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <cstdio>
-#include <cstring>
-#include <filesystem>
 #include <functional>
 #include <map>
 #include <ranges>
@@ -14,11 +9,11 @@
 #include "api/run.h"
 #include "cli/siblings.h"
 #include "support/file.h"
+#include "support/temporary_folder.h"
 
 namespace whittle::cli {
 namespace {
 
-namespace fs = std::filesystem;
 using spirv::Transform;
 using Transforms = std::vector<Transform>;
 
@@ -33,28 +28,17 @@ struct Report {
 /// Compares modules with one input, through files in a folder of its own.
 class Checker {
  public:
-  Checker(std::string_view input, std::vector<std::string> flags) : flags_(std::move(flags)) {
-    std::error_code error;
-    std::string pattern = fs::temp_directory_path(error) / "whittle-XXXXXX";
-    if (error) throw UncheckedError("cannot use the folder that TMPDIR names: " + error.message());
-    if (mkdtemp(pattern.data()) == nullptr) {
-      throw UncheckedError("cannot make " + pattern + ": " + std::strerror(errno));
-    }
-    folder_ = pattern;
-    write_file(folder_ / "input", input);
-  }
-  Checker(const Checker&) = delete;
-  Checker& operator=(const Checker&) = delete;
-  ~Checker() {
-    std::error_code ignored;
-    fs::remove_all(folder_, ignored);
+  Checker(std::string_view input, std::vector<std::string> flags) try : flags_(std::move(flags)) {
+    write_file(folder_.file("input"), input);
+  } catch (const Error& error) {
+    throw UncheckedError(error.what());
   }
 
   /// Many sets of transforms give the same bytes, which are run only once.
   const Report& compare(std::string_view output) {
     const auto [entry, is_new] = reports_.try_emplace(std::string(output));
     if (is_new) {
-      write_file(folder_ / "output", output);
+      write_file(folder_.file("output"), output);
       entry->second = run_checker();
     }
     return entry->second;
@@ -62,25 +46,25 @@ class Checker {
 
  private:
   Report run_checker() {
-    std::vector<std::string> words = {folder_ / "input", folder_ / "output"};
+    std::vector<std::string> words = {folder_.file("input"), folder_.file("output")};
     words.insert(words.end(), flags_.begin(), flags_.end());
-    SiblingResult result{};
+    ProcessResult result;
     try {
       result = run_sibling("check", std::move(words));
     } catch (const Error& error) {
       throw UncheckedError(error.what());
     }
-    std::fputs(result.messages.c_str(), stderr);
+    std::fputs(result.diagnostics.c_str(), stderr);
     // The temporary folder is gone when the user reads the text, so its path is left out.
     std::string text = result.output.substr(0, result.output.find('\n'));
-    const std::string prefix = folder_ / "";
+    const std::string prefix = folder_.file("");
     for (size_t at = 0; (at = text.find(prefix, at)) != std::string::npos;)
       text.erase(at, prefix.size());
-    return {WIFEXITED(result.wait_status) ? WEXITSTATUS(result.wait_status) : -1, text};
+    return {result.exit_status, text};
   }
 
   std::vector<std::string> flags_;
-  fs::path folder_;
+  TemporaryFolder folder_;
   std::map<std::string, Report> reports_;
 };
 

@@ -7,19 +7,15 @@
 #include <string_view>
 #include <vector>
 
+#include "support/process.h"
+
 namespace whittle::cli {
 
 /// Replaces this process with the program whittle-`argv[0]`. Throws Error.
 [[noreturn]] void become_sibling(char** argv);
 
-struct SiblingResult {
-  int wait_status;
-  std::string output;
-  std::string messages;
-};
-
 /// Runs whittle-`name` on `input`. Throws an Error if it cannot be started.
-SiblingResult run_sibling(std::string_view name, std::vector<std::string> arguments,
+ProcessResult run_sibling(std::string_view name, std::vector<std::string> arguments,
                           std::string_view input = {});
 
 /// Runs whittle-`name` on `input` and returns what it writes. If it fails, throws an Error of

@@ -11,6 +11,7 @@
 #include "sil/ir/scan.h"
 #include "support/error.h"
 #include "support/file.h"
+#include "support/temporary_folder.h"
 #include "whittle_diff_source.h"
 
 namespace whittle::sil {
@@ -46,9 +47,9 @@ void compile_library(const fs::path& folder) {
                   "-static", "-module-link-name", "WhittleDiff", draft / "WhittleDiff.swift", "-o",
                   draft / "libWhittleDiff.a"});
   std::error_code ignored;
-  if (result.succeeded) fs::rename(draft, folder, ignored);
+  if (result.succeeded()) fs::rename(draft, folder, ignored);
   fs::remove_all(draft, ignored);
-  if (!result.succeeded) {
+  if (!result.succeeded()) {
     throw Error("swiftc failed on WhittleDiff:\n" + std::string(trim(result.diagnostics)));
   }
 }

@@ -17,6 +17,7 @@
 #include "sil/text/printer.h"
 #include "support/error.h"
 #include "support/file.h"
+#include "support/temporary_folder.h"
 
 namespace whittle::sil {
 namespace {
@@ -116,7 +117,7 @@ std::string build_optimized(const BuildCommand& build, const std::string& emitte
   try {
     const auto module = optimize_emitted(emitted, swift, build.options);
     const ProcessResult result = compile_sil(print(*module), swift, program);
-    if (result.succeeded) return {};
+    if (result.succeeded()) return {};
     fault = "swiftc refuses the optimized SIL:\n" + std::string(trim(result.diagnostics));
   } catch (const Error& error) {
     fault = error.what();
@@ -126,7 +127,7 @@ std::string build_optimized(const BuildCommand& build, const std::string& emitte
   // The untouched text tells swiftc's faults from Whittle's.
   const TemporaryFolder folder;
   const ProcessResult untouched = compile_sil(emitted, swift, folder.file("untouched"));
-  if (!untouched.succeeded)
+  if (!untouched.succeeded())
     return explain_unreadable(emitted, untouched.diagnostics, swift.sources.front());
   if (build.options.verify_each) throw Error(fault);
   return "warning: Whittle has failed; --verify-each shows more: " +
@@ -195,7 +196,7 @@ int BuildCommand::run() const {
   if (!warning.empty()) {
     require_no_derivatives(emitted, warning);
     const ProcessResult plain = compile_sources(swift, product);
-    if (!plain.succeeded) throw Error("swiftc failed:\n" + std::string(trim(plain.diagnostics)));
+    if (!plain.succeeded()) throw Error("swiftc failed:\n" + std::string(trim(plain.diagnostics)));
     // `emit_sil` has passed on swiftc's warnings already.
     if (!needs_sil) std::fputs(plain.diagnostics.c_str(), stderr);
     fmt::print(stderr, "{}\nnote: whittle built {} from the sources, without optimizing it\n",

@@ -157,7 +157,7 @@ std::string explain_round_trip_fault(const std::string& sil, const SwiftOptions&
     if (const auto fault = find_twin_entries(table, sil)) return warning(*fault);
   }
   const ProcessResult llvm = emit_llvm_of_sil(sil, options);
-  if (!llvm.succeeded) return explain_unreadable(sil, llvm.diagnostics, source);
+  if (!llvm.succeeded()) return explain_unreadable(sil, llvm.diagnostics, source);
   const std::optional<MisreadName> name =
       find_misread_name(emit_llvm_of_sources(options), llvm.output, options.module_name);
   return name ? warning(describe(*name, sil)) : std::string();

@@ -13,6 +13,7 @@
 #include "sil/text/origins.h"
 #include "support/error.h"
 #include "support/file.h"
+#include "support/temporary_folder.h"
 
 namespace whittle::sil {
 namespace {
@@ -44,7 +45,7 @@ std::string find_local_types(const SwiftOptions& options) {
   const TemporaryFolder folder;
   const ProcessResult result = run({"-print-ast", "-wmo", "-suppress-warnings"}, options,
                                    options.sources, folder.file("unused"));
-  return result.succeeded ? local_type_declarations(result.output) : std::string();
+  return result.succeeded() ? local_type_declarations(result.output) : std::string();
 }
 
 ProcessResult run_on_sil(std::vector<std::string> arguments, const std::string& text,
@@ -62,6 +63,12 @@ ProcessResult run_on_sil(std::vector<std::string> arguments, const std::string& 
 
 }  // namespace
 
+ProcessResult run_swiftc(std::vector<std::string> arguments) {
+  return run_process(
+      {"swiftc", "this command needs swiftc, which is not on the PATH; install Swift 6.3"},
+      std::move(arguments));
+}
+
 std::string emit_sil(const SwiftOptions& options, Stage stage) {
   std::vector<std::string> arguments = unoptimized(
       {"-wmo", "-Xllvm", "-sil-print-types", "-Xllvm", "-sil-print-debuginfo"}, options);
@@ -74,7 +81,7 @@ std::string emit_sil(const SwiftOptions& options, Stage stage) {
   const TemporaryFolder folder;
   const std::string file = folder.file("emitted.sil");
   const ProcessResult result = run(std::move(arguments), options, options.sources, file);
-  if (!result.succeeded) throw Error("swiftc failed:\n" + std::string(trim(result.diagnostics)));
+  if (!result.succeeded()) throw Error("swiftc failed:\n" + std::string(trim(result.diagnostics)));
   std::fputs(result.diagnostics.c_str(), stderr);
   const std::string printed = read_file(file);
   const std::string local_types = may_have_local_types(printed) ? find_local_types(options) : "";
@@ -103,7 +110,7 @@ std::string emit_llvm_of_sources(const SwiftOptions& options) {
                                                 "-Xllvm", "-sil-disable-pass=use-prespecialized"},
                                                options),
                                    options, options.sources, "-");
-  if (!result.succeeded) throw Error("swiftc failed:\n" + std::string(trim(result.diagnostics)));
+  if (!result.succeeded()) throw Error("swiftc failed:\n" + std::string(trim(result.diagnostics)));
   return result.output;
 }
 

@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "sil/driver/process.h"
 #include "sil/ir/module.h"
+#include "support/process.h"
 
 /// The two ends of the round trip: from Swift source to SIL text, and from that to a program.
 namespace whittle::sil {
@@ -14,6 +14,9 @@ struct SwiftOptions {
   std::string module_name = "main";
   std::vector<std::string> swiftc_flags;  ///< For every run of swiftc.
 };
+
+/// Runs swiftc from the PATH. Throws Error if there is none.
+ProcessResult run_swiftc(std::vector<std::string> arguments);
 
 /// The sources' SIL in ownership SSA, with operand types and source locations, and mended so that
 /// swiftc reads it back. Passes on swiftc's warnings, and throws Error with its errors.

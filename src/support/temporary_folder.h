@@ -2,13 +2,13 @@
 
 #include <filesystem>
 #include <string>
-#include <vector>
 
-namespace whittle::sil {
+namespace whittle {
 
 /// A fresh folder that is removed with its contents.
 class TemporaryFolder {
  public:
+  /// Throws Error.
   TemporaryFolder();
   ~TemporaryFolder();
   TemporaryFolder(const TemporaryFolder&) = delete;
@@ -20,13 +20,4 @@ class TemporaryFolder {
   std::filesystem::path path_;
 };
 
-struct ProcessResult {
-  bool succeeded = false;
-  std::string output;
-  std::string diagnostics;  ///< What it wrote to standard error.
-};
-
-/// Runs swiftc from the PATH, without a shell. Throws Error if there is none.
-ProcessResult run_swiftc(std::vector<std::string> arguments);
-
-}  // namespace whittle::sil
+}  // namespace whittle
