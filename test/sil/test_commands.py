@@ -1,6 +1,7 @@
 """The subcommands that run swiftc."""
 
 import json
+import signal
 
 import pytest
 
@@ -119,6 +120,27 @@ def test_says_so_without_swiftc(sil, tmp_path):
     result = sil("emit", tmp_path / "a.swift", env={"PATH": str(tmp_path)})
     assert result.returncode == 1
     assert "needs swiftc" in result.stderr
+
+
+def test_a_failure_of_swiftc_is_reported_whole_even_if_the_caller_ignores_children(sil, tmp_path):
+    # Like the real driver, it has several processes that write to one stream.
+    swiftc = tmp_path / "swiftc"
+    swiftc.write_text(
+        "#!/bin/sh\n"
+        "say() { i=0; while [ $i -lt 2000 ]; do echo $1 >&2; i=$((i + 1)); done; }\n"
+        "say left & say right; wait; exit 1\n"
+    )
+    swiftc.chmod(0o755)
+    (tmp_path / "a.swift").write_text("")
+    result = sil(
+        "emit",
+        tmp_path / "a.swift",
+        env={"PATH": str(tmp_path)},
+        preexec_fn=lambda: signal.signal(signal.SIGCHLD, signal.SIG_IGN),
+    )
+    assert result.returncode == 1
+    assert "swiftc failed" in result.stderr
+    assert (result.stderr.count("left\n"), result.stderr.count("right\n")) == (2000, 2000)
 
 
 def test_builds_with_types_that_cannot_escape(write, prints_the_same):
