@@ -32,7 +32,7 @@ size_t usable_cores() {
 void make_output_folder(const CommandLine& command) {
   const std::string& path = command.output;
   if (!is_folder(path) && (is_standard_output(path) || is_module_name(path))) {
-    // A flag that has lost its dashes counts as an input, so the user needs to see them.
+    // A flag typed without its dashes is taken for a second input, so the message names the inputs.
     const std::vector<std::string>& inputs = command.inputs;
     const std::string cause = inputs.size() > 1
                                   ? "'" + inputs[0] + "' and '" + inputs[1] + "' are both inputs"

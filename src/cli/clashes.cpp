@@ -53,7 +53,7 @@ class UseFinder {
   void add_read(std::vector<Use>& uses, const std::string& path, const std::string& input) {
     const auto identity = path == "-" ? std::nullopt : inputs_.identify(path);
     if (!identity) return;
-    // A variant must not replace the input that it is one form of.
+    // A result may replace its own input, but a variant may not, since it is only one of several.
     const bool is_in_place = !input.empty() && command_.variants.empty() && !uses.empty() &&
                              uses.front().identity == identity;
     if (!is_in_place) uses.push_back({*identity, path, input, /*is_write=*/false});
@@ -86,7 +86,8 @@ class ClashCheck {
   std::map<std::string, Use> first_uses_;
 };
 
-/// One folder maps to a new one name by name, and that holds no links and nothing to lose.
+/// Jobs cannot clash if the only input is written into a folder that does not exist yet: each file
+/// keeps its own name, and the new folder has no links and no files to overwrite.
 bool jobs_may_clash(const CommandLine& command) {
   const std::filesystem::path output = command.output;
   std::error_code ignored;
@@ -96,7 +97,8 @@ bool jobs_may_clash(const CommandLine& command) {
          !command.report.empty();
 }
 
-/// Walks again for the paths behind the hashes that repeat.
+/// The first walk keeps only a hash of each use, to save memory. This second one finds the uses
+/// whose hashes repeat, and throws an Error if they clash.
 void refuse_repeated(const CommandLine& command, std::span<const size_t> sorted_hashes) {
   UseFinder finder(command);
   ClashCheck check;

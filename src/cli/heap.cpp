@@ -19,10 +19,10 @@ constexpr size_t kLeastInputForHugePages = 1 << 20;
 /// A large module is walked again and again, and with small pages a third of that time goes to
 /// faults and address translation. Pages that are never touched cost nothing.
 void reserve_huge_pages(size_t input_bytes) {
-  constexpr size_t kHeapBytesAnInputByte = 64;
+  constexpr size_t kHeapBytesPerInputByte = 64;
   constexpr int kMostBytes = 128 << 20;
   constexpr int kDefaultMappings = 65536;
-  const size_t bytes = std::min<size_t>(kMostBytes, kHeapBytesAnInputByte * input_bytes) /
+  const size_t bytes = std::min<size_t>(kMostBytes, kHeapBytesPerInputByte * input_bytes) /
                        kHugePageBytes * kHugePageBytes;
   // The block must extend the heap instead of being mapped apart, and stay when it is freed.
   mallopt(M_TRIM_THRESHOLD, 2 * kMostBytes);
@@ -35,9 +35,9 @@ void reserve_huge_pages(size_t input_bytes) {
 
 }  // namespace
 
-// All of this is advice: where a call fails, pages come by faults as usual.
+// A call that fails here does no harm: the pages are then mapped one fault at a time, as usual.
 void reserve_heap_for(const std::string& input) {
-  constexpr size_t kHeapBytesAnInputByte = 10;
+  constexpr size_t kHeapBytesPerInputByte = 10;
   constexpr int kMostBytes = 2 << 20;
   struct stat status{};
   if (stat(input.c_str(), &status) != 0) return;
@@ -45,7 +45,7 @@ void reserve_heap_for(const std::string& input) {
     return reserve_huge_pages(status.st_size);
   const size_t page = getpagesize();
   const size_t bytes =
-      std::min<size_t>(kMostBytes, kHeapBytesAnInputByte * status.st_size) / page * page;
+      std::min<size_t>(kMostBytes, kHeapBytesPerInputByte * status.st_size) / page * page;
   // Large blocks must come from this heap too, and it must not shrink when they are freed.
   mallopt(M_MMAP_THRESHOLD, 2 * kMostBytes);
   mallopt(M_TRIM_THRESHOLD, 2 * kMostBytes);

@@ -9,7 +9,8 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 constexpr int kInterrupts[] = {SIGINT, SIGTERM, SIGHUP};
-/// Signals this close together are one request: `timeout` signals its child and then its group.
+/// Signals this close together count as one, because the `timeout` program sends its signal twice:
+/// to its child, and then to the whole process group.
 constexpr std::chrono::milliseconds kEchoTime{50};
 
 constinit std::atomic<int> first_signal = 0;

@@ -27,8 +27,9 @@ class JobSource {
     std::string place;
   };
   struct Folder {
-    Entry entry;                     ///< Both parts are empty or end in a slash.
-    std::vector<std::string> names;  ///< The next is last. Those of folders end in a slash.
+    Entry entry;  ///< Both parts are empty or end in a slash.
+    /// The names still to visit, in reverse order. Those of folders end in a slash.
+    std::vector<std::string> names;
     /// The pipes, sockets and devices among them. Reading one might never end.
     std::set<std::string> special_names;
   };

@@ -41,7 +41,7 @@ void add_to(api::ModuleSize& total, const api::ModuleSize& size) {
   total.instructions += size.instructions;
 }
 
-/// Without a "<", no text can end the script element that holds the data.
+/// Each "<" is escaped, so that no text in the data can end the script element that holds it.
 std::string report_page(std::string_view json) {
   const size_t marker = kReportPage.find(kDataMarker);
   std::string page(kReportPage.substr(0, marker));

@@ -12,7 +12,8 @@ namespace {
 
 using Json = nlohmann::json;
 
-/// Writers of JSON spell a whole number 8.0 as readily as 8, and only 8 fits every type.
+/// Some JSON writers spell 8 as 8.0. The ".0" is dropped, since an integer constant would refuse
+/// it.
 std::string spelling(const Json& value) {
   if (value.is_string()) return std::string(trim(value.get_ref<const std::string&>()));
   const std::string text = value.dump();
