@@ -26,7 +26,7 @@ add_custom_target(whittle_spirv_tables DEPENDS ${generated}/opcodes.inc ${genera
 # All that -O and the usual lists of flags run is one translation unit. That inlines across files as link-time optimization
 # would, but once, not for each program and library.
 file(GLOB parts CONFIGURE_DEPENDS grammar/*.cpp ir/*.cpp binary/*.cpp analysis/*.cpp simplify/*.cpp
-     transforms/*.cpp transforms/loops/*.cpp context.cpp pipeline.cpp settings.cpp)
+     transforms/*.cpp transforms/loops/*.cpp context.cpp pipeline.cpp)
 list(TRANSFORM parts REPLACE "(.+)" "#include \"\\1\"  // NOLINT(bugprone-suspicious-include)\n"
      OUTPUT_VARIABLE lines)
 string(JOIN "" includes ${lines})
@@ -41,14 +41,18 @@ target_link_libraries(whittle_spirv_headers INTERFACE whittle_core)
 
 add_library(whittle_optimizer OBJECT ${optimizer_unit})
 target_link_libraries(whittle_optimizer PRIVATE whittle_spirv_headers)
-add_subdirectory(training)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp interface/*.cpp link/*.cpp lowering/*.cpp)
 list(REMOVE_ITEM sources ${parts})
-add_library(whittle_spirv STATIC ${sources} $<TARGET_OBJECTS:whittle_optimizer>)
+add_library(whittle_spirv_rest OBJECT ${sources})
+target_link_libraries(whittle_spirv_rest PRIVATE whittle_spirv_headers)
+add_subdirectory(training)
+
+add_library(whittle_spirv STATIC $<TARGET_OBJECTS:whittle_optimizer>
+                                 $<TARGET_OBJECTS:whittle_spirv_rest>)
 target_link_libraries(whittle_spirv PUBLIC whittle_spirv_headers)
 # Parsing these takes longer than compiling most of the files.
 target_precompile_headers(
-  whittle_spirv PRIVATE <algorithm> <array> <bit> <cmath> <functional> <memory> 
+  whittle_spirv_rest PRIVATE <algorithm> <array> <bit> <cmath> <functional> <memory> 
   <optional> <span> <string> <vector> <boost/unordered/unordered_flat_map.hpp>
   <spirv/unified1/spirv.hpp11>)

@@ -12,31 +12,41 @@ namespace {
 // each one of the input. docs/optimizer.md states the bound.
 constexpr uint64_t kBaseGrowth = 50'000;
 constexpr uint64_t kLegalizingGrowth = 2'000'000;
-constexpr uint64_t kGrowthAnInstruction = 2;
+constexpr uint64_t kGrowthPerInstruction = 2;
 /// Legalization runs the pipeline several times. Their allowances must not add up to more ids than
 /// a module may have.
 constexpr uint64_t kMaxLegalizedIds = 3'000'000;
 
 uint64_t growth_allowance(const Module& module, Goal goal) {
   const uint64_t ids = module.id_limit();
-  if (goal < Goal::InlineAll) return kBaseGrowth + kGrowthAnInstruction * ids;
+  if (goal < Goal::InlineAll) return kBaseGrowth + kGrowthPerInstruction * ids;
   const uint64_t room = kMaxLegalizedIds - std::min(kMaxLegalizedIds, ids);
-  return std::min(kLegalizingGrowth + kGrowthAnInstruction * ids, std::max(kBaseGrowth, room));
+  return std::min(kLegalizingGrowth + kGrowthPerInstruction * ids, std::max(kBaseGrowth, room));
 }
 
 }  // namespace
 
-Context::Context(Module& module, const Settings& settings, TransformSet transforms, Goal goal)
+Context::Context(Module& module, const Settings& settings, const Task& task)
     : module(module),
       settings(settings),
-      goal(goal),
       floats(module),
       has_physical_addressing(module.declares(spv::Capability::Addresses)),
-      has_one_memory(has_physical_addressing || goal == Goal::Legalize),
       has_workgroup_blocks(module.declares(spv::Capability::WorkgroupMemoryExplicitLayoutKHR)),
       has_debug_info(imports_debug_info(module)),
-      enabled_(transforms - settings.disabled),
-      growth_left_(growth_allowance(module, goal)) {}
+      is_traced_(settings.on_stage || settings.verifies_each) {
+  begin(task);
+}
+
+void Context::begin(const Task& task) {
+  task_ = task;
+  goal = task.goal;
+  has_one_memory = has_physical_addressing || goal == Goal::Legalize;
+  untimed_ = enabled_ = task.transforms - settings.disabled;
+  growth_left_ = growth_allowance(module, goal);
+  if (settings.stopwatch == nullptr) return;
+  settings.stopwatch->enabled = settings.stopwatch->enabled | enabled_;
+  untimed_ = {};
+}
 
 std::string Context::describe(std::string_view kind, Id id) const {
   const std::string_view name = name_of(module, id);
@@ -50,12 +60,12 @@ void Context::send_remark(Transform transform, bool is_applied, Id at, std::stri
                       std::string(file_name(module, location)), line_number(module, location)});
 }
 
-void Context::trace(std::string_view stage) const {
+void Context::trace_module(std::string_view stage) const {
   if (settings.on_stage) settings.on_stage(stage, print_module(module));
   if (settings.verifies_each) verify(module, stage);
 }
 
-void Context::trace(std::string_view stage, const Function& function) const {
+void Context::trace_function(std::string_view stage, const Function& function) const {
   if (settings.on_stage) settings.on_stage(stage, print_function(module, function));
   if (settings.verifies_each) verify(module, function, stage);
 }

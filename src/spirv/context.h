@@ -2,25 +2,32 @@
 
 #include "spirv/analysis/float_controls.h"
 #include "spirv/ir/module.h"
-#include "spirv/settings.h"
+#include "spirv/stopwatch.h"
+#include "spirv/task.h"
 
 namespace whittle::spirv {
 
-enum class Goal : uint8_t {
-  Speed,
-  Size,
-  /// As Speed, but inline whatever it costs.
-  InlineAll,
-  /// Inline and unroll all that can be: invalid HLSL output only becomes valid that way.
-  Legalize,
-};
-
-/// One run of the pipeline over one module: what is switched on, and what holds module-wide.
+/// What transforms work with: the module, what holds throughout it, and the task in hand.
 class Context {
  public:
-  Context(Module& module, const Settings& settings, TransformSet transforms, Goal goal);
+  Context(Module& module, const Settings& settings, const Task& task);
 
+  /// Turns to another task, with a new allowance for growth.
+  void begin(const Task& task);
+  const Task& task() const { return task_; }
+  /// The task's transforms, less those that the settings disable.
+  TransformSet enabled() const { return enabled_; }
   bool is_on(Transform transform) const { return enabled_.contains(transform); }
+
+  TimedScope time(Transform transform) const { return {settings.stopwatch, transform}; }
+
+  /// Does `work` if the transform is on, and times it if there is a stopwatch. Where there is none,
+  /// this costs no more than `is_on`, so it suits what runs for each instruction.
+  template <typename Work>
+  [[gnu::always_inline]] auto apply(Transform transform, const Work& work) const {
+    if (untimed_.contains(transform)) return work();
+    return is_on(transform) ? apply_timed(transform, work) : decltype(work())();
+  }
 
   /// Takes this many new instructions from the module's allowance, if it has them.
   bool may_grow_by(uint64_t instructions) {
@@ -38,25 +45,40 @@ class Context {
   std::string describe(std::string_view kind, Id id) const;
 
   /// Ends a stage: prints the IR and verifies it, where the settings ask for that.
-  void trace(std::string_view stage) const;
-  void trace(std::string_view stage, const Function& function) const;
+  void trace(std::string_view stage) const {
+    if (is_traced_) trace_module(stage);
+  }
+  void trace(std::string_view stage, const Function& function) const {
+    if (is_traced_) trace_function(stage, function);
+  }
 
   Module& module;
   const Settings& settings;
-  const Goal goal;
+  Goal goal = Goal::Speed;
   const FloatControls floats;
   const bool has_physical_addressing;
   /// Pointers can be cast or are not yet legal, so storage classes say nothing about aliasing.
-  const bool has_one_memory;
+  bool has_one_memory = false;
   /// Workgroup variables may overlay each other.
   const bool has_workgroup_blocks;
   const bool has_debug_info;
 
  private:
+  void trace_module(std::string_view stage) const;
+  void trace_function(std::string_view stage, const Function& function) const;
   void send_remark(Transform transform, bool is_applied, Id at, std::string message) const;
 
+  template <typename Work>
+  [[gnu::noinline]] auto apply_timed(Transform transform, Work work) const {
+    const TimedScope timed = time(transform);
+    return work();
+  }
+
+  const bool is_traced_;
+  Task task_;
   TransformSet enabled_;
-  uint64_t growth_left_;
+  TransformSet untimed_;  ///< `enabled_`, or none if there is a stopwatch.
+  uint64_t growth_left_ = 0;
 };
 
 }  // namespace whittle::spirv

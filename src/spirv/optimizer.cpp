@@ -5,6 +5,7 @@
 #include "spirv/binary/writer.h"
 #include "spirv/ir/verify.h"
 #include "spirv/lowering/legalize.h"
+#include "spirv/pipeline.h"
 #include "spirv/target_env.h"
 #include "support/error.h"
 
@@ -31,13 +32,15 @@ std::vector<uint32_t> optimize(Module& module, const Recipe& recipe, const StepO
   if (!recipe.target_env.empty()) check_version(module.version, recipe.target_env);
   if (recipe.settings.verifies_each) verify(module, "reading");
   if (observer) observer(nullptr, module);
+  Pipeline pipeline(module, recipe.settings);
   for (const Step& step : recipe.steps) {
-    if (step.pass->legalizes_first && recipe.reading.relaxed_types &&
+    if (step.pass->has(kLegalizesFirst) && recipe.reading.relaxed_types &&
         has_resource_variables(module)) {
       legalize_hlsl(module, recipe.settings);
+      pipeline.forget();
     }
-    step.pass->run(module, recipe.settings, step.argument);
-    if (recipe.settings.verifies_each) verify(module, step.pass->flag);
+    step.pass->run(pipeline, step.argument);
+    if (recipe.settings.verifies_each) verify(module, step.pass->name);
     if (observer) observer(&step, module);
   }
   if (!recipe.target_env.empty() &&

@@ -30,8 +30,22 @@
 #include "spirv/transforms/dead_inserts.h"
 #include "spirv/transforms/duplicates.h"
 #include "spirv/transforms/functions.h"
-#include "spirv/transforms/local_memory.h"
-#include "spirv/transforms/local_values.h"
+#include "spirv/transforms/strength_reduction.h"
+#include "spirv/transforms/convert_ifs.h"
+#include "spirv/transforms/dead_globals.h"
+#include "spirv/transforms/inline.h"
+#include "spirv/transforms/logical_copies.h"
+#include "spirv/transforms/merge_ifs.h"
+#include "spirv/transforms/merge_phis.h"
+#include "spirv/transforms/privates.h"
+#include "spirv/transforms/propagate_copies.h"
+#include "spirv/transforms/propagate_values.h"
+#include "spirv/transforms/resize_loads.h"
+#include "spirv/transforms/scopes.h"
+#include "spirv/transforms/split_aggregates.h"
+#include "spirv/transforms/texel_offsets.h"
+#include "spirv/transforms/unread_globals.h"
+#include "spirv/transforms/loops/unroll.h"
 #include "spirv/transforms/loops/fission.h"
 #include "spirv/transforms/loops/fusion.h"
 #include "spirv/transforms/loops/hoist_invariants.h"
@@ -54,46 +68,130 @@ using Text = std::string_view;
 constexpr uint32_t kDefaultPeelingThreshold = 1000;
 constexpr double kDefaultUsedShare = 0.9;
 
-// The shapes that passes come in.
+// The shapes that transforms come in.
+
+template <auto kRun>
+constexpr Schedule on_module(Stage stage) {
+  const auto run = [](Context& context, [[maybe_unused]] const OptimizeFunction& optimize) {
+    if constexpr (std::invocable<decltype(kRun), Context&>) {
+      kRun(context);
+    } else {
+      kRun(context, optimize);
+    }
+  };
+  return {.stage = stage, .on_module = run};
+}
+
+template <auto kRun>
+constexpr Schedule on_function(Stage stage, Features needs, Features walk_needs = 0) {
+  const auto run = [](Context& context, Function& function, [[maybe_unused]] const Census& census) {
+    if constexpr (std::invocable<decltype(kRun), Context&, Function&>) {
+      return kRun(context, function);
+    } else {
+      return kRun(context, function, census);
+    }
+  };
+  return {.stage = stage, .needs = needs, .on_function = run, .walk_needs = walk_needs};
+}
+
+constexpr Schedule in_walk(Features needs) { return {.walk_needs = needs}; }
+/// For what only widens the reach of another transform, or is part of dead-code removal.
+constexpr Schedule kWithAnother;
+
+constexpr Pass transform(Text name, Text summary, Schedule schedule) {
+  return {.name = name, .summary = summary, .schedule = schedule};
+}
+
+bool fold_offsets(Context& context, Function& function) {
+  // A valid module has an Offset operand only with this capability.
+  if (context.goal == Goal::Legalize || context.module.declares(spv::Capability::ImageGatherExtended)) {
+    make_offsets_constant(context.module, function);
+  }
+  return false;
+}
+
+bool expand_copies_for_speed(Context& context, Function& function) {
+  return context.goal != Goal::Size && expand_logical_copies(context, function);
+}
+
+void remove_all_dead_globals(Context& context) { remove_dead_globals(context); }
+
+// The shapes that flags come in.
 
 template <Transform... kTransforms>
-void only(Module& module, const Settings& settings, Text /*argument*/) {
-  run_transforms(module, settings, {kTransforms...});
+void only(Pipeline& pipeline, Text /*argument*/) {
+  pipeline.run({{kTransforms...}});
 }
 
 template <Goal kGoal>
-void everything(Module& module, const Settings& settings, Text /*argument*/) {
-  run_transforms(module, settings, TransformSet::all(), kGoal);
+void everything(Pipeline& pipeline, Text /*argument*/) {
+  pipeline.run({TransformSet::all(), kGoal});
 }
 
-/// Gives `kRun` the module, the module and the settings, or a context, whichever it takes.
+template <Promotion kPromotion, Transform... kOthers>
+void promote(Pipeline& pipeline, Text /*argument*/) {
+  pipeline.run({.transforms = {Promote, kOthers...}, .promotion = kPromotion});
+}
+
+template <bool kOnlyOpaque>
+void inline_all(Pipeline& pipeline, Text /*argument*/) {
+  pipeline.run({.transforms = {Inline, StructureScopes},
+                .goal = Goal::InlineAll,
+                .inlines_only_opaque = kOnlyOpaque});
+}
+
+template <auto kRun, Features kNeeds>
+void each_function(Pipeline& pipeline, Text /*argument*/) {
+  pipeline.run_on_functions(kNeeds, kRun);
+}
+
+template <Declarations kRemoved>
+void remove_dead(Pipeline& pipeline, Text /*argument*/) {
+  remove_dead_globals(pipeline.context(), kRemoved);
+}
+
+/// Numbers are for the writer alone.
+template <auto kRun>
+void renumber(Pipeline& pipeline, Text /*argument*/) {
+  kRun(pipeline.module);
+}
+
+/// Gives `kRun` the module, the module and the settings, or a context, whichever it takes. It may
+/// change anything, unless it returns false.
 template <auto kRun, typename... Values>
-void call(Module& module, const Settings& settings, const Values&... values) {
-  if constexpr (std::invocable<decltype(kRun), Module&, Values...>) {
-    kRun(module, values...);
-  } else if constexpr (std::invocable<decltype(kRun), Module&, const Settings&, Values...>) {
-    kRun(module, settings, values...);
-  } else {
-    Context context(module, settings, {}, Goal::Speed);
-    kRun(context, values...);
+void call(Pipeline& pipeline, const Values&... values) {
+  const auto run = [&] {
+    if constexpr (std::invocable<decltype(kRun), Module&, Values...>) {
+      return kRun(pipeline.module, values...);
+    } else if constexpr (std::invocable<decltype(kRun), Module&, const Settings&, Values...>) {
+      return kRun(pipeline.module, pipeline.settings, values...);
+    } else {
+      return kRun(pipeline.context(), values...);
+    }
+  };
+  if constexpr (std::is_void_v<decltype(run())>) {
+    run();
+    pipeline.forget();
+  } else if (run()) {
+    pipeline.forget();
   }
 }
 
 template <auto kRun, auto... kValues>
-void plain(Module& module, const Settings& settings, Text /*argument*/) {
-  call<kRun>(module, settings, kValues...);
+void plain(Pipeline& pipeline, Text /*argument*/) {
+  call<kRun>(pipeline, kValues...);
 }
 
-template <auto kRun, uint32_t kDefault = 0>
-void counted(Module& module, const Settings& settings, Text argument) {
-  call<kRun>(module, settings, parse_count(argument).value_or(kDefault));
+template <auto kRun>
+void counted(Pipeline& pipeline, Text argument) {
+  call<kRun>(pipeline, parse_count(argument).value());
 }
 
 /// No module that has been read and written still has what these passes remove.
-void done_by_reading(Module& /*module*/, const Settings& /*settings*/, Text /*argument*/) {}
+void done_by_reading(Pipeline& /*pipeline*/, Text /*argument*/) {}
 
-/// `add_step` hands its value to the passes that it concerns.
-void sets_threshold(Module& /*module*/, const Settings& /*settings*/, Text /*argument*/) {}
+/// `add_step` has put its value into the settings.
+void sets_threshold(Pipeline& /*pipeline*/, Text /*argument*/) {}
 
 // Passes with values of their own.
 
@@ -108,52 +206,69 @@ std::optional<LiveInputs> parse_live_inputs(Text text) {
   return live;
 }
 
-void run_dead_output_stores(Module& module, const Settings& /*settings*/, Text argument) {
-  remove_dead_output_stores(module, parse_live_inputs(argument).value());
+void run_dead_output_stores(Pipeline& pipeline, Text argument) {
+  call<remove_dead_output_stores>(pipeline, parse_live_inputs(argument).value());
 }
 
-void run_dead_input_components(Module& module, const Settings& /*settings*/, Text argument) {
+void run_dead_input_components(Pipeline& pipeline, Text argument) {
   // Other stages' inputs match only if the stage before them is cut too.
-  if (argument.empty() && only_stage(module) != spv::ExecutionModel::Vertex) return;
-  remove_dead_components(module, spv::StorageClass::Input);
+  if (argument.empty() && only_stage(pipeline.module) != spv::ExecutionModel::Vertex) return;
+  call<remove_dead_components>(pipeline, spv::StorageClass::Input);
 }
 
-void run_dead_code(Module& module, const Settings& settings, Text argument) {
-  run_transforms(module, settings, {RemoveDeadCode, RemoveDeadGlobals});
-  if (argument.empty() || settings.preserve_interface) return;
-  remove_unused_outputs(module);
-  run_transforms(module, settings, {RemoveDeadGlobals});
+void run_dead_code(Pipeline& pipeline, Text argument) {
+  pipeline.run({{RemoveDeadCode, RemoveDeadGlobals}});
+  if (argument.empty() || pipeline.settings.preserve_interface) return;
+  call<remove_unused_outputs>(pipeline);
+  pipeline.run({{RemoveDeadGlobals}});
 }
 
-void run_set_defaults(Module& module, const Settings& /*settings*/, Text argument) {
-  set_spec_defaults(module, parse_spec_values(argument).value());
+void run_scalar_replacement(Pipeline& pipeline, Text argument) {
+  pipeline.run({.transforms = {SplitAggregates}, .max_split_members = parse_count(argument).value_or(0)});
 }
 
-void run_specialize(Module& module, const Settings& settings, Text argument) {
+void run_local_numbering(Pipeline& pipeline, Text /*argument*/) {
+  pipeline.run({.transforms = {NumberValues}, .numbers_within_blocks = true});
+}
+
+void run_merge_return(Pipeline& pipeline, Text /*argument*/) {
+  pipeline.reshape_functions(kRegions, leave_one_return);
+}
+
+void run_peeling(Pipeline& pipeline, Text argument) {
+  const uint32_t own = parse_count(argument).value_or(kDefaultPeelingThreshold);
+  call<peel_loops>(pipeline, pipeline.settings.peeling_threshold.value_or(own));
+}
+
+void run_set_defaults(Pipeline& pipeline, Text argument) {
+  call<set_spec_defaults>(pipeline, parse_spec_values(argument).value());
+}
+
+void run_specialize(Pipeline& pipeline, Text argument) {
   const auto [key, value] = split_at(argument, '=').value();
-  call<specialize>(module, settings, key, value);
+  call<specialize>(pipeline, key, value);
 }
 
-void run_combine_samplers(Module& module, const Settings& /*settings*/, Text argument) {
-  combine_samplers(module, parse_pairs(argument).value());
+void run_combine_samplers(Pipeline& pipeline, Text argument) {
+  call<combine_samplers>(pipeline, parse_pairs(argument).value());
 }
 
-void run_switch_set(Module& module, const Settings& /*settings*/, Text argument) {
+void run_switch_set(Pipeline& pipeline, Text argument) {
   const auto [from, to] = parse_pairs(argument).value().front();
-  switch_descriptor_set(module, from, to);
+  call<switch_descriptor_set>(pipeline, from, to);
 }
 
-void run_reduce_loads(Module& module, const Settings& /*settings*/, Text argument) {
-  reduce_load_sizes(module, parse_real(argument).value_or(kDefaultUsedShare));
+void run_reduce_loads(Pipeline& pipeline, Text argument) {
+  call<reduce_load_sizes>(pipeline, parse_real(argument).value_or(kDefaultUsedShare));
 }
 
-void run_reconvergence(Module& module, const Settings& /*settings*/, Text argument) {
-  set_maximal_reconvergence(module, argument == "add");
+void run_reconvergence(Pipeline& pipeline, Text argument) {
+  call<set_maximal_reconvergence>(pipeline, argument == "add");
 }
 
-void run_packing(Module& module, const Settings& /*settings*/, Text argument) {
+void run_packing(Pipeline& pipeline, Text argument) {
   const auto [name, rule] = split_at(argument, ':').value();
-  pack_struct(module, name, packing_named(rule).value());
+  call<pack_struct>(pipeline, name, packing_named(rule).value());
 }
 
 template <auto kParse>
@@ -176,214 +291,147 @@ bool is_one_pair(Text text) {
 constexpr Argument kPositive{Argument::kRequired, "N", is_positive};
 constexpr auto kSimplify = only<Fold, Algebra, Composites, SimplifyPhis>;
 
-// docs/flags.md has a row for each of these.
 constexpr Pass kPasses[] = {
-    {.flag = "-O",
-     .summary = "Optimize for speed",
-     .run = everything<Goal::Speed>,
-     .legalizes_first = true},
-    {.flag = "-Os",
-     .summary = "Optimize for size",
-     .run = everything<Goal::Size>,
-     .legalizes_first = true},
-    {"--amd-ext-to-khr", "Replace AMD's extended instructions with standard ones",
-     plain<replace_amd_extensions>},
-    {"--canonicalize-ids", "Number ids so that modules compress well together",
-     plain<canonicalize_ids>},
-    {"--ccp", "Propagate constants", only<Fold, SimplifyPhis, PropagateValues, PruneBranches>},
-    {"--cfg-cleanup", "Remove unreachable blocks", done_by_reading},
-    {"--code-sink", "Move loads into the branch that uses them", plain<sink_loads>},
-    {"--combine-access-chains", "Join nested access chains", plain<combine_all_chains>},
-    {"--compact-ids", "Number ids from 1 without gaps", plain<compact_ids>},
-    {"--convert-local-access-chains", "Access local variables whole, with inserts and extracts",
-     plain<convert_local_chains>},
-    {"--convert-relaxed-to-half", "Compute RelaxedPrecision values in 16 bits",
-     plain<convert_relaxed_to_half>},
-    {"--convert-to-sampled-image",
-     "Combine the image and sampler at these bindings",
-     run_combine_samplers,
-     {Argument::kRequired, "\"SET:BINDING ...\"", parses<parse_pairs>}},
-    {"--copy-propagate-arrays", "Read a copied array from its source", only<PropagateCopies>},
-    {"--dedupe-interlock-invocation", "Leave a fragment shader one interlocked section",
-     plain<merge_interlocks>},
-    {"--descriptor-array-scalar-replacement", "Split arrays of descriptors",
-     plain<split_descriptors, DescriptorKinds{.structs = false}>},
-    {"--descriptor-composite-scalar-replacement", "Split structs of descriptors",
-     plain<split_descriptors, DescriptorKinds{.arrays = false}>},
-    {"--descriptor-scalar-replacement", "Split arrays and structs of descriptors",
-     plain<split_descriptors, DescriptorKinds{}>},
-    {"--eliminate-dead-branches", "Remove branches on constants", only<PruneBranches>},
-    {"--eliminate-dead-code-aggressive",
-     "Remove all that no output depends on",
-     run_dead_code,
-     {Argument::kOptional, "outputs", [](Text text) { return text == "outputs"; }}},
-    {"--eliminate-dead-const", "Remove unused constants", plain<remove_dead_constants>},
-    {"--eliminate-dead-functions", "Remove functions that nothing calls",
-     plain<remove_dead_functions>},
-    {"--eliminate-dead-input-components",
-     "Cut unused elements off the end of inputs",
-     run_dead_input_components,
-     {Argument::kOptional, "all", [](Text text) { return text == "all"; }}},
-    {"--eliminate-dead-inserts", "Remove inserts that nothing reads", plain<remove_dead_inserts>},
-    {"--eliminate-dead-members", "Remove unused members of structs", plain<remove_dead_members>},
-    {"--eliminate-dead-output-components", "Cut unused elements off the end of outputs",
-     plain<remove_dead_components, spv::StorageClass::Output>},
-    {"--eliminate-dead-output-stores",
-     "Remove stores to all but these locations and built-ins",
-     run_dead_output_stores,
-     {Argument::kOptional, "\"L0 B1 ...\"", parses<parse_live_inputs>}},
-    {"--eliminate-dead-variables", "Remove unused global variables", plain<remove_dead_variables>},
-    {"--eliminate-insert-extract", "The same as --simplify-instructions", kSimplify},
-    {"--eliminate-local-multi-store", "The same as --ssa-rewrite", only<Promote, SimplifyPhis>},
-    {"--eliminate-local-single-block", "Forward local stores and loads within a block",
-     plain<forward_within_blocks>},
-    {"--eliminate-local-single-store", "Promote local variables that are written once",
-     plain<promote_single_stores>},
-    {"--fix-func-call-param",
-     "Pass variables to calls in place of access chains",
-     plain<pass_variables_to_calls>,
-     {},
-     /*needs_relaxed_types=*/true},
-    {"--fix-opextinst-opcodes", "Mark the extended instructions that refer ahead",
-     plain<fix_forward_references>},
-    {"--fix-storage-class",
-     "Give pointers the storage class of their source",
-     plain<fix_storage_classes>,
-     {},
-     /*needs_relaxed_types=*/true},
-    {"--flatten-decorations", "Replace decoration groups with decorations", done_by_reading},
-    {"--fold-spec-const-op-composite", "Compute specialization operations on known values",
-     plain<fold_spec_constants>},
-    {"--freeze-spec-const", "Fix specialization constants at their defaults",
-     plain<freeze_spec_constants>},
-    {"--graphics-robust-access", "Clamp indices to the bounds of what they index",
-     plain<clamp_accesses>},
-    {"--if-conversion", "Replace branches that choose a value with selects", only<ConvertIfs>},
-    {"--inline-entry-points-exhaustive", "Inline all calls", plain<inline_all_calls>},
-    {"--inline-entry-points-opaque", "Inline calls that pass images or samplers",
-     plain<inline_opaque_calls>},
-    {"--interface-variable-scalar-replacement", "Split input and output arrays and matrices",
-     plain<split_interface_variables>},
-    {"--interpolate-fixup", "Make InterpolateAt instructions take the input itself",
-     plain<fix_interpolants>},
-    {"--legalize-hlsl",
-     "Make the output of an HLSL front end valid",
-     plain<legalize_hlsl>,
-     {},
-     /*needs_relaxed_types=*/true},
-    {"--legalize-multidim-array", "Give arrays of descriptors one dimension",
-     plain<flatten_descriptor_arrays>},
-    {"--local-redundancy-elimination", "Compute equal values once within a block",
-     plain<merge_values_within_blocks>},
-    {"--loop-fission", "Split loops that need more than N registers", counted<split_loops>,
-     kPositive},
-    {"--loop-fusion", "Join loops that together need at most N registers", counted<fuse_loops>,
-     kPositive},
-    {"--loop-invariant-code-motion", "Compute before a loop what no trip changes",
-     plain<hoist_invariants>},
-    {"--loop-peeling",
-     "Split loops where a test of the counter turns",
-     counted<peel_loops, kDefaultPeelingThreshold>,
-     {Argument::kOptional, "N", is_positive}},
-    {"--loop-peeling-threshold", "Peel only loops of at most N instructions", sets_threshold,
-     kPositive},
-    {"--loop-unroll", "Unroll loops that are marked Unroll", only<Unroll, StructureScopes>},
-    {"--loop-unroll-partial", "Do N trips at a time in loops that are marked Unroll",
-     counted<unroll_partially>, kPositive},
-    {"--loop-unswitch", "Test before a loop what no trip changes", plain<unswitch_loops>},
-    {"--merge-blocks", "Join blocks that always run in sequence", done_by_reading},
-    {"--merge-return", "Leave each function one return", plain<merge_all_returns>},
-    {"--modify-maximal-reconvergence",
-     "Add or remove the MaximallyReconvergesKHR mode",
-     run_reconvergence,
-     {Argument::kRequired, "add|remove",
-      [](Text text) { return text == "add" || text == "remove"; }}},
-    {"--private-to-local", "Make private variables local", only<LocalizePrivates>},
-    {"--reduce-load-size",
-     "Load only the parts of a composite that are used",
-     run_reduce_loads,
-     {Argument::kOptional, "SHARE", [](Text text) { return parse_real(text).value_or(-1) >= 0; }}},
-    {"--redundancy-elimination", "Compute equal values once", only<NumberValues>},
-    {"--relax-float-ops", "Mark float operations RelaxedPrecision", plain<relax_float_operations>},
-    {"--remove-dont-inline", "Remove the DontInline mark from functions",
-     plain<remove_dont_inline>},
-    {"--remove-duplicates", "Merge equal types, decorations, capabilities and imports",
-     plain<remove_duplicates>},
-    {"--remove-unused-interface-variables", "List only used variables in entry points",
-     plain<remove_unused_interface_variables>},
-    {"--replace-desc-array-access-using-var-index",
-     "Switch on the index into an array of descriptors", plain<switch_on_descriptor_indices>},
-    {"--replace-invalid-opcode", "Replace instructions that the stage cannot have",
-     plain<replace_invalid_instructions>},
-    {"--resolve-binding-conflicts", "Renumber bindings that an entry point uses twice",
-     plain<resolve_binding_conflicts>},
-    {"--scalar-replacement",
-     "Split local structs and arrays of at most N members",
-     counted<split_local_aggregates>,
-     {Argument::kOptional, "N", parses<parse_count>}},
-    {"--set-spec-const-default-value",
-     "Set the defaults of specialization constants",
-     run_set_defaults,
-     {Argument::kRequired, "\"ID:VALUE ...\"", parses<parse_spec_values>}},
-    {"--simplify-instructions", "Fold and simplify instructions", kSimplify},
-    {"--specialize",
-     "Fix one specialization constant before all passes; alone, also run -O",
-     run_specialize,
-     {Argument::kRequired, "NAME_OR_ID=VALUE",
-      [](Text text) { return split_at(text, '=').has_value(); }}},
-    {"--split-combined-image-sampler", "Replace combined images and samplers with pairs",
-     plain<split_combined_samplers>},
-    {"--spread-volatile-semantics", "Mark built-ins that can change as volatile",
-     plain<spread_volatile_semantics>},
-    {"--ssa-rewrite", "Turn local variables into SSA values", only<Promote, SimplifyPhis>},
-    {"--strength-reduction", "Multiply by powers of two with shifts", plain<reduce_strength>},
-    {"--strip-debug", "Remove names, source text, lines and debug information",
-     plain<strip_debug_info>},
-    {"--strip-nonsemantic", "Remove non-semantic instructions and reflection",
-     plain<strip_nonsemantic_info>},
-    {"--strip-reflect", "The same as --strip-nonsemantic", plain<strip_nonsemantic_info>},
-    {"--struct-packing",
-     "Give a struct's members the lowest offsets that a rule allows",
-     run_packing,
-     {Argument::kRequired, "NAME:RULE", is_packing}},
-    {"--switch-descriptorset",
-     "Move descriptors to another set",
-     run_switch_set,
-     {Argument::kRequired, "FROM:TO", is_one_pair}},
-    {"--trim-capabilities", "Remove unneeded capabilities and extensions",
-     plain<trim_capabilities>},
-    {"--unify-const", "Merge equal constants", done_by_reading},
-    {"--upgrade-memory-model", "Move from the GLSL450 memory model to Vulkan's",
-     plain<upgrade_memory_model>},
-    {"--vector-dce", "Stop computing vector lanes that nothing reads", only<RemoveDeadLanes>},
-    {"--workaround-1209", "Avoid OpUnreachable in loops", plain<avoid_unreachable_in_loops>},
-    {"--wrap-opkill", "Move kills that a continue construct reaches into functions",
-     plain<wrap_kills>},
-};
+    transform("inline", "Replace calls with the callee's body", on_module<inline_calls>(Stage::First)),
+    transform("localize-privates", "Make a private variable local to the one entry point that uses it", on_module<localize_privates>(Stage::First)),
+    transform("propagate-copies", "Read a copied array or struct from its source", on_function<propagate_copies>(Stage::Variables, kVariables)),
+    transform("split-aggregates", "Give the members of a local struct or array variables of their own", on_function<split_aggregates>(Stage::Variables, kAggregateVariables)),
+    transform("promote", "Turn local variables into SSA values", in_walk(kVariables)),
+    transform("promote-parts", "Do so also for variables that are reached through access chains", kWithAnother),
+    transform("combine-chains", "Join nested access chains", in_walk(kJoinableChains)),
+    transform("forward-loads", "Replace a load with the value that was stored", in_walk(kAnything)),
+    transform("remove-dead-stores", "Remove a store that is overwritten before any read", in_walk(kAnything)),
+    transform("resize-loads", "Load a whole value once, or only the part that is used", on_function<narrow_loads>(Stage::Finish, kExtractsOfLoads, /*walk_needs=*/kAnything)),
+    transform("fold", "Compute instructions whose operands are constants", on_function<fold_offsets>(Stage::Finish, kAnything, /*walk_needs=*/kAnything)),
+    transform("algebra", "Apply the table of algebraic rules", in_walk(kAnything)),
+    transform("composites", "Shorten extract, insert, construct and shuffle chains", on_function<expand_copies_for_speed>(Stage::Finish, kLogicalCopies, /*walk_needs=*/kAnything)),
+    transform("number-values", "Compute equal expressions and loads once", in_walk(kAnything)),
+    transform("hoist", "Compute what several branches share before them", kWithAnother),
+    transform("prune-branches", "Remove branches whose outcome is known", in_walk(kRegions)),
+    transform("simplify-phis", "Remove phis that choose between equal values", in_walk(kPhis)),
+    transform("merge-phis", "Merge equal induction variables and cycles of phis", on_function<merge_phis>(Stage::Solve, kSeveralLoopPhis)),
+    transform("propagate-values", "Find the few values that integers take, through loops and branches", on_function<propagate_values>(Stage::Solve, kPhis | kSelects | kIfs | kSwitches)),
+    transform("convert-ifs", "Replace a branch that only chooses between values with selects", on_function<convert_ifs>(Stage::Reshape, kPhis)),
+    transform("merge-ifs", "Join nested ifs, and move what both arms end in after them", on_function<merge_ifs>(Stage::Reshape, kIfs)),
+    transform("unroll", "Unroll loops that are marked Unroll, and those that never repeat", on_function<unroll_loops>(Stage::Reshape, kLoops)),
+    transform("structure-scopes", "Turn early exits into if and else", on_function<structure_scopes>(Stage::Reshape, kScopes)),
+    transform("remove-dead-lanes", "Stop computing vector lanes that nothing reads", kWithAnother),
+    transform("remove-dead-code", "Remove instructions, branches and loops without effect", on_module<remove_unread_stores>(Stage::First)),
+    transform("remove-dead-globals", "Remove unused functions, variables, types and constants", on_module<remove_all_dead_globals>(Stage::Last)),
 
-/// The last threshold holds for all peeling, wherever it stands.
-void share_peeling_threshold(Recipe& recipe) {
-  std::string threshold;
-  for (const Step& step : recipe.steps) {
-    if (step.pass->flag == "--loop-peeling-threshold") threshold = step.argument;
-  }
-  for (Step& step : recipe.steps) {
-    if (step.pass->flag == "--loop-peeling" && !threshold.empty()) step.argument = threshold;
-  }
-}
+    // docs/flags.md has a row for each flag.
+    {"-O", "Optimize for speed", everything<Goal::Speed>, kOnlyOptimizes | kLegalizesFirst},
+    {"-Os", "Optimize for size", everything<Goal::Size>, kOnlyOptimizes | kLegalizesFirst | kNeverGrows},
+    {"--amd-ext-to-khr", "Replace AMD's extended instructions with standard ones", plain<replace_amd_extensions>},
+    {"--canonicalize-ids", "Number ids so that modules compress well together", renumber<canonicalize_ids>, kOnlyOptimizes},
+    {"--ccp", "Propagate constants", only<Fold, SimplifyPhis, PropagateValues, PruneBranches>, kOnlyOptimizes},
+    {"--cfg-cleanup", "Remove unreachable blocks", done_by_reading, kOnlyOptimizes},
+    {"--code-sink", "Move loads into the branch that uses them", plain<sink_loads>, kOnlyOptimizes},
+    {"--combine-access-chains", "Join nested access chains", plain<combine_all_chains>, kOnlyOptimizes},
+    {"--compact-ids", "Number ids from 1 without gaps", renumber<compact_ids>, kOnlyOptimizes},
+    {"--convert-local-access-chains", "Access local variables whole, with inserts and extracts", promote<Promotion::WholeAccesses, PromoteParts>, kOnlyOptimizes},
+    {"--convert-relaxed-to-half", "Compute RelaxedPrecision values in 16 bits", plain<convert_relaxed_to_half>, kOnlyOptimizes},
+    {"--convert-to-sampled-image", "Combine the image and sampler at these bindings", run_combine_samplers, kNoTraits, {Argument::kRequired, "\"SET:BINDING ...\"", parses<parse_pairs>}},
+    {"--copy-propagate-arrays", "Read a copied array from its source", only<PropagateCopies>, kOnlyOptimizes},
+    {"--dedupe-interlock-invocation", "Leave a fragment shader one interlocked section", plain<merge_interlocks>},
+    {"--descriptor-array-scalar-replacement", "Split arrays of descriptors", plain<split_descriptors, DescriptorKinds{.structs = false}>},
+    {"--descriptor-composite-scalar-replacement", "Split structs of descriptors", plain<split_descriptors, DescriptorKinds{.arrays = false}>},
+    {"--descriptor-scalar-replacement", "Split arrays and structs of descriptors", plain<split_descriptors, DescriptorKinds{}>},
+    {"--eliminate-dead-branches", "Remove branches on constants", only<PruneBranches>, kOnlyOptimizes},
+    {"--eliminate-dead-code-aggressive", "Remove all that no output depends on", run_dead_code, kOnlyOptimizes, {Argument::kOptional, "outputs", [](Text text) { return text == "outputs"; }}},
+    {"--eliminate-dead-const", "Remove unused constants", remove_dead<Declarations::Constants>, kOnlyOptimizes},
+    {"--eliminate-dead-functions", "Remove functions that nothing calls", remove_dead<Declarations::Functions>, kOnlyOptimizes},
+    {"--eliminate-dead-input-components", "Cut unused elements off the end of inputs", run_dead_input_components, kNoTraits, {Argument::kOptional, "all", [](Text text) { return text == "all"; }}},
+    {"--eliminate-dead-inserts", "Remove inserts that nothing reads", each_function<remove_dead_inserts, kInserts>, kOnlyOptimizes},
+    {"--eliminate-dead-members", "Remove unused members of structs", plain<remove_dead_members>, kOnlyOptimizes},
+    {"--eliminate-dead-output-components", "Cut unused elements off the end of outputs", plain<remove_dead_components, spv::StorageClass::Output>},
+    {"--eliminate-dead-output-stores", "Remove stores to all but these locations and built-ins", run_dead_output_stores, kNoTraits, {Argument::kOptional, "\"L0 B1 ...\"", parses<parse_live_inputs>}},
+    {"--eliminate-dead-variables", "Remove unused global variables", remove_dead<Declarations::Variables>, kOnlyOptimizes},
+    {"--eliminate-insert-extract", "The same as --simplify-instructions", kSimplify, kOnlyOptimizes},
+    {"--eliminate-local-multi-store", "The same as --ssa-rewrite", only<Promote, SimplifyPhis>, kOnlyOptimizes},
+    {"--eliminate-local-single-block", "Forward local stores and loads within a block", promote<Promotion::WithinBlocks>, kOnlyOptimizes},
+    {"--eliminate-local-single-store", "Promote local variables that are written once", promote<Promotion::WrittenOnce, SimplifyPhis>, kOnlyOptimizes},
+    {"--fix-func-call-param", "Pass variables to calls in place of access chains", plain<pass_variables_to_calls>, kNeedsRelaxedTypes},
+    {"--fix-opextinst-opcodes", "Mark the extended instructions that refer ahead", plain<fix_forward_references>},
+    {"--fix-storage-class", "Give pointers the storage class of their source", plain<fix_storage_classes>, kNeedsRelaxedTypes},
+    {"--flatten-decorations", "Replace decoration groups with decorations", done_by_reading},
+    {"--fold-spec-const-op-composite", "Compute specialization operations on known values", plain<fold_spec_constants>},
+    {"--freeze-spec-const", "Fix specialization constants at their defaults", plain<freeze_spec_constants>, kFreezesSpecValues},
+    {"--graphics-robust-access", "Clamp indices to the bounds of what they index", plain<clamp_accesses>},
+    {"--if-conversion", "Replace branches that choose a value with selects", only<ConvertIfs>, kOnlyOptimizes},
+    {"--inline-entry-points-exhaustive", "Inline all calls", inline_all</*kOnlyOpaque=*/false>, kOnlyOptimizes},
+    {"--inline-entry-points-opaque", "Inline calls that pass images or samplers", inline_all</*kOnlyOpaque=*/true>, kOnlyOptimizes},
+    {"--interface-variable-scalar-replacement", "Split input and output arrays and matrices", plain<split_interface_variables>},
+    {"--interpolate-fixup", "Make InterpolateAt instructions take the input itself", plain<fix_interpolants>},
+    {"--legalize-hlsl", "Make the output of an HLSL front end valid", plain<legalize_hlsl>, kNeedsRelaxedTypes | kLegalizes},
+    {"--legalize-multidim-array", "Give arrays of descriptors one dimension", plain<flatten_descriptor_arrays>},
+    {"--local-redundancy-elimination", "Compute equal values once within a block", run_local_numbering, kOnlyOptimizes},
+    {"--loop-fission", "Split loops that need more than N registers", counted<split_loops>, kOnlyOptimizes, kPositive},
+    {"--loop-fusion", "Join loops that together need at most N registers", counted<fuse_loops>, kOnlyOptimizes, kPositive},
+    {"--loop-invariant-code-motion", "Compute before a loop what no trip changes", plain<hoist_invariants>, kOnlyOptimizes},
+    {"--loop-peeling", "Split loops where a test of the counter turns", run_peeling, kOnlyOptimizes, {Argument::kOptional, "N", is_positive}},
+    {"--loop-peeling-threshold", "Peel only loops of at most N instructions", sets_threshold, kOnlyOptimizes | kSetsPeelingThreshold, kPositive},
+    {"--loop-unroll", "Unroll loops that are marked Unroll", only<Unroll, StructureScopes>, kOnlyOptimizes},
+    {"--loop-unroll-partial", "Do N trips at a time in loops that are marked Unroll", counted<unroll_partially>, kOnlyOptimizes, kPositive},
+    {"--loop-unswitch", "Test before a loop what no trip changes", plain<unswitch_loops>, kOnlyOptimizes},
+    {"--merge-blocks", "Join blocks that always run in sequence", done_by_reading, kOnlyOptimizes},
+    {"--merge-return", "Leave each function one return", run_merge_return, kOnlyOptimizes},
+    {"--modify-maximal-reconvergence", "Add or remove the MaximallyReconvergesKHR mode", run_reconvergence, kNoTraits, {Argument::kRequired, "add|remove",
+      [](Text text) { return text == "add" || text == "remove"; }}},
+    {"--private-to-local", "Make private variables local", only<LocalizePrivates>, kOnlyOptimizes},
+    {"--reduce-load-size", "Load only the parts of a composite that are used", run_reduce_loads, kOnlyOptimizes, {Argument::kOptional, "SHARE", [](Text text) { return parse_real(text).value_or(-1) >= 0; }}},
+    {"--redundancy-elimination", "Compute equal values once", only<NumberValues>, kOnlyOptimizes},
+    {"--relax-float-ops", "Mark float operations RelaxedPrecision", plain<relax_float_operations>},
+    {"--remove-dont-inline", "Remove the DontInline mark from functions", plain<remove_dont_inline>},
+    {"--remove-duplicates", "Merge equal types, decorations, capabilities and imports", plain<remove_duplicates>, kOnlyOptimizes},
+    {"--remove-unused-interface-variables", "List only used variables in entry points", plain<remove_unused_interface_variables>},
+    {"--replace-desc-array-access-using-var-index", "Switch on the index into an array of descriptors", plain<switch_on_descriptor_indices>},
+    {"--replace-invalid-opcode", "Replace instructions that the stage cannot have", plain<replace_invalid_instructions>},
+    {"--resolve-binding-conflicts", "Renumber bindings that an entry point uses twice", plain<resolve_binding_conflicts>},
+    {"--scalar-replacement", "Split local structs and arrays of at most N members", run_scalar_replacement, kOnlyOptimizes, {Argument::kOptional, "N", parses<parse_count>}},
+    {"--set-spec-const-default-value", "Set the defaults of specialization constants", run_set_defaults, kSetsSpecValues, {Argument::kRequired, "\"ID:VALUE ...\"", parses<parse_spec_values>}},
+    {"--simplify-instructions", "Fold and simplify instructions", kSimplify, kOnlyOptimizes},
+    {"--specialize", "Fix one specialization constant before all passes; alone, also run -O", run_specialize, kSpecializes | kSetsSpecValues, {Argument::kRequired, "NAME_OR_ID=VALUE",
+      [](Text text) { return split_at(text, '=').has_value(); }}},
+    {"--split-combined-image-sampler", "Replace combined images and samplers with pairs", plain<split_combined_samplers>},
+    {"--spread-volatile-semantics", "Mark built-ins that can change as volatile", plain<spread_volatile_semantics>},
+    {"--ssa-rewrite", "Turn local variables into SSA values", only<Promote, SimplifyPhis>, kOnlyOptimizes},
+    {"--strength-reduction", "Multiply by powers of two with shifts", plain<reduce_strength>, kOnlyOptimizes},
+    {"--strip-debug", "Remove names, source text, lines and debug information", plain<strip_debug_info>},
+    {"--strip-nonsemantic", "Remove non-semantic instructions and reflection", plain<strip_nonsemantic_info>},
+    {"--strip-reflect", "The same as --strip-nonsemantic", plain<strip_nonsemantic_info>},
+    {"--struct-packing", "Give a struct's members the lowest offsets that a rule allows", run_packing, kNoTraits, {Argument::kRequired, "NAME:RULE", is_packing}},
+    {"--switch-descriptorset", "Move descriptors to another set", run_switch_set, kNoTraits, {Argument::kRequired, "FROM:TO", is_one_pair}},
+    {"--trim-capabilities", "Remove unneeded capabilities and extensions", plain<trim_capabilities>},
+    {"--unify-const", "Merge equal constants", done_by_reading, kOnlyOptimizes},
+    {"--upgrade-memory-model", "Move from the GLSL450 memory model to Vulkan's", plain<upgrade_memory_model>},
+    {"--vector-dce", "Stop computing vector lanes that nothing reads", only<RemoveDeadLanes>, kOnlyOptimizes},
+    {"--workaround-1209", "Avoid OpUnreachable in loops", plain<avoid_unreachable_in_loops>},
+    {"--wrap-opkill", "Move kills that a continue construct reaches into functions", plain<wrap_kills>, kOnlyOptimizes},
+};
+static_assert(kPasses[kTransformCount - 1].run == nullptr && kPasses[kTransformCount].name == "-O");
 
 }  // namespace
 
-std::span<const Pass> pass_table() { return kPasses; }
+std::span<const Pass> transform_table() { return std::span(kPasses).first(kTransformCount); }
+std::span<const Pass> flag_table() { return std::span(kPasses).subspan(kTransformCount); }
+
+std::string_view name(Transform transform) { return row_of(transform).name; }
+
+std::optional<Transform> transform_named(std::string_view name) {
+  const auto found = std::ranges::find(transform_table(), name, &Pass::name);
+  if (found == transform_table().end()) return std::nullopt;
+  return static_cast<Transform>(found - transform_table().begin());
+}
 
 const Pass* find_pass(std::string_view flag) {
-  const Pass* found = std::ranges::find(kPasses, flag, &Pass::flag);
-  return found == std::end(kPasses) ? nullptr : found;
+  const auto found = std::ranges::find(flag_table(), flag, &Pass::name);
+  return found == flag_table().end() ? nullptr : &*found;
 }
 
 void check_argument(const Pass& pass, std::string_view argument) {
   const Argument& wanted = pass.argument;
-  const std::string flag(pass.flag);
+  const std::string flag(pass.name);
   const std::string usage = flag + "=" + std::string(wanted.syntax);
   if (argument.empty()) {
     if (wanted.need == Argument::kRequired) throw Error(flag + " needs a value: " + usage);
@@ -397,8 +445,8 @@ void check_argument(const Pass& pass, std::string_view argument) {
 void add_step(Recipe& recipe, const Pass& pass, std::string_view argument) {
   check_argument(pass, argument);
   recipe.steps.push_back({&pass, std::string(argument)});
-  recipe.reading.relaxed_types |= pass.needs_relaxed_types;
-  if (pass.flag.starts_with("--loop-peeling")) share_peeling_threshold(recipe);
+  recipe.reading.relaxed_types |= pass.has(kNeedsRelaxedTypes);
+  if (pass.has(kSetsPeelingThreshold)) recipe.settings.peeling_threshold = parse_count(argument);
 }
 
 }  // namespace whittle::spirv

@@ -1,16 +1,50 @@
 #pragma once
 
+// The pass table. Its first rows are the transforms, in the order of `Transform`, and say when the
+// pipeline runs each. The other rows are the flags.
+
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
 
+#include "spirv/analysis/features.h"
 #include "spirv/settings.h"
 
 namespace whittle::spirv {
 
-class Module;
+struct Census;
+class Context;
+struct Function;
+class Pipeline;
 struct Recipe;
+
+/// When a transform's own function runs. Within a stage, the order is that of the table.
+enum class Stage : uint8_t {
+  None,       ///< It has none, being part of the forward walk or of dead-code removal.
+  First,      ///< On the whole module, before the functions are optimized.
+  Variables,  ///< In each round, after the walk and dead-code removal, until one has had effect.
+  Reshape,    ///< In each round, after those.
+  Solve,      ///< Once, on code that the rounds have made small. More rounds may follow.
+  Finish,     ///< After the last walk, which would undo it.
+  Last,       ///< On the whole module, after its functions.
+};
+inline constexpr size_t kStageCount = static_cast<size_t>(Stage::Last) + 1;
+
+/// Optimizes a function, and returns how many instructions are left.
+using OptimizeFunction = std::function<uint32_t(Function&)>;
+
+struct Schedule {
+  Stage stage = Stage::None;
+  /// `on_function` is skipped for a function with none of these.
+  Features needs = kAnything;
+  /// Returns whether it has left work for the walk or for dead-code removal.
+  bool (*on_function)(Context& context, Function& function, const Census& census) = nullptr;
+  void (*on_module)(Context& context, const OptimizeFunction& optimize) = nullptr;
+  /// Its part of the forward walk has work in a function with one of these.
+  Features walk_needs = 0;
+};
 
 /// The value that a flag takes after "=".
 struct Argument {
@@ -20,21 +54,53 @@ struct Argument {
   bool (*is_valid)(std::string_view text) = nullptr;
 };
 
-/// What a flag on the command line asks for. Passes run in the order given.
-struct Pass {
-  std::string_view flag;  ///< With its dashes.
-  std::string_view summary;
-  /// `argument` is what follows "=". Throws Error.
-  void (*run)(Module& module, const Settings& settings, std::string_view argument);
-  Argument argument = {};
+/// What the rest of the program must know of a flag.
+enum PassTrait : uint16_t {
+  kNoTraits = 0,
+  /// Its result means what its input did, so a module that whittle cannot read may go without it.
+  kOnlyOptimizes = 1U << 0,
   /// Its input need not be valid yet; see `ReadOptions::relaxed_types`.
-  bool needs_relaxed_types = false;
+  kNeedsRelaxedTypes = 1U << 1,
+  /// It promises a module that is legal for Vulkan.
+  kLegalizes = 1U << 2,
   /// Where the input is said not to be valid yet, and keeps resources in variables, legalization
   /// runs before this pass. Callers count on -O to remove such variables.
-  bool legalizes_first = false;
+  kLegalizesFirst = 1U << 3,
+  /// Its result is never larger than its input.
+  kNeverGrows = 1U << 4,
+  /// It runs before all others, and alone it implies -O.
+  kSpecializes = 1U << 5,
+  /// It changes the values of specialization constants.
+  kSetsSpecValues = 1U << 6,
+  /// Its result can no longer be specialized.
+  kFreezesSpecValues = 1U << 7,
+  /// Its value is `Settings::peeling_threshold`.
+  kSetsPeelingThreshold = 1U << 8,
 };
 
-std::span<const Pass> pass_table();
+struct Pass {
+  std::string_view name;  ///< A flag's has its dashes.
+  std::string_view summary;
+
+  // Of a flag. Flags run in the order given.
+
+  /// `argument` is what follows "=". Throws Error.
+  void (*run)(Pipeline& pipeline, std::string_view argument) = nullptr;
+  uint16_t traits = kNoTraits;
+  Argument argument = {};
+
+  // Of a transform.
+
+  Schedule schedule = {};
+
+  bool has(PassTrait trait) const { return (traits & trait) != 0; }
+};
+
+std::span<const Pass> transform_table();
+std::span<const Pass> flag_table();
+inline const Pass& row_of(Transform transform) {
+  return transform_table()[static_cast<size_t>(transform)];
+}
 /// Null if there is none.
 const Pass* find_pass(std::string_view flag);
 

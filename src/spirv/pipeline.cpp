@@ -1,26 +1,15 @@
 #include "spirv/pipeline.h"
 
+#include <array>
+
 #include "spirv/analysis/pointers.h"
+#include "spirv/passes.h"
 #include "spirv/simplify/promote.h"
-#include "spirv/simplify/promote_graph.h"
 #include "spirv/simplify/simplify.h"
-#include "spirv/transforms/convert_ifs.h"
 #include "spirv/transforms/dead_code.h"
-#include "spirv/transforms/dead_globals.h"
-#include "spirv/transforms/inline.h"
 #include "spirv/transforms/localize_handles.h"
-#include "spirv/transforms/logical_copies.h"
 #include "spirv/transforms/loops/unroll.h"
-#include "spirv/transforms/merge_ifs.h"
-#include "spirv/transforms/merge_phis.h"
-#include "spirv/transforms/privates.h"
-#include "spirv/transforms/propagate_copies.h"
-#include "spirv/transforms/propagate_values.h"
-#include "spirv/transforms/resize_loads.h"
-#include "spirv/transforms/scopes.h"
-#include "spirv/transforms/split_aggregates.h"
-#include "spirv/transforms/texel_offsets.h"
-#include "spirv/transforms/unread_globals.h"
+#include "support/error.h"
 
 namespace whittle::spirv {
 namespace {
@@ -28,116 +17,286 @@ namespace {
 constexpr uint32_t kMaxRounds = 8;
 constexpr uint32_t kMaxLegalizingRounds = 32;
 
-class Pipeline {
- public:
-  explicit Pipeline(Context& context)
-      : context_(context), module_(context.module), simplifier_(context), dead_code_(context) {}
+/// What a first walk tidies, with no transform on: dead arms, phis with one operand, temporaries
+/// and chains of copied pointers. Other passes count on that.
+constexpr Features kUntidy = kRegions | kTemporaries | kCopies;
 
-  void run() {
-    context_.trace("read");
-    pin_volatile_accesses(context_);
-    if (context_.is_on(Transform::Inline) && module_.functions.size() > 1) {
-      inline_calls(context_, [this](Function& function) { return optimize(function); });
-      context_.trace(name(Transform::Inline));
-    }
-    if (context_.is_on(Transform::LocalizePrivates)) {
-      localize_privates(context_);
-      context_.trace(name(Transform::LocalizePrivates));
-    }
-    if (context_.is_on(Transform::RemoveDeadCode)) remove_unread_stores(context_);
-    for (Function& function : module_.functions) {
-      if (!module_.is_empty(function.body)) finish(function, solve(function, optimize(function)));
-    }
-    if (context_.is_on(Transform::RemoveDeadGlobals)) {
-      remove_dead_globals(context_);
-      context_.trace(name(Transform::RemoveDeadGlobals));
-    }
+constexpr TransformSet kSweepingTransforms{Transform::RemoveDeadCode, Transform::RemoveDeadLanes};
+/// Run twice in a row, these find nothing the second time.
+constexpr TransformSet kIdempotentTransforms{Transform::RemoveDeadCode,
+                                             Transform::RemoveDeadGlobals};
+
+/// Changes, with high probability, if the function does.
+uint32_t fingerprint(const Module& module, const Function& function) {
+  uint32_t hash = 0;
+  for (Id id : module.list(function.body)) {
+    hash = core::hash_word(core::hash_word(hash, id.index), static_cast<uint32_t>(module.op(id)));
+    for (Id operand : module[id].args()) hash = core::hash_word(hash, operand.index);
   }
-
- private:
-  /// Runs `pass` if it is on and has something to look at. Returns whether it changed anything.
-  template <typename Pass>
-  bool apply(Transform transform, bool has_work, const Pass& pass, Function& function,
-             const auto&... census) {
-    if (!has_work || !context_.is_on(transform) || !pass(context_, function, census...))
-      return false;
-    context_.trace(name(transform), function);
-    return true;
-  }
-
-  Census optimize(Function& function) {
-    const uint32_t rounds = context_.goal == Goal::Legalize ? kMaxLegalizingRounds : kMaxRounds;
-    apply(Transform::SplitAggregates, true, split_aggregates, function);
-    for (uint32_t round = 1;; ++round) {
-      apply(Transform::Promote, function.is_graph, promote_in_graph, function);
-      bool has_more = simplifier_.run(function);
-      context_.trace("simplify", function);
-      Census census = dead_code_.run(function);
-      context_.trace(name(Transform::RemoveDeadCode), function);
-      if (round == rounds) return census;
-      has_more |= dead_code_.changed_lanes();
-      if (!reshape(function, census) && !has_more) return census;
-    }
-  }
-
-  /// The transforms that leave work for another round.
-  bool reshape(Function& function, const Census& census) {
-    using enum Transform;
-    const bool has_variables = !module_.is_empty(function.variables);
-    bool changed = apply(PropagateCopies, has_variables, propagate_copies, function) ||
-                   apply(SplitAggregates, has_variables, split_aggregates, function);
-    changed |= apply(ConvertIfs, census.phis > 0, convert_ifs, function, census);
-    changed |= apply(MergeIfs, true, merge_ifs, function, census);
-    changed |= apply(Unroll, true, unroll_loops, function, census);
-    changed |= apply(StructureScopes, census.scopes > 0, structure_scopes, function);
-    return changed;
-  }
-
-  /// The optimistic analyses, which run once, on code that the rounds have already made small.
-  Census solve(Function& function, const Census& census) {
-    const bool has_cycles = census.loop_phis > 1 || function.is_graph;
-    bool changed = apply(Transform::MergePhis, has_cycles, merge_phis, function, census);
-    changed |= apply(
-        Transform::PropagateValues,
-        census.phis + census.selects + census.ifs.size() + census.switches > 0 || function.is_graph,
-        propagate_values, function);
-    return changed ? optimize(function) : census;
-  }
-
-  /// What the forward walk would undo comes last.
-  void finish(Function& function, const Census& census) {
-    bool changed =
-        apply(Transform::ResizeLoads, census.extracts_of_loads > 0, narrow_loads, function);
-    apply(Transform::Composites, census.logical_copies > 0 && context_.goal != Goal::Size,
-          expand_logical_copies, function);
-    const bool has_blocks = function.is_graph || census.has_regions();
-    changed |= census.handles > 0 && has_blocks && localize_handles(module_, function);
-    if (changed) dead_code_.run(function);
-    if (folds_offsets_) make_offsets_constant(module_, function);
-    context_.trace("finish", function);
-    if (context_.settings.on_remark) report_leftovers(function);
-  }
-
-  void report_leftovers(const Function& function) const {
-    if (context_.is_on(Transform::Unroll)) report_remaining_loops(context_, function);
-    if (context_.is_on(Transform::Promote)) report_remaining_variables(context_, function);
-  }
-
-  Context& context_;
-  Module& module_;
-  Simplifier simplifier_;
-  DeadCodeRemover dead_code_;
-  /// A valid module has an Offset operand only with this capability.
-  const bool folds_offsets_ =
-      context_.is_on(Transform::Fold) &&
-      (context_.goal == Goal::Legalize || module_.declares(spv::Capability::ImageGatherExtended));
-};
+  return hash;
+}
 
 }  // namespace
 
-void run_transforms(Module& module, const Settings& settings, TransformSet transforms, Goal goal) {
-  Context context(module, settings, transforms, goal);
-  Pipeline(context).run();
+class Pipeline::Engine {
+ public:
+  Engine(Module& module, const Settings& settings)
+      : context(module, settings, {}), module_(module), simplifier_(context), dead_code_(context) {
+    pin_volatile_accesses(context);
+  }
+
+  void run(const Task& task) {
+    plan(task);
+    context.trace("read");
+    run_on_module(Stage::First);
+    for_each_function([&](Function& function, Known& known) { run_task(function, known); });
+    run_on_module(Stage::Last);
+  }
+
+  void run_on_functions(Features needs, bool edits_regions, const FunctionPass& pass) {
+    context.begin({});
+    for_each_function([&](Function& function, Known& known) {
+      if (!census(function, known).has_any(needs)) return;
+      const uint64_t before = module_.edit_count();
+      pass(context, function);
+      if (module_.edit_count() == before) return;
+      known.note_change();
+      if (edits_regions) known.state = Known::kEdited;
+    });
+  }
+
+  Context context;
+
+ private:
+  /// What is known of a function as it stands.
+  struct Known {
+    Id function;
+    bool has_census = false;
+    /// Unseen: the census tells whether it needs a walk. Edited: a transform has left work for one.
+    enum State : uint8_t { kUnseen, kTidy, kEdited } state = kUnseen;
+    Census census;
+    SmallVector<Task, 8> idle_tasks;  ///< Those that would find nothing to do.
+
+    void note_change() {
+      idle_tasks.clear();
+      has_census = false;
+    }
+  };
+
+  template <typename Visit>
+  void for_each_function(const Visit& visit) {
+    // Functions are only ever removed, or added at the end.
+    std::erase_if(known_, [&](const Known& old) { return module_.op(old.function) == Op::Nop; });
+    known_.resize(module_.functions.size());
+    for (size_t i = 0; i < known_.size(); ++i) {
+      Function& function = module_.functions[i];
+      known_[i].function = function.id;
+      if (!function.is_graph && !module_.is_empty(function.body)) visit(function, known_[i]);
+    }
+  }
+
+  const Census& census(const Function& function, Known& known) {
+    if (!std::exchange(known.has_census, true)) known.census = take_census(module_, function);
+    return known.census;
+  }
+
+  /// Sorts the task's transforms by the stage in which they run.
+  void plan(const Task& task) {
+    context.begin(task);
+    stages_ = {};
+    walk_needs_ = 0;
+    context.enabled().for_each([&](Transform transform) {
+      const Schedule& schedule = row_of(transform).schedule;
+      walk_needs_ |= schedule.walk_needs;
+      stages_[static_cast<size_t>(schedule.stage)].add(transform);
+    });
+    if (task.promotion != Promotion::Full && walk_needs_ != 0) {
+      walk_needs_ = task.promotion == Promotion::WholeAccesses ? kChainsOnVariables : kVariables;
+    }
+  }
+
+  TransformSet transforms_in(Stage stage) const { return stages_[static_cast<size_t>(stage)]; }
+
+  void run_on_module(Stage stage) {
+    transforms_in(stage).for_each([&](Transform transform) {
+      uint64_t& idle_at = idle_at_[static_cast<size_t>(transform)];
+      const uint64_t before = module_.edit_count();
+      if (idle_at == before) return;
+      const TimedScope timed = context.time(transform);
+      row_of(transform).schedule.on_module(context, [this](Function& function) {
+        Known known;
+        optimize(function, known);
+        return census(function, known).size;
+      });
+      if (kIdempotentTransforms.contains(transform)) idle_at = module_.edit_count();
+      // The last stage removes only what no function uses.
+      if (module_.edit_count() != before && stage != Stage::Last) {
+        for (Known& known : known_) {
+          known.note_change();
+          if (transform == Transform::Inline) known.state = Known::kUnseen;
+        }
+      }
+      context.trace(name(transform));
+    });
+  }
+
+  void run_task(Function& function, Known& known) {
+    const Task& task = context.task();
+    const auto includes_task = [&](const Task& idle) { return idle.includes(task); };
+    if (std::ranges::any_of(known.idle_tasks, includes_task)) return report_leftovers(function);
+    const uint64_t before = module_.edit_count();
+    const uint32_t print = context.settings.verifies_each ? fingerprint(module_, function) : 0;
+    const bool was_tidy = known.state == Known::kTidy;
+
+    optimize(function, known);
+    if (run_stage(Stage::Solve, function, known)) {
+      known.state = Known::kEdited;
+      optimize(function, known);
+    }
+    finish(function, known, /*may_move_handles=*/!was_tidy || module_.edit_count() != before);
+    report_leftovers(function);
+
+    const bool changed = module_.edit_count() != before;
+    if (!changed && context.settings.verifies_each && print != fingerprint(module_, function)) {
+      throw Error("internal error: a transform has changed a function without counting the edit");
+    }
+    if (changed) known.idle_tasks.clear();
+    if (!changed || (task.transforms - kIdempotentTransforms).empty()) {
+      known.idle_tasks.push_back(task);
+    }
+  }
+
+  /// Rounds of the walk, dead-code removal and the transforms that leave work for those.
+  void optimize(Function& function, Known& known) {
+    const uint32_t rounds = context.goal == Goal::Legalize ? kMaxLegalizingRounds : kMaxRounds;
+    // Splitting first saves the walk from building whole aggregates.
+    if (context.is_on(Transform::SplitAggregates) && context.is_on(Transform::Promote) &&
+        run_transform(Transform::SplitAggregates, function, known)) {
+      known.has_census = false;
+    }
+    for (uint32_t round = 1;; ++round) {
+      bool has_more = walk(function, known);
+      has_more |= sweep(function, known);
+      if (round == rounds) return;
+      // A copy that has been propagated is dead, and should go before anything is split.
+      bool changed = false;
+      transforms_in(Stage::Variables).for_each([&](Transform transform) {
+        changed = changed || apply(transform, function, known);
+      });
+      changed |= run_stage(Stage::Reshape, function, known);
+      if (!changed && !has_more) return;
+      if (!changed) continue;
+      known.has_census = false;
+      known.state = Known::kEdited;
+    }
+  }
+
+  /// Returns whether another walk would find more.
+  bool walk(Function& function, Known& known) {
+    const Known::State state = std::exchange(known.state, Known::kTidy);
+    const auto has_any = [&](Features needs) {
+      return (needs & kAnything) != 0 || census(function, known).has_any(needs);
+    };
+    const bool is_tidy = state == Known::kTidy;
+    if (state != Known::kEdited && !has_any(walk_needs_ | (is_tidy ? Features{0} : kUntidy))) {
+      return false;
+    }
+    const uint64_t before = module_.edit_count();
+    const bool has_more = simplifier_.run(function, is_tidy);
+    if (module_.edit_count() != before) known.has_census = false;
+    context.trace("simplify", function);
+    return has_more;
+  }
+
+  /// Returns whether a walk would find more.
+  bool sweep(Function& function, Known& known) {
+    if ((context.enabled() & kSweepingTransforms).empty()) return false;
+    const bool removes_code = context.is_on(Transform::RemoveDeadCode);
+    const TimedScope timed =
+        context.time(removes_code ? Transform::RemoveDeadCode : Transform::RemoveDeadLanes);
+    known.census = dead_code_.run(function);
+    known.has_census = true;
+    context.trace(name(Transform::RemoveDeadCode), function);
+    return dead_code_.changed_lanes();
+  }
+
+  /// All transforms of a stage see the census from before it. Returns whether one changed anything.
+  bool run_stage(Stage stage, Function& function, Known& known) {
+    bool changed = false;
+    transforms_in(stage).for_each(
+        [&](Transform transform) { changed |= apply(transform, function, known); });
+    if (changed) known.has_census = false;
+    return changed;
+  }
+
+  bool apply(Transform transform, Function& function, Known& known) {
+    return census(function, known).has_any(row_of(transform).schedule.needs) &&
+           run_transform(transform, function, known);
+  }
+
+  bool run_transform(Transform transform, Function& function, const Known& known) {
+    const TimedScope timed = context.time(transform);
+    if (!row_of(transform).schedule.on_function(context, function, known.census)) return false;
+    context.trace(name(transform), function);
+    return true;
+  }
+
+  /// What the forward walk would undo comes last.
+  void finish(Function& function, Known& known, bool may_move_handles) {
+    bool changed = run_stage(Stage::Finish, function, known);
+    if (may_move_handles && census(function, known).has_any(kHandles) &&
+        known.census.has_any(kRegions) && localize_handles(module_, function)) {
+      changed = true;
+      known.has_census = false;
+    }
+    if (changed) sweep(function, known);
+    context.trace("finish", function);
+  }
+
+  void report_leftovers(const Function& function) const {
+    if (!context.settings.on_remark) return;
+    if (context.is_on(Transform::Unroll)) report_remaining_loops(context, function);
+    if (context.is_on(Transform::Promote) && context.task().promotion == Promotion::Full) {
+      report_remaining_variables(context, function);
+    }
+  }
+
+  Module& module_;
+  Simplifier simplifier_;
+  DeadCodeRemover dead_code_;
+  std::vector<Known> known_;  ///< In the order of the module's functions.
+  /// For a transform on the whole module: a count of edits at which it would find nothing.
+  std::array<uint64_t, kTransformCount> idle_at_{};
+
+  // The plan for the current task.
+  std::array<TransformSet, kStageCount> stages_;
+  Features walk_needs_ = 0;
+};
+
+Pipeline::Pipeline(Module& module, const Settings& settings) : module(module), settings(settings) {}
+Pipeline::~Pipeline() = default;
+
+Pipeline::Engine& Pipeline::engine() {
+  if (!engine_) engine_ = std::make_unique<Engine>(module, settings);
+  return *engine_;
+}
+
+void Pipeline::run(const Task& task) { engine().run(task); }
+
+void Pipeline::run_on_functions(Features needs, const FunctionPass& pass) {
+  engine().run_on_functions(needs, /*edits_regions=*/false, pass);
+}
+
+void Pipeline::reshape_functions(Features needs, const FunctionPass& pass) {
+  engine().run_on_functions(needs, /*edits_regions=*/true, pass);
+  run({});
+}
+
+void Pipeline::forget() { engine_.reset(); }
+
+Context& Pipeline::context() {
+  engine().context.begin({});
+  return engine().context;
 }
 
 }  // namespace whittle::spirv

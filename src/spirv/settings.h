@@ -1,16 +1,18 @@
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <functional>
 #include <initializer_list>
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 
 namespace whittle::spirv {
 
-/// The parts of the optimizer. Each can be switched off alone.
+class Stopwatch;
+
+/// The parts of the optimizer, as the first rows of the pass table. Each can be switched off alone.
 enum class Transform : uint8_t {
   Inline,
   LocalizePrivates,
@@ -21,6 +23,7 @@ enum class Transform : uint8_t {
   CombineChains,
   ForwardLoads,
   RemoveDeadStores,
+  ResizeLoads,
   Fold,
   Algebra,
   Composites,
@@ -32,21 +35,15 @@ enum class Transform : uint8_t {
   PropagateValues,
   ConvertIfs,
   MergeIfs,
-  StructureScopes,
   Unroll,
-  ResizeLoads,
+  StructureScopes,
   RemoveDeadLanes,
   RemoveDeadCode,
   RemoveDeadGlobals,
 };
 
-struct TransformInfo {
-  char name[20];
-  char summary[76];
-};
+inline constexpr size_t kTransformCount = static_cast<size_t>(Transform::RemoveDeadGlobals) + 1;
 
-/// In the order of the enumeration.
-std::span<const TransformInfo> transform_table();
 std::string_view name(Transform transform);
 std::optional<Transform> transform_named(std::string_view name);
 
@@ -56,15 +53,28 @@ class TransformSet {
   constexpr TransformSet(std::initializer_list<Transform> transforms) {
     for (Transform transform : transforms) add(transform);
   }
-  static constexpr TransformSet all() { return TransformSet(~uint64_t{0}); }
+  static constexpr TransformSet all() { return TransformSet((uint64_t{1} << kTransformCount) - 1); }
 
   constexpr bool contains(Transform transform) const { return (bits_ & bit(transform)) != 0; }
   constexpr void add(Transform transform) { bits_ |= bit(transform); }
   constexpr TransformSet operator|(TransformSet other) const {
     return TransformSet(bits_ | other.bits_);
   }
+  constexpr TransformSet operator&(TransformSet other) const {
+    return TransformSet(bits_ & other.bits_);
+  }
   constexpr TransformSet operator-(TransformSet other) const {
     return TransformSet(bits_ & ~other.bits_);
+  }
+  constexpr bool empty() const { return bits_ == 0; }
+  friend bool operator==(TransformSet, TransformSet) = default;
+
+  /// In the order of the enumeration.
+  template <typename Visit>
+  void for_each(const Visit& visit) const {
+    for (uint64_t left = bits_; left != 0; left &= left - 1) {
+      visit(static_cast<Transform>(std::countr_zero(left)));
+    }
   }
 
  private:
@@ -98,11 +108,15 @@ struct Settings {
   bool preserve_bindings = false;
   bool preserve_interface = false;
   bool preserve_spec_constants = false;
+  /// If set, it holds for all peeling, wherever its flag stands.
+  std::optional<uint32_t> peeling_threshold;
   /// Whether the IR is verified after each stage.
   bool verifies_each = kVerifiesAlways;
   /// If set, gets the IR as text after each stage.
   std::function<void(std::string_view stage, const std::string& text)> on_stage;
   std::function<void(const Remark&)> on_remark;
+  /// If set, measures each transform.
+  Stopwatch* stopwatch = nullptr;
 };
 
 }  // namespace whittle::spirv

@@ -1,29 +1,26 @@
 #pragma once
 
+#include "spirv/analysis/features.h"
 #include "spirv/ir/module.h"
+#include "spirv/ir/views.h"
 
 namespace whittle::spirv {
 
 /// What a function holds, so that passes with nothing to do need not look.
 struct Census {
+  Features features = kAnything;
   uint32_t size = 0;
   /// Openers, by the place of their End from last to first: an If comes before those inside it.
   IdList ifs;
   IdList loops;
-  uint32_t switches = 0;
-  uint32_t scopes = 0;
-  uint32_t selects = 0;
-  uint32_t phis = 0;
-  uint32_t loop_phis = 0;
-  uint32_t extracts_of_loads = 0;
-  uint32_t logical_copies = 0;
-  /// Loads of images and samplers, and what combines them.
-  uint32_t handles = 0;
 
   /// Takes a function's instructions from last to first.
   void count(const Module& module, const Inst& inst);
-  bool has_regions() const { return ifs.size() + loops.size() + switches + scopes > 0; }
+  void count_variables(const Module& module, const Function& function);
+  bool has_any(Features wanted) const { return (features & wanted) != 0; }
 };
+
+Census take_census(const Module& module, const Function& function);
 
 inline bool is_handle_type(Op type) {
   return type == Op::TypeImage || type == Op::TypeSampler || type == Op::TypeSampledImage;
@@ -44,26 +41,40 @@ inline bool is_handle(const Module& module, const Inst& inst) {
       if (module.op(inst.link()) == Op::If) ifs.push_back(inst.link());
       if (module.op(inst.link()) == Op::Loop) loops.push_back(inst.link());
       break;
-    case Op::Cases: ++switches; break;
-    case Op::Scope: ++scopes; break;
-    case Op::Select: ++selects; break;
-    case Op::Phi: ++phis; break;
-    case Op::CopyLogical: ++logical_copies; break;
+    case Op::If: features |= kIfs; break;
+    case Op::Cases: features |= kSwitches; break;
+    case Op::Scope: features |= kScopes; break;
+    case Op::Select: features |= kSelects; break;
+    case Op::Phi: features |= kPhis; break;
+    case Op::CopyLogical: features |= kLogicalCopies; break;
+    case Op::CompositeInsert: features |= kInserts; break;
     case Op::Loop:
-      for (Id id = inst.next; module.op(id) == Op::Phi; id = module.next(id)) ++loop_phis;
+      features |= kLoops;
+      for (Id id = inst.next; module.op(id) == Op::Phi; id = module.next(id)) {
+        features |= has_any(kLoopPhis) ? kSeveralLoopPhis : kLoopPhis;
+      }
       break;
-    case Op::CompositeExtract: extracts_of_loads += module.op(inst[0]) == Op::Load; break;
+    case Op::CompositeExtract:
+      if (module.op(Extract(inst).composite()) == Op::Load) features |= kExtractsOfLoads;
+      break;
+    case Op::PtrAccessChain:
+    case Op::InBoundsPtrAccessChain: features |= kJoinableChains; break;
+    case Op::AccessChain:
+    case Op::InBoundsAccessChain: {
+      const Inst& base = module[inst.pointer()];
+      if (is_access_chain(base.op) || inst.indices().empty()) features |= kJoinableChains;
+      if (base.op == Op::Variable && !base.is_global) features |= kChainsOnVariables;
+      break;
+    }
     case Op::DebugInst: --size; break;
-    default: handles += is_handle(module, inst);
+    case Op::CopyObject: features |= kCopies; [[fallthrough]];
+    case Op::Load:
+    case Op::SampledImage:
+    case Op::Image:
+      if (is_handle_type(module.op(inst.type))) features |= kHandles;
+      break;
+    default: break;
   }
-}
-
-inline Census take_census(const Module& module, const Function& function) {
-  Census census;
-  for (Id id = module.prev(function.body); id != function.body; id = module.prev(id)) {
-    census.count(module, module[id]);
-  }
-  return census;
 }
 
 }  // namespace whittle::spirv

@@ -9,6 +9,18 @@ namespace whittle::spirv {
 /// Removes an instruction so that `finish_edits` can tell.
 inline void erase(Module& module, Id id) { module.remove_global(id); }
 
+/// Removes the functions for whose id `is_unwanted` holds. It may ask for their old indices.
+template <typename Predicate>
+void remove_functions(Module& module, const Predicate& is_unwanted) {
+  const auto remove = [&](const Function& function) {
+    if (!is_unwanted(function.id)) return false;
+    module[function.id].op = Op::Nop;
+    module.note_edit();
+    return true;
+  };
+  if (std::erase_if(module.functions, remove) > 0) module.reindex_functions();
+}
+
 /// Ends a pass that replaced, erased or retyped: resolves all references, drops the debug
 /// information and interface entries of what is gone, and declares each global before its use.
 void finish_edits(Module& module);

@@ -98,6 +98,7 @@ class Module {
     if (operands.size() > UINT16_MAX) [[unlikely]] {
       refuse_more_operands();
     }
+    note_edit();
     Id* out = inst.operands = allocate_operands(operands.size());
     inst.count = static_cast<uint16_t>(operands.size());
     for (Id operand : operands) *out++ = operand;
@@ -123,6 +124,7 @@ class Module {
   bool is_empty(Id head) const { return next(head) == head; }
 
   Id insert_before(Id position, Id id) {
+    note_edit();
     const Id before = std::exchange((*this)[position].prev, id);
     (*this)[id].prev = before;
     (*this)[id].next = position;
@@ -136,6 +138,7 @@ class Module {
 
   void unlink(Id id) { unlink(id, id); }
   void unlink(Id first, Id last) {
+    note_edit();
     (*this)[prev(first)].next = next(last);
     (*this)[next(last)].prev = prev(first);
   }
@@ -159,6 +162,12 @@ class Module {
     inst.for_each_id([this](Id& operand) { operand = resolve(operand); });
   }
   void resolve_list(Id head) const;
+
+  /// Rises with each edit of a list or of a whole list of operands, which tells the pipeline what
+  /// it may skip. A transform that makes no such edit, and only writes an opcode or an operand in
+  /// place, calls `note_edit`; `--verify-each` finds one that forgets to.
+  uint64_t edit_count() const { return edit_count_; }
+  void note_edit() { ++edit_count_; }
 
   class Range {
    public:
@@ -186,6 +195,7 @@ class Module {
 
   Function& function(Id id) { return functions[(*this)[id].cache]; }
   const Function& function(Id id) const { return functions[(*this)[id].cache]; }
+  uint32_t function_index(Id id) const { return (*this)[id].cache; }
   Function& add_function(Id id);
   /// Must follow a change in the order of `functions`.
   void reindex_functions();
@@ -224,6 +234,7 @@ class Module {
   Id& interned(Op op, Id type, Operands operands);
   bool has_contents(Id id, Op op, Id type, Operands operands) const;
 
+  uint64_t edit_count_ = 1;
   Arena arena_;
   /// This table may move as it grows; what it points to does not.
   SmallVector<Inst*, 512> instructions_;

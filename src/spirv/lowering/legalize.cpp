@@ -140,7 +140,7 @@ void demote_handle_phis(Module& module) {
 void legalize_hlsl(Module& module, const Settings& settings) {
   remove_empty_stores(module);
   wrap_kills(module);
-  Context context(module, settings, {}, Goal::Legalize);
+  Context context(module, settings, {.goal = Goal::Legalize});
   inline_functions(module, settings);
   optimize_for_legality(module, settings);
   // A round that inlines takes the DontInline mark from some function, so these end too.

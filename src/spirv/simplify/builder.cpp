@@ -3,6 +3,7 @@
 #include "spirv/analysis/pointers.h"
 #include "spirv/ir/annotations.h"
 #include "spirv/ir/types.h"
+#include "spirv/ir/views.h"
 #include "spirv/simplify/algebra.h"
 #include "spirv/simplify/composites.h"
 #include "spirv/simplify/fold.h"
@@ -12,7 +13,7 @@ namespace whittle::spirv {
 Id Builder::emit(Op op, Id type, Operands operands, LiteralMask literals) {
   const Id id = module.emit_before(position_, op, type, operands, literals);
   module[id].decorations = decorations_;
-  module[id].scratch = values.block();
+  module[id].set(slot::kBlock, values.block());
   const Id value = simplify(id);
   if (value != id) module.unlink(id);
   return value;
@@ -41,37 +42,42 @@ Id Builder::simplify(Id id) {
   if (!has_trait(module, inst, kOpaqueMeaning) && !shape(module, inst.type).is_storage_only) {
     if (const Id simpler = rewrite(inst)) return simpler;
   }
-  return context.is_on(Transform::NumberValues) ? values.number(id) : id;
+  const Id leader = context.apply(Transform::NumberValues, [this, id] { return values.number(id); });
+  return leader ? leader : id;
 }
 
 [[gnu::always_inline]] inline Id Builder::rewrite(Inst& inst) {
+  using enum Transform;
   switch (inst.op) {
     case Op::Load: return {};
     case Op::AccessChain:
     case Op::InBoundsAccessChain:
-      return context.is_on(Transform::CombineChains) ? combine_chains(module, inst) : Id{};
-    case Op::CopyObject:
+      return context.apply(CombineChains, [&] { return combine_chains(module, inst); });
+    case Op::CopyObject: {
+      const Id source = Unary(inst).operand();
       // A decorated copy is there to carry its decoration.
-      if (has_trait(module, inst, kStickyTraits) && !module[inst[0]].is_constant &&
-          module[inst[0]].decorations != inst.decorations) {
+      if (has_trait(module, inst, kStickyTraits) && !module[source].is_constant &&
+          module[source].decorations != inst.decorations) {
         return {};
       }
       // Calls and returns may take a copy of an OpSampledImage, but not the original.
-      if (module.op(inst[0]) == Op::SampledImage) return {};
-      return context.is_on(Transform::Composites) ? inst[0] : Id{};
+      return context.is_on(Composites) && module.op(source) != Op::SampledImage ? source : Id{};
+    }
     default: break;
   }
-  if (context.is_on(Transform::Fold) && inst.count > 0 && !inst.is_literal(0) &&
-      module[inst[0]].is_constant) {
-    if (const Id constant = fold(context, inst)) return constant;
-  }
-  if (context.is_on(Transform::Algebra)) {
-    if (info(inst.op).commutes && module[inst[0]].is_constant) {
-      std::swap(inst.operand(0), inst.operand(1));
+  const bool starts_with_constant =
+      inst.count > 0 && !inst.is_literal(0) && module[inst.args().front()].is_constant;
+  if (starts_with_constant) {
+    if (const Id constant = context.apply(Fold, [&] { return fold(context, inst); })) return constant;
+    if (info(inst.op).commutes && context.is_on(Algebra)) {
+      std::swap(Binary(inst).left(), Binary(inst).right());
+      module.note_edit();
     }
-    if (const Id simpler = apply_rules(*this, inst)) return simpler;
   }
-  return context.is_on(Transform::Composites) ? simplify_composite(*this, inst) : Id{};
+  if (const Id simpler = context.apply(Algebra, [&] { return apply_rules(*this, inst); })) {
+    return simpler;
+  }
+  return context.apply(Composites, [&] { return simplify_composite(*this, inst); });
 }
 
 }  // namespace whittle::spirv

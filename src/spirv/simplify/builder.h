@@ -17,6 +17,7 @@ class Builder {
     decorations_ = decorations;
   }
 
+  Id decorations() const { return decorations_; }
   void decorate_with(Id decorations) { decorations_ = decorations; }
 
   /// The value of such an instruction: perhaps a constant, an earlier value or a simpler form.

@@ -2,6 +2,7 @@
 
 #include "spirv/ir/annotations.h"
 #include "spirv/ir/constants.h"
+#include "spirv/ir/views.h"
 
 namespace whittle::spirv {
 namespace {
@@ -43,10 +44,11 @@ void MemoryTracker::clobber(MemorySet memories, Id cause) {
 
 [[gnu::always_inline]] inline Id MemoryTracker::visit_read_only_load(Id id) {
   Inst& load = module_[id];
-  load.cache = 0;
+  load.set(slot::kDependency, {});
   if (builder_.context.is_on(Transform::ResizeLoads)) {
+    const TimedScope timed = builder_.context.time(Transform::ResizeLoads);
     if (const Id lane = load_through_vector(id)) return lane;
-    if (!lane_loads_.empty() && shape(module_, load.type).is_vector() && load.count == 1) {
+    if (!lane_loads_.empty() && shape(module_, load.type).is_vector() && !MemoryAccess(load).has_memory_operands()) {
       widen_lane_loads(load.pointer(), id);
     }
   }
@@ -59,22 +61,22 @@ Id MemoryTracker::visit_load(Id id) {
   const Memory memory = memory_of(context, load.pointer());
   if (memory == Memory::ReadOnly) return visit_read_only_load(id);
 
-  const auto slot = static_cast<size_t>(memory);
-  Id state = state_[slot];
+  const auto index = static_cast<size_t>(memory);
+  Id state = state_[index];
   for (uint32_t passed = 0; passed < kMaxStoresPassed; ++passed) {
     const Inst& store = module_[state];
     if (store.op != Op::Store || store.is_pinned) break;
     if (store.pointer() == load.pointer() || may_alias(context, store.pointer(), load.pointer())) {
       const Id value =
-          context.is_on(Transform::ForwardLoads) ? stored_part(store, load.pointer()) : Id{};
+          context.apply(Transform::ForwardLoads, [&] { return stored_part(store, load.pointer()); });
       if (value) return value;
       break;
     }
-    state = Id{store.cache};
+    state = store.get(slot::kDependency);
   }
-  load.cache = state.index;
+  load.set(slot::kDependency, state);
   const Id value = builder_.simplify(id);
-  if (value == id) last_read_[slot] = state_[slot];
+  if (value == id) last_read_[index] = state_[index];
   return value;
 }
 
@@ -113,20 +115,20 @@ Id MemoryTracker::load_through_vector(Id id) {
   const Inst& load = module_[id];
   const Inst& chain = module_[load.pointer()];
   const Shape lane_shape = shape(module_, load.type);
-  if (!is_access_chain(chain.op) || chain.count < 2 || load.count > 1 || lane_shape.lanes != 1 ||
+  if (!is_access_chain(chain.op) || chain.indices().empty() || MemoryAccess(load).has_memory_operands() || lane_shape.lanes != 1 ||
       lane_shape.is_storage_only || chain.decorations ||
       module_.op(chain.pointer()) != Op::Variable) {
     return {};
   }
   Id type = pointee(module_, module_.type_of(chain.pointer()));
-  for (Id index : chain.indices().first(chain.count - 2)) {
+  for (Id index : chain.indices().first(chain.indices().size() - 1)) {
     type = member_type(module_, type, integer_value(module_, index).value_or(0));
   }
-  const std::optional<uint64_t> lane = integer_value(module_, chain[chain.count - 1]);
+  const std::optional<uint64_t> lane = integer_value(module_, chain.indices().back());
   if (!shape(module_, type).is_vector() || !lane || *lane >= shape(module_, type).lanes) return {};
 
   Id pointer = chain.pointer();
-  if (chain.count > 2) {
+  if (chain.indices().size() > 1) {
     builder_.decorate_with({});
     const Id chain_type = pointer_type(module_, storage_class(module_, chain.type), type);
     pointer = builder_.emit(chain.op, chain_type, chain.args().first(chain.count - 1));
@@ -158,7 +160,7 @@ void MemoryTracker::widen_lane_loads(Id vector, Id reader) {
   for (const LaneLoad& earlier : std::span(lane_loads_.end() - count, count)) {
     Inst& load = module_[earlier.load];
     if (earlier.vector != vector || load.op != Op::Load || load.decorations != decorations ||
-        load.scratch != builder_.values.block()) {
+        load.get(slot::kBlock) != builder_.values.block()) {
       continue;
     }
     if (!whole) {
@@ -177,10 +179,10 @@ void MemoryTracker::visit_store(Id id) {
   Inst& store = module_[id];
   const Memory memory = memory_of(builder_.context, store.pointer());
   if (memory == Memory::ReadOnly) return;
-  const auto slot = static_cast<size_t>(memory);
-  if (builder_.context.is_on(Transform::RemoveDeadStores)) remove_overwritten_store(store, slot);
-  store.cache = state_[slot].index;
-  state_[slot] = id;
+  const auto index = static_cast<size_t>(memory);
+  builder_.context.apply(Transform::RemoveDeadStores, [&] { remove_overwritten_store(store, index); });
+  store.set(slot::kDependency, state_[index]);
+  state_[index] = id;
 }
 
 /// It stays in the chain of states, behind the store that hides it, and may be met there again.
@@ -194,7 +196,7 @@ void MemoryTracker::remove_overwritten_store(const Inst& store, size_t memory) {
   Id state = state_[memory];
   for (uint32_t passed = 0; passed < kMaxStoresPassed && state != last_read_[memory]; ++passed) {
     const Inst& earlier = module_[state];
-    if (earlier.op != Op::Store || earlier.is_pinned || earlier.scratch != store.scratch) return;
+    if (earlier.op != Op::Store || earlier.is_pinned || earlier.get(slot::kBlock) != store.get(slot::kBlock)) return;
     if (earlier.pointer() == store.pointer()) {
       if (module_.type_of(earlier.stored()) == module_.type_of(store.stored())) {
         remove_hidden_store(state);
@@ -209,7 +211,7 @@ void MemoryTracker::remove_overwritten_store(const Inst& store, size_t memory) {
          leads_within(module_, type, part.indices()))) {
       remove_hidden_store(state);
     }
-    state = Id{earlier.cache};
+    state = earlier.get(slot::kDependency);
   }
 }
 

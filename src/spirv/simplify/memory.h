@@ -23,7 +23,7 @@ MemorySet written_memories(const Context& context, const Inst& inst);
 ///   store p, a;  x = load p;  store p, b   =>   store p, b;  with x = a
 ///
 /// The state of each memory is the last instruction or label that may have changed it. A store
-/// keeps the state before it in its `cache`, so a load can look past stores to other places.
+/// keeps the state before it, so a load can look past stores to other places.
 class MemoryTracker {
  public:
   using State = std::array<Id, kWritableMemories>;

@@ -4,6 +4,7 @@
 #include "spirv/ir/constants.h"
 #include "spirv/ir/debug_info.h"
 #include "spirv/ir/regions.h"
+#include "spirv/ir/side_table.h"
 
 namespace whittle::spirv {
 namespace {
@@ -21,8 +22,10 @@ bool may_be_chosen(const Module& module, Id type, uint32_t stores) {
 
 }  // namespace
 
-void Promoter::prepare(Function& function) {
+bool Promoter::prepare(Function& function) {
   const Context& context = builder_.context;
+  const TimedScope timed = context.time(Transform::Promote);
+  promotion_ = context.task().promotion;
   variables_.clear();
   regions_.assign(1, Region{});
   stores_.clear();
@@ -30,33 +33,58 @@ void Promoter::prepare(Function& function) {
   phi_operand_bound_ = 0;
   loop_variables_.reset();
   table_.clear();
+  promotes_pointers_ = false;
+  bool has_candidates = false;
   for (Id id : module_.list(function.variables)) {
     Inst& inst = module_[id];
-    inst.scratch = 0;
+    inst.set(slot::kBlock, 0);
     if (inst.op != Op::Variable) continue;
     variables_.push_back({id, pointee(module_, inst.type)});
     Variable& variable = variables_.back();
-    inst.cache = static_cast<uint32_t>(variables_.size());
-    variable.is_promoted =
-        inst.is_temporary || (context.is_on(Transform::Promote) && !function.is_graph &&
-                              !shape(module_, variable.type).is_storage_only);
+    inst.set(slot::kVariable, static_cast<uint32_t>(variables_.size()));
+    variable.is_promoted = inst.is_temporary || (context.is_on(Transform::Promote) &&
+                                                 !shape(module_, variable.type).is_storage_only);
+    variable.stays = !inst.is_temporary && (promotion_ == Promotion::WithinBlocks ||
+                                            promotion_ == Promotion::WholeAccesses);
+    has_candidates |= variable.is_promoted;
     // An initializer counts as an access before all others.
     if (inst.initializer()) variable.first_arm = 1;
     table_.add_variable(inst.initializer());
   }
+  if (!has_candidates) {
+    variables_.clear();
+    return false;
+  }
 
-  promotes_pointers_ = false;
-  if (variables_.empty()) return;
   for (Id id : module_.list(function.body)) scan(id);
   for (Variable& variable : variables_) {
     if (variable.last_reading_loop != 0)
       variable.last_read = regions_[variable.last_reading_loop].end_time - 1;
+    if (promotion_ != Promotion::Full && !passes_filter(variable)) variable.is_promoted = false;
   }
+  if (promotion_ == Promotion::WithinBlocks) in_block_.assign(variables_.size(), {});
   if (phi_operand_bound_ > kBasePhiOperands) limit_phi_operands();
+  bool any_qualifies = false;
   for (Variable& variable : variables_) {
-    if (variable.is_promoted && may_need_illegal_phi(variable)) variable.is_promoted = false;
-    if (variable.is_promoted) module_.unlink(variable.id);
-    promotes_pointers_ |= variable.is_promoted && is_pointer(module_, variable.type);
+    if (variable.is_promoted && !variable.stays) {
+      variable.is_promoted = !may_need_illegal_phi(variable);
+      if (variable.is_promoted) module_.unlink(variable.id);
+      promotes_pointers_ |= variable.is_promoted && is_pointer(module_, variable.type);
+    }
+    any_qualifies |= variable.is_promoted;
+  }
+  return any_qualifies;
+}
+
+bool Promoter::passes_filter(const Variable& variable) const {
+  const Inst& inst = module_[variable.id];
+  if (inst.is_temporary) return true;
+  switch (promotion_) {
+    case Promotion::WrittenOnce:
+      return !variable.has_chain && variable.stores + (inst.initializer() ? 1 : 0) == 1;
+    case Promotion::WithinBlocks: return variable.may_forward;
+    case Promotion::WholeAccesses: return variable.has_chain;
+    default: return true;
   }
 }
 
@@ -71,9 +99,10 @@ void Promoter::limit_phi_operands() {
   uint64_t shared = kBasePhiOperands;
   for (uint32_t index = 0; index < variables_.size(); ++index) {
     Variable& variable = variables_[index];
+    if (variable.stays) continue;
     // Only promotion makes a variable that holds pointers or handles legal.
     const bool is_required = !shape(module_, variable.type).is_data;
-    const uint64_t own = kPhiOperandsAnAccess * (variable.stores + variable.loads);
+    const uint64_t own = kPhiOperandsPerAccess * (variable.stores + variable.loads);
     uint64_t cost = 0;
     for (uint32_t at : stores_of[index]) {
       for (; at != 0 && counted_for[at] != index && variable.is_promoted;
@@ -96,14 +125,16 @@ void Promoter::limit_phi_operands() {
   loop_variables_->finish(regions_.size());
 }
 
-/// Without variables, all that the walk needs to know beforehand is what its loops write.
-void Promoter::scan_outermost_loop(Id loop) {
-  const uint32_t number = module_[loop].cache;
-  if (number < regions_.size() && regions_[number].opener == loop) return;
-  for (Id id : module_.between(module_.prev(loop), module_.next(module_[loop].link()))) {
-    module_.resolve_operands(module_[id]);
-    scan(id);
+/// Without variables to promote, nothing is scanned until the walk asks this of a loop.
+MemorySet Promoter::memories_written_in(Id loop) {
+  const auto number = [&] { return module_[loop].get(slot::kRegionNumber); };
+  if (number() >= regions_.size() || regions_[number()].opener != loop) {
+    for (Id id : module_.between(module_.prev(loop), module_.next(module_[loop].link()))) {
+      module_.resolve_operands(module_[id]);
+      scan(id);
+    }
   }
+  return regions_[number()].written;
 }
 
 // Legalization counts on the branches that would need such a phi being pruned.
@@ -128,7 +159,7 @@ bool Promoter::may_need_illegal_phi(const Variable& variable) const {
     return scan_chain(inst);
   } else if (inst.op == Op::DebugInst) {
     if (is_debug(inst, DebugOp::Declare) && inst.count > debug_operand::kValue &&
-        is_local_variable(module_[inst[debug_operand::kValue]])) {
+        is_local_variable(module_[inst[debug_operand::kValue]]) && !variables_.empty()) {
       variables_[variable_index(inst[debug_operand::kValue])].debug_declare = id;
     }
     return;
@@ -151,13 +182,14 @@ void Promoter::scan_marker(Id id) {
   Inst& inst = module_[id];
   const auto store_count = static_cast<uint32_t>(stores_.size());
   const uint32_t innermost = arms_.back().region;
-  inst.cache = ++time_;
+  inst.set(slot::kTime, ++time_);
   if (is_opener(inst.op)) {
-    inst.cache = static_cast<uint32_t>(regions_.size());
+    const auto number = static_cast<uint32_t>(regions_.size());
+    inst.set(slot::kRegionNumber, number);
     const uint32_t outer_loop = regions_[innermost].outermost_loop;
-    const uint32_t loop = outer_loop == 0 && inst.op == Op::Loop ? inst.cache : outer_loop;
+    const uint32_t loop = outer_loop == 0 && inst.op == Op::Loop ? number : outer_loop;
     regions_.push_back({id, innermost, loop, time_, store_count});
-    arms_.push_back({time_, inst.cache});
+    arms_.push_back({time_, number});
   } else if (inst.op == Op::End) {
     Region& region = regions_[innermost];
     region.end_time = time_;
@@ -176,7 +208,7 @@ void Promoter::scan_marker(Id id) {
 }
 
 void Promoter::scan_exit(Id label) {
-  Region& region = regions_[module_[module_[label].link()].cache];
+  Region& region = regions_[module_[module_[label].link()].get(slot::kRegionNumber)];
   if (module_.op(label) == Op::End) {
     ++region.end_edges;
   } else {
@@ -187,15 +219,19 @@ void Promoter::scan_exit(Id label) {
 
 void Promoter::scan_chain(Inst& chain) {
   const uint32_t index = variable_index(chain.pointer());
-  chain.cache = index + 1;
-  if (index == kNoVariable || chain.count == 1) return;
+  chain.set(slot::kVariable, index + 1);
+  if (index == kNoVariable) return;
   Variable& variable = variables_[index];
+  if (chain.indices().empty()) return;
+  variable.has_chain = true;
+  // Within a block, an access through a chain only ends what is known of the variable.
+  if (variable.stays && promotion_ == Promotion::WithinBlocks) return;
   if (!builder_.context.is_on(Transform::PromoteParts)) variable.is_promoted = false;
   Id type = pointee(module_, module_.type_of(chain.pointer()));
   for (Id operand : chain.indices()) {
     const std::optional<uint64_t> value = integer_value(module_, operand);
     if (value ? *value >= member_count(module_, type).value_or(0)
-              : module_.op(type) != Op::TypeVector || builder_.context.has_physical_addressing) {
+              : module_.op(type) != Op::TypeVector || builder_.context.has_physical_addressing || variable.stays) {
       variable.is_promoted = false;
       variable.has_dynamic_index |= !value && !module_[operand].is_global;
     }
@@ -212,6 +248,9 @@ void Promoter::scan_chain(Inst& chain) {
     ++variable.stores;
   } else {
     ++variable.loads;
+  }
+  if (variable.stays && pointer == variable.id) {
+    variable.may_forward |= std::exchange(variable.last_whole_access, time_) == time_;
   }
   // The DebugValue for a store to one part shows the other parts too.
   if (!is_store || (variable.debug_declare && pointer != variable.id)) {
@@ -254,11 +293,55 @@ Promoter::Path Promoter::path_to(Id pointer) const {
   return path;
 }
 
-Id Promoter::load(const Inst& load) {
+/// None where the variable is undefined.
+Id Promoter::whole_value(uint32_t index) {
+  const Variable& variable = variables_[index];
+  if (!variable.stays) return table_.get(index);
+  builder_.decorate_with(precision_of(module_, module_[variable.id]));
+  return builder_.emit(Op::Load, variable.type, {variable.id});
+}
+
+Promoter::InBlock& Promoter::in_block(uint32_t index) {
+  const uint32_t block = builder_.values.block();
+  if (in_block_[index].block != block) in_block_[index] = {block};
+  return in_block_[index];
+}
+
+Id Promoter::load_within_block(Id id, uint32_t index) {
+  InBlock& known = in_block(index);
+  const bool is_whole = module_[id].pointer() == variables_[index].id;
+  if (is_whole && known.value) return known.value;
+  known.unread_store = {};
+  if (is_whole) known.value = id;
+  return id;
+}
+
+void Promoter::store_within_block(Id id, uint32_t index) {
+  InBlock& known = in_block(index);
+  if (module_[id].pointer() != variables_[index].id) {
+    known.value = known.unread_store = {};
+    return;
+  }
+  if (known.unread_store) module_.unlink(known.unread_store);
+  known.value = module_[id].stored();
+  known.unread_store = id;
+}
+
+Id Promoter::load(Id id) {
+  const TimedScope timed = builder_.context.time(Transform::Promote);
+  const Inst& load = module_[id];
   const uint32_t index = variable_index(load.pointer());
-  const Id whole = table_.get(index);
+  const bool is_whole = load.pointer() == variables_[index].id;
+  if (variables_[index].stays) {
+    if (promotion_ == Promotion::WithinBlocks) return load_within_block(id, index);
+    if (is_whole) return id;
+  }
+  const Id decorations = builder_.decorations();
+  const Id whole = whole_value(index);
   if (!whole) return make_undef(module_, load.type);
-  if (load.pointer() == variables_[index].id) return whole;
+  if (is_whole) return whole;
+  const TimedScope timed_part = builder_.context.time(Transform::PromoteParts);
+  builder_.decorate_with(decorations);
   const Path path = path_to(load.pointer());
   const Id part = builder_.extract(whole, path.indices);
   if (!path.dynamic_lane) return part;
@@ -266,22 +349,28 @@ Id Promoter::load(const Inst& load) {
 }
 
 void Promoter::store(Id id) {
-  const Inst& store = module_[id];
+  const TimedScope timed = builder_.context.time(Transform::Promote);
+  Inst& store = module_[id];
   const uint32_t index = variable_index(store.pointer());
   const Variable& variable = variables_[index];
+  if (variable.stays && promotion_ == Promotion::WithinBlocks) return store_within_block(id, index);
   Id value = store.stored();
   if (store.pointer() != variable.id) {
+    const TimedScope timed_part = builder_.context.time(Transform::PromoteParts);
     const Path path = path_to(store.pointer());
-    const Id whole = or_undefined(table_.get(index), variable);
+    const Id whole = or_undefined(whole_value(index), variable);
     if (path.dynamic_lane) {
       const Id vector = builder_.extract(whole, path.indices);
       value = builder_.emit(Op::VectorInsertDynamic, module_.type_of(vector),
                             {vector, value, path.dynamic_lane});
     }
     value = builder_.insert(value, whole, path.indices);
+    if (variable.stays) module_.set_operands(store, {variable.id, value});
   }
+  if (variable.stays) return;
   table_.set(index, value);
   if (variable.debug_declare) describe(variable, value, id);
+  module_.unlink(id);
 }
 
 void Promoter::describe(const Variable& variable, Id value, Id position) {
@@ -294,11 +383,11 @@ void Promoter::describe(const Variable& variable, Id value, Id position) {
 }
 
 Id Promoter::enter_loop(Id loop) {
-  if (variables_.empty()) scan_outermost_loop(loop);
-  const uint32_t number = module_[loop].cache;
-  const Region& region = regions_[number];
   const Id last_own = last_phi(module_, loop);
   const Id position = module_.next(last_own);
+  if (variables_.empty()) return position;
+  const uint32_t number = module_[loop].get(slot::kRegionNumber);
+  const Region& region = regions_[number];
   if (loop_variables_) {
     for (uint32_t index : (*loop_variables_)[number]) {
       if (variables_[index].is_promoted) add_loop_phi(index, position);
@@ -308,7 +397,7 @@ Id Promoter::enter_loop(Id loop) {
   for (uint32_t i = region.first_store; i < region.end_store; ++i) {
     const uint32_t index = stores_[i].variable;
     Variable& variable = variables_[index];
-    if (variable.is_promoted && std::exchange(variable.entered_loop, number) != number &&
+    if (variable.is_promoted && !variable.stays && std::exchange(variable.entered_loop, number) != number &&
         is_live_at(variable, region.start_time, number)) {
       add_loop_phi(index, position);
     }
@@ -323,13 +412,13 @@ void Promoter::add_loop_phi(uint32_t index, Id position) {
       module_.insert_before(position, module_.create(Op::Phi, variable.type, {entry, entry}));
   module_[phi].decorations = precision_of(module_, module_[variable.id]);
   module_[phi].names = module_[variable.id].names;
-  module_[phi].cache = index;
+  module_[phi].set(slot::kVariable, index + 1);
   table_.set(index, phi);
 }
 
 void report_remaining_variables(const Context& context, const Function& function) {
   const Module& module = context.module;
-  for (Id id : module.list(function.variables)) module[id].scratch = 0;
+  SparseSet reported(module);
   for (Id id : module.list(function.body)) {
     const Inst& inst = module[id];
     const bool has_dynamic_index =
@@ -340,8 +429,7 @@ void report_remaining_variables(const Context& context, const Function& function
     if (is_access && !has_dynamic_index && !inst.is_pinned) continue;
     for_each_possible_pointer(inst, [&](Id pointer) {
       const Id variable = root_of(module, pointer);
-      if (!is_local_variable(module[variable]) || std::exchange(module[variable].scratch, 1) != 0)
-        return;
+      if (!is_local_variable(module[variable]) || !reported.insert(variable)) return;
       context.remark(Transform::Promote, false, id, [&] {
         const std::string cause =
             has_dynamic_index ? "it is indexed with a value that is not constant"

@@ -10,7 +10,7 @@ namespace whittle::spirv {
 // Promotion may make this many phi operands in a function, and so many more for each access to the
 // variable that needs them. docs/optimizer.md states the bound.
 inline constexpr uint64_t kBasePhiOperands = 30'000;
-inline constexpr uint64_t kPhiOperandsAnAccess = 32;
+inline constexpr uint64_t kPhiOperandsPerAccess = 32;
 /// An OpPhi with more does not fit the 65,535 words of an instruction.
 inline constexpr uint32_t kMaxPhiEdges = 32'766;
 static_assert(kBasePhiOperands < kMaxPhiEdges, "a label that is too wide must exceed the base");
@@ -25,6 +25,9 @@ static_assert(kBasePhiOperands < kMaxPhiEdges, "a label that is too wide must ex
 ///
 /// N variables that live through a label with N edges would need N times N phi operands. Those that
 /// would cost far more than their accesses stay in memory.
+///
+/// The task's `Promotion` may ask for less. With some kinds the variables that qualify stay, and
+/// only their accesses change.
 class Promoter {
  public:
   using Table = core::SnapshotTable<Id>;
@@ -32,9 +35,9 @@ class Promoter {
 
   explicit Promoter(Builder& builder) : builder_(builder), module_(builder.module) {}
 
-  /// Looks at the function before the walk, and takes the variables that qualify out of it.
-  /// Leaves indices in the `cache` of pointers and openers, and times in that of the other markers.
-  void prepare(Function& function);
+  /// Looks at the function before the walk, and takes the variables that become values out of it.
+  /// Returns whether any variable qualifies.
+  bool prepare(Function& function);
   /// What a promoted pointer points to may qualify next time.
   bool promotes_pointers() const { return promotes_pointers_; }
   /// The variable stays in memory because of an index, which may yet become a constant.
@@ -47,7 +50,14 @@ class Promoter {
     const uint32_t index = variable_index(pointer);
     return index != kNoVariable && variables_[index].is_promoted;
   }
-  Id load(const Inst& load);
+  /// Whether this pointer, a variable or what leads into one, goes with its accesses.
+  bool removes(Id pointer) const {
+    return is_promoted(pointer) &&
+           (!variables_[variable_index(pointer)].stays ||
+            (promotion_ == Promotion::WholeAccesses && module_.op(pointer) != Op::Variable));
+  }
+  /// The value that replaces the load, or the load itself.
+  Id load(Id id);
   void store(Id id);
 
   Snapshot snapshot() const { return table_.snapshot(); }
@@ -59,7 +69,7 @@ class Promoter {
   void merge(Id label, Id code, std::span<const Snapshot> edges, const MakePhi& make_phi) {
     const Id opener = module_[label].link();
     const auto is_live = [&](uint32_t index) {
-      return is_live_at(variables_[index], module_[label].cache, module_[opener].cache);
+      return is_live_at(variables_[index], module_[label].get(slot::kTime), module_[opener].get(slot::kRegionNumber));
     };
     SmallVector<uint32_t, 8> described;
     table_.merge(edges, is_live, [&](uint32_t index, std::span<const Id> values) {
@@ -77,14 +87,15 @@ class Promoter {
     }
   }
 
-  /// Adds a phi for each variable that the loop may change, with its index in the `cache`.
-  /// Returns the first of them, or what follows the loop's own phis.
+  /// Adds a phi for each variable that the loop may change. Returns the first of them, or what
+  /// follows the loop's own phis.
   Id enter_loop(Id loop);
   /// The value that a phi from `enter_loop` takes around the back edge.
   Id value_at_latch(const Inst& phi) {
-    return or_undefined(table_.get(phi.cache), variables_[phi.cache]);
+    const uint32_t index = phi.get(slot::kVariable) - 1;
+    return or_undefined(table_.get(index), variables_[index]);
   }
-  MemorySet memories_written_in(Id loop) const { return regions_[module_[loop].cache].written; }
+  MemorySet memories_written_in(Id loop);
 
  private:
   static constexpr uint32_t kNoVariable = ~0U;
@@ -94,6 +105,9 @@ class Promoter {
     Id type;
     Id debug_declare;
     bool is_promoted = true;
+    bool stays = false;  ///< In memory, although it qualifies.
+    bool has_chain = false;
+    bool may_forward = false;  ///< Some block accesses it whole more than once.
     bool has_dynamic_index = false;
     /// Its first access stores it whole, and the others follow within that store's arm.
     bool is_confined = false;
@@ -101,11 +115,19 @@ class Promoter {
     uint32_t first_depth = 0;
     uint32_t regions_before = 0;  ///< How many were opened before its first access.
     uint32_t entered_loop = 0;
+    uint32_t last_whole_access = 0;  ///< A time.
     uint32_t stores = 0;
     uint32_t loads = 0;
     /// The last time at which it may be read. A read in a loop may recur until that loop ends.
     uint32_t last_read = 0;
     uint32_t last_reading_loop = 0;  ///< The outermost around its last read, until the scan ends.
+  };
+
+  /// What the current block has done with a variable that stays.
+  struct InBlock {
+    uint32_t block = ~0U;
+    Id value;
+    Id unread_store;
   };
 
   struct Store {
@@ -137,7 +159,7 @@ class Promoter {
     const Inst& inst = module_[pointer];
     const bool is_tracked = (inst.op == Op::Variable && !inst.is_global) ||
                             is_access_chain(inst.op) || inst.op == Op::CopyObject;
-    return is_tracked ? inst.cache - 1 : kNoVariable;
+    return is_tracked ? inst.get(slot::kVariable) - 1 : kNoVariable;
   }
   /// Whether the value that the variable has at this time, at a label of this region, may be read.
   static bool is_live_at(const Variable& variable, uint32_t time, uint32_t region) {
@@ -147,7 +169,11 @@ class Promoter {
   Id or_undefined(Id value, const Variable& variable);
 
   bool may_need_illegal_phi(const Variable& variable) const;
-  void scan_outermost_loop(Id loop);
+  bool passes_filter(const Variable& variable) const;
+  Id load_within_block(Id id, uint32_t index);
+  void store_within_block(Id id, uint32_t index);
+  InBlock& in_block(uint32_t index);
+  Id whole_value(uint32_t index);
   void scan(Id id);
   void scan_marker(Id id);
   void scan_exit(Id label);
@@ -167,7 +193,9 @@ class Promoter {
 
   Builder& builder_;
   Module& module_;
+  Promotion promotion_ = Promotion::Full;
   Table table_;
+  SmallVector<InBlock, 32> in_block_;  ///< By variable.
   SmallVector<Variable, 32> variables_;
   SmallVector<Region, 16> regions_;
   SmallVector<Store, 64> stores_;

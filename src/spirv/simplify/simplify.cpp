@@ -3,10 +3,28 @@
 #include "spirv/ir/annotations.h"
 #include "spirv/ir/case_literals.h"
 #include "spirv/ir/constants.h"
-#include "spirv/ir/regions.h"
+#include "spirv/ir/views.h"
 #include "spirv/simplify/builder.h"
 #include "spirv/simplify/memory.h"
 #include "spirv/simplify/promote.h"
+
+// The walk goes through a function once, in list order. At each point it knows the value of each
+// promoted variable, the last write to each memory, and the values that have been computed. An Exit
+// saves the first two in an edge, and a label joins the edges that lead there:
+//
+//   store v, 1                               v is 1, and the store goes
+//   If c                                     the state at entry is saved
+//     a = load v;  b = a + 1                 a is 1, so b is 2, and both go
+//     store v, b;  Exit                      first edge: v is 2
+//   Else                                     back to the state at entry
+//     Exit                                   second edge: v is 1
+//   End                                      the edges differ, so v is a new phi(2, 1)
+//   store out, (load v)                      stores the phi
+//
+// A replaced instruction leaves a note, which each user reads when the walk comes to it. If c were
+// known, the If would become a Scope around the arm that runs, and that Scope would dissolve at
+// its End. A loop's back edge is not known at its header, so the promoter's scan tells beforehand
+// which variables and memories the loop may write.
 
 namespace whittle::spirv {
 
@@ -20,18 +38,26 @@ class Simplifier::Walk {
         memory_(builder_),
         promoter_(builder_) {}
 
-  bool run(Function& function) {
-    for (Id parameter : module_.list(function.parameters)) module_[parameter].scratch = 0;
-    promoter_.prepare(function);
-    builder_.values.reset(module_.id_limit() / module_.functions.size() / kIdsAValue);
+  bool run(Function& function, bool is_tidy) {
+    using enum Transform;
+    const TransformSet enabled = context_.enabled();
+    tracks_memory_ =
+        !(enabled & TransformSet{ForwardLoads, RemoveDeadStores, ResizeLoads, NumberValues}).empty();
+    rewrites_ =
+        !(enabled & TransformSet{CombineChains, Fold, Algebra, Composites, NumberValues}).empty();
+    const bool promotes = promoter_.prepare(function);
+    if (is_tidy && !promotes && context_.task().promotion != Promotion::Full) return false;
+
+    for (Id parameter : module_.list(function.parameters)) module_[parameter].set(slot::kBlock, 0);
+    const size_t expected_values = module_.id_limit() / module_.functions.size() / kIdsPerValue;
+    builder_.values.reset(context_.is_on(NumberValues) ? expected_values : 0);
     memory_.reset();
-    is_graph_ = function.is_graph;
     has_new_constant_index_ = false;
     loop_phis_.clear();
     for (Id id = module_.next(function.body); id != function.body;) id = visit(id);
 
     const bool removed_phis = remove_trivial_loop_phis();
-    if (removed_phis || is_graph_) module_.resolve_list(function.body);
+    if (removed_phis) module_.resolve_list(function.body);
     return removed_phis || has_new_constant_index_ || promoter_.promotes_pointers();
   }
 
@@ -40,7 +66,7 @@ class Simplifier::Walk {
   static constexpr size_t kMaxDecidingIfs = 8;
   static constexpr size_t kUsualDepth = 8;
   /// A guess that sizes the table of values.
-  static constexpr size_t kIdsAValue = 4;
+  static constexpr size_t kIdsPerValue = 4;
 
   struct Edge {
     uint32_t old_index;  ///< Among the operands of the phis that were there before the walk.
@@ -72,10 +98,9 @@ class Simplifier::Walk {
 
   [[gnu::always_inline]] Id visit(Id id) {
     Inst& inst = module_[id];
-    if (inst.op == Op::Phi) return visit_graph_phi(inst);
     if (is_access_chain(inst.op)) note_constant_indices(inst);
     module_.resolve_operands(inst);
-    inst.scratch = builder_.values.block();
+    inst.set(slot::kBlock, builder_.values.block());
     if (effect(inst.op) < Effect::Terminator) {
       visit_plain(id, inst);
       return inst.next;
@@ -91,7 +116,6 @@ class Simplifier::Walk {
       case Op::End: return visit_end(id);
       case Op::Exit: visit_exit(id); break;
       case Op::Latch: visit_latch(id); break;
-      case Op::Label: visit_graph_label(id); break;
       default: builder_.values.note_escape();
     }
     return inst.next;
@@ -103,20 +127,18 @@ class Simplifier::Walk {
     builder_.move_to(id, has_trait(module_, inst, kMayWrap) ? Id{} : inst.decorations);
     if (inst.is_pinned) return visit_effect(id, inst);
     if (inst.op == Op::Load) {
-      replace(id, promoter_.is_promoted(inst.pointer()) ? promoter_.load(inst)
-                                                        : memory_.visit_load(id));
+      if (promoter_.is_promoted(inst.pointer())) return replace(id, promoter_.load(id));
+      if (tracks_memory_) replace(id, memory_.visit_load(id));
     } else if (inst.op == Op::Store) {
-      if (!promoter_.is_promoted(inst.pointer())) return memory_.visit_store(id);
-      promoter_.store(id);
-      module_.unlink(id);
-    } else if (promoter_.is_promoted(id)) {
+      if (promoter_.is_promoted(inst.pointer())) return promoter_.store(id);
+      if (tracks_memory_) memory_.visit_store(id);
+    } else if (promoter_.removes(id)) {
       module_.unlink(id);
     } else if (is_mergeable(inst.op)) {
       if (inst.op == Op::CopyObject) skip_copied_pointer(inst);
-      replace(id, builder_.simplify(id));
+      if (rewrites_) replace(id, builder_.simplify(id));
     } else if (inst.op == Op::DebugInst) {
-      if (inst.any_id([&](Id operand) { return promoter_.is_promoted(operand); }))
-        module_.unlink(id);
+      if (inst.any_id([&](Id operand) { return promoter_.removes(operand); })) module_.unlink(id);
     } else {
       visit_effect(id, inst);
     }
@@ -129,10 +151,12 @@ class Simplifier::Walk {
     if (source.op == Op::CopyObject && source.decorations == copy.decorations &&
         source.type == copy.type && is_pointer(module_, copy.type)) {
       copy.pointer() = module_.resolve(source.pointer());
+      module_.note_edit();
     }
   }
 
   void visit_effect(Id id, const Inst& inst) {
+    if (!tracks_memory_) return;
     memory_.note_effect();
     memory_.clobber(written_memories(context_, inst), id);
     if (effect(inst.op) > Effect::Reads) builder_.values.note_escape();
@@ -163,7 +187,7 @@ class Simplifier::Walk {
     Inst& inst = module_[id];
     inst.op = Op::CopyObject;
     inst.literals = 0;
-    inst.cache = 0;
+    inst.set(slot::kVariable, 0);
     module_.set_operands(inst, {value});
     if (!has_trait(module_, inst, kMayWrap)) return;
     // Only arithmetic may have these.
@@ -187,7 +211,7 @@ class Simplifier::Walk {
   /// Null for a label in code that is being removed.
   Label* state_of(Id label) {
     const Id opener = module_[label].link();
-    const uint32_t depth = module_[opener].scratch;
+    const uint32_t depth = module_[opener].get(slot::kDepth);
     if (depth >= regions_.size() || regions_[depth].opener != opener) return nullptr;
     return module_.op(label) == Op::End ? &regions_[depth].end : &regions_[depth].next_arm;
   }
@@ -220,11 +244,15 @@ class Simplifier::Walk {
   /// Joins the edges at a label of `region` and brings its phis up to date.
   Id enter_label(Id marker, const Label& label, const Region& region) {
     if (label.edges.empty()) {
+      if (Inst& rest = module_[module_.next(marker)]; rest.op == Op::Unreachable) {
+        rest.location = {};
+        return rest.next;
+      }
       const Id next = remove_rest_of_arm(module_.next(marker));
       module_.insert_before(next, module_.create(Op::Unreachable, {}));
       return next;
     }
-    module_[marker].scratch = builder_.values.block();
+    module_[marker].set(slot::kBlock, builder_.values.block());
     const Id code = module_.next(last_phi(module_, marker));
     for (Id id = module_.next(marker); id != code;) {
       Inst& phi = module_[id];
@@ -264,10 +292,11 @@ class Simplifier::Walk {
 
   Id simplify_phi(Id id, Id marker, const Region& region) {
     Inst& phi = module_[id];
-    phi.scratch = builder_.values.block();
-    phi.cache = marker.index;
-    if (phi.count == 1) return phi[0];
+    phi.set(slot::kBlock, builder_.values.block());
+    phi.set(slot::kDependency, marker);
+    if (phi.count == 1) return phi.args().front();
     if (!context_.is_on(Transform::SimplifyPhis)) return id;
+    const TimedScope timed = context_.time(Transform::SimplifyPhis);
     if (const Id value = only_value(phi, id, region.opener_block)) return value;
     if (const Id handle = reloaded_handle(phi, id, marker)) return handle;
     return builder_.values.number(id);
@@ -283,7 +312,7 @@ class Simplifier::Walk {
       return {};
     }
     copies_.push_back(module_.insert_before(marker, module_.clone(value)));
-    module_[copies_.back()].scratch = builder_.values.block();
+    module_[copies_.back()].set(slot::kBlock, builder_.values.block());
     return copies_.back();
   }
 
@@ -308,7 +337,7 @@ class Simplifier::Walk {
 
   Region& open_region(Id opener) {
     regions_.reserve(kUsualDepth);
-    module_[opener].scratch = static_cast<uint32_t>(regions_.size());
+    module_[opener].set(slot::kDepth, static_cast<uint32_t>(regions_.size()));
     Region& region = regions_.emplace_back(opener, builder_.values.block(), edge_from(opener, 0));
     open_arm(region);
     region.first_arm = region.arm;
@@ -328,6 +357,7 @@ class Simplifier::Walk {
 
   std::optional<bool> known_condition(Id condition) const {
     if (!context_.is_on(Transform::PruneBranches)) return std::nullopt;
+    const TimedScope timed = context_.time(Transform::PruneBranches);
     if (module_[condition].is_constant || module_.op(condition) == Op::Undef) {
       return constant_lane(module_, condition) != 0;
     }
@@ -364,7 +394,7 @@ class Simplifier::Walk {
       return module_.op(exit) == Op::Exit && module_[exit].link() == end;
     };
     const Id last = module_.prev(end);
-    if (inst.count > 2) return;
+    if (IfRegion(module_, id).has_weights()) return;
     if (const Id first = inst.next; is_empty_arm(first)) {
       const Id else_marker = module_.next(first);
       module_.move_before(end, else_marker, else_marker);
@@ -376,7 +406,7 @@ class Simplifier::Walk {
     } else {
       return;
     }
-    inst.condition() = module_[inst.condition()][0];
+    inst.condition() = Unary(module_[inst.condition()]).operand();
     for (Id phi : phis(module_, end)) std::ranges::reverse(module_[phi].args());
   }
 
@@ -437,20 +467,25 @@ class Simplifier::Walk {
     Region& region = open_region(id);
     builder_.values.note_escape();
     region.first_new_phi = promoter_.enter_loop(id);
-    // A stand-in names the state of memory at the header, since the opener's `scratch` is taken.
-    const Id header = module_.create(Op::Loop, {});
-    module_[header].scratch = builder_.values.block();
-    // The loop may be waiting for another invocation to write workgroup memory.
-    const Memory shared = context_.has_one_memory ? Memory::External : Memory::Workgroup;
-    memory_.clobber(promoter_.memories_written_in(id) | memory_bit(shared), header);
+    if (tracks_memory_) clobber_memory_at_header(id);
     Id code = module_.next(id);
     for (; module_.op(code) == Op::Phi; code = module_.next(code)) {
       Inst& phi = module_[code];
-      phi.operand(0) = module_.resolve(phi[0]);
-      phi.scratch = builder_.values.block();
+      LoopPhi(phi).entry_value() = module_.resolve(LoopPhi(phi).entry_value());
+      phi.set(slot::kBlock, builder_.values.block());
     }
     if (region.first_new_phi == code) region.first_new_phi = {};
     return code;
+  }
+
+  void clobber_memory_at_header(Id loop) {
+    // A state of memory must know its block, but the opener's slot holds its depth. So another
+    // instruction stands for the header.
+    const Id header = module_.create(Op::Loop, {});
+    module_[header].set(slot::kBlock, builder_.values.block());
+    // The loop may be waiting for another invocation to write workgroup memory.
+    const Memory shared = context_.has_one_memory ? Memory::External : Memory::Workgroup;
+    memory_.clobber(promoter_.memories_written_in(loop) | memory_bit(shared), header);
   }
 
   Id visit_continuing(Id id) {
@@ -465,22 +500,25 @@ class Simplifier::Walk {
   }
 
   void visit_latch(Id id) {
-    Inst& latch = module_[id];
+    const Latch latch(module_[id]);
     Region& region = regions_.back();
-    if (latch.count > 0 && context_.is_on(Transform::Algebra) &&
+    if (latch.is_conditional() && context_.is_on(Transform::Algebra) &&
         module_.op(latch.condition()) == Op::LogicalNot) {
-      latch.condition() = module_[latch.condition()][0];
-      latch.operand(1) = literal(!latch.repeats_when());
+      latch.condition() = Unary(module_[latch.condition()]).operand();
+      latch.set_repeats_when(!latch.repeats_when());
+      module_.note_edit();
     }
-    if (latch.count > 0 && known_condition(latch.condition()) == latch.repeats_when())
-      latch.count = 0;
-    if (latch.count > 0) region.end.edges.push_back(edge_from(id, region.end.old_edges++));
+    if (latch.is_conditional() && known_condition(latch.condition()) == latch.repeats_when()) {
+      module_.set_operands(module_[id], {});
+    }
+    if (latch.is_conditional()) region.end.edges.push_back(edge_from(id, region.end.old_edges++));
 
     bool is_new = false;
     for (Id phi_id : phis(module_, region.opener)) {
       Inst& phi = module_[phi_id];
       is_new |= phi_id == region.first_new_phi;
-      phi.operand(1) = is_new ? promoter_.value_at_latch(phi) : module_.resolve(phi[1]);
+      Id& back_value = LoopPhi(phi).back_value();
+      back_value = is_new ? promoter_.value_at_latch(phi) : module_.resolve(back_value);
     }
   }
 
@@ -530,7 +568,7 @@ class Simplifier::Walk {
   }
 
   void close_loop(const Region& region) {
-    const bool repeats = module_.op(module_.prev(module_[region.opener].link())) == Op::Latch;
+    const bool repeats = LoopRegion(module_, region.opener).has_latch();
     for (Id phi : phis(module_, region.opener)) {
       if (!repeats) module_[phi].count = 1;
       loop_phis_.push_back({phi, region.opener_block});
@@ -550,21 +588,6 @@ class Simplifier::Walk {
     return removed_any;
   }
 
-  // Graphs: each block stands alone, but for the values of the first.
-
-  void visit_graph_label(Id id) {
-    if (module_.op(module_.prev(id)) == Op::ListHead) return;
-    if (builder_.values.block() > 0) builder_.values.close_arm();
-    builder_.values.open_arm({}, 0);
-    module_[id].scratch = builder_.values.block();
-    memory_.clobber(kAllMemory, id);
-  }
-
-  Id visit_graph_phi(Inst& phi) {
-    phi.scratch = builder_.values.block();
-    return phi.next;
-  }
-
   Context& context_;
   Module& module_;
   Builder builder_;
@@ -575,13 +598,14 @@ class Simplifier::Walk {
   SmallVector<Promoter::Snapshot, 8> snapshots_;
   IdList copies_;
   uint32_t exit_count_ = 0;
-  bool is_graph_ = false;
+  bool tracks_memory_ = false;
+  bool rewrites_ = false;
   bool has_new_constant_index_ = false;
 };
 
 Simplifier::Simplifier(Context& context) : walk_(std::make_unique<Walk>(context)) {}
 Simplifier::~Simplifier() = default;
 
-bool Simplifier::run(Function& function) { return walk_->run(function); }
+bool Simplifier::run(Function& function, bool is_tidy) { return walk_->run(function, is_tidy); }
 
 }  // namespace whittle::spirv

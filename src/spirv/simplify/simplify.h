@@ -18,8 +18,10 @@ class Simplifier {
   explicit Simplifier(Context& context);
   ~Simplifier();
 
-  /// Returns whether the walk found something that only another walk can use.
-  bool run(Function& function);
+  /// Returns whether the walk found something that only another walk can use. A function that an
+  /// earlier walk has left tidy is not walked if a limited promotion is all there is to do, and
+  /// finds no variable.
+  bool run(Function& function, bool is_tidy);
 
  private:
   class Walk;

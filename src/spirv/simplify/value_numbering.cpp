@@ -1,6 +1,7 @@
 #include "spirv/simplify/value_numbering.h"
 
 #include "spirv/analysis/speculation.h"
+#include "spirv/ir/views.h"
 
 namespace whittle::spirv {
 namespace {
@@ -11,23 +12,23 @@ constexpr uint32_t kMaxHoistedLevels = 4;
 /// Out of one arm. With 8, AMD's code for random shaders is larger and needs more registers.
 constexpr uint32_t kMaxHoistedRegisters = 16;
 
-bool has_extra_key(Op op) { return op == Op::Load || op == Op::Phi; }
+bool has_dependency(Op op) { return op == Op::Load || op == Op::Phi; }
 
 [[gnu::always_inline]] inline uint32_t hash_of(const Inst& inst) {
   uint32_t hash = core::hash_word(static_cast<uint32_t>(inst.op), inst.type.index);
   if (info(inst.op).commutes) {
-    const auto [low, high] = std::minmax(inst.operand(0).index, inst.operand(1).index);
+    const auto [low, high] = std::minmax(Binary(inst).left().index, Binary(inst).right().index);
     return core::hash_word(core::hash_word(hash, low), high);
   }
   for (Id operand : inst.args()) hash = core::hash_word(hash, operand.index);
-  return has_extra_key(inst.op) ? core::hash_word(hash, inst.cache) : hash;
+  return has_dependency(inst.op) ? core::hash_word(hash, inst.get(slot::kDependency).index) : hash;
 }
 
-[[gnu::always_inline]] inline bool are_twins(const Inst& a, const Inst& b) {
+[[gnu::always_inline]] inline bool are_equal(const Inst& a, const Inst& b) {
   if (a.op != b.op || a.type != b.type || a.decorations != b.decorations) return false;
-  if (has_extra_key(a.op) && a.cache != b.cache) return false;
+  if (has_dependency(a.op) && a.get(slot::kDependency) != b.get(slot::kDependency)) return false;
   return std::ranges::equal(a.args(), b.args()) ||
-         (info(a.op).commutes && a[0] == b[1] && a[1] == b[0]);
+         (info(a.op).commutes && Binary(a).left() == Binary(b).right() && Binary(a).right() == Binary(b).left());
 }
 
 }  // namespace
@@ -38,6 +39,7 @@ void ValueNumbering::reset(size_t expected_values) {
   arm_of_block_.assign(1, 0);
   current_ = 0;
   last_escape_ = 0;
+  stays_in_block_ = context_.task().numbers_within_blocks;
 }
 
 ValueNumbering::ArmIndex ValueNumbering::open_arm(Id opener, uint32_t opener_block) {
@@ -64,26 +66,29 @@ ValueNumbering::ArmIndex ValueNumbering::host_of(ArmIndex arm) {
 Id ValueNumbering::number(Id id) {
   const Inst& inst = module_[id];
   Id& leader =
-      table_.leader(hash_of(inst), [&](Id other) { return are_twins(module_[other], inst); });
-  if (leader) {
-    const ArmIndex arm = host_of(arm_of_block_[module_[leader].scratch]);
-    if (arms_[arm].is_open || hoist(leader, arm)) return leader;
+      table_.leader(hash_of(inst), [&](Id other) { return are_equal(module_[other], inst); });
+  if (leader && (!stays_in_block_ || block_of(leader) == block())) {
+    const ArmIndex arm = host_of(arm_of_block_[block_of(leader)]);
+    if (arms_[arm].is_open ||
+        context_.apply(Transform::Hoist, [&] { return hoist(leader, arm); })) {
+      return leader;
+    }
   }
   return leader = id;
 }
 
 Id ValueNumbering::find_available(const Inst& wanted) {
-  const Id twin =
-      table_.find(hash_of(wanted), [&](Id other) { return are_twins(module_[other], wanted); });
-  return twin && arms_[host_of(arm_of_block_[module_[twin].scratch])].is_open ? twin : Id{};
+  const Id leader =
+      table_.find(hash_of(wanted), [&](Id other) { return are_equal(module_[other], wanted); });
+  return leader && arms_[host_of(arm_of_block_[block_of(leader)])].is_open ? leader : Id{};
 }
 
-bool ValueNumbering::reserve_registers(const Inst& twin, Arm& place) const {
-  uint32_t held = place.hoisted_registers + registers_for(module_, twin);
+bool ValueNumbering::reserve_registers(const Inst& leader, Arm& place) const {
+  uint32_t held = place.hoisted_registers + registers_for(module_, leader);
   // In a chain of hoisted instructions, each takes over the registers of the one before.
   const Id before = module_.prev(place.opener);
   bool continues_chain = false;
-  twin.for_each_id([&](Id operand) { continues_chain |= operand == before; });
+  leader.for_each_id([&](Id operand) { continues_chain |= operand == before; });
   if (continues_chain) {
     held -= std::min(place.hoisted_registers, registers_for(module_, module_[before]));
   }
@@ -92,21 +97,17 @@ bool ValueNumbering::reserve_registers(const Inst& twin, Arm& place) const {
   return true;
 }
 
-bool ValueNumbering::hoist(Id twin, ArmIndex arm) {
-  Inst& inst = module_[twin];
-  if (!context_.is_on(Transform::Hoist) || effect(inst.op) == Effect::Derivative ||
-      inst.op == Op::Phi) {
-    return false;
-  }
+bool ValueNumbering::hoist(Id leader, ArmIndex arm) {
+  Inst& inst = module_[leader];
+  if (effect(inst.op) == Effect::Derivative || inst.op == Op::Phi) return false;
   ArmIndex outermost = arm;
   for (uint32_t level = 1; !arms_[host_of(arms_[outermost].parent)].is_open; ++level) {
     if (level == kMaxHoistedLevels) return false;
     outermost = host_of(arms_[outermost].parent);
   }
   Arm& place = arms_[outermost];
-  if (!place.opener) return false;
 
-  bool is_available = inst.op != Op::Load || block_of(Id{inst.cache}) <= place.opener_block;
+  bool is_available = inst.op != Op::Load || block_of(inst.get(slot::kDependency)) <= place.opener_block;
   inst.for_each_id([&](Id operand) { is_available &= block_of(operand) <= place.opener_block; });
   if (!is_available) return false;
 
@@ -120,8 +121,8 @@ bool ValueNumbering::hoist(Id twin, ArmIndex arm) {
 
   if (!reserve_registers(inst, place)) return false;
 
-  module_.move_before(place.opener, twin, twin);
-  inst.scratch = place.opener_block;
+  module_.move_before(place.opener, leader, leader);
+  inst.set(slot::kBlock, place.opener_block);
   return true;
 }
 

@@ -2,20 +2,21 @@
 
 #include "core/value_table.h"
 #include "spirv/context.h"
+#include "spirv/ir/slots.h"
 
 namespace whittle::spirv {
 
-/// Finds the earlier twin of an instruction during a forward walk, and hoists a twin that stands
-/// in another branch.
+/// Finds the leader of an instruction during a forward walk: an earlier one that computes the same.
+/// It hoists a leader that stands in another branch.
 ///
 ///   if c { a = x * y } else { b = x * y }   =>   a = x * y;  if c { } else { }
 ///
-/// A twin serves if its arm is still open. One in a closed arm moves to just before the region,
+/// A leader serves if its arm is still open. One in a closed arm moves to just before the region,
 /// provided that running it there is harmless or was going to happen anyway, and that the region
 /// does not come to hold too many registers for such values.
 ///
-/// The walk numbers the straight runs of code, the blocks, and keeps each value's in its `scratch`.
-/// Loads and phis are twins only with equal `cache`: their state of memory, or their label.
+/// The walk numbers the straight runs of code, the blocks, in their order. Two loads are equal only
+/// in the same state of memory, and two phis only at the same label.
 class ValueNumbering {
  public:
   explicit ValueNumbering(const Context& context) : context_(context), module_(context.module) {}
@@ -24,7 +25,7 @@ class ValueNumbering {
 
   uint32_t block() const { return static_cast<uint32_t>(arm_of_block_.size()) - 1; }
   uint32_t block_of(Id value) const {
-    return module_[value].is_global ? 0 : module_[value].scratch;
+    return module_[value].is_global ? 0 : module_[value].get(slot::kBlock);
   }
 
   using ArmIndex = uint32_t;
@@ -36,7 +37,7 @@ class ValueNumbering {
   /// Notes that control may not get from the code so far to the code that follows.
   void note_escape() { last_escape_ = block() + 1; }
 
-  /// The twin that replaces `id`, or else `id`.
+  /// The leader that replaces `id`, or else `id`.
   Id number(Id id);
   /// An instruction equal to `wanted` that has run on every path to here, or none.
   Id find_available(const Inst& wanted);
@@ -53,8 +54,8 @@ class ValueNumbering {
   };
 
   ArmIndex host_of(ArmIndex arm);
-  bool hoist(Id twin, ArmIndex arm);
-  bool reserve_registers(const Inst& twin, Arm& place) const;
+  bool hoist(Id leader, ArmIndex arm);
+  bool reserve_registers(const Inst& leader, Arm& place) const;
 
   const Context& context_;
   Module& module_;
@@ -63,6 +64,7 @@ class ValueNumbering {
   SmallVector<ArmIndex, 48> arm_of_block_;
   ArmIndex current_ = 0;
   uint32_t last_escape_ = 0;
+  bool stays_in_block_ = false;
 };
 
 }  // namespace whittle::spirv

@@ -24,7 +24,8 @@ target_compile_options(whittle_instrumented PRIVATE -fprofile-generate -dumpbase
 target_link_libraries(whittle_instrumented PUBLIC whittle_spirv_headers)
 add_executable(whittle-training train.cpp)
 set_target_properties(whittle-training PROPERTIES RUNTIME_OUTPUT_DIRECTORY .)
-target_link_libraries(whittle-training PRIVATE whittle_instrumented -fprofile-generate)
+target_link_libraries(whittle-training PRIVATE whittle_instrumented whittle_spirv_rest
+                      -fprofile-generate)
 
 add_custom_command(
   OUTPUT ${base}.gcda

@@ -1,24 +1,32 @@
-// Runs -O over the modules that are named, for the compiler's profile. Each result goes through it
-// again, since some front ends hand over code that is optimized already.
+// Runs -O and a list of flags over the modules that are named, for the compiler's profile. Each
+// result of -O goes through it again, since some front ends hand over code that is optimized already.
 
 #include <span>
 
-#include "spirv/binary/prepare.h"
-#include "spirv/binary/reader.h"
-#include "spirv/binary/writer.h"
-#include "spirv/pipeline.h"
+#include "spirv/optimizer.h"
 #include "support/file.h"
 
+namespace {
+
+using namespace whittle::spirv;
+
+std::string optimized(std::string_view binary, std::initializer_list<std::string_view> flags) {
+  Recipe recipe;
+  for (const std::string_view flag : flags) add_step(recipe, *find_pass(flag));
+  const std::vector<uint32_t> words = optimize(binary, recipe);
+  return {reinterpret_cast<const char*>(words.data()), words.size() * sizeof(uint32_t)};
+}
+
+}  // namespace
+
 int main(int argc, char** argv) {
-  using namespace whittle::spirv;
+  constexpr std::string_view kDeadCode = "--eliminate-dead-code-aggressive";
   for (const char* path : std::span(argv + 1, argv + argc)) {
-    std::string binary = whittle::read_file(path);
-    for (int time = 0; time < 2; ++time) {
-      const std::unique_ptr<Module> module = read_module(binary);
-      run_transforms(*module, Settings{}, TransformSet::all(), Goal::Speed);
-      prepare_for_writing(*module);
-      const std::vector<uint32_t> words = write_module(*module);
-      binary.assign(reinterpret_cast<const char*>(words.data()), words.size() * sizeof(uint32_t));
-    }
+    const std::string binary = whittle::read_file(path);
+    optimized(optimized(binary, {"-O"}), {"-O"});
+    optimized(binary, {"--eliminate-dead-branches", "--merge-return", "--inline-entry-points-exhaustive",
+                       kDeadCode, "--eliminate-local-single-block", "--eliminate-local-single-store",
+                       "--convert-local-access-chains", "--ssa-rewrite", "--ccp", "--simplify-instructions",
+                       "--redundancy-elimination", "--vector-dce", kDeadCode});
   }
 }

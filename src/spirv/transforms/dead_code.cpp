@@ -4,10 +4,8 @@
 #include "spirv/ir/annotations.h"
 #include "spirv/ir/constants.h"
 #include "spirv/ir/debug_info.h"
-
-// During a run an instruction's `cache` is the opener of the region around it. A variable's or an
-// opener's `scratch` heads the list of what is live with it: its stores, or the exits to its
-// labels. A phi's `scratch` is the opener of the region whose edges it joins.
+#include "spirv/ir/side_table.h"
+#include "spirv/ir/slots.h"
 
 namespace whittle::spirv {
 namespace {
@@ -54,12 +52,12 @@ IdList tests_of_workgroup_memory(const Module& module, Id loop) {
 Census DeadCodeRemover::run(Function& function) {
   changed_lanes_ = false;
   const bool removes_code = context_.is_on(Transform::RemoveDeadCode);
-  tracks_lanes_ = context_.is_on(Transform::RemoveDeadLanes) && !function.is_graph;
-  if (!removes_code && !tracks_lanes_) return take_census(module_, function);
+  tracks_lanes_ = context_.is_on(Transform::RemoveDeadLanes);
   states_.resize(module_.id_limit());
   for (Id list : {function.parameters, function.variables}) {
     for (Id id : module_.list(list)) {
-      module_[id].cache = module_[id].scratch = 0;
+      module_[id].set(slot::kOuterRegion, {});
+      module_[id].set(slot::kNextDependent, {});
       states_[id.index] = kPassed;
     }
   }
@@ -102,14 +100,14 @@ void DeadCodeRemover::walk_backward(const Function& function) {
   for (Id id = module_.prev(function.body); id != function.body; id = module_.prev(id)) {
     Inst& inst = module_[id];
     if (is_opener(inst.op)) {
-      region = Id{inst.cache};
-    } else if (is_marker(inst.op) && !function.is_graph) {
+      region = inst.get(slot::kOuterRegion);
+    } else if (is_marker(inst.op)) {
       if (inst.op == Op::End) region = enter_region(inst, region);
       continue;
     } else if (inst.op == Op::Phi) {
-      inst.scratch = joined_region(inst).index;
+      inst.set(slot::kJoinedRegion, joined_region(inst));
     }
-    inst.cache = region.index;
+    inst.set(slot::kOuterRegion, region);
     uint32_t& state = states_[id.index];
     if ((effect(inst.op) > Effect::Inert || inst.is_pinned) && is_root(id, inst, region)) {
       state = kAll;
@@ -120,16 +118,26 @@ void DeadCodeRemover::walk_backward(const Function& function) {
   }
 }
 
-/// Leaves only values to be found dead.
+/// Leaves only values to be found dead. Where the user has disabled dead-code removal, even values
+/// that nothing uses stay, so that only what computes dead lanes goes.
 void DeadCodeRemover::keep_all_but_lanes(const Function& function) {
+  const bool keeps_unused = context_.settings.disabled.contains(Transform::RemoveDeadCode);
+  SparseSet used(module_);
+  if (keeps_unused) {
+    for (Id id : module_.list(function.body)) {
+      module_[id].for_each_id([&](Id operand) { used.insert(operand); });
+    }
+  }
   for (Id id : module_.list(function.variables)) demand(id, kAll);
   for (Id id : module_.list(function.body)) {
-    if (effect(module_.op(id)) > Effect::Inert) demand(id, kAll);
+    const Op op = module_.op(id);
+    const bool is_kept_value = keeps_unused && op != Op::DebugInst && !used.contains(id);
+    if (effect(op) > Effect::Inert || is_kept_value) demand(id, kAll);
   }
 }
 
 Id DeadCodeRemover::joined_region(const Inst& phi) const {
-  if (module_.op(phi.next) == Op::Phi) return Id{module_[phi.next].scratch};
+  if (module_.op(phi.next) == Op::Phi) return module_[phi.next].get(slot::kJoinedRegion);
   Id label = phi.prev;
   while (module_.op(label) == Op::Phi) label = module_.prev(label);
   return module_.op(label) == Op::Loop ? label : module_[label].link();
@@ -137,8 +145,8 @@ Id DeadCodeRemover::joined_region(const Inst& phi) const {
 
 Id DeadCodeRemover::enter_region(const Inst& end, Id outer) {
   Inst& opener = module_[end.link()];
-  opener.cache = outer.index;
-  opener.scratch = 0;
+  opener.set(slot::kOuterRegion, outer);
+  opener.set(slot::kNextDependent, {});
   if (opener.op == Op::Loop) loops_.push_back(end.link());
   const bool never_ends = opener.op == Op::Loop && module_.op(end.next) == Op::Unreachable;
   if (never_ends) demand(end.link(), kAll);
@@ -161,19 +169,21 @@ bool DeadCodeRemover::is_root(Id id, const Inst& inst, Id region) {
 /// Whether `owner` is live already. If not, `id` becomes live when it does.
 bool DeadCodeRemover::is_live_with(Id owner, Id id) {
   if (demand_of(owner) != 0) return true;
-  module_[id].scratch = std::exchange(module_[owner].scratch, id.index);
+  module_[id].set(slot::kNextDependent, module_[owner].get(slot::kNextDependent));
+  module_[owner].set(slot::kNextDependent, id);
   return false;
 }
 
 [[gnu::always_inline]] inline void DeadCodeRemover::propagate(const Inst& inst, Demand lanes) {
-  demand(Id{inst.cache}, kAll);
+  demand(inst.get(slot::kOuterRegion), kAll);
   if (tracks_lanes_ && propagate_lanes(inst, lanes)) return;
   inst.for_each_id([&](Id operand) { demand(operand, kAll); });
 
   if (inst.op == Op::Phi) {
-    demand(Id{inst.scratch}, kAll);
+    demand(inst.get(slot::kJoinedRegion), kAll);
   } else if (is_opener(inst.op) || inst.op == Op::Variable) {
-    for (Id dependent{inst.scratch}; dependent; dependent = Id{module_[dependent].scratch}) {
+    for (Id dependent = inst.get(slot::kNextDependent); dependent;
+ dependent = module_[dependent].get(slot::kNextDependent)) {
       demand(dependent, kAll);
     }
   }
@@ -181,8 +191,8 @@ bool DeadCodeRemover::is_live_with(Id owner, Id id) {
 
 [[gnu::always_inline]] inline bool DeadCodeRemover::propagate_lanes(const Inst& inst,
                                                                     Demand lanes) {
-  if (inst.op == Op::CompositeExtract && shape_of(module_, inst[0]).is_vector()) {
-    demand(inst[0], 1U << inst.word(1));
+  if (inst.op == Op::CompositeExtract && shape_of(module_, Extract(inst).composite()).is_vector()) {
+    demand(Extract(inst).composite(), 1U << Extract(inst).first_index());
     return true;
   }
   if (effect(inst.op) != Effect::Pure && inst.op != Op::Phi) return false;
@@ -191,10 +201,12 @@ bool DeadCodeRemover::is_live_with(Id owner, Id id) {
   lanes &= low_bits(size);
   if (lanes == low_bits(size) && is_lanewise(inst.op)) return false;
   switch (inst.op) {
-    case Op::CompositeInsert:
-      if ((lanes >> inst.word(2) & 1) != 0) demand(inst[0], kAll);
-      demand(inst[1], lanes & ~(1U << inst.word(2)));
+    case Op::CompositeInsert: {
+      const Insert insert(inst);
+      if ((lanes >> insert.first_index() & 1) != 0) demand(insert.object(), kAll);
+      demand(insert.composite(), lanes & ~(1U << insert.first_index()));
       return true;
+    }
     case Op::CompositeConstruct:
       if (std::ranges::any_of(inst.args(),
                               [&](Id part) { return !shape_of(module_, part).is_numeric(); }))
@@ -207,17 +219,18 @@ bool DeadCodeRemover::is_live_with(Id owner, Id id) {
       }
       return true;
     case Op::VectorShuffle: {
-      const uint32_t first = shape_of(module_, inst[0]).lanes;
-      if (first == 0 || !shape_of(module_, inst[1]).is_numeric()) return false;
+      const Shuffle shuffle(inst);
+      const uint32_t first = shape_of(module_, shuffle.first()).lanes;
+      if (first == 0 || !shape_of(module_, shuffle.second()).is_numeric()) return false;
       for (uint32_t lane = 0; lane < size; ++lane) {
-        const uint32_t component = inst.word(2 + lane);
+        const uint32_t component = shuffle.component(lane);
         if ((lanes >> lane & 1) == 0 || component == kUndefinedLane) continue;
-        demand(inst[component < first ? 0 : 1],
+        demand(component < first ? shuffle.first() : shuffle.second(),
                1U << (component < first ? component : component - first));
       }
       return true;
     }
-    case Op::Phi: demand(Id{inst.scratch}, kAll); break;
+    case Op::Phi: demand(inst.get(slot::kJoinedRegion), kAll); break;
     case Op::Select:
     case Op::VectorTimesScalar: break;
     default:
@@ -244,6 +257,7 @@ Census DeadCodeRemover::sweep(Function& function) {
         module_.unlink(id);
       } else if (inst.any_id([&](Id operand) { return !is_live(operand); })) {
         forget_described_value(module_, id);
+        module_.note_edit();
       }
     } else {
       if (context_.has_debug_info && tracks_lanes_) note_dead_lanes(id, inst);
@@ -255,14 +269,16 @@ Census DeadCodeRemover::sweep(Function& function) {
   for (Id id : module_.list(function.variables)) {
     if (demand_of(id) == 0) module_.unlink(id);
   }
+  census.count_variables(module_, function);
   return census;
 }
 
 /// A live instruction may have operands that give it only dead lanes.
 void DeadCodeRemover::drop_dead_lanes(Id id, Inst& inst) {
-  if (inst.op == Op::CompositeInsert && shape(module_, inst.type).is_vector() && is_live(inst[1]) &&
-      (demand_of(id) >> inst.word(2) & 1) == 0) {
-    module_.replace(id, inst[1]);
+  const TimedScope timed = context_.time(Transform::RemoveDeadLanes);
+  if (inst.op == Op::CompositeInsert && shape(module_, inst.type).is_vector() && is_live(Insert(inst).composite()) &&
+      (demand_of(id) >> Insert(inst).first_index() & 1) == 0) {
+    module_.replace(id, Insert(inst).composite());
     note_altered(id);
     return;
   }
@@ -281,6 +297,7 @@ void DeadCodeRemover::note_dead_lanes(Id id, const Inst& inst) {
 
 void DeadCodeRemover::note_altered(Id id) {
   changed_lanes_ = true;
+  module_.note_edit();
   if (context_.has_debug_info) partly_live_[id.index] = true;
 }
 

@@ -2,6 +2,7 @@
 
 #include "spirv/ir/annotations.h"
 #include "spirv/ir/debug_info.h"
+#include "spirv/ir/edits.h"
 #include "spirv/ir/types.h"
 
 namespace whittle::spirv {
@@ -26,8 +27,8 @@ bool has_initializer(const Inst& variable) {
 
 class Marker {
  public:
-  explicit Marker(const Context& context)
-      : context_(context), module_(context.module), states_(module_.id_limit(), kDead) {
+  Marker(const Context& context, Declarations removed)
+      : context_(context), module_(context.module), removed_(removed), states_(module_.id_limit(), kDead) {
     states_[Id{}.index] = kVisited;
   }
 
@@ -38,7 +39,7 @@ class Marker {
     }
     for (Id entry : module_.list(Section::EntryPoints)) {
       for (Id variable : module_[module_[entry].link()].args()) {
-        if (must_stay_in_interface(variable)) mark(variable);
+        if (removed_ != Declarations::All || must_stay_in_interface(variable)) mark(variable);
       }
     }
     // A graph's inputs and outputs are bound to its interface by position.
@@ -49,7 +50,7 @@ class Marker {
       if (is_root(id)) mark(id);
     }
     for (const Function& function : module_.functions) {
-      if (is_exported(function.id)) mark(function.id);
+      if (!may_remove(Declarations::Functions) || is_exported(function.id)) mark(function.id);
     }
     // Definitions come before uses, so one backward pass does it unless something refers forward.
     const Id globals = module_.section(Section::Globals);
@@ -79,6 +80,10 @@ class Marker {
 
   bool has(Id id, Decoration kind) const { return bool(find_decoration(module_, id, kind)); }
 
+  bool may_remove(Declarations kind) const {
+    return removed_ == Declarations::All || removed_ == kind;
+  }
+
   bool is_exported(Id id) const {
     return linkage_type(module_, id).value_or(spv::LinkageType::Import) != spv::LinkageType::Import;
   }
@@ -88,17 +93,17 @@ class Marker {
     if (inst.op == Op::Variable || inst.op == Op::UntypedVariableKHR) return is_root_variable(id);
     if (is_continuation(inst.op) || is_continuation(module_.op(inst.next))) return true;
     switch (info(inst.op).category) {
-      case Category::Type: return false;
+      case Category::Type: return removed_ != Declarations::All;
       case Category::Constant:
-        return has_trait(module_, inst, kBuiltIn) ||
+        return !may_remove(Declarations::Constants) || has_trait(module_, inst, kBuiltIn) ||
                (context_.settings.preserve_spec_constants && has(id, Decoration::SpecId));
-      default: return inst.op != Op::Undef && !is_debug(inst, DebugOp::InlinedAt);
+      default: return removed_ != Declarations::All || (inst.op != Op::Undef && !is_debug(inst, DebugOp::InlinedAt));
     }
   }
 
   bool is_root_variable(Id id) const {
     using enum spv::StorageClass;
-    if (is_exported(id) || (context_.settings.preserve_bindings &&
+    if (!may_remove(Declarations::Variables) || is_exported(id) || (context_.settings.preserve_bindings &&
                             (has(id, Decoration::Binding) || has(id, Decoration::DescriptorSet)))) {
       return true;
     }
@@ -112,7 +117,7 @@ class Marker {
       case UniformConstant:
       case StorageBuffer:
       case PushConstant: return false;
-      default: return true;
+      default: return removed_ == Declarations::All;
     }
   }
 
@@ -196,6 +201,7 @@ class Marker {
 
   const Context& context_;
   Module& module_;
+  const Declarations removed_;
   SmallVector<State, 512> states_;
   IdList functions_;
   bool has_debug_info_ = false;
@@ -216,9 +222,12 @@ void report_removal(const Context& context, Id id) {
 
 }  // namespace
 
-void remove_dead_globals(const Context& context) {
+void remove_dead_globals(const Context& context, Declarations removed) {
   Module& module = context.module;
-  Marker marker(context);
+  const bool has_only_entry_point =
+      module.functions.size() == 1 && !module.is_empty(module.section(Section::EntryPoints));
+  if (removed == Declarations::Functions && has_only_entry_point) return;
+  Marker marker(context, removed);
   marker.mark_from_roots();
 
   for (Id id : module.list(Section::Globals)) {
@@ -233,11 +242,7 @@ void remove_dead_globals(const Context& context) {
         std::ranges::remove_if(interface.args(), [&](Id id) { return !marker.is_live(id); });
     interface.count -= dead.size();
   }
-  std::erase_if(module.functions, [&](const Function& function) {
-    if (!marker.is_live(function.id)) module[function.id].op = Op::Nop;
-    return !marker.is_live(function.id);
-  });
-  module.reindex_functions();
+  remove_functions(module, [&](Id id) { return !marker.is_live(id); });
   if (marker.has_debug_info()) forget_removed_globals(module);
 }
 

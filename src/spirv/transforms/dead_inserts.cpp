@@ -1,11 +1,10 @@
 #include "spirv/transforms/dead_inserts.h"
 
-#include <boost/unordered/unordered_flat_set.hpp>
-
-#include "spirv/analysis/users.h"
+#include "core/buckets.h"
 #include "spirv/ir/annotations.h"
-#include "spirv/ir/edits.h"
-#include "spirv/ir/traversal.h"
+#include "spirv/ir/debug_info.h"
+#include "spirv/ir/side_table.h"
+#include "spirv/ir/views.h"
 
 namespace whittle::spirv {
 namespace {
@@ -17,47 +16,73 @@ bool starts_with(std::span<const Id> path, std::span<const Id> prefix) {
   return prefix.size() <= path.size() && std::ranges::equal(path.first(prefix.size()), prefix);
 }
 
-bool may_be_read(const Module& module, const Users& users, Id insert) {
-  const std::span<const Id> path = module[insert].args(2);
-  IdList holders{insert};
-  boost::unordered_flat_set<uint32_t> seen{insert.index};
-  uint32_t followed = 0;
-  for (size_t i = 0; i < holders.size(); ++i) {
-    const Id holder = holders[i];
-    for (Id id : users.of(holder)) {
-      const Inst& user = module[id];
-      if (++followed > kMaxFollowedUses) return true;
-      if (user.op == Op::CompositeExtract) {
-        if (starts_with(path, user.args(1)) || starts_with(user.args(1), path)) return true;
-        continue;
-      }
-      const bool is_base = user.op == Op::CompositeInsert && user[0] != holder;
-      if (!is_base && user.op != Op::Phi) return true;
-      const bool overwrites = is_base && starts_with(path, user.args(2));
-      if (!overwrites && seen.insert(id.index).second) holders.push_back(id);
+/// Follows what an insert has put into a composite, through the later inserts and phis that hold it.
+class InsertedParts {
+ public:
+  InsertedParts(const Module& module, const Function& function)
+      : module_(module), holders_(module), seen_(module) {
+    for (Id id : module.list(function.body)) {
+      if (module.op(id) == Op::DebugInst) continue;
+      module[id].for_each_id([&](Id operand) {
+        const Op op = module.op(operand);
+        if (op == Op::CompositeInsert || op == Op::Phi) users_.add(holders_.number(operand), id.index);
+      });
     }
+    users_.finish(holders_.size());
   }
-  return false;
-}
+
+  bool may_be_read(Id insert) {
+    const std::span<const Id> path = Insert(module_[insert]).path();
+    seen_.clear();
+    seen_.insert(insert);
+    uint32_t followed = 0;
+    for (uint32_t next = 0; next < seen_.size(); ++next) {
+      const Id holder = seen_.members()[next];
+      if (!holders_.contains(holder)) continue;
+      for (const uint32_t index : users_[holders_.find(holder)]) {
+        const Inst& user = module_[Id{index}];
+        if (++followed > kMaxFollowedUses) return true;
+        if (user.op == Op::CompositeExtract) {
+          const std::span<const Id> read = Extract(user).path();
+          if (starts_with(path, read) || starts_with(read, path)) return true;
+          continue;
+        }
+        const bool is_base = user.op == Op::CompositeInsert && Insert(user).object() != holder;
+        if (!is_base && user.op != Op::Phi) return true;
+        if (!is_base || !starts_with(path, Insert(user).path())) seen_.insert(Id{index});
+      }
+    }
+    return false;
+  }
+
+ private:
+  const Module& module_;
+  SparseSet holders_;  ///< The inserts and phis that have users, numbered for `users_`.
+  core::Buckets users_;
+  SparseSet seen_;
+};
 
 }  // namespace
 
-void remove_dead_inserts(Module& module) {
-  const Users users(module);
-  std::vector<Id> dead;
-  for_each_in_bodies(module, [&](Id id, const Inst& inst) {
-    if (inst.op == Op::CompositeInsert && !has_trait(module, inst, kStickyTraits) &&
-        !may_be_read(module, users, id)) {
+void remove_dead_inserts(Context& context, Function& function) {
+  Module& module = context.module;
+  InsertedParts parts(module, function);
+  IdList dead;
+  for (Id id : module.list(function.body)) {
+    if (module.op(id) == Op::CompositeInsert && !has_trait(module, module[id], kStickyTraits) &&
+        !parts.may_be_read(id)) {
       dead.push_back(id);
     }
-  });
-  for (Id id : dead) {
-    for (Id description : users.describing(id)) {
-      if (module.op(description) != Op::Nop) erase(module, description);
-    }
-    module.replace(id, module[id][1]);
   }
-  finish_edits(module);
+  if (dead.empty()) return;
+  for (Id id : dead) module.replace(id, Insert(module[id]).composite());
+  for (Id id : module.list(function.body)) {
+    const auto is_replaced = [&](Id operand) { return module.op(operand) == Op::Forward; };
+    if (module.op(id) == Op::DebugInst && module[id].any_id(is_replaced)) {
+      forget_described_value(module, id);
+    }
+    module.resolve_operands(module[id]);
+  }
 }
 
 }  // namespace whittle::spirv

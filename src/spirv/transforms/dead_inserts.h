@@ -1,6 +1,6 @@
 #pragma once
 
-#include "spirv/ir/module.h"
+#include "spirv/context.h"
 
 namespace whittle::spirv {
 
@@ -9,6 +9,6 @@ namespace whittle::spirv {
 ///   a = insert x, v, 0;  b = insert y, a, 0   =>   b = insert y, v, 0
 ///
 /// Any use but an extract, a further insert or a phi reads every part.
-void remove_dead_inserts(Module& module);
+void remove_dead_inserts(Context& context, Function& function);
 
 }  // namespace whittle::spirv

@@ -6,17 +6,10 @@
 #include "spirv/ir/constants.h"
 #include "spirv/ir/declarations.h"
 #include "spirv/ir/edits.h"
-#include "spirv/pipeline.h"
 #include "spirv/transforms/scopes.h"
 
 namespace whittle::spirv {
 namespace {
-
-constexpr auto kDontInline = static_cast<uint32_t>(spv::FunctionControlMask::DontInline);
-
-uint32_t& function_control(const Module& module, Id function) {
-  return module[function].operand(0).index;
-}
 
 void turn_into_return(Module& module, const Function& function, Inst& terminator) {
   const Id type = module.type_of(function.id);
@@ -46,30 +39,6 @@ void for_each_by_loop_part(const Module& module, const Function& function, const
   }
 }
 
-/// Only without structure may any block branch to a new last one.
-void merge_returns_of_graph(Module& module, const Function& function) {
-  const Id last = module.create(Op::Label, {});
-  IdList values;
-  Id block;
-  for (Id id : module.list(function.body)) {
-    Inst& inst = module[id];
-    if (inst.op == Op::Label) block = id;
-    if (inst.op == Op::ReturnValue) {
-      values.push_back(inst[0]);
-      values.push_back(block);
-    }
-    if (inst.op == Op::Return || inst.op == Op::ReturnValue)
-      rewrite(module, inst, Op::Branch, {last});
-  }
-  module.append(function.body, last);
-  const Emitter emit{module, function.body};
-  if (values.empty()) {
-    emit(Op::Return, {});
-  } else {
-    emit(Op::ReturnValue, {}, {emit(Op::Phi, module.type_of(function.id), values)});
-  }
-}
-
 Id add_wrapper(Module& module, Op terminator) {
   const Id result = module.intern(Op::TypeVoid, {});
   const Id type = module.intern(Op::TypeFunction, {}, {result});
@@ -80,54 +49,25 @@ Id add_wrapper(Module& module, Op terminator) {
 
 }  // namespace
 
-void merge_all_returns(Module& module, const Settings& settings) {
-  const Context context(module, settings, {Transform::StructureScopes}, Goal::Speed);
-  for (Function& function : module.functions) {
-    uint32_t returns = 0;
-    for (Id id : module.list(function.body)) {
-      returns += module.op(id) == Op::Return || module.op(id) == Op::ReturnValue;
-    }
-    if (returns == 0 || !can_return_undefined(module, function)) continue;
-    if (!function.is_graph) {
-      merge_returns(context, function);
-    } else if (returns > 1 && !module.declares(spv::Capability::Shader)) {
-      merge_returns_of_graph(module, function);
-    }
+void leave_one_return(Context& context, Function& function) {
+  const Module& module = context.module;
+  bool returns = false;
+  for (Id id : module.list(function.body)) {
+    returns |= module.op(id) == Op::Return || module.op(id) == Op::ReturnValue;
   }
-  run_transforms(module, settings, {});
-}
-
-void inline_all_calls(Module& module, const Settings& settings) {
-  run_transforms(module, settings, {Transform::Inline, Transform::StructureScopes},
-                 Goal::InlineAll);
-}
-
-void inline_opaque_calls(Module& module, const Settings& settings) {
-  std::vector<bool> is_opaque(module.id_limit());
-  for (Id id : module.list(Section::Globals)) {
-    const Op op = module.op(id);
-    bool holds_handle = op == Op::TypeImage || op == Op::TypeSampler;
-    module[id].for_each_id([&](Id part) { holds_handle |= is_opaque[part.index]; });
-    is_opaque[id.index] = holds_handle;
-  }
-  IdList held_back;
-  for (const Function& function : module.functions) {
-    uint32_t& control = function_control(module, function.id);
-    if (is_opaque[module[function.id][1].index] || has_bit(control, kDontInline)) continue;
-    control |= kDontInline;
-    held_back.push_back(function.id);
-  }
-  inline_all_calls(module, settings);
-  for (Id id : held_back) function_control(module, id) &= ~kDontInline;
+  if (!returns || !can_return_undefined(module, function)) return;
+  context.begin({{Transform::StructureScopes}});
+  merge_returns(context, function);
 }
 
 void remove_dont_inline(Module& module) {
   for (const Function& function : module.functions) {
-    function_control(module, function.id) &= ~kDontInline;
+    module[function.id].operand(0).index &= ~static_cast<uint32_t>(spv::FunctionControlMask::DontInline);
   }
 }
 
-void wrap_kills(Module& module) {
+bool wrap_kills(Module& module) {
+  if (module.functions.size() == 1) return false;
   IdList callees;
   for (const Function& function : module.functions) {
     for_each_by_loop_part(module, function, [&](const Inst& inst, bool, bool in_continuing) {
@@ -149,6 +89,7 @@ void wrap_kills(Module& module) {
       turn_into_return(module, function, module[id]);
     }
   }
+  return !wrappers.empty();
 }
 
 void avoid_unreachable_in_loops(Module& module) {

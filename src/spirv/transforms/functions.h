@@ -6,18 +6,15 @@
 
 namespace whittle::spirv {
 
-/// Leaves each function one return.
-void merge_all_returns(Module& module, const Settings& settings);
+/// Merges the function's returns, unless it returns a pointer or handle, which no phi may choose.
+void leave_one_return(Context& context, Function& function);
 
-/// Inlines every call but those of functions marked DontInline.
-void inline_all_calls(Module& module, const Settings& settings);
-/// Only of functions that take or return an image or sampler, alone or inside another type.
-void inline_opaque_calls(Module& module, const Settings& settings);
 void remove_dont_inline(Module& module);
 
 /// Moves each Kill and TerminateInvocation that a loop's continuing part can reach by calls into a
-/// function of its own, so that its former function can be inlined there.
-void wrap_kills(Module& module);
+/// function of its own, so that its former function can be inlined there. Returns whether it
+/// found one.
+bool wrap_kills(Module& module);
 
 /// Replaces each Unreachable in a loop, at which some drivers fail, with a return.
 void avoid_unreachable_in_loops(Module& module);

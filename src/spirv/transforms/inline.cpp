@@ -2,9 +2,11 @@
 
 #include "spirv/ir/annotations.h"
 #include "spirv/ir/debug_info.h"
+#include "spirv/ir/edits.h"
 #include "spirv/ir/escaping_values.h"
-#include "spirv/ir/regions.h"
+#include "spirv/ir/side_table.h"
 #include "spirv/ir/types.h"
+#include "spirv/ir/views.h"
 #include "spirv/transforms/scopes.h"
 
 namespace whittle::spirv {
@@ -22,7 +24,7 @@ constexpr uint32_t kMaxInlinedNesting = 1000;
 
 class Inliner {
  public:
-  Inliner(Context& context, const std::function<Census(Function&)>& optimize)
+  Inliner(Context& context, const OptimizeFunction& optimize)
       : context_(context),
         module_(context.module),
         optimize_(optimize),
@@ -65,7 +67,7 @@ class Inliner {
     bool may_abort = false;
   };
 
-  Callee& facts(Id function) { return callees_[module_[function].cache]; }
+  Callee& facts(Id function) { return callees_[module_.function_index(function)]; }
 
   /// Callees before callers, for the functions that can be reached.
   void order_functions() {
@@ -130,7 +132,10 @@ class Inliner {
     const Inst& inst = module_[function.id];
     if (module_.is_empty(function.body)) return "it is only declared";
     if (linkage_type(module_, function.id) == kWeakLinkageType) return "linking may replace it";
-    if (function.is_graph) return "its control flow is not structured";
+    if (function.is_graph) return "its control flow is irreducible";
+    if (context_.task().inlines_only_opaque && !passes_handles(function)) {
+      return "it takes and returns no image or sampler";
+    }
     const bool is_required = context_.goal == Goal::Legalize;
     if (has_bit(inst.word(0), spv::FunctionControlMask::DontInline))
       return "it is marked DontInline";
@@ -155,6 +160,17 @@ class Inliner {
     return nullptr;
   }
 
+  bool passes_handles(const Function& function) const {
+    SparseSet types(module_);
+    types.insert(module_[function.id][1]);
+    for (uint32_t next = 0; next < types.size(); ++next) {
+      const Inst& type = module_[types.members()[next]];
+      if (type.op == Op::TypeImage || type.op == Op::TypeSampler) return true;
+      type.for_each_id([&](Id part) { types.insert(part); });
+    }
+    return false;
+  }
+
   const char* call_refusal(const Function& caller, const Inst& call, uint32_t nesting,
                            bool is_in_continuing) {
     const Callee& callee = facts(call.callee());
@@ -165,8 +181,8 @@ class Inliner {
     if (callee.may_abort && is_in_continuing) {
       return "it may end the invocation, and the call is in a loop's continuing part";
     }
+    if (caller.is_graph) return "the caller's control flow is irreducible";
     if (!callee.has_regions) return nullptr;
-    if (caller.is_graph) return "the caller's control flow is not structured";
     return nesting + callee.nesting > kMaxInlinedNesting
                ? "control flow would nest deeper than SPIR-V allows"
                : nullptr;
@@ -176,18 +192,17 @@ class Inliner {
     Callee& callee = facts(function.id);
     callee.has_regions = callee.may_abort = false;
     uint32_t nesting = 0;
-    // A label's `scratch` says whether an edge leads there.
+    SparseSet reached_labels(module_);
     for (Id id : module_.list(function.body)) {
       const Inst& inst = module_[id];
-      if (inst.op == Op::Loop) module_[next_arm(module_, id)].scratch = 0;
-      if (is_opener(inst.op)) module_[inst.link()].scratch = 0;
+      if (effect(inst.op) < Effect::Terminator) continue;
       if (is_opener(inst.op)) callee.nesting = std::max(callee.nesting, ++nesting);
       if (inst.op == Op::End) --nesting;
-      if (inst.op == Op::Exit) module_[inst.link()].scratch = 1;
-      if (inst.op == Op::Latch && inst.count > 0) module_[inst.next].scratch = 1;
-      const Inst& before = module_[inst.prev];
+      if (inst.op == Op::Exit) reached_labels.insert(Exit(inst).label());
+      if (inst.op == Op::Latch && Latch(inst).is_conditional()) reached_labels.insert(inst.next);
+      const Op before = module_.op(inst.prev);
       const bool is_dead =
-          (before.op == Op::End || before.op == Op::Continuing) && before.scratch == 0;
+          (before == Op::End || before == Op::Continuing) && !reached_labels.contains(inst.prev);
       const bool goes_on = inst.op == Op::Exit || inst.op == Op::Latch || inst.op == Op::Return ||
                            inst.op == Op::ReturnValue;
       callee.may_abort |= is_terminator(inst.op) && !goes_on && !is_dead;
@@ -198,7 +213,7 @@ class Inliner {
 
   void weigh_copies(Function& function) {
     Callee& callee = facts(function.id);
-    callee.size = optimize_(function).size;
+    callee.size = optimize_(function);
     callee.refusal = refusal(function);
     if (callee.refusal) return;
     const uint64_t copied = uint64_t{callee.size - 1} * callee.calls;
@@ -271,9 +286,9 @@ class Inliner {
 
   void inline_call(Function& caller, Id id, Function& callee, bool moves) {
     Inst& call = module_[id];
-    uint32_t argument = 1;
+    const Id* argument = Call(call).arguments().data();
     for (Id parameter : module_.list(callee.parameters)) {
-      Id value = module_.resolve(call[argument++]);
+      Id value = module_.resolve(*argument++);
       if (has_trait(module_, module_[parameter], kNonUniform)) {
         value = module_.emit_before(id, Op::CopyObject, module_.type_of(value), {value});
         decorate(module_, value, spv::Decoration::NonUniform);
@@ -310,9 +325,9 @@ class Inliner {
     module_.unlink(exit);
     if (module_.op(exit) == Op::Return) return module_.unlink(id);
     if (!has_trait(module_, call, kNonUniform))
-      return module_.replace(id, module_.resolve(module_[exit][0]));
+      return module_.replace(id, module_.resolve(Unary(module_[exit]).operand()));
     call.op = Op::CopyObject;
-    module_.set_operands(call, {module_[exit][0]});
+    module_.set_operands(call, {Unary(module_[exit]).operand()});
   }
 
   void move_debug_info(Id before, Id call) {
@@ -336,19 +351,13 @@ class Inliner {
   }
 
   void remove_unneeded_functions() {
-    std::erase_if(module_.functions, [&](const Function& function) {
-      const Callee& callee = facts(function.id);
-      if (callee.is_root || callee.is_still_called) return false;
-      module_[function.id].op = Op::Nop;
-      return true;
-    });
-    module_.reindex_functions();
+    remove_functions(module_, [&](Id id) { return !facts(id).is_root && !facts(id).is_still_called; });
     if (context_.has_debug_info) forget_removed_globals(module_);
   }
 
   Context& context_;
   Module& module_;
-  const std::function<Census(Function&)>& optimize_;
+  const OptimizeFunction& optimize_;
   SmallVector<Callee, 8> callees_;
   SmallVector<Id, 8> order_;
   SmallVector<Id, 8> left_behind_;
@@ -357,8 +366,8 @@ class Inliner {
 
 }  // namespace
 
-void inline_calls(Context& context, const std::function<Census(Function&)>& optimize) {
-  Inliner(context, optimize).run();
+void inline_calls(Context& context, const OptimizeFunction& optimize) {
+  if (context.module.functions.size() > 1) Inliner(context, optimize).run();
 }
 
 }  // namespace whittle::spirv

@@ -1,9 +1,7 @@
 #pragma once
 
-#include <functional>
-
-#include "spirv/analysis/census.h"
 #include "spirv/context.h"
+#include "spirv/passes.h"
 
 namespace whittle::spirv {
 
@@ -15,6 +13,6 @@ namespace whittle::spirv {
 /// A callee that may end the invocation stays a call in a loop's continuing part, where SPIR-V has
 /// no way to leave. Variables move to the caller, and the initializers of writable ones run at the
 /// call.
-void inline_calls(Context& context, const std::function<Census(Function&)>& optimize);
+void inline_calls(Context& context, const OptimizeFunction& optimize);
 
 }  // namespace whittle::spirv

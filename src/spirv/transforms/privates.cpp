@@ -3,13 +3,14 @@
 #include "spirv/analysis/pointers.h"
 #include "spirv/ir/annotations.h"
 #include "spirv/ir/debug_info.h"
+#include "spirv/ir/side_table.h"
 
 namespace whittle::spirv {
 namespace {
 
-// A private variable's `scratch` is the function that uses it, or one of these.
-constexpr uint32_t kUnused = 0;
-constexpr uint32_t kMustStay = ~0U;
+/// For each private variable, the one function that uses it: none yet, or the variable itself if it
+/// must stay. A function that may run more than once has itself as well.
+using SoleUsers = SideTable<Id>;
 
 bool is_private(const Inst& inst) {
   return inst.op == Op::Variable &&
@@ -25,19 +26,19 @@ bool takes_any_storage(const Inst& inst, const Id& operand) {
          (inst.op == Op::Load || inst.op == Op::Store || is_access_chain(inst.op));
 }
 
-/// Returns the chains that lead into private variables. Marks called functions in their `scratch`.
-IdList find_users(Module& module) {
+/// Returns the chains that lead into private variables.
+IdList find_users(const Module& module, SoleUsers& users) {
   IdList chains;
   for (const Function& function : module.functions) {
     for (Id id : module.list(function.body)) {
       const Inst& inst = module[id];
-      if (inst.op == Op::FunctionCall) module[inst.callee()].scratch = kMustStay;
+      if (inst.op == Op::FunctionCall) users[inst.callee()] = inst.callee();
       for_each_possible_pointer(inst, [&](const Id& operand) {
-        Inst& root = module[root_of(module, operand)];
-        if (!is_private(root)) return;
-        const bool is_sole_user = root.scratch == kUnused || root.scratch == function.id.index;
-        root.scratch =
-            is_sole_user && takes_any_storage(inst, operand) ? function.id.index : kMustStay;
+        const Id root = root_of(module, operand);
+        if (!is_private(module[root])) return;
+        Id& user = users[root];
+        const bool is_sole_user = !user || user == function.id;
+        user = is_sole_user && takes_any_storage(inst, operand) ? function.id : root;
         if (is_access_chain(inst.op)) chains.push_back(id);
       });
     }
@@ -55,35 +56,31 @@ void localize_privates(const Context& context) {
   Module& module = context.module;
   IdList variables;
   for (Id id : module.list(Section::Globals)) {
-    Inst& inst = module[id];
-    if (is_private(inst)) {
-      variables.push_back(id);
-      inst.scratch = has_trait(module, inst, kLinkage) ? kMustStay : kUnused;
-    }
+    if (is_private(module[id]) && !has_trait(module, module[id], kLinkage)) variables.push_back(id);
   }
   if (variables.empty()) return;
 
+  SoleUsers users(module);
   for (Section section : {Section::Globals, Section::Trailer}) {
     for (Id id : module.list(section)) {
       if (describes_source(module, module[id])) continue;
       module[id].for_each_id([&](Id operand) {
-        if (is_private(module[operand])) module[operand].scratch = kMustStay;
+        if (is_private(module[operand])) users[operand] = operand;
       });
     }
   }
-  for (const Function& function : module.functions) module[function.id].scratch = kMustStay;
-  for (Id entry : module.list(Section::EntryPoints))
-    module[entry_function(module[entry])].scratch = kUnused;
-  const IdList chains = find_users(module);
+  for (const Function& function : module.functions) users[function.id] = function.id;
+  for (Id entry : module.list(Section::EntryPoints)) users[entry_function(module[entry])] = {};
+  const IdList chains = find_users(module, users);
 
   for (Id id : variables) {
     Inst& variable = module[id];
-    if (variable.scratch == kUnused || variable.scratch == kMustStay ||
-        module[Id{variable.scratch}].scratch == kMustStay ||
+    const Id user = users.get(id);
+    if (!user || users.get(user) == user ||
         shape(module, pointee(module, variable.type)).is_storage_only) {
       continue;
     }
-    module.move_before(module.function(Id{variable.scratch}).variables, id, id);
+    module.move_before(module.function(user).variables, id, id);
     variable.is_global = variable.is_pinned = false;
     variable.operand(0) = literal(spv::StorageClass::Function);
     move_to_function_storage(module, variable);

@@ -6,6 +6,8 @@
 #include "spirv/ir/annotations.h"
 #include "spirv/ir/constants.h"
 #include "spirv/ir/debug_info.h"
+#include "spirv/ir/side_table.h"
+#include "spirv/ir/views.h"
 
 namespace whittle::spirv {
 namespace {
@@ -23,7 +25,6 @@ class Splitter {
 
   bool run() {
     for (Id id : module_.list(function_.variables)) {
-      module_[id].cache = 0;
       if (module_.op(id) == Op::Variable) consider(id);
     }
     if (worklist_.empty()) return false;
@@ -44,22 +45,28 @@ class Splitter {
   }
 
  private:
-  /// A candidate, or a chain into one, keeps its place in `users_` in its `cache`, from one.
-  bool is_tracked(Id id) const {
-    const Inst& inst = module_[id];
-    return (is_local_variable(inst) || is_access_chain(inst.op)) && inst.cache != 0;
-  }
+  /// Whether it is a candidate, or a chain into one.
+  bool is_tracked(Id id) const { return list_of_.get(id) != 0; }
   void track(Id pointer) {
     users_.emplace_back();
-    module_[pointer].cache = static_cast<uint32_t>(users_.size());
+    list_of_[pointer] = static_cast<uint32_t>(users_.size());
   }
-  auto& users(Id pointer) { return users_[module_[pointer].cache - 1]; }
+  auto& users(Id pointer) { return users_[list_of_.get(pointer) - 1]; }
 
   void consider(Id variable) {
     const Id type = pointee(module_, module_.type_of(variable));
-    if (!is_aggregate(module_, type) || !member_count(module_, type)) return;
+    if (!is_aggregate(module_, type) || !member_count(module_, type) || exceeds_limit(type)) return;
     track(variable);
     worklist_.push_back(variable);
+  }
+
+  bool exceeds_limit(Id type) {
+    const uint32_t limit = context_.task().max_split_members;
+    if (limit == 0 || !is_aggregate(module_, type)) return false;
+    if (const bool* known = exceeds_limit_.find(type)) return *known;
+    const bool exceeds = member_count(module_, type).value_or(0) > limit ||
+                         module_[type].any_id([&](Id part) { return exceeds_limit(part); });
+    return exceeds_limit_[type] = exceeds;
   }
 
   void scan(Id id) {
@@ -70,14 +77,13 @@ class Splitter {
       return;
     }
     // An array that is indexed by a varying value is the usual survivor, and needs no further look.
-    if (is_access_chain(inst.op) && inst.count > 1 && !module_[inst[1]].is_constant &&
+    if (is_access_chain(inst.op) && !inst.indices().empty() && !module_[Chain(inst).first_index()].is_constant &&
         is_local_variable(module_[inst.pointer()]) && !context_.has_physical_addressing) {
-      given_up_ += std::exchange(module_[inst.pointer()].cache, 0) != 0;
-      inst.cache = 0;
+      given_up_ += std::exchange(list_of_[inst.pointer()], 0) != 0;
       return;
     }
     if (inst.op == Op::CopyMemory && !inst.is_pinned &&
-        (is_tracked(inst[0]) || is_tracked(inst[1]))) {
+        (is_tracked(MemoryCopy(inst).target()) || is_tracked(MemoryCopy(inst).source()))) {
       lower_copy(id);
     }
     for_each_possible_pointer(inst, [&](Id operand) {
@@ -86,9 +92,7 @@ class Splitter {
       if (context_.has_physical_addressing && !stays_in_member(inst, operand))
         users(root_of(module_, operand)).push_back({});
     });
-    if (!is_access_chain(inst.op)) return;
-    inst.cache = 0;
-    if (is_tracked(inst.pointer())) track(id);
+    if (is_access_chain(inst.op) && is_tracked(inst.pointer())) track(id);
   }
 
   /// Arithmetic on a physical pointer, or an index out of range, steps from one member to the next.
@@ -102,9 +106,10 @@ class Splitter {
 
   void lower_copy(Id id) {
     Inst& copy = module_[id];
-    const Id type = pointee(module_, module_.type_of(copy[1]));
-    if (!type || copy.count > 2) return;
-    const Id load = module_.emit_before(id, Op::Load, type, {copy[1]});
+    const Id source = MemoryCopy(copy).source();
+    const Id type = pointee(module_, module_.type_of(source));
+    if (!type || MemoryCopy(copy).has_memory_operands()) return;
+    const Id load = module_.emit_before(id, Op::Load, type, {source});
     scan(load);
     copy.op = Op::Store;
     copy.stored() = load;
@@ -120,11 +125,11 @@ class Splitter {
     uint64_t copies = 0;
     for (Id id : users(variable)) {
       const Inst& user = module_[id];
-      if (is_access_chain(user.op) && user.count > 1 && !has_trait(module_, user, kOpaqueMeaning)) {
-        if (integer_value(module_, user[1]).value_or(*size) >= *size) return false;
+      if (is_access_chain(user.op) && !user.indices().empty() && !has_trait(module_, user, kOpaqueMeaning)) {
+        if (integer_value(module_, Chain(user).first_index()).value_or(*size) >= *size) return false;
         is_worthwhile = true;
       } else if (user.op == Op::Load || (user.op == Op::Store && user.stored() != variable)) {
-        if (user.is_pinned || user.count > (user.op == Op::Load ? 1 : 2)) return false;
+        if (user.is_pinned || MemoryAccess(user).has_memory_operands()) return false;
         ++copies;
       } else if (user.op != Op::DebugInst) {
         return false;
@@ -223,11 +228,11 @@ class Splitter {
   void shorten_chain(Id id, Id whole) {
     Inst& chain = module_[id];
     const Id member =
-        member_variable(whole, static_cast<uint32_t>(*integer_value(module_, chain[1])));
+        member_variable(whole, static_cast<uint32_t>(*integer_value(module_, Chain(chain).first_index())));
     ++chain.operands;
     --chain.count;
     chain.pointer() = member;
-    if (chain.count > 1) return users(member).push_back(id);
+    if (!chain.indices().empty()) return users(member).push_back(id);
     for (Id user : users(id)) {
       module_[user].for_each_id([&](Id& operand) {
         if (operand == id) operand = member;
@@ -243,7 +248,9 @@ class Splitter {
   const bool has_addresses_ = module_.declares(spv::Capability::PhysicalStorageBufferAddresses);
   std::vector<Id> worklist_;
   size_t given_up_ = 0;  ///< Of the variables in `worklist_`, during the scan.
+  SideTable<uint32_t> list_of_{module_};  ///< A tracked pointer's place in `users_`, from one.
   std::vector<SmallVector<Id, 6>> users_;
+  SideTable<bool> exceeds_limit_{module_};
   boost::unordered_flat_map<uint32_t, Id> members_;
   IdList declarations_;
 };
@@ -251,7 +258,11 @@ class Splitter {
 }  // namespace
 
 bool split_aggregates(Context& context, Function& function) {
-  return Splitter(context, function).run();
+  const Module& module = context.module;
+  for (Id id : module.list(function.variables)) {
+    if (is_aggregate(module, pointee(module, module.type_of(id)))) return Splitter(context, function).run();
+  }
+  return false;
 }
 
 }  // namespace whittle::spirv

@@ -3,6 +3,8 @@
 #include "spirv/analysis/pointers.h"
 #include "spirv/ir/annotations.h"
 #include "spirv/ir/debug_info.h"
+#include "spirv/ir/side_table.h"
+#include "spirv/ir/views.h"
 
 namespace whittle::spirv {
 namespace {
@@ -16,27 +18,27 @@ bool is_own_memory(const Context& context, const Inst& inst) {
 }
 
 bool is_plain_store(const Inst& inst) {
-  return inst.op == Op::Store &&
-         (inst.count == 2 || !has_bit(inst.word(2), spv::MemoryAccessMask::Volatile));
+  if (inst.op != Op::Store) return false;
+  const std::span<const Id> operands = MemoryAccess(inst).memory_operands();
+  return operands.empty() || !has_bit(operands.front().index, spv::MemoryAccessMask::Volatile);
 }
 
 }  // namespace
 
-// A global variable's `scratch` says that no read of it has been found.
 void remove_unread_stores(const Context& context) {
   Module& module = context.module;
+  SideTable<bool> is_unread_variable(module);
   uint32_t unread = 0;
   for (Id id : module.list(Section::Globals)) {
-    Inst& inst = module[id];
-    if (inst.op == Op::Variable) unread += inst.scratch = is_own_memory(context, inst);
+    if (!is_own_memory(context, module[id])) continue;
+    is_unread_variable[id] = true;
+    ++unread;
   }
-  const auto is_unread = [&](Id pointer) {
-    const Inst& root = module[root_of(module, pointer)];
-    return root.op == Op::Variable && root.is_global && root.scratch != 0;
-  };
+  if (unread == 0) return;
+  const auto is_unread = [&](Id pointer) { return is_unread_variable.get(root_of(module, pointer)); };
   const auto note_read = [&](Id pointer) {
     if (!is_unread(pointer)) return;
-    module[root_of(module, pointer)].scratch = 0;
+    is_unread_variable[root_of(module, pointer)] = false;
     --unread;
   };
 

@@ -1,11 +1,8 @@
 #pragma once
 
-#include "spirv/context.h"
+#include "spirv/ir/module.h"
 
 namespace whittle::spirv {
-
-/// Computes equal values once within each block.
-void merge_values_within_blocks(const Context& context);
 
 /// Multiplies by a power of two with a shift.
 ///
