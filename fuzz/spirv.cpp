@@ -37,7 +37,7 @@ api::Request request_for(const Words& words) {
     return request;
   }
   for (const uint32_t byte : {choice & 0xFF, choice >> 8 & 0xFF, choice >> 16 & 0xFF}) {
-    const spirv::Pass& pass = spirv::pass_table()[byte % spirv::pass_table().size()];
+    const spirv::Pass& pass = spirv::flag_table()[byte % spirv::flag_table().size()];
     if (byte != 0 && pass.argument.need != spirv::Argument::kRequired) {
       add_step(request.recipe, pass);
     }
@@ -51,7 +51,7 @@ void exercise(const uint8_t* data, size_t size) {
   static bool is_first = true;
   if (std::exchange(is_first, false)) {
     for (const spirv::Step& step : request.recipe.steps) {
-      std::fprintf(stderr, "Pass: %s\n", std::string(step.pass->flag).c_str());
+      std::fprintf(stderr, "Pass: %s\n", std::string(step.pass->name).c_str());
     }
   }
   optimize_and_validate({reinterpret_cast<const char*>(data), size}, request);

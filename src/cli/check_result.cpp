@@ -126,7 +126,7 @@ class Bisector {
     }
     if (prefix.steps.empty()) return "it differs after reading and writing alone";
     return "no transform is at fault; it first differs after " +
-           std::string(prefix.steps.back().pass->flag);
+           std::string(prefix.steps.back().pass->name);
   }
 
   bool fails_with(const Transforms& transforms) {
@@ -188,7 +188,7 @@ std::vector<std::string> checker_flags(const spirv::Recipe& recipe, std::string_
     if (!word.empty()) words.emplace_back(word.begin(), word.end());
   }
   const auto freezes = [](const spirv::Step& step) {
-    return step.pass->flag.starts_with("--freeze-spec-const");
+    return step.pass->name.starts_with("--freeze-spec-const");
   };
   if (std::ranges::any_of(recipe.steps, freezes)) words.emplace_back("--default-spec-constants");
   return words;

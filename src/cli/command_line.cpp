@@ -198,7 +198,7 @@ class Parser {
     std::vector<std::string>& flags = command_.validator_flags;
     flags.push_back("--max-id-bound=" + std::to_string(command_.request.max_id_bound));
     for (const spirv::Step& step : command_.request.recipe.steps) {
-      if (step.pass->flag == "--legalize-hlsl") flags.emplace_back("--before-hlsl-legalization");
+      if (step.pass->name == "--legalize-hlsl") flags.emplace_back("--before-hlsl-legalization");
     }
   }
 

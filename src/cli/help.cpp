@@ -56,8 +56,8 @@ A file named *.spvasm is assembly text, and - is standard input or output.
 
 std::string flag_list() {
   std::string text = option_rows(program_options()) + option_rows(api::shared_options());
-  for (const spirv::Pass& pass : spirv::pass_table()) {
-    std::string name(pass.flag);
+  for (const spirv::Pass& pass : spirv::flag_table()) {
+    std::string name(pass.name);
     const std::string value = "=" + std::string(pass.argument.syntax);
     if (pass.argument.need == spirv::Argument::kRequired) name += value;
     if (pass.argument.need == spirv::Argument::kOptional) name += "[" + value + "]";
@@ -68,7 +68,7 @@ std::string flag_list() {
 
 std::string transform_list() {
   std::string text;
-  for (const spirv::TransformInfo& transform : spirv::transform_table()) {
+  for (const spirv::Pass& transform : spirv::transform_table()) {
     text += row(transform.name, sizeof transform.name + 2, transform.summary);
   }
   return text;

@@ -68,7 +68,7 @@ class Run {
              spirv::Recipe recipe) const {
     recipe.settings.on_remark = nullptr;
     const auto sets_values = [](const spirv::Step& step) {
-      return api::is_specialization(step) || step.pass->flag == "--set-spec-const-default-value";
+      return api::is_specialization(step) || step.pass->name == "--set-spec-const-default-value";
     };
     spirv::Recipe specializing{.reading = recipe.reading};
     std::ranges::copy_if(recipe.steps, back_inserter(specializing.steps), sets_values);
@@ -106,13 +106,13 @@ class Run {
 
   /// The time that this takes is charged to no pass.
   void observe(const spirv::Step* step, bool is_last, spirv::Module& module) {
-    if (times_) times_->add_row(step != nullptr ? step->pass->flag : "read");
+    if (times_) times_->add_row(step != nullptr ? step->pass->name : "read");
     const double start = api::thread_seconds();
     if (keeps_code_ && step == nullptr) outcome_.code_before = spirv::print_module(module);
     if (keeps_code_ && is_last) outcome_.code_after = spirv::print_module(module);
     if (command_.validates_each_step && step != nullptr) {
       validate(api::as_bytes(spirv::write_snapshot(module)), command_.request.recipe.target_env,
-               command_.validator_flags, "not valid after " + std::string(step->pass->flag) + ": ");
+               command_.validator_flags, "not valid after " + std::string(step->pass->name) + ": ");
     }
     outcome_.cpu_seconds -= api::thread_seconds() - start;
     if (times_) times_->restart();
