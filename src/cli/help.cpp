@@ -8,6 +8,7 @@ namespace whittle::cli {
 namespace {
 
 constexpr size_t kFlagColumn = 42;
+constexpr size_t kTransformColumn = 22;
 
 std::string row(std::string name, size_t width, std::string_view summary) {
   name.resize(std::max(name.size() + 2, width), ' ');
@@ -69,7 +70,7 @@ std::string flag_list() {
 std::string transform_list() {
   std::string text;
   for (const spirv::Pass& transform : spirv::transform_table()) {
-    text += row(transform.name, sizeof transform.name + 2, transform.summary);
+    text += row(std::string(transform.name), kTransformColumn, transform.summary);
   }
   return text;
 }

@@ -26,37 +26,37 @@
 #include "spirv/optimizer.h"
 #include "spirv/pipeline.h"
 #include "spirv/transforms/canonical_ids.h"
+#include "spirv/transforms/convert_ifs.h"
 #include "spirv/transforms/dead_declarations.h"
+#include "spirv/transforms/dead_globals.h"
 #include "spirv/transforms/dead_inserts.h"
 #include "spirv/transforms/duplicates.h"
 #include "spirv/transforms/functions.h"
-#include "spirv/transforms/strength_reduction.h"
-#include "spirv/transforms/convert_ifs.h"
-#include "spirv/transforms/dead_globals.h"
 #include "spirv/transforms/inline.h"
 #include "spirv/transforms/logical_copies.h"
+#include "spirv/transforms/loops/fission.h"
+#include "spirv/transforms/loops/fusion.h"
+#include "spirv/transforms/loops/hoist_invariants.h"
+#include "spirv/transforms/loops/peel.h"
+#include "spirv/transforms/loops/unroll.h"
+#include "spirv/transforms/loops/unroll_partially.h"
+#include "spirv/transforms/loops/unswitch.h"
 #include "spirv/transforms/merge_ifs.h"
 #include "spirv/transforms/merge_phis.h"
+#include "spirv/transforms/narrow_loads.h"
+#include "spirv/transforms/pointer_chains.h"
 #include "spirv/transforms/privates.h"
 #include "spirv/transforms/propagate_copies.h"
 #include "spirv/transforms/propagate_values.h"
 #include "spirv/transforms/resize_loads.h"
 #include "spirv/transforms/scopes.h"
-#include "spirv/transforms/split_aggregates.h"
-#include "spirv/transforms/texel_offsets.h"
-#include "spirv/transforms/unread_globals.h"
-#include "spirv/transforms/loops/unroll.h"
-#include "spirv/transforms/loops/fission.h"
-#include "spirv/transforms/loops/fusion.h"
-#include "spirv/transforms/loops/hoist_invariants.h"
-#include "spirv/transforms/loops/peel.h"
-#include "spirv/transforms/loops/unroll_partially.h"
-#include "spirv/transforms/loops/unswitch.h"
-#include "spirv/transforms/narrow_loads.h"
-#include "spirv/transforms/pointer_chains.h"
 #include "spirv/transforms/sink.h"
+#include "spirv/transforms/split_aggregates.h"
+#include "spirv/transforms/strength_reduction.h"
 #include "spirv/transforms/strip.h"
 #include "spirv/transforms/strip_nonsemantic.h"
+#include "spirv/transforms/texel_offsets.h"
+#include "spirv/transforms/unread_globals.h"
 #include "support/error.h"
 
 namespace whittle::spirv {
@@ -104,7 +104,8 @@ constexpr Pass transform(Text name, Text summary, Schedule schedule) {
 
 bool fold_offsets(Context& context, Function& function) {
   // A valid module has an Offset operand only with this capability.
-  if (context.goal == Goal::Legalize || context.module.declares(spv::Capability::ImageGatherExtended)) {
+  if (context.goal == Goal::Legalize ||
+      context.module.declares(spv::Capability::ImageGatherExtended)) {
     make_offsets_constant(context.module, function);
   }
   return false;
@@ -224,7 +225,8 @@ void run_dead_code(Pipeline& pipeline, Text argument) {
 }
 
 void run_scalar_replacement(Pipeline& pipeline, Text argument) {
-  pipeline.run({.transforms = {SplitAggregates}, .max_split_members = parse_count(argument).value_or(0)});
+  pipeline.run(
+      {.transforms = {SplitAggregates}, .max_split_members = parse_count(argument).value_or(0)});
 }
 
 void run_local_numbering(Pipeline& pipeline, Text /*argument*/) {
@@ -292,122 +294,251 @@ constexpr Argument kPositive{Argument::kRequired, "N", is_positive};
 constexpr auto kSimplify = only<Fold, Algebra, Composites, SimplifyPhis>;
 
 constexpr Pass kPasses[] = {
-    transform("inline", "Replace calls with the callee's body", on_module<inline_calls>(Stage::First)),
-    transform("localize-privates", "Make a private variable local to the one entry point that uses it", on_module<localize_privates>(Stage::First)),
-    transform("propagate-copies", "Read a copied array or struct from its source", on_function<propagate_copies>(Stage::Variables, kVariables)),
-    transform("split-aggregates", "Give the members of a local struct or array variables of their own", on_function<split_aggregates>(Stage::Variables, kAggregateVariables)),
+    transform("inline", "Replace calls with the callee's body",
+              on_module<inline_calls>(Stage::First)),
+    transform("localize-privates",
+              "Make a private variable local to the one entry point that uses it",
+              on_module<localize_privates>(Stage::First)),
+    transform("propagate-copies", "Read a copied array or struct from its source",
+              on_function<propagate_copies>(Stage::Variables, kVariables)),
+    transform("split-aggregates",
+              "Give the members of a local struct or array variables of their own",
+              on_function<split_aggregates>(Stage::Variables, kAggregateVariables)),
     transform("promote", "Turn local variables into SSA values", in_walk(kVariables)),
-    transform("promote-parts", "Do so also for variables that are reached through access chains", kWithAnother),
+    transform("promote-parts", "Do so also for variables that are reached through access chains",
+              kWithAnother),
     transform("combine-chains", "Join nested access chains", in_walk(kJoinableChains)),
     transform("forward-loads", "Replace a load with the value that was stored", in_walk(kAnything)),
-    transform("remove-dead-stores", "Remove a store that is overwritten before any read", in_walk(kAnything)),
-    transform("resize-loads", "Load a whole value once, or only the part that is used", on_function<narrow_loads>(Stage::Finish, kExtractsOfLoads, /*walk_needs=*/kAnything)),
-    transform("fold", "Compute instructions whose operands are constants", on_function<fold_offsets>(Stage::Finish, kAnything, /*walk_needs=*/kAnything)),
+    transform("remove-dead-stores", "Remove a store that is overwritten before any read",
+              in_walk(kAnything)),
+    transform("resize-loads", "Load a whole value once, or only the part that is used",
+              on_function<narrow_loads>(Stage::Finish, kExtractsOfLoads, /*walk_needs=*/kAnything)),
+    transform("fold", "Compute instructions whose operands are constants",
+              on_function<fold_offsets>(Stage::Finish, kAnything, /*walk_needs=*/kAnything)),
     transform("algebra", "Apply the table of algebraic rules", in_walk(kAnything)),
-    transform("composites", "Shorten extract, insert, construct and shuffle chains", on_function<expand_copies_for_speed>(Stage::Finish, kLogicalCopies, /*walk_needs=*/kAnything)),
+    transform("composites", "Shorten extract, insert, construct and shuffle chains",
+              on_function<expand_copies_for_speed>(Stage::Finish, kLogicalCopies,
+                                                   /*walk_needs=*/kAnything)),
     transform("number-values", "Compute equal expressions and loads once", in_walk(kAnything)),
     transform("hoist", "Compute what several branches share before them", kWithAnother),
     transform("prune-branches", "Remove branches whose outcome is known", in_walk(kRegions)),
     transform("simplify-phis", "Remove phis that choose between equal values", in_walk(kPhis)),
-    transform("merge-phis", "Merge equal induction variables and cycles of phis", on_function<merge_phis>(Stage::Solve, kSeveralLoopPhis)),
-    transform("propagate-values", "Find the few values that integers take, through loops and branches", on_function<propagate_values>(Stage::Solve, kPhis | kSelects | kIfs | kSwitches)),
-    transform("convert-ifs", "Replace a branch that only chooses between values with selects", on_function<convert_ifs>(Stage::Reshape, kPhis)),
-    transform("merge-ifs", "Join nested ifs, and move what both arms end in after them", on_function<merge_ifs>(Stage::Reshape, kIfs)),
-    transform("unroll", "Unroll loops that are marked Unroll, and those that never repeat", on_function<unroll_loops>(Stage::Reshape, kLoops)),
-    transform("structure-scopes", "Turn early exits into if and else", on_function<structure_scopes>(Stage::Reshape, kScopes)),
+    transform("merge-phis", "Merge equal induction variables and cycles of phis",
+              on_function<merge_phis>(Stage::Solve, kSeveralLoopPhis)),
+    transform("propagate-values",
+              "Find the few values that integers take, through loops and branches",
+              on_function<propagate_values>(Stage::Solve, kPhis | kSelects | kIfs | kSwitches)),
+    transform("convert-ifs", "Replace a branch that only chooses between values with selects",
+              on_function<convert_ifs>(Stage::Reshape, kPhis)),
+    transform("merge-ifs", "Join nested ifs, and move what both arms end in after them",
+              on_function<merge_ifs>(Stage::Reshape, kIfs)),
+    transform("unroll", "Unroll loops that are marked Unroll, and those that never repeat",
+              on_function<unroll_loops>(Stage::Reshape, kLoops)),
+    transform("structure-scopes", "Turn early exits into if and else",
+              on_function<structure_scopes>(Stage::Reshape, kScopes)),
     transform("remove-dead-lanes", "Stop computing vector lanes that nothing reads", kWithAnother),
-    transform("remove-dead-code", "Remove instructions, branches and loops without effect", on_module<remove_unread_stores>(Stage::First)),
-    transform("remove-dead-globals", "Remove unused functions, variables, types and constants", on_module<remove_all_dead_globals>(Stage::Last)),
+    transform("remove-dead-code", "Remove instructions, branches and loops without effect",
+              on_module<remove_unread_stores>(Stage::First)),
+    transform("remove-dead-globals", "Remove unused functions, variables, types and constants",
+              on_module<remove_all_dead_globals>(Stage::Last)),
 
     // docs/flags.md has a row for each flag.
     {"-O", "Optimize for speed", everything<Goal::Speed>, kOnlyOptimizes | kLegalizesFirst},
-    {"-Os", "Optimize for size", everything<Goal::Size>, kOnlyOptimizes | kLegalizesFirst | kNeverGrows},
-    {"--amd-ext-to-khr", "Replace AMD's extended instructions with standard ones", plain<replace_amd_extensions>},
-    {"--canonicalize-ids", "Number ids so that modules compress well together", renumber<canonicalize_ids>, kOnlyOptimizes},
-    {"--ccp", "Propagate constants", only<Fold, SimplifyPhis, PropagateValues, PruneBranches>, kOnlyOptimizes},
+    {"-Os", "Optimize for size", everything<Goal::Size>,
+     kOnlyOptimizes | kLegalizesFirst | kNeverGrows},
+    {"--amd-ext-to-khr", "Replace AMD's extended instructions with standard ones",
+     plain<replace_amd_extensions>},
+    {"--canonicalize-ids", "Number ids so that modules compress well together",
+     renumber<canonicalize_ids>, kOnlyOptimizes},
+    {"--ccp", "Propagate constants", only<Fold, SimplifyPhis, PropagateValues, PruneBranches>,
+     kOnlyOptimizes},
     {"--cfg-cleanup", "Remove unreachable blocks", done_by_reading, kOnlyOptimizes},
     {"--code-sink", "Move loads into the branch that uses them", plain<sink_loads>, kOnlyOptimizes},
-    {"--combine-access-chains", "Join nested access chains", plain<combine_all_chains>, kOnlyOptimizes},
+    {"--combine-access-chains", "Join nested access chains", plain<combine_all_chains>,
+     kOnlyOptimizes},
     {"--compact-ids", "Number ids from 1 without gaps", renumber<compact_ids>, kOnlyOptimizes},
-    {"--convert-local-access-chains", "Access local variables whole, with inserts and extracts", promote<Promotion::WholeAccesses, PromoteParts>, kOnlyOptimizes},
-    {"--convert-relaxed-to-half", "Compute RelaxedPrecision values in 16 bits", plain<convert_relaxed_to_half>, kOnlyOptimizes},
-    {"--convert-to-sampled-image", "Combine the image and sampler at these bindings", run_combine_samplers, kNoTraits, {Argument::kRequired, "\"SET:BINDING ...\"", parses<parse_pairs>}},
-    {"--copy-propagate-arrays", "Read a copied array from its source", only<PropagateCopies>, kOnlyOptimizes},
-    {"--dedupe-interlock-invocation", "Leave a fragment shader one interlocked section", plain<merge_interlocks>},
-    {"--descriptor-array-scalar-replacement", "Split arrays of descriptors", plain<split_descriptors, DescriptorKinds{.structs = false}>},
-    {"--descriptor-composite-scalar-replacement", "Split structs of descriptors", plain<split_descriptors, DescriptorKinds{.arrays = false}>},
-    {"--descriptor-scalar-replacement", "Split arrays and structs of descriptors", plain<split_descriptors, DescriptorKinds{}>},
-    {"--eliminate-dead-branches", "Remove branches on constants", only<PruneBranches>, kOnlyOptimizes},
-    {"--eliminate-dead-code-aggressive", "Remove all that no output depends on", run_dead_code, kOnlyOptimizes, {Argument::kOptional, "outputs", [](Text text) { return text == "outputs"; }}},
-    {"--eliminate-dead-const", "Remove unused constants", remove_dead<Declarations::Constants>, kOnlyOptimizes},
-    {"--eliminate-dead-functions", "Remove functions that nothing calls", remove_dead<Declarations::Functions>, kOnlyOptimizes},
-    {"--eliminate-dead-input-components", "Cut unused elements off the end of inputs", run_dead_input_components, kNoTraits, {Argument::kOptional, "all", [](Text text) { return text == "all"; }}},
-    {"--eliminate-dead-inserts", "Remove inserts that nothing reads", each_function<remove_dead_inserts, kInserts>, kOnlyOptimizes},
-    {"--eliminate-dead-members", "Remove unused members of structs", plain<remove_dead_members>, kOnlyOptimizes},
-    {"--eliminate-dead-output-components", "Cut unused elements off the end of outputs", plain<remove_dead_components, spv::StorageClass::Output>},
-    {"--eliminate-dead-output-stores", "Remove stores to all but these locations and built-ins", run_dead_output_stores, kNoTraits, {Argument::kOptional, "\"L0 B1 ...\"", parses<parse_live_inputs>}},
-    {"--eliminate-dead-variables", "Remove unused global variables", remove_dead<Declarations::Variables>, kOnlyOptimizes},
-    {"--eliminate-insert-extract", "The same as --simplify-instructions", kSimplify, kOnlyOptimizes},
-    {"--eliminate-local-multi-store", "The same as --ssa-rewrite", only<Promote, SimplifyPhis>, kOnlyOptimizes},
-    {"--eliminate-local-single-block", "Forward local stores and loads within a block", promote<Promotion::WithinBlocks>, kOnlyOptimizes},
-    {"--eliminate-local-single-store", "Promote local variables that are written once", promote<Promotion::WrittenOnce, SimplifyPhis>, kOnlyOptimizes},
-    {"--fix-func-call-param", "Pass variables to calls in place of access chains", plain<pass_variables_to_calls>, kNeedsRelaxedTypes},
-    {"--fix-opextinst-opcodes", "Mark the extended instructions that refer ahead", plain<fix_forward_references>},
-    {"--fix-storage-class", "Give pointers the storage class of their source", plain<fix_storage_classes>, kNeedsRelaxedTypes},
+    {"--convert-local-access-chains", "Access local variables whole, with inserts and extracts",
+     promote<Promotion::WholeAccesses, PromoteParts>, kOnlyOptimizes},
+    {"--convert-relaxed-to-half", "Compute RelaxedPrecision values in 16 bits",
+     plain<convert_relaxed_to_half>, kOnlyOptimizes},
+    {"--convert-to-sampled-image",
+     "Combine the image and sampler at these bindings",
+     run_combine_samplers,
+     kNoTraits,
+     {Argument::kRequired, "\"SET:BINDING ...\"", parses<parse_pairs>}},
+    {"--copy-propagate-arrays", "Read a copied array from its source", only<PropagateCopies>,
+     kOnlyOptimizes},
+    {"--dedupe-interlock-invocation", "Leave a fragment shader one interlocked section",
+     plain<merge_interlocks>},
+    {"--descriptor-array-scalar-replacement", "Split arrays of descriptors",
+     plain<split_descriptors, DescriptorKinds{.structs = false}>},
+    {"--descriptor-composite-scalar-replacement", "Split structs of descriptors",
+     plain<split_descriptors, DescriptorKinds{.arrays = false}>},
+    {"--descriptor-scalar-replacement", "Split arrays and structs of descriptors",
+     plain<split_descriptors, DescriptorKinds{}>},
+    {"--eliminate-dead-branches", "Remove branches on constants", only<PruneBranches>,
+     kOnlyOptimizes},
+    {"--eliminate-dead-code-aggressive",
+     "Remove all that no output depends on",
+     run_dead_code,
+     kOnlyOptimizes,
+     {Argument::kOptional, "outputs", [](Text text) { return text == "outputs"; }}},
+    {"--eliminate-dead-const", "Remove unused constants", remove_dead<Declarations::Constants>,
+     kOnlyOptimizes},
+    {"--eliminate-dead-functions", "Remove functions that nothing calls",
+     remove_dead<Declarations::Functions>, kOnlyOptimizes},
+    {"--eliminate-dead-input-components",
+     "Cut unused elements off the end of inputs",
+     run_dead_input_components,
+     kNoTraits,
+     {Argument::kOptional, "all", [](Text text) { return text == "all"; }}},
+    {"--eliminate-dead-inserts", "Remove inserts that nothing reads",
+     each_function<remove_dead_inserts, kInserts>, kOnlyOptimizes},
+    {"--eliminate-dead-members", "Remove unused members of structs", plain<remove_dead_members>,
+     kOnlyOptimizes},
+    {"--eliminate-dead-output-components", "Cut unused elements off the end of outputs",
+     plain<remove_dead_components, spv::StorageClass::Output>},
+    {"--eliminate-dead-output-stores",
+     "Remove stores to all but these locations and built-ins",
+     run_dead_output_stores,
+     kNoTraits,
+     {Argument::kOptional, "\"L0 B1 ...\"", parses<parse_live_inputs>}},
+    {"--eliminate-dead-variables", "Remove unused global variables",
+     remove_dead<Declarations::Variables>, kOnlyOptimizes},
+    {"--eliminate-insert-extract", "The same as --simplify-instructions", kSimplify,
+     kOnlyOptimizes},
+    {"--eliminate-local-multi-store", "The same as --ssa-rewrite", only<Promote, SimplifyPhis>,
+     kOnlyOptimizes},
+    {"--eliminate-local-single-block", "Forward local stores and loads within a block",
+     promote<Promotion::WithinBlocks>, kOnlyOptimizes},
+    {"--eliminate-local-single-store", "Promote local variables that are written once",
+     promote<Promotion::WrittenOnce, SimplifyPhis>, kOnlyOptimizes},
+    {"--fix-func-call-param", "Pass variables to calls in place of access chains",
+     plain<pass_variables_to_calls>, kNeedsRelaxedTypes},
+    {"--fix-opextinst-opcodes", "Mark the extended instructions that refer ahead",
+     plain<fix_forward_references>},
+    {"--fix-storage-class", "Give pointers the storage class of their source",
+     plain<fix_storage_classes>, kNeedsRelaxedTypes},
     {"--flatten-decorations", "Replace decoration groups with decorations", done_by_reading},
-    {"--fold-spec-const-op-composite", "Compute specialization operations on known values", plain<fold_spec_constants>},
-    {"--freeze-spec-const", "Fix specialization constants at their defaults", plain<freeze_spec_constants>, kFreezesSpecValues},
-    {"--graphics-robust-access", "Clamp indices to the bounds of what they index", plain<clamp_accesses>},
-    {"--if-conversion", "Replace branches that choose a value with selects", only<ConvertIfs>, kOnlyOptimizes},
-    {"--inline-entry-points-exhaustive", "Inline all calls", inline_all</*kOnlyOpaque=*/false>, kOnlyOptimizes},
-    {"--inline-entry-points-opaque", "Inline calls that pass images or samplers", inline_all</*kOnlyOpaque=*/true>, kOnlyOptimizes},
-    {"--interface-variable-scalar-replacement", "Split input and output arrays and matrices", plain<split_interface_variables>},
-    {"--interpolate-fixup", "Make InterpolateAt instructions take the input itself", plain<fix_interpolants>},
-    {"--legalize-hlsl", "Make the output of an HLSL front end valid", plain<legalize_hlsl>, kNeedsRelaxedTypes | kLegalizes},
-    {"--legalize-multidim-array", "Give arrays of descriptors one dimension", plain<flatten_descriptor_arrays>},
-    {"--local-redundancy-elimination", "Compute equal values once within a block", run_local_numbering, kOnlyOptimizes},
-    {"--loop-fission", "Split loops that need more than N registers", counted<split_loops>, kOnlyOptimizes, kPositive},
-    {"--loop-fusion", "Join loops that together need at most N registers", counted<fuse_loops>, kOnlyOptimizes, kPositive},
-    {"--loop-invariant-code-motion", "Compute before a loop what no trip changes", plain<hoist_invariants>, kOnlyOptimizes},
-    {"--loop-peeling", "Split loops where a test of the counter turns", run_peeling, kOnlyOptimizes, {Argument::kOptional, "N", is_positive}},
-    {"--loop-peeling-threshold", "Peel only loops of at most N instructions", sets_threshold, kOnlyOptimizes | kSetsPeelingThreshold, kPositive},
-    {"--loop-unroll", "Unroll loops that are marked Unroll", only<Unroll, StructureScopes>, kOnlyOptimizes},
-    {"--loop-unroll-partial", "Do N trips at a time in loops that are marked Unroll", counted<unroll_partially>, kOnlyOptimizes, kPositive},
-    {"--loop-unswitch", "Test before a loop what no trip changes", plain<unswitch_loops>, kOnlyOptimizes},
+    {"--fold-spec-const-op-composite", "Compute specialization operations on known values",
+     plain<fold_spec_constants>},
+    {"--freeze-spec-const", "Fix specialization constants at their defaults",
+     plain<freeze_spec_constants>, kFreezesSpecValues},
+    {"--graphics-robust-access", "Clamp indices to the bounds of what they index",
+     plain<clamp_accesses>},
+    {"--if-conversion", "Replace branches that choose a value with selects", only<ConvertIfs>,
+     kOnlyOptimizes},
+    {"--inline-entry-points-exhaustive", "Inline all calls", inline_all</*kOnlyOpaque=*/false>,
+     kOnlyOptimizes},
+    {"--inline-entry-points-opaque", "Inline calls that pass images or samplers",
+     inline_all</*kOnlyOpaque=*/true>, kOnlyOptimizes},
+    {"--interface-variable-scalar-replacement", "Split input and output arrays and matrices",
+     plain<split_interface_variables>},
+    {"--interpolate-fixup", "Make InterpolateAt instructions take the input itself",
+     plain<fix_interpolants>},
+    {"--legalize-hlsl", "Make the output of an HLSL front end valid", plain<legalize_hlsl>,
+     kNeedsRelaxedTypes | kLegalizes},
+    {"--legalize-multidim-array", "Give arrays of descriptors one dimension",
+     plain<flatten_descriptor_arrays>},
+    {"--local-redundancy-elimination", "Compute equal values once within a block",
+     run_local_numbering, kOnlyOptimizes},
+    {"--loop-fission", "Split loops that need more than N registers", counted<split_loops>,
+     kOnlyOptimizes, kPositive},
+    {"--loop-fusion", "Join loops that together need at most N registers", counted<fuse_loops>,
+     kOnlyOptimizes, kPositive},
+    {"--loop-invariant-code-motion", "Compute before a loop what no trip changes",
+     plain<hoist_invariants>, kOnlyOptimizes},
+    {"--loop-peeling",
+     "Split loops where a test of the counter turns",
+     run_peeling,
+     kOnlyOptimizes,
+     {Argument::kOptional, "N", is_positive}},
+    {"--loop-peeling-threshold", "Peel only loops of at most N instructions", sets_threshold,
+     kOnlyOptimizes | kSetsPeelingThreshold, kPositive},
+    {"--loop-unroll", "Unroll loops that are marked Unroll", only<Unroll, StructureScopes>,
+     kOnlyOptimizes},
+    {"--loop-unroll-partial", "Do N trips at a time in loops that are marked Unroll",
+     counted<unroll_partially>, kOnlyOptimizes, kPositive},
+    {"--loop-unswitch", "Test before a loop what no trip changes", plain<unswitch_loops>,
+     kOnlyOptimizes},
     {"--merge-blocks", "Join blocks that always run in sequence", done_by_reading, kOnlyOptimizes},
     {"--merge-return", "Leave each function one return", run_merge_return, kOnlyOptimizes},
-    {"--modify-maximal-reconvergence", "Add or remove the MaximallyReconvergesKHR mode", run_reconvergence, kNoTraits, {Argument::kRequired, "add|remove",
+    {"--modify-maximal-reconvergence",
+     "Add or remove the MaximallyReconvergesKHR mode",
+     run_reconvergence,
+     kNoTraits,
+     {Argument::kRequired, "add|remove",
       [](Text text) { return text == "add" || text == "remove"; }}},
     {"--private-to-local", "Make private variables local", only<LocalizePrivates>, kOnlyOptimizes},
-    {"--reduce-load-size", "Load only the parts of a composite that are used", run_reduce_loads, kOnlyOptimizes, {Argument::kOptional, "SHARE", [](Text text) { return parse_real(text).value_or(-1) >= 0; }}},
+    {"--reduce-load-size",
+     "Load only the parts of a composite that are used",
+     run_reduce_loads,
+     kOnlyOptimizes,
+     {Argument::kOptional, "SHARE", [](Text text) { return parse_real(text).value_or(-1) >= 0; }}},
     {"--redundancy-elimination", "Compute equal values once", only<NumberValues>, kOnlyOptimizes},
     {"--relax-float-ops", "Mark float operations RelaxedPrecision", plain<relax_float_operations>},
-    {"--remove-dont-inline", "Remove the DontInline mark from functions", plain<remove_dont_inline>},
-    {"--remove-duplicates", "Merge equal types, decorations, capabilities and imports", plain<remove_duplicates>, kOnlyOptimizes},
-    {"--remove-unused-interface-variables", "List only used variables in entry points", plain<remove_unused_interface_variables>},
-    {"--replace-desc-array-access-using-var-index", "Switch on the index into an array of descriptors", plain<switch_on_descriptor_indices>},
-    {"--replace-invalid-opcode", "Replace instructions that the stage cannot have", plain<replace_invalid_instructions>},
-    {"--resolve-binding-conflicts", "Renumber bindings that an entry point uses twice", plain<resolve_binding_conflicts>},
-    {"--scalar-replacement", "Split local structs and arrays of at most N members", run_scalar_replacement, kOnlyOptimizes, {Argument::kOptional, "N", parses<parse_count>}},
-    {"--set-spec-const-default-value", "Set the defaults of specialization constants", run_set_defaults, kSetsSpecValues, {Argument::kRequired, "\"ID:VALUE ...\"", parses<parse_spec_values>}},
+    {"--remove-dont-inline", "Remove the DontInline mark from functions",
+     plain<remove_dont_inline>},
+    {"--remove-duplicates", "Merge equal types, decorations, capabilities and imports",
+     plain<remove_duplicates>, kOnlyOptimizes},
+    {"--remove-unused-interface-variables", "List only used variables in entry points",
+     plain<remove_unused_interface_variables>},
+    {"--replace-desc-array-access-using-var-index",
+     "Switch on the index into an array of descriptors", plain<switch_on_descriptor_indices>},
+    {"--replace-invalid-opcode", "Replace instructions that the stage cannot have",
+     plain<replace_invalid_instructions>},
+    {"--resolve-binding-conflicts", "Renumber bindings that an entry point uses twice",
+     plain<resolve_binding_conflicts>},
+    {"--scalar-replacement",
+     "Split local structs and arrays of at most N members",
+     run_scalar_replacement,
+     kOnlyOptimizes,
+     {Argument::kOptional, "N", parses<parse_count>}},
+    {"--set-spec-const-default-value",
+     "Set the defaults of specialization constants",
+     run_set_defaults,
+     kSetsSpecValues,
+     {Argument::kRequired, "\"ID:VALUE ...\"", parses<parse_spec_values>}},
     {"--simplify-instructions", "Fold and simplify instructions", kSimplify, kOnlyOptimizes},
-    {"--specialize", "Fix one specialization constant before all passes; alone, also run -O", run_specialize, kSpecializes | kSetsSpecValues, {Argument::kRequired, "NAME_OR_ID=VALUE",
+    {"--specialize",
+     "Fix one specialization constant before all passes; alone, also run -O",
+     run_specialize,
+     kSpecializes | kSetsSpecValues,
+     {Argument::kRequired, "NAME_OR_ID=VALUE",
       [](Text text) { return split_at(text, '=').has_value(); }}},
-    {"--split-combined-image-sampler", "Replace combined images and samplers with pairs", plain<split_combined_samplers>},
-    {"--spread-volatile-semantics", "Mark built-ins that can change as volatile", plain<spread_volatile_semantics>},
-    {"--ssa-rewrite", "Turn local variables into SSA values", only<Promote, SimplifyPhis>, kOnlyOptimizes},
-    {"--strength-reduction", "Multiply by powers of two with shifts", plain<reduce_strength>, kOnlyOptimizes},
-    {"--strip-debug", "Remove names, source text, lines and debug information", plain<strip_debug_info>},
-    {"--strip-nonsemantic", "Remove non-semantic instructions and reflection", plain<strip_nonsemantic_info>},
+    {"--split-combined-image-sampler", "Replace combined images and samplers with pairs",
+     plain<split_combined_samplers>},
+    {"--spread-volatile-semantics", "Mark built-ins that can change as volatile",
+     plain<spread_volatile_semantics>},
+    {"--ssa-rewrite", "Turn local variables into SSA values", only<Promote, SimplifyPhis>,
+     kOnlyOptimizes},
+    {"--strength-reduction", "Multiply by powers of two with shifts", plain<reduce_strength>,
+     kOnlyOptimizes},
+    {"--strip-debug", "Remove names, source text, lines and debug information",
+     plain<strip_debug_info>},
+    {"--strip-nonsemantic", "Remove non-semantic instructions and reflection",
+     plain<strip_nonsemantic_info>},
     {"--strip-reflect", "The same as --strip-nonsemantic", plain<strip_nonsemantic_info>},
-    {"--struct-packing", "Give a struct's members the lowest offsets that a rule allows", run_packing, kNoTraits, {Argument::kRequired, "NAME:RULE", is_packing}},
-    {"--switch-descriptorset", "Move descriptors to another set", run_switch_set, kNoTraits, {Argument::kRequired, "FROM:TO", is_one_pair}},
-    {"--trim-capabilities", "Remove unneeded capabilities and extensions", plain<trim_capabilities>},
+    {"--struct-packing",
+     "Give a struct's members the lowest offsets that a rule allows",
+     run_packing,
+     kNoTraits,
+     {Argument::kRequired, "NAME:RULE", is_packing}},
+    {"--switch-descriptorset",
+     "Move descriptors to another set",
+     run_switch_set,
+     kNoTraits,
+     {Argument::kRequired, "FROM:TO", is_one_pair}},
+    {"--trim-capabilities", "Remove unneeded capabilities and extensions",
+     plain<trim_capabilities>},
     {"--unify-const", "Merge equal constants", done_by_reading, kOnlyOptimizes},
-    {"--upgrade-memory-model", "Move from the GLSL450 memory model to Vulkan's", plain<upgrade_memory_model>},
-    {"--vector-dce", "Stop computing vector lanes that nothing reads", only<RemoveDeadLanes>, kOnlyOptimizes},
+    {"--upgrade-memory-model", "Move from the GLSL450 memory model to Vulkan's",
+     plain<upgrade_memory_model>},
+    {"--vector-dce", "Stop computing vector lanes that nothing reads", only<RemoveDeadLanes>,
+     kOnlyOptimizes},
     {"--workaround-1209", "Avoid OpUnreachable in loops", plain<avoid_unreachable_in_loops>},
-    {"--wrap-opkill", "Move kills that a continue construct reaches into functions", plain<wrap_kills>, kOnlyOptimizes},
+    {"--wrap-opkill", "Move kills that a continue construct reaches into functions",
+     plain<wrap_kills>, kOnlyOptimizes},
 };
 static_assert(kPasses[kTransformCount - 1].run == nullptr && kPasses[kTransformCount].name == "-O");
 

@@ -17,6 +17,7 @@ namespace whittle::spirv {
 struct Census;
 class Context;
 struct Function;
+class Module;
 class Pipeline;
 struct Recipe;
 

@@ -42,7 +42,8 @@ Id Builder::simplify(Id id) {
   if (!has_trait(module, inst, kOpaqueMeaning) && !shape(module, inst.type).is_storage_only) {
     if (const Id simpler = rewrite(inst)) return simpler;
   }
-  const Id leader = context.apply(Transform::NumberValues, [this, id] { return values.number(id); });
+  const Id leader =
+      context.apply(Transform::NumberValues, [this, id] { return values.number(id); });
   return leader ? leader : id;
 }
 
@@ -68,7 +69,8 @@ Id Builder::simplify(Id id) {
   const bool starts_with_constant =
       inst.count > 0 && !inst.is_literal(0) && module[inst.args().front()].is_constant;
   if (starts_with_constant) {
-    if (const Id constant = context.apply(Fold, [&] { return fold(context, inst); })) return constant;
+    if (const Id constant = context.apply(Fold, [&] { return fold(context, inst); }))
+      return constant;
     if (info(inst.op).commutes && context.is_on(Algebra)) {
       std::swap(Binary(inst).left(), Binary(inst).right());
       module.note_edit();

@@ -48,7 +48,8 @@ void MemoryTracker::clobber(MemorySet memories, Id cause) {
   if (builder_.context.is_on(Transform::ResizeLoads)) {
     const TimedScope timed = builder_.context.time(Transform::ResizeLoads);
     if (const Id lane = load_through_vector(id)) return lane;
-    if (!lane_loads_.empty() && shape(module_, load.type).is_vector() && !MemoryAccess(load).has_memory_operands()) {
+    if (!lane_loads_.empty() && shape(module_, load.type).is_vector() &&
+        !MemoryAccess(load).has_memory_operands()) {
       widen_lane_loads(load.pointer(), id);
     }
   }
@@ -67,8 +68,8 @@ Id MemoryTracker::visit_load(Id id) {
     const Inst& store = module_[state];
     if (store.op != Op::Store || store.is_pinned) break;
     if (store.pointer() == load.pointer() || may_alias(context, store.pointer(), load.pointer())) {
-      const Id value =
-          context.apply(Transform::ForwardLoads, [&] { return stored_part(store, load.pointer()); });
+      const Id value = context.apply(Transform::ForwardLoads,
+                                     [&] { return stored_part(store, load.pointer()); });
       if (value) return value;
       break;
     }
@@ -115,7 +116,8 @@ Id MemoryTracker::load_through_vector(Id id) {
   const Inst& load = module_[id];
   const Inst& chain = module_[load.pointer()];
   const Shape lane_shape = shape(module_, load.type);
-  if (!is_access_chain(chain.op) || chain.indices().empty() || MemoryAccess(load).has_memory_operands() || lane_shape.lanes != 1 ||
+  if (!is_access_chain(chain.op) || chain.indices().empty() ||
+      MemoryAccess(load).has_memory_operands() || lane_shape.lanes != 1 ||
       lane_shape.is_storage_only || chain.decorations ||
       module_.op(chain.pointer()) != Op::Variable) {
     return {};
@@ -180,7 +182,8 @@ void MemoryTracker::visit_store(Id id) {
   const Memory memory = memory_of(builder_.context, store.pointer());
   if (memory == Memory::ReadOnly) return;
   const auto index = static_cast<size_t>(memory);
-  builder_.context.apply(Transform::RemoveDeadStores, [&] { remove_overwritten_store(store, index); });
+  builder_.context.apply(Transform::RemoveDeadStores,
+                         [&] { remove_overwritten_store(store, index); });
   store.set(slot::kDependency, state_[index]);
   state_[index] = id;
 }
@@ -196,7 +199,9 @@ void MemoryTracker::remove_overwritten_store(const Inst& store, size_t memory) {
   Id state = state_[memory];
   for (uint32_t passed = 0; passed < kMaxStoresPassed && state != last_read_[memory]; ++passed) {
     const Inst& earlier = module_[state];
-    if (earlier.op != Op::Store || earlier.is_pinned || earlier.get(slot::kBlock) != store.get(slot::kBlock)) return;
+    if (earlier.op != Op::Store || earlier.is_pinned ||
+        earlier.get(slot::kBlock) != store.get(slot::kBlock))
+      return;
     if (earlier.pointer() == store.pointer()) {
       if (module_.type_of(earlier.stored()) == module_.type_of(store.stored())) {
         remove_hidden_store(state);

@@ -231,7 +231,8 @@ void Promoter::scan_chain(Inst& chain) {
   for (Id operand : chain.indices()) {
     const std::optional<uint64_t> value = integer_value(module_, operand);
     if (value ? *value >= member_count(module_, type).value_or(0)
-              : module_.op(type) != Op::TypeVector || builder_.context.has_physical_addressing || variable.stays) {
+              : module_.op(type) != Op::TypeVector || builder_.context.has_physical_addressing ||
+                    variable.stays) {
       variable.is_promoted = false;
       variable.has_dynamic_index |= !value && !module_[operand].is_global;
     }
@@ -397,7 +398,8 @@ Id Promoter::enter_loop(Id loop) {
   for (uint32_t i = region.first_store; i < region.end_store; ++i) {
     const uint32_t index = stores_[i].variable;
     Variable& variable = variables_[index];
-    if (variable.is_promoted && !variable.stays && std::exchange(variable.entered_loop, number) != number &&
+    if (variable.is_promoted && !variable.stays &&
+        std::exchange(variable.entered_loop, number) != number &&
         is_live_at(variable, region.start_time, number)) {
       add_loop_phi(index, position);
     }

@@ -69,7 +69,8 @@ class Promoter {
   void merge(Id label, Id code, std::span<const Snapshot> edges, const MakePhi& make_phi) {
     const Id opener = module_[label].link();
     const auto is_live = [&](uint32_t index) {
-      return is_live_at(variables_[index], module_[label].get(slot::kTime), module_[opener].get(slot::kRegionNumber));
+      return is_live_at(variables_[index], module_[label].get(slot::kTime),
+                        module_[opener].get(slot::kRegionNumber));
     };
     SmallVector<uint32_t, 8> described;
     table_.merge(edges, is_live, [&](uint32_t index, std::span<const Id> values) {

@@ -42,7 +42,8 @@ class Simplifier::Walk {
     using enum Transform;
     const TransformSet enabled = context_.enabled();
     tracks_memory_ =
-        !(enabled & TransformSet{ForwardLoads, RemoveDeadStores, ResizeLoads, NumberValues}).empty();
+        !(enabled & TransformSet{ForwardLoads, RemoveDeadStores, ResizeLoads, NumberValues})
+             .empty();
     rewrites_ =
         !(enabled & TransformSet{CombineChains, Fold, Algebra, Composites, NumberValues}).empty();
     const bool promotes = promoter_.prepare(function);

@@ -28,7 +28,8 @@ bool has_dependency(Op op) { return op == Op::Load || op == Op::Phi; }
   if (a.op != b.op || a.type != b.type || a.decorations != b.decorations) return false;
   if (has_dependency(a.op) && a.get(slot::kDependency) != b.get(slot::kDependency)) return false;
   return std::ranges::equal(a.args(), b.args()) ||
-         (info(a.op).commutes && Binary(a).left() == Binary(b).right() && Binary(a).right() == Binary(b).left());
+         (info(a.op).commutes && Binary(a).left() == Binary(b).right() &&
+          Binary(a).right() == Binary(b).left());
 }
 
 }  // namespace
@@ -107,7 +108,8 @@ bool ValueNumbering::hoist(Id leader, ArmIndex arm) {
   }
   Arm& place = arms_[outermost];
 
-  bool is_available = inst.op != Op::Load || block_of(inst.get(slot::kDependency)) <= place.opener_block;
+  bool is_available =
+      inst.op != Op::Load || block_of(inst.get(slot::kDependency)) <= place.opener_block;
   inst.for_each_id([&](Id operand) { is_available &= block_of(operand) <= place.opener_block; });
   if (!is_available) return false;
 

@@ -1,5 +1,6 @@
 // Runs -O and a list of flags over the modules that are named, for the compiler's profile. Each
-// result of -O goes through it again, since some front ends hand over code that is optimized already.
+// result of -O goes through it again, since some front ends hand over code that is optimized
+// already.
 
 #include <span>
 
@@ -24,9 +25,10 @@ int main(int argc, char** argv) {
   for (const char* path : std::span(argv + 1, argv + argc)) {
     const std::string binary = whittle::read_file(path);
     optimized(optimized(binary, {"-O"}), {"-O"});
-    optimized(binary, {"--eliminate-dead-branches", "--merge-return", "--inline-entry-points-exhaustive",
-                       kDeadCode, "--eliminate-local-single-block", "--eliminate-local-single-store",
-                       "--convert-local-access-chains", "--ssa-rewrite", "--ccp", "--simplify-instructions",
-                       "--redundancy-elimination", "--vector-dce", kDeadCode});
+    optimized(binary,
+              {"--eliminate-dead-branches", "--merge-return", "--inline-entry-points-exhaustive",
+               kDeadCode, "--eliminate-local-single-block", "--eliminate-local-single-store",
+               "--convert-local-access-chains", "--ssa-rewrite", "--ccp", "--simplify-instructions",
+               "--redundancy-elimination", "--vector-dce", kDeadCode});
   }
 }

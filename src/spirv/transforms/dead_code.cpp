@@ -183,7 +183,7 @@ bool DeadCodeRemover::is_live_with(Id owner, Id id) {
     demand(inst.get(slot::kJoinedRegion), kAll);
   } else if (is_opener(inst.op) || inst.op == Op::Variable) {
     for (Id dependent = inst.get(slot::kNextDependent); dependent;
- dependent = module_[dependent].get(slot::kNextDependent)) {
+         dependent = module_[dependent].get(slot::kNextDependent)) {
       demand(dependent, kAll);
     }
   }
@@ -276,8 +276,8 @@ Census DeadCodeRemover::sweep(Function& function) {
 /// A live instruction may have operands that give it only dead lanes.
 void DeadCodeRemover::drop_dead_lanes(Id id, Inst& inst) {
   const TimedScope timed = context_.time(Transform::RemoveDeadLanes);
-  if (inst.op == Op::CompositeInsert && shape(module_, inst.type).is_vector() && is_live(Insert(inst).composite()) &&
-      (demand_of(id) >> Insert(inst).first_index() & 1) == 0) {
+  if (inst.op == Op::CompositeInsert && shape(module_, inst.type).is_vector() &&
+      is_live(Insert(inst).composite()) && (demand_of(id) >> Insert(inst).first_index() & 1) == 0) {
     module_.replace(id, Insert(inst).composite());
     note_altered(id);
     return;

@@ -2,6 +2,7 @@
 
 #include "spirv/ir/annotations.h"
 #include "spirv/ir/debug_info.h"
+#include "spirv/ir/declaration_views.h"
 #include "spirv/ir/edits.h"
 #include "spirv/ir/types.h"
 
@@ -20,15 +21,13 @@ bool is_function_or_variable(Op op) {
   return op == Op::Function || op == Op::Variable || op == Op::UntypedVariableKHR;
 }
 
-/// An untyped variable names its data type first.
-bool has_initializer(const Inst& variable) {
-  return variable.count > (variable.op == Op::Variable ? 1 : 2);
-}
-
 class Marker {
  public:
   Marker(const Context& context, Declarations removed)
-      : context_(context), module_(context.module), removed_(removed), states_(module_.id_limit(), kDead) {
+      : context_(context),
+        module_(context.module),
+        removed_(removed),
+        states_(module_.id_limit(), kDead) {
     states_[Id{}.index] = kVisited;
   }
 
@@ -97,19 +96,23 @@ class Marker {
       case Category::Constant:
         return !may_remove(Declarations::Constants) || has_trait(module_, inst, kBuiltIn) ||
                (context_.settings.preserve_spec_constants && has(id, Decoration::SpecId));
-      default: return removed_ != Declarations::All || (inst.op != Op::Undef && !is_debug(inst, DebugOp::InlinedAt));
+      default:
+        return removed_ != Declarations::All ||
+               (inst.op != Op::Undef && !is_debug(inst, DebugOp::InlinedAt));
     }
   }
 
   bool is_root_variable(Id id) const {
     using enum spv::StorageClass;
-    if (!may_remove(Declarations::Variables) || is_exported(id) || (context_.settings.preserve_bindings &&
-                            (has(id, Decoration::Binding) || has(id, Decoration::DescriptorSet)))) {
+    if (!may_remove(Declarations::Variables) || is_exported(id) ||
+        (context_.settings.preserve_bindings &&
+         (has(id, Decoration::Binding) || has(id, Decoration::DescriptorSet)))) {
       return true;
     }
-    switch (module_[id].enumerant<spv::StorageClass>(0)) {
+    switch (VariableDecl(module_[id]).storage()) {
       // Blocks overlap, so the initializer of one also clears the others.
-      case Workgroup: return context_.has_workgroup_blocks && has_initializer(module_[id]);
+      case Workgroup:
+        return context_.has_workgroup_blocks && VariableDecl(module_[id]).initializer();
       case Input:
       case Output:
       case Private:
@@ -124,7 +127,7 @@ class Marker {
   /// The next stage may read an output, and some inputs act by being there: they switch sample
   /// shading on, or pass through a geometry shader.
   bool must_stay_in_interface(Id variable) const {
-    const auto storage = module_[variable].enumerant<spv::StorageClass>(0);
+    const auto storage = VariableDecl(module_[variable]).storage();
     if (context_.settings.preserve_interface || storage == spv::StorageClass::Output) return true;
     if (storage != spv::StorageClass::Input) return false;
     const auto built_in = static_cast<spv::BuiltIn>(
@@ -232,7 +235,9 @@ void remove_dead_globals(const Context& context, Declarations removed) {
 
   for (Id id : module.list(Section::Globals)) {
     const Inst& inst = module[id];
-    if (marker.is_live(inst.op == Op::TypeForwardPointer ? inst[0] : id)) continue;
+    if (marker.is_live(inst.op == Op::TypeForwardPointer ? ForwardPointer(inst).pointer_type()
+                                                         : id))
+      continue;
     report_removal(context, id);
     module.remove_global(id);
   }

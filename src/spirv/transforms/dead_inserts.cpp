@@ -16,7 +16,8 @@ bool starts_with(std::span<const Id> path, std::span<const Id> prefix) {
   return prefix.size() <= path.size() && std::ranges::equal(path.first(prefix.size()), prefix);
 }
 
-/// Follows what an insert has put into a composite, through the later inserts and phis that hold it.
+/// Follows what an insert has put into a composite, through the later inserts and phis that hold
+/// it.
 class InsertedParts {
  public:
   InsertedParts(const Module& module, const Function& function)
@@ -25,7 +26,8 @@ class InsertedParts {
       if (module.op(id) == Op::DebugInst) continue;
       module[id].for_each_id([&](Id operand) {
         const Op op = module.op(operand);
-        if (op == Op::CompositeInsert || op == Op::Phi) users_.add(holders_.number(operand), id.index);
+        if (op == Op::CompositeInsert || op == Op::Phi)
+          users_.add(holders_.number(operand), id.index);
       });
     }
     users_.finish(holders_.size());

@@ -4,8 +4,10 @@
 #include "spirv/analysis/calls.h"
 #include "spirv/analysis/pointers.h"
 #include "spirv/ir/constants.h"
+#include "spirv/ir/declaration_views.h"
 #include "spirv/ir/declarations.h"
 #include "spirv/ir/edits.h"
+#include "spirv/ir/views.h"
 #include "spirv/transforms/scopes.h"
 
 namespace whittle::spirv {
@@ -62,7 +64,8 @@ void leave_one_return(Context& context, Function& function) {
 
 void remove_dont_inline(Module& module) {
   for (const Function& function : module.functions) {
-    module[function.id].operand(0).index &= ~static_cast<uint32_t>(spv::FunctionControlMask::DontInline);
+    FunctionDecl(module[function.id]).control() &=
+        ~static_cast<uint32_t>(spv::FunctionControlMask::DontInline);
   }
 }
 
@@ -109,20 +112,21 @@ void pass_variables_to_calls(Module& module) {
   for (const Function& function : module.functions) {
     for (Id id : module.list(function.body)) {
       if (module.op(id) != Op::FunctionCall) continue;
-      const Inst& signature = module[module[module[id].callee()][1]];
+      const FunctionDecl callee(module[module[id].callee()]);
+      const Id* parameter = FunctionType(module[callee.signature()]).parameters().data();
       const Emitter before{module, id};
       const Emitter after{module, module.next(id)};
-      for (uint32_t at = 1; at < module[id].count; ++at) {
-        Id& argument = module[id].operand(at);
+      for (Id& argument : Call(module[id]).arguments()) {
+        const Id wanted = *parameter++;
         const Id part = argument;
         const Id type = value_type(module, part);
-        if (!is_access_chain(module.op(part)) || type != pointee(module, signature[at]) ||
-            storage_class(module, signature[at]) != kStorage) {
+        if (!is_access_chain(module.op(part)) || type != pointee(module, wanted) ||
+            storage_class(module, wanted) != kStorage) {
           continue;
         }
         argument = module.append(
             function.variables,
-            module.create(Op::Variable, signature[at], {literal(kStorage)}, /*literals=*/0b01));
+            module.create(Op::Variable, wanted, {literal(kStorage)}, /*literals=*/0b01));
         before(Op::Store, {}, {argument, before(Op::Load, type, {part})});
         after(Op::Store, {}, {part, after(Op::Load, type, {argument})});
       }

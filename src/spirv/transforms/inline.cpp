@@ -1,7 +1,9 @@
 #include "spirv/transforms/inline.h"
 
+#include "spirv/analysis/calls.h"
 #include "spirv/ir/annotations.h"
 #include "spirv/ir/debug_info.h"
+#include "spirv/ir/declaration_views.h"
 #include "spirv/ir/edits.h"
 #include "spirv/ir/escaping_values.h"
 #include "spirv/ir/side_table.h"
@@ -31,13 +33,20 @@ class Inliner {
         callees_(module_.functions.size(), Callee{}) {}
 
   void run() {
-    order_functions();
-    for (Id id : order_) {
+    const bool removes_functions = context_.is_on(Transform::RemoveDeadGlobals);
+    const CallGraph graph(module_,
+                          removes_functions ? CallGraph::Roots::Needed : CallGraph::Roots::All);
+    for (Id id : graph.callees_first()) {
+      facts(id) = {.calls = graph[id].calls,
+                   .refusal = graph[id].is_recursive ? "it is recursive" : nullptr,
+                   .is_root = graph[id].is_root};
+    }
+    for (Id id : graph.callees_first()) {
       Callee& callee = facts(id);
       Function& function = module_.function(id);
       if (callee.calls > 0 && !callee.refusal) callee.refusal = refusal(function);
-      callee.is_moved = callee.calls == 1 && !callee.is_root && !callee.refusal &&
-                        context_.is_on(Transform::RemoveDeadGlobals);
+      callee.is_moved =
+          callee.calls == 1 && !callee.is_root && !callee.refusal && removes_functions;
       if (callee.is_moved) {
         make_ready(function);
         continue;
@@ -50,12 +59,11 @@ class Inliner {
         expand(module_.function(next));
       }
     }
-    if (context_.is_on(Transform::RemoveDeadGlobals)) remove_unneeded_functions();
+    if (removes_functions) remove_unneeded_functions();
   }
 
  private:
   struct Callee {
-    enum State : uint8_t { kUnseen, kOpen, kDone } state = kUnseen;
     uint32_t calls = 0;
     uint32_t size = 0;
     uint32_t nesting = 0;
@@ -69,65 +77,6 @@ class Inliner {
 
   Callee& facts(Id function) { return callees_[module_.function_index(function)]; }
 
-  /// Callees before callers, for the functions that can be reached.
-  void order_functions() {
-    const auto add_root = [&](Id id) {
-      if (module_.op(id) != Op::Function) return;
-      facts(id).is_root = true;
-      search_from(id);
-    };
-    for (Section section :
-         {Section::EntryPoints, Section::ExecutionModes, Section::Globals, Section::Trailer}) {
-      for (Id id : module_.list(section)) {
-        if (!describes_source(module_, module_[id])) module_[id].for_each_id(add_root);
-      }
-    }
-    for (const Function& function : module_.functions) {
-      if (has_trait(module_, module_[function.id], kLinkage) ||
-          !context_.is_on(Transform::RemoveDeadGlobals)) {
-        add_root(function.id);
-      }
-    }
-  }
-
-  void search_from(Id root) {
-    struct Visit {
-      Id function;
-      Id at;
-    };
-    SmallVector<Visit, 8> stack;
-    const auto enter = [&](Id function) {
-      Callee& callee = facts(function);
-      if (callee.state == Callee::kOpen) callee.refusal = "it is recursive";
-      if (callee.state != Callee::kUnseen) return;
-      callee.state = Callee::kOpen;
-      stack.push_back({function, module_.function(function).body});
-    };
-    enter(root);
-    while (!stack.empty()) {
-      const Id function = stack.back().function;
-      Id at = module_.next(stack.back().at);
-      while (module_.op(at) != Op::ListHead && effect(module_.op(at)) != Effect::Barrier)
-        at = module_.next(at);
-      stack.back().at = at;
-      const Inst& inst = module_[at];
-      if (inst.op == Op::ListHead) {
-        facts(function).state = Callee::kDone;
-        order_.push_back(function);
-        stack.pop_back();
-      } else if (inst.op == Op::FunctionCall) {
-        ++facts(inst.callee()).calls;
-        enter(inst.callee());
-      } else {
-        inst.for_each_id([&](Id operand) {
-          if (module_.op(operand) != Op::Function) return;
-          facts(operand).is_root = true;
-          enter(operand);
-        });
-      }
-    }
-  }
-
   const char* refusal(const Function& function) const {
     const Inst& inst = module_[function.id];
     if (module_.is_empty(function.body)) return "it is only declared";
@@ -137,7 +86,7 @@ class Inliner {
       return "it takes and returns no image or sampler";
     }
     const bool is_required = context_.goal == Goal::Legalize;
-    if (has_bit(inst.word(0), spv::FunctionControlMask::DontInline))
+    if (FunctionDecl(inst).has(spv::FunctionControlMask::DontInline))
       return "it is marked DontInline";
     if (has_trait(module_, inst, kOpaqueMeaning) && !is_required) {
       return "its decoration would be lost";
@@ -162,7 +111,7 @@ class Inliner {
 
   bool passes_handles(const Function& function) const {
     SparseSet types(module_);
-    types.insert(module_[function.id][1]);
+    types.insert(FunctionDecl(module_[function.id]).signature());
     for (uint32_t next = 0; next < types.size(); ++next) {
       const Inst& type = module_[types.members()[next]];
       if (type.op == Op::TypeImage || type.op == Op::TypeSampler) return true;
@@ -226,7 +175,7 @@ class Inliner {
     const bool is_wanted =
         context_.goal == Goal::Legalize || context_.goal == Goal::InlineAll ||
         (context_.goal == Goal::Speed &&
-         has_bit(module_[function.id].word(0), spv::FunctionControlMask::Inline));
+         FunctionDecl(module_[function.id]).has(spv::FunctionControlMask::Inline));
     if (!is_wanted && copied > freed + (context_.goal == Goal::Speed ? kMaxGrowthForSpeed : 0)) {
       callee.refusal = "its copies would be much larger than its calls";
     } else if (!is_wanted && described > kMaxDebugGrowth) {
@@ -351,7 +300,8 @@ class Inliner {
   }
 
   void remove_unneeded_functions() {
-    remove_functions(module_, [&](Id id) { return !facts(id).is_root && !facts(id).is_still_called; });
+    remove_functions(module_,
+                     [&](Id id) { return !facts(id).is_root && !facts(id).is_still_called; });
     if (context_.has_debug_info) forget_removed_globals(module_);
   }
 
@@ -359,7 +309,6 @@ class Inliner {
   Module& module_;
   const OptimizeFunction& optimize_;
   SmallVector<Callee, 8> callees_;
-  SmallVector<Id, 8> order_;
   SmallVector<Id, 8> left_behind_;
   Cloner cloner_{module_};
 };

@@ -3,6 +3,7 @@
 #include "spirv/analysis/pointers.h"
 #include "spirv/ir/annotations.h"
 #include "spirv/ir/debug_info.h"
+#include "spirv/ir/declaration_views.h"
 #include "spirv/ir/side_table.h"
 
 namespace whittle::spirv {
@@ -13,8 +14,7 @@ namespace {
 using SoleUsers = SideTable<Id>;
 
 bool is_private(const Inst& inst) {
-  return inst.op == Op::Variable &&
-         inst.enumerant<spv::StorageClass>(0) == spv::StorageClass::Private;
+  return inst.op == Op::Variable && VariableDecl(inst).storage() == spv::StorageClass::Private;
 }
 
 /// Whether the instruction would mean the same with this operand in another storage class.

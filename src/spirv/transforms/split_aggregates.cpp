@@ -77,7 +77,8 @@ class Splitter {
       return;
     }
     // An array that is indexed by a varying value is the usual survivor, and needs no further look.
-    if (is_access_chain(inst.op) && !inst.indices().empty() && !module_[Chain(inst).first_index()].is_constant &&
+    if (is_access_chain(inst.op) && !inst.indices().empty() &&
+        !module_[Chain(inst).first_index()].is_constant &&
         is_local_variable(module_[inst.pointer()]) && !context_.has_physical_addressing) {
       given_up_ += std::exchange(list_of_[inst.pointer()], 0) != 0;
       return;
@@ -125,8 +126,10 @@ class Splitter {
     uint64_t copies = 0;
     for (Id id : users(variable)) {
       const Inst& user = module_[id];
-      if (is_access_chain(user.op) && !user.indices().empty() && !has_trait(module_, user, kOpaqueMeaning)) {
-        if (integer_value(module_, Chain(user).first_index()).value_or(*size) >= *size) return false;
+      if (is_access_chain(user.op) && !user.indices().empty() &&
+          !has_trait(module_, user, kOpaqueMeaning)) {
+        if (integer_value(module_, Chain(user).first_index()).value_or(*size) >= *size)
+          return false;
         is_worthwhile = true;
       } else if (user.op == Op::Load || (user.op == Op::Store && user.stored() != variable)) {
         if (user.is_pinned || MemoryAccess(user).has_memory_operands()) return false;
@@ -227,8 +230,8 @@ class Splitter {
 
   void shorten_chain(Id id, Id whole) {
     Inst& chain = module_[id];
-    const Id member =
-        member_variable(whole, static_cast<uint32_t>(*integer_value(module_, Chain(chain).first_index())));
+    const Id member = member_variable(
+        whole, static_cast<uint32_t>(*integer_value(module_, Chain(chain).first_index())));
     ++chain.operands;
     --chain.count;
     chain.pointer() = member;
@@ -247,7 +250,7 @@ class Splitter {
   Function& function_;
   const bool has_addresses_ = module_.declares(spv::Capability::PhysicalStorageBufferAddresses);
   std::vector<Id> worklist_;
-  size_t given_up_ = 0;  ///< Of the variables in `worklist_`, during the scan.
+  size_t given_up_ = 0;                   ///< Of the variables in `worklist_`, during the scan.
   SideTable<uint32_t> list_of_{module_};  ///< A tracked pointer's place in `users_`, from one.
   std::vector<SmallVector<Id, 6>> users_;
   SideTable<bool> exceeds_limit_{module_};
@@ -260,7 +263,8 @@ class Splitter {
 bool split_aggregates(Context& context, Function& function) {
   const Module& module = context.module;
   for (Id id : module.list(function.variables)) {
-    if (is_aggregate(module, pointee(module, module.type_of(id)))) return Splitter(context, function).run();
+    if (is_aggregate(module, pointee(module, module.type_of(id))))
+      return Splitter(context, function).run();
   }
   return false;
 }

@@ -30,6 +30,7 @@ void make_offsets_constant(Module& module, const Function& function) {
     if (position == 0 || info(module.op(inst[position])).category != Category::Constant) continue;
     // The two bits are neighbours, so the operand keeps its place.
     inst.operand(image_mask_position(inst)).index ^= static_cast<uint32_t>(Offset | ConstOffset);
+    module.note_edit();
   }
 }
 

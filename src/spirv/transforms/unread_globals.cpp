@@ -3,6 +3,7 @@
 #include "spirv/analysis/pointers.h"
 #include "spirv/ir/annotations.h"
 #include "spirv/ir/debug_info.h"
+#include "spirv/ir/declaration_views.h"
 #include "spirv/ir/side_table.h"
 #include "spirv/ir/views.h"
 
@@ -12,7 +13,7 @@ namespace {
 bool is_own_memory(const Context& context, const Inst& inst) {
   if (inst.op != Op::Variable || has_trait(context.module, inst, kLinkage | kVolatile))
     return false;
-  const auto storage = inst.enumerant<spv::StorageClass>(0);
+  const auto storage = VariableDecl(inst).storage();
   return storage == spv::StorageClass::Private ||
          (storage == spv::StorageClass::Workgroup && !context.has_workgroup_blocks);
 }
@@ -35,7 +36,9 @@ void remove_unread_stores(const Context& context) {
     ++unread;
   }
   if (unread == 0) return;
-  const auto is_unread = [&](Id pointer) { return is_unread_variable.get(root_of(module, pointer)); };
+  const auto is_unread = [&](Id pointer) {
+    return is_unread_variable.get(root_of(module, pointer));
+  };
   const auto note_read = [&](Id pointer) {
     if (!is_unread(pointer)) return;
     is_unread_variable[root_of(module, pointer)] = false;
