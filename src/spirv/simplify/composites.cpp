@@ -224,7 +224,7 @@ Id absorb_transpose(Builder& builder, const Inst& inst) {
   return {};
 }
 
-Id simplify_bitcast(const Module& module, const Inst& inst) {
+Id simplify_bitcast(Module& module, const Inst& inst) {
   if (module.type_of(inst[0]) == inst.type) return inst[0];
   const Inst& inner = module[inst[0]];
   if (inner.op != Op::Bitcast || !shape(module, inst.type).is_numeric() ||
