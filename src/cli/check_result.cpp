@@ -107,7 +107,7 @@ class Bisector {
     }
     if (prefix.steps.empty()) return "it differs after reading and writing alone";
     return "no transform is at fault; it first differs after " +
-           std::string(prefix.steps.back().pass->flag);
+           std::string(prefix.steps.back().pass->name);
   }
 
   bool fails_with(const Transforms& transforms) {
@@ -163,9 +163,7 @@ class Bisector {
   Transforms enabled_;
 };
 
-bool sets_constants(const spirv::Step& step) {
-  return api::is_specialization(step) || step.pass->flag == "--set-spec-const-default-value";
-}
+bool sets_constants(const spirv::Step& step) { return step.pass->has(spirv::kSetsSpecValues); }
 
 std::vector<std::string> checker_flags(const api::Request& request, std::string_view flags) {
   std::vector<std::string> words;
@@ -173,7 +171,7 @@ std::vector<std::string> checker_flags(const api::Request& request, std::string_
     if (!word.empty()) words.emplace_back(word.begin(), word.end());
   }
   const auto freezes = [](const spirv::Step& step) {
-    return step.pass->flag.starts_with("--freeze-spec-const");
+    return step.pass->has(spirv::kFreezesSpecValues);
   };
   if (std::ranges::any_of(request.steps, freezes)) words.emplace_back("--default-spec-constants");
   return words;

@@ -8,6 +8,7 @@ namespace whittle::cli {
 namespace {
 
 constexpr size_t kFlagColumn = 42;
+constexpr size_t kTransformColumn = 22;
 
 std::string row(std::string name, size_t width, std::string_view summary) {
   name.resize(std::max(name.size() + 2, width), ' ');
@@ -56,8 +57,8 @@ A file named *.spvasm is assembly text, and - is standard input or output.
 
 std::string flag_list() {
   std::string text = option_rows(program_options()) + option_rows(api::shared_options());
-  for (const spirv::Pass& pass : spirv::pass_table()) {
-    std::string name(pass.flag);
+  for (const spirv::Pass& pass : spirv::flag_table()) {
+    std::string name(pass.name);
     const std::string value = "=" + std::string(pass.argument.syntax);
     if (pass.argument.need == spirv::Argument::kRequired) name += value;
     if (pass.argument.need == spirv::Argument::kOptional) name += "[" + value + "]";
@@ -68,8 +69,8 @@ std::string flag_list() {
 
 std::string transform_list() {
   std::string text;
-  for (const spirv::TransformInfo& transform : spirv::transform_table()) {
-    text += row(transform.name, sizeof transform.name + 2, transform.summary);
+  for (const spirv::Pass& transform : spirv::transform_table()) {
+    text += row(std::string(transform.name), kTransformColumn, transform.summary);
   }
   return text;
 }

@@ -1,10 +1,14 @@
 #include "spirv/transforms/inline.h"
 
+#include "spirv/analysis/calls.h"
 #include "spirv/ir/annotations.h"
 #include "spirv/ir/debug_info.h"
+#include "spirv/ir/declaration_views.h"
+#include "spirv/ir/edits.h"
 #include "spirv/ir/escaping_values.h"
-#include "spirv/ir/regions.h"
+#include "spirv/ir/side_table.h"
 #include "spirv/ir/types.h"
+#include "spirv/ir/views.h"
 #include "spirv/transforms/scopes.h"
 
 namespace whittle::spirv {
@@ -22,20 +26,27 @@ constexpr uint32_t kMaxInlinedNesting = 1000;
 
 class Inliner {
  public:
-  Inliner(Context& context, const std::function<Census(Function&)>& optimize)
+  Inliner(Context& context, const OptimizeFunction& optimize)
       : context_(context),
         module_(context.module),
         optimize_(optimize),
         callees_(module_.functions.size(), Callee{}) {}
 
   void run() {
-    order_functions();
-    for (Id id : order_) {
+    const bool removes_functions = context_.is_on(Transform::RemoveDeadGlobals);
+    const CallGraph graph(module_,
+                          removes_functions ? CallGraph::Roots::Needed : CallGraph::Roots::All);
+    for (Id id : graph.callees_first()) {
+      facts(id) = {.calls = graph[id].calls,
+                   .refusal = graph[id].is_recursive ? "it is recursive" : nullptr,
+                   .is_root = graph[id].is_root};
+    }
+    for (Id id : graph.callees_first()) {
       Callee& callee = facts(id);
       Function& function = module_.function(id);
       if (callee.calls > 0 && !callee.refusal) callee.refusal = refusal(function);
-      callee.is_moved = callee.calls == 1 && !callee.is_root && !callee.refusal &&
-                        context_.is_on(Transform::RemoveDeadGlobals);
+      callee.is_moved =
+          callee.calls == 1 && !callee.is_root && !callee.refusal && removes_functions;
       if (callee.is_moved) {
         make_ready(function);
         continue;
@@ -48,12 +59,11 @@ class Inliner {
         expand(module_.function(next));
       }
     }
-    if (context_.is_on(Transform::RemoveDeadGlobals)) remove_unneeded_functions();
+    if (removes_functions) remove_unneeded_functions();
   }
 
  private:
   struct Callee {
-    enum State : uint8_t { kUnseen, kOpen, kDone } state = kUnseen;
     uint32_t calls = 0;
     uint32_t size = 0;
     uint32_t nesting = 0;
@@ -65,74 +75,18 @@ class Inliner {
     bool may_abort = false;
   };
 
-  Callee& facts(Id function) { return callees_[module_[function].cache]; }
-
-  /// Callees before callers, for the functions that can be reached.
-  void order_functions() {
-    const auto add_root = [&](Id id) {
-      if (module_.op(id) != Op::Function) return;
-      facts(id).is_root = true;
-      search_from(id);
-    };
-    for (Section section :
-         {Section::EntryPoints, Section::ExecutionModes, Section::Globals, Section::Trailer}) {
-      for (Id id : module_.list(section)) {
-        if (!describes_source(module_, module_[id])) module_[id].for_each_id(add_root);
-      }
-    }
-    for (const Function& function : module_.functions) {
-      if (has_trait(module_, module_[function.id], kLinkage) ||
-          !context_.is_on(Transform::RemoveDeadGlobals)) {
-        add_root(function.id);
-      }
-    }
-  }
-
-  void search_from(Id root) {
-    struct Visit {
-      Id function;
-      Id at;
-    };
-    SmallVector<Visit, 8> stack;
-    const auto enter = [&](Id function) {
-      Callee& callee = facts(function);
-      if (callee.state == Callee::kOpen) callee.refusal = "it is recursive";
-      if (callee.state != Callee::kUnseen) return;
-      callee.state = Callee::kOpen;
-      stack.push_back({function, module_.function(function).body});
-    };
-    enter(root);
-    while (!stack.empty()) {
-      const Id function = stack.back().function;
-      Id at = module_.next(stack.back().at);
-      while (module_.op(at) != Op::ListHead && effect(module_.op(at)) != Effect::Barrier)
-        at = module_.next(at);
-      stack.back().at = at;
-      const Inst& inst = module_[at];
-      if (inst.op == Op::ListHead) {
-        facts(function).state = Callee::kDone;
-        order_.push_back(function);
-        stack.pop_back();
-      } else if (inst.op == Op::FunctionCall) {
-        ++facts(inst.callee()).calls;
-        enter(inst.callee());
-      } else {
-        inst.for_each_id([&](Id operand) {
-          if (module_.op(operand) != Op::Function) return;
-          facts(operand).is_root = true;
-          enter(operand);
-        });
-      }
-    }
-  }
+  Callee& facts(Id function) { return callees_[module_.function_index(function)]; }
 
   const char* refusal(const Function& function) const {
     const Inst& inst = module_[function.id];
     if (module_.is_empty(function.body)) return "it is only declared";
     if (linkage_type(module_, function.id) == kWeakLinkageType) return "linking may replace it";
-    if (function.is_graph) return "its control flow is not structured";
+    if (function.is_graph) return "its control flow is irreducible";
+    if (context_.task().inlines_only_opaque && !passes_handles(function)) {
+      return "it takes and returns no image or sampler";
+    }
     const bool is_required = context_.goal == Goal::Legalize;
-    if (has_bit(inst.word(0), spv::FunctionControlMask::DontInline))
+    if (FunctionDecl(inst).has(spv::FunctionControlMask::DontInline))
       return "it is marked DontInline";
     if (has_trait(module_, inst, kOpaqueMeaning) && !is_required) {
       return "its decoration would be lost";
@@ -155,6 +109,17 @@ class Inliner {
     return nullptr;
   }
 
+  bool passes_handles(const Function& function) const {
+    SparseSet types(module_);
+    types.insert(FunctionDecl(module_[function.id]).signature());
+    for (uint32_t next = 0; next < types.size(); ++next) {
+      const Inst& type = module_[types.members()[next]];
+      if (type.op == Op::TypeImage || type.op == Op::TypeSampler) return true;
+      type.for_each_id([&](Id part) { types.insert(part); });
+    }
+    return false;
+  }
+
   const char* call_refusal(const Function& caller, const Inst& call, uint32_t nesting,
                            bool is_in_continuing) {
     const Callee& callee = facts(call.callee());
@@ -165,8 +130,8 @@ class Inliner {
     if (callee.may_abort && is_in_continuing) {
       return "it may end the invocation, and the call is in a loop's continuing part";
     }
+    if (caller.is_graph) return "the caller's control flow is irreducible";
     if (!callee.has_regions) return nullptr;
-    if (caller.is_graph) return "the caller's control flow is not structured";
     return nesting + callee.nesting > kMaxInlinedNesting
                ? "control flow would nest deeper than SPIR-V allows"
                : nullptr;
@@ -176,18 +141,17 @@ class Inliner {
     Callee& callee = facts(function.id);
     callee.has_regions = callee.may_abort = false;
     uint32_t nesting = 0;
-    // A label's `scratch` says whether an edge leads there.
+    SparseSet reached_labels(module_);
     for (Id id : module_.list(function.body)) {
       const Inst& inst = module_[id];
-      if (inst.op == Op::Loop) module_[next_arm(module_, id)].scratch = 0;
-      if (is_opener(inst.op)) module_[inst.link()].scratch = 0;
+      if (effect(inst.op) < Effect::Terminator) continue;
       if (is_opener(inst.op)) callee.nesting = std::max(callee.nesting, ++nesting);
       if (inst.op == Op::End) --nesting;
-      if (inst.op == Op::Exit) module_[inst.link()].scratch = 1;
-      if (inst.op == Op::Latch && inst.count > 0) module_[inst.next].scratch = 1;
-      const Inst& before = module_[inst.prev];
+      if (inst.op == Op::Exit) reached_labels.insert(Exit(inst).label());
+      if (inst.op == Op::Latch && Latch(inst).is_conditional()) reached_labels.insert(inst.next);
+      const Op before = module_.op(inst.prev);
       const bool is_dead =
-          (before.op == Op::End || before.op == Op::Continuing) && before.scratch == 0;
+          (before == Op::End || before == Op::Continuing) && !reached_labels.contains(inst.prev);
       const bool goes_on = inst.op == Op::Exit || inst.op == Op::Latch || inst.op == Op::Return ||
                            inst.op == Op::ReturnValue;
       callee.may_abort |= is_terminator(inst.op) && !goes_on && !is_dead;
@@ -198,7 +162,7 @@ class Inliner {
 
   void weigh_copies(Function& function) {
     Callee& callee = facts(function.id);
-    callee.size = optimize_(function).size;
+    callee.size = optimize_(function);
     callee.refusal = refusal(function);
     if (callee.refusal) return;
     const uint64_t copied = uint64_t{callee.size - 1} * callee.calls;
@@ -211,7 +175,7 @@ class Inliner {
     const bool is_wanted =
         context_.goal == Goal::Legalize || context_.goal == Goal::InlineAll ||
         (context_.goal == Goal::Speed &&
-         has_bit(module_[function.id].word(0), spv::FunctionControlMask::Inline));
+         FunctionDecl(module_[function.id]).has(spv::FunctionControlMask::Inline));
     if (!is_wanted && copied > freed + (context_.goal == Goal::Speed ? kMaxGrowthForSpeed : 0)) {
       callee.refusal = "its copies would be much larger than its calls";
     } else if (!is_wanted && described > kMaxDebugGrowth) {
@@ -271,9 +235,9 @@ class Inliner {
 
   void inline_call(Function& caller, Id id, Function& callee, bool moves) {
     Inst& call = module_[id];
-    uint32_t argument = 1;
+    const Id* argument = Call(call).arguments().data();
     for (Id parameter : module_.list(callee.parameters)) {
-      Id value = module_.resolve(call[argument++]);
+      Id value = module_.resolve(*argument++);
       if (has_trait(module_, module_[parameter], kNonUniform)) {
         value = module_.emit_before(id, Op::CopyObject, module_.type_of(value), {value});
         decorate(module_, value, spv::Decoration::NonUniform);
@@ -310,9 +274,9 @@ class Inliner {
     module_.unlink(exit);
     if (module_.op(exit) == Op::Return) return module_.unlink(id);
     if (!has_trait(module_, call, kNonUniform))
-      return module_.replace(id, module_.resolve(module_[exit][0]));
+      return module_.replace(id, module_.resolve(Unary(module_[exit]).operand()));
     call.op = Op::CopyObject;
-    module_.set_operands(call, {module_[exit][0]});
+    module_.set_operands(call, {Unary(module_[exit]).operand()});
   }
 
   void move_debug_info(Id before, Id call) {
@@ -336,29 +300,23 @@ class Inliner {
   }
 
   void remove_unneeded_functions() {
-    std::erase_if(module_.functions, [&](const Function& function) {
-      const Callee& callee = facts(function.id);
-      if (callee.is_root || callee.is_still_called) return false;
-      module_[function.id].op = Op::Nop;
-      return true;
-    });
-    module_.reindex_functions();
+    remove_functions(module_,
+                     [&](Id id) { return !facts(id).is_root && !facts(id).is_still_called; });
     if (context_.has_debug_info) forget_removed_globals(module_);
   }
 
   Context& context_;
   Module& module_;
-  const std::function<Census(Function&)>& optimize_;
+  const OptimizeFunction& optimize_;
   SmallVector<Callee, 8> callees_;
-  SmallVector<Id, 8> order_;
   SmallVector<Id, 8> left_behind_;
   Cloner cloner_{module_};
 };
 
 }  // namespace
 
-void inline_calls(Context& context, const std::function<Census(Function&)>& optimize) {
-  Inliner(context, optimize).run();
+void inline_calls(Context& context, const OptimizeFunction& optimize) {
+  if (context.module.functions.size() > 1) Inliner(context, optimize).run();
 }
 
 }  // namespace whittle::spirv
