@@ -36,6 +36,13 @@ void TimeReport::add_row(std::string_view stage) {
                 1e3 * (usage.wall - last_.wall), usage.peak_kilobytes - last_.peak_kilobytes,
                 usage.page_faults - last_.page_faults);
   text_ += line.data();
+  stopwatch_.enabled.for_each([&](spirv::Transform transform) {
+    std::snprintf(line.data(), line.size(), "  %-42s %10s %10.3f %14s %12s\n",
+                  std::string(name(transform)).c_str(), "-", 1e3 * stopwatch_.seconds(transform),
+                  "-", "-");
+    text_ += line.data();
+  });
+  stopwatch_ = {};
   restart();
 }
 

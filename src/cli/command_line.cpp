@@ -193,7 +193,7 @@ class Parser {
     std::vector<std::string>& flags = command_.validator_flags;
     flags.push_back("--max-id-bound=" + std::to_string(command_.request.max_id_bound));
     for (const spirv::Step& step : command_.request.steps) {
-      if (step.pass->flag == "--legalize-hlsl") flags.emplace_back("--before-hlsl-legalization");
+      if (step.pass->has(spirv::kLegalizes)) flags.emplace_back("--before-hlsl-legalization");
     }
   }
 
