@@ -4,7 +4,7 @@ Lavapipe refuses an if with joins, and random buffers would seldom take a shape'
 This adds calls, initializers and a buffer of many words to what word_interpreter.py can run.
 """
 
-from binary.word_interpreter import Interpreter
+from word_interpreter import Interpreter
 
 _CONSTANTS = {"OpConstantTrue": 1, "OpConstantFalse": 0, "OpUndef": 0xDEAD}
 

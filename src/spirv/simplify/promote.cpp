@@ -208,6 +208,8 @@ void Promoter::scan_marker(Id id) {
 }
 
 void Promoter::scan_exit(Id label) {
+  // Without variables only loops are scanned, and in a kernel the label may lie outside them.
+  if (variables_.empty()) return;
   Region& region = regions_[module_[module_[label].link()].get(slot::kRegionNumber)];
   if (module_.op(label) == Op::End) {
     ++region.end_edges;

@@ -3,10 +3,11 @@
 import re
 
 import pytest
-from harness.modules import code_size
 from random_graphs import random_kernel
 from spirv_cases import Case, run
 from word_interpreter import Interpreter
+
+from harness.modules import code_size
 
 LOOP_FLAGS = [
     "--ssa-rewrite",
