@@ -143,8 +143,8 @@ void run_switch_set(Module& module, const Settings& /*settings*/, Text argument)
   switch_descriptor_set(module, from, to);
 }
 
-void run_reduce_loads(Module& module, const Settings& /*settings*/, Text argument) {
-  reduce_load_sizes(module, parse_real(argument).value_or(kDefaultUsedShare));
+void run_reduce_loads(Module& module, const Settings& settings, Text argument) {
+  call<reduce_load_sizes>(module, settings, parse_real(argument).value_or(kDefaultUsedShare));
 }
 
 void run_reconvergence(Module& module, const Settings& /*settings*/, Text argument) {

@@ -1,6 +1,7 @@
 #include "spirv/transforms/narrow_loads.h"
 
 #include <set>
+#include "spirv/analysis/pointers.h"
 #include "spirv/analysis/users.h"
 #include "spirv/ir/constants.h"
 #include "spirv/ir/declarations.h"
@@ -36,7 +37,9 @@ void load_parts(Module& module, const Users& users, Id load) {
   erase(module, load);
 }
 
-void reduce_load_sizes(Module& module, double share) {
+void reduce_load_sizes(const Context& context, double share) {
+  Module& module = context.module;
+  pin_volatile_accesses(context);
   using enum spv::StorageClass;
   const Users users(module);
   for_each_in_bodies(module, [&](Id id, const Inst& load) {

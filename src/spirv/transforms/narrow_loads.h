@@ -1,6 +1,7 @@
 #pragma once
 
 #include "spirv/analysis/users.h"
+#include "spirv/context.h"
 
 namespace whittle::spirv {
 
@@ -13,6 +14,6 @@ bool is_only_extracted_from(const Module& module, const Users& users, Id load);
 void load_parts(Module& module, const Users& users, Id load);
 
 /// Does so for the structs and arrays in uniforms and inputs of which less than `share` is used.
-void reduce_load_sizes(Module& module, double share);
+void reduce_load_sizes(const Context& context, double share);
 
 }  // namespace whittle::spirv
