@@ -1,6 +1,7 @@
 #include "spirv/passes.h"
 
 #include "spirv/analysis/calls.h"
+#include "spirv/analysis/pointers.h"
 #include "spirv/arguments.h"
 #include "spirv/interface/bindings.h"
 #include "spirv/interface/combine_samplers.h"
@@ -25,6 +26,7 @@
 #include "spirv/lowering/trim_capabilities.h"
 #include "spirv/optimizer.h"
 #include "spirv/pipeline.h"
+#include "spirv/simplify/chains.h"
 #include "spirv/transforms/canonical_ids.h"
 #include "spirv/transforms/dead_declarations.h"
 #include "spirv/transforms/dead_inserts.h"
@@ -39,7 +41,6 @@
 #include "spirv/transforms/loops/unroll_partially.h"
 #include "spirv/transforms/loops/unswitch.h"
 #include "spirv/transforms/narrow_loads.h"
-#include "spirv/transforms/pointer_chains.h"
 #include "spirv/transforms/sink.h"
 #include "spirv/transforms/strip.h"
 #include "spirv/transforms/strip_nonsemantic.h"
@@ -66,13 +67,20 @@ void everything(Module& module, const Settings& settings, Text /*argument*/) {
   run_transforms(module, settings, TransformSet::all(), kGoal);
 }
 
-/// Gives `kRun` the module, the module and the settings, or a context, whichever it takes.
+/// Gives `kRun` the module, the module and the settings, a context, or a context and each
+/// function, whichever it takes.
 template <auto kRun, typename... Values>
 void call(Module& module, const Settings& settings, const Values&... values) {
   if constexpr (std::invocable<decltype(kRun), Module&, Values...>) {
     kRun(module, values...);
   } else if constexpr (std::invocable<decltype(kRun), Module&, const Settings&, Values...>) {
     kRun(module, settings, values...);
+  } else if constexpr (std::invocable<decltype(kRun), Context&, Function&, Values...>) {
+    Context context(module, settings, {}, Goal::Speed);
+    pin_volatile_accesses(context);
+    for (Function& function : module.functions) {
+      if (!function.is_graph) kRun(context, function, values...);
+    }
   } else {
     Context context(module, settings, {}, Goal::Speed);
     kRun(context, values...);

@@ -13,10 +13,10 @@
 #include "spirv/transforms/loops/unroll.h"
 #include "spirv/transforms/merge_ifs.h"
 #include "spirv/transforms/merge_phis.h"
+#include "spirv/transforms/narrow_loads.h"
 #include "spirv/transforms/privates.h"
 #include "spirv/transforms/propagate_copies.h"
 #include "spirv/transforms/propagate_values.h"
-#include "spirv/transforms/resize_loads.h"
 #include "spirv/transforms/scopes.h"
 #include "spirv/transforms/split_aggregates.h"
 #include "spirv/transforms/texel_offsets.h"
@@ -95,12 +95,11 @@ class Pipeline {
 
   /// The optimistic analyses, which run once, on code that the rounds have already made small.
   Census solve(Function& function, const Census& census) {
-    const bool has_cycles = census.loop_phis > 1 || function.is_graph;
-    bool changed = apply(Transform::MergePhis, has_cycles, merge_phis, function, census);
-    changed |= apply(
-        Transform::PropagateValues,
-        census.phis + census.selects + census.ifs.size() + census.switches > 0 || function.is_graph,
-        propagate_values, function);
+    if (function.is_graph) return census;
+    bool changed = apply(Transform::MergePhis, census.loop_phis > 1, merge_phis, function, census);
+    changed |= apply(Transform::PropagateValues,
+                     census.phis + census.selects + census.ifs.size() + census.switches > 0,
+                     propagate_values, function);
     return changed ? optimize(function) : census;
   }
 

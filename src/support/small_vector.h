@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <cstring>
 #include <initializer_list>
+#include <span>
 #include <type_traits>
 
 namespace whittle {
@@ -22,6 +23,7 @@ class SmallVector {
   SmallVector() {}  // NOLINT(modernize-use-equals-default): leaves the storage uninitialized.
   SmallVector(const T* first, const T* last) { insert(end(), first, last); }
   SmallVector(std::initializer_list<T> values) : SmallVector(values.begin(), values.end()) {}
+  explicit SmallVector(std::span<const T> values) { insert(end(), values.begin(), values.end()); }
   SmallVector(size_t count, T value) { resize(count, value); }
   SmallVector(const SmallVector& other) : SmallVector(other.begin(), other.end()) {}
   SmallVector(SmallVector&& other) noexcept { take(other); }

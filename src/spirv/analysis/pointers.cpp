@@ -2,18 +2,13 @@
 
 #include "spirv/ir/annotations.h"
 #include "spirv/ir/constants.h"
+#include "spirv/ir/declarations.h"
+#include "spirv/ir/views.h"
 
 namespace whittle::spirv {
 namespace {
 
 using spv::StorageClass;
-
-/// The universal limit on the indices of one instruction.
-constexpr uint32_t kMaxIndices = 255;
-
-bool is_array(const Module& module, Id type) {
-  return module.op(type) == Op::TypeArray || module.op(type) == Op::TypeRuntimeArray;
-}
 
 /// Whether two paths part at constant indices, and each stays within the part that it has chosen.
 bool are_apart(const Module& module, Id type, const IdList& path, const IdList& other_path) {
@@ -32,13 +27,11 @@ bool are_apart(const Module& module, Id type, const IdList& path, const IdList& 
 
 /// Whether the variable holds images that are sampled or fetched, and yet may change meanwhile.
 bool holds_changing_textures(const Module& module, const Inst& variable) {
-  const auto storage = variable.enumerant<StorageClass>(0);
+  const auto storage = storage_class(module, variable.type);
   if (storage == StorageClass::TileAttachmentQCOM) return true;
   if (storage != StorageClass::UniformConstant || !has_trait(module, variable, kVolatile))
     return false;
-  Id type = pointee(module, variable.type);
-  while (is_array(module, type)) type = member_type(module, type, 0);
-  return !is_storage_image(module, type);
+  return !is_storage_image(module, innermost_element(module, pointee(module, variable.type)));
 }
 
 bool is_changing_built_in(const Module& module, Id variable) {
@@ -109,7 +102,7 @@ class VolatileFinder {
 
  private:
   bool is_local(Id pointer) const {
-    const StorageClass storage = storage_class(module_, module_.type_of(pointer));
+    const StorageClass storage = storage_of(module_, pointer);
     return storage == StorageClass::Function || storage == StorageClass::Private;
   }
 
@@ -142,17 +135,17 @@ bool leads_within(const Module& module, Id type, std::span<const Id> indices) {
 
 bool is_descriptor_array(const Module& module, Id root) {
   if (module.op(root) != Op::Variable) return false;
-  const StorageClass storage = storage_class(module, module.type_of(root));
+  const StorageClass storage = storage_of(module, root);
   return (holds_handles(storage) || storage == StorageClass::Uniform ||
           storage == StorageClass::StorageBuffer) &&
-         is_array(module, pointee(module, module.type_of(root)));
+         is_array_type(module, value_type(module, root));
 }
 
 Memory memory_of(const Context& context, Id pointer) {
   const Module& module = context.module;
   // Before legalization only the root's storage class is right.
   const Id root = root_of(module, pointer);
-  const StorageClass storage = storage_class(module, module.type_of(root));
+  const StorageClass storage = storage_of(module, root);
   if (is_read_only(module, root)) return Memory::ReadOnly;
   if (context.has_one_memory) return Memory::External;
   switch (storage) {
@@ -169,7 +162,7 @@ bool may_alias(const Context& context, Id a, Id b) {
   const Module& module = context.module;
   const Id root = root_of(module, a);
   const Id other_root = root_of(module, b);
-  const StorageClass storage = storage_class(module, module.type_of(root));
+  const StorageClass storage = storage_of(module, root);
   const bool is_own_storage = storage == StorageClass::Function ||
                               storage == StorageClass::Private || storage == StorageClass::Output ||
                               (storage == StorageClass::Workgroup && !context.has_workgroup_blocks);
@@ -181,11 +174,10 @@ bool may_alias(const Context& context, Id a, Id b) {
   const IdList path = path_of(module, a);
   const IdList other_path = path_of(module, b);
   if (is_physical(context, root)) {
-    return !are_apart(module, pointee(module, module.type_of(root)), path, other_path);
+    return !are_apart(module, value_type(module, root), path, other_path);
   }
   // Two elements of an array of descriptors may be bound to overlapping ranges.
-  const bool picks_binding =
-      !is_own_storage && is_array(module, pointee(module, module.type_of(root)));
+  const bool picks_binding = !is_own_storage && is_array_type(module, value_type(module, root));
   for (size_t i = 0; i < std::min(path.size(), other_path.size()); ++i) {
     if (path[i] == other_path[i]) continue;
     if (i == 0 && picks_binding) return true;
@@ -205,8 +197,9 @@ void pin_volatile_accesses(const Context& context) {
     for (Id id : module.list(function.body)) {
       Inst& inst = module[id];
       if (inst.op == Op::Load || inst.op == Op::Store || inst.op == Op::CopyMemory) {
-        inst.is_pinned |= finder.is_volatile(inst.pointer()) ||
-                          (inst.op == Op::CopyMemory && finder.is_volatile(inst[1]));
+        inst.is_pinned |=
+            finder.is_volatile(inst.pointer()) ||
+            (inst.op == Op::CopyMemory && finder.is_volatile(MemoryCopy(inst).source()));
       } else if (inst.op == Op::ImageRead || inst.op == Op::ImageSparseRead) {
         inst.is_pinned |= module.has_volatile_memory;
       } else if (reads_texels(inst.op)) {
@@ -214,26 +207,6 @@ void pin_volatile_accesses(const Context& context) {
       }
     }
   }
-}
-
-Id combine_chains(Module& module, Inst& chain) {
-  const Inst& base = module[chain.pointer()];
-  if (storage_class(module, chain.type) != storage_class(module, base.type)) {
-    chain.type =
-        pointer_type(module, storage_class(module, base.type), pointee(module, chain.type));
-  }
-  if (chain.count == 1) return base.type == chain.type ? chain.pointer() : Id{};
-  if (!is_access_chain(base.op) || base.count + chain.count > kMaxIndices) return {};
-  if (base.decorations != chain.decorations && has_trait(module, base, kStickyTraits)) {
-    // The index that made the base non-uniform is now this chain's own.
-    if (chain.decorations || has_trait(module, base, kOpaqueMeaning)) return {};
-    chain.decorations = base.decorations;
-  }
-  IdList operands(base.operands, base.operands + base.count);
-  operands.insert(operands.end(), chain.operands + 1, chain.operands + chain.count);
-  module.set_operands(chain, operands);
-  if (base.op == Op::AccessChain) chain.op = Op::AccessChain;
-  return {};
 }
 
 }  // namespace whittle::spirv

@@ -53,9 +53,4 @@ bool may_alias(const Context& context, Id a, Id b);
 /// built-ins and textures that change while the shader runs.
 void pin_volatile_accesses(const Context& context);
 
-/// Rewrites a chain on a chain as one, or returns the base of a chain without indices.
-///
-///   chain (chain p, i), j   =>   chain p, i, j
-Id combine_chains(Module& module, Inst& chain);
-
 }  // namespace whittle::spirv

@@ -4,6 +4,8 @@
 #include "spirv/analysis/pointers.h"
 #include "spirv/ir/annotations.h"
 #include "spirv/ir/constants.h"
+#include "spirv/ir/declarations.h"
+#include "spirv/ir/views.h"
 
 namespace whittle::spirv {
 namespace {
@@ -15,12 +17,11 @@ constexpr uint32_t kVerySlow = 16;
 bool is_fixed_place(const Module& module, const Inst& pointer) {
   if (pointer.op == Op::Variable) return true;
   if (!is_access_chain(pointer.op) || module.op(pointer.pointer()) != Op::Variable) return false;
-  return leads_within(module, pointee(module, module.type_of(pointer.pointer())),
-                      pointer.indices());
+  return leads_within(module, value_type(module, pointer.pointer()), pointer.indices());
 }
 
 bool has_safe_divisor(const Module& module, const Inst& division) {
-  const std::optional<uint64_t> divisor = splat_value(module, division[1]);
+  const std::optional<uint64_t> divisor = splat_value(module, Binary(division).right());
   return divisor && *divisor != 0 && *divisor != low_bits(shape(module, division.type).width);
 }
 
@@ -94,10 +95,10 @@ bool is_fixed_handle(const Module& module, const Inst& handle, uint32_t steps_le
 bool is_always_readable(const Module& module, Id variable) {
   using enum spv::StorageClass;
   if (module.op(variable) != Op::Variable) return false;
-  const spv::StorageClass storage = storage_class(module, module.type_of(variable));
+  const spv::StorageClass storage = storage_of(module, variable);
   if (storage != Input) return storage == PushConstant;
   // An array of inputs for each vertex may be declared longer than the primitive is.
-  if (module.op(pointee(module, module.type_of(variable))) == Op::TypeArray) return false;
+  if (module.op(value_type(module, variable)) == Op::TypeArray) return false;
   // Several built-ins of ray tracing exist only for one kind of hit.
   return !has_trait(module, module[variable], kBuiltIn) ||
          !(module.declares(spv::Capability::RayTracingKHR) ||
@@ -128,8 +129,9 @@ bool may_rely_on_uniformity(const Module& module, const Inst& inst) {
   if (has_trait(module, inst, kOpaqueMeaning) || module.op(inst.type) == Op::TypeUntypedPointerKHR)
     return true;
   if (inst.count == 0 || inst.is_literal(0)) return false;
-  const Id type = module.type_of(inst[0]);
-  if (is_handle_type(module.op(type))) return !is_fixed_handle(module, module[inst[0]]);
+  const Id first = inst.args().front();
+  const Id type = module.type_of(first);
+  if (is_handle_type(module.op(type))) return !is_fixed_handle(module, module[first]);
   return is_pointer(module, type) && may_pick_per_invocation(module, inst);
 }
 

@@ -1,11 +1,11 @@
 #include "spirv/analysis/value_flow.h"
 
 #include "core/branch_refiner.h"
-#include "spirv/analysis/local_numbers.h"
 #include "spirv/ir/annotations.h"
 #include "spirv/ir/case_literals.h"
 #include "spirv/ir/constants.h"
-#include "spirv/ir/regions.h"
+#include "spirv/ir/side_table.h"
+#include "spirv/ir/views.h"
 
 namespace whittle::spirv {
 namespace {
@@ -57,44 +57,38 @@ std::optional<BinaryForm> binary_form(Op op) {
 
 class FlowWriter {
  public:
-  FlowWriter(Module& module, core::ValueSets& sets, ValueFlow& flow)
+  FlowWriter(const Module& module, core::ValueSets& sets, ValueFlow& flow)
       : module_(module),
         sets_(sets),
         flow_(flow),
         code_(flow.program.functions.emplace_back()),
-        numbers_(module) {}
+        stand_ins_(module) {}
 
   void write(const Function& function) {
-    is_graph_ = function.is_graph;
     for (Id id : module_.list(function.body)) visit(id, module_[id]);
     core::BranchRefiner().finish(code_);
   }
 
  private:
-  /// What stands for an id: a value, or a label's block.
-  struct Image {
+  /// What stands for an id in the flow: a value, or a label's block.
+  struct StandIn {
     uint32_t number = core::kNone;
     uint32_t edges_so_far = 0;
   };
 
   void visit(Id id, const Inst& inst) {
+    if (inst.op == Op::Continuing) ++open_continuings_;
+    if (inst.op == Op::End && module_.op(inst.link()) == Op::Loop) --open_continuings_;
     switch (inst.op) {
       case Op::If: return visit_if(id);
-      case Op::Cases: return visit_switch(inst);
+      case Op::Cases: return visit_switch(CasesRegion(module_, id));
       case Op::Loop: add_edge(id); [[fallthrough]];
       case Op::Else:
       case Op::Case:
       case Op::Continuing:
       case Op::End: return code_.set_block(block(id));
-      case Op::Exit: return add_edge(inst.link());
+      case Op::Exit: return add_edge(Exit(inst).label());
       case Op::Latch: return visit_latch(id);
-      case Op::Label:
-        if (!graph_label_) code_.jump(block(id));
-        graph_label_ = id;
-        return code_.set_block(block(id));
-      case Op::Branch:
-      case Op::Switch: return visit_graph_jump(inst);
-      case Op::BranchConditional: return visit_graph_branch(inst);
       case Op::Phi:
         if (is_flow_type(module_, inst.type)) flow_.results.push_back({id, value(id)});
         return;
@@ -108,12 +102,6 @@ class FlowWriter {
 
   // Values.
 
-  Image& image(Id id) {
-    const uint32_t number = numbers_.number(id);
-    if (number == images_.size()) images_.emplace_back();
-    return images_[number];
-  }
-
   uint32_t width(Id id) const {
     const Shape scalar = shape_of(module_, id);
     return scalar.scalar == Scalar::Bool ? 1 : scalar.width;
@@ -125,7 +113,7 @@ class FlowWriter {
     const Inst& inst = module_[id];
     // Each use of an undefined value may see another.
     if (inst.op == Op::Undef) return code_.add_unknown();
-    uint32_t& number = image(id).number;
+    uint32_t& number = stand_ins_[id].number;
     if (number != core::kNone) return number;
     if (inst.is_constant)
       return number = constant(constant_lane(module_, id) & low_bits(width(id)));
@@ -133,7 +121,7 @@ class FlowWriter {
   }
 
   void define(Id id, core::Operation operation, std::initializer_list<Value> operands) {
-    const Value result = image(id).number = code_.add_value();
+    const Value result = stand_ins_[id].number = code_.add_value();
     if (has_trait(module_, module_[id], kRelaxedPrecision)) {
       compute_from_copies(result, operation, operands);
     } else {
@@ -162,25 +150,27 @@ class FlowWriter {
                           is_flow_type(module_, module_.type_of(operand));
     });
     if (!has_flow_operands) return;
-    const uint32_t bits = width(inst[0]);
+    const Id first = inst.args().front();
+    const uint32_t bits = width(first);
     if (const std::optional<BinaryForm> form = binary_form(inst.op)) {
-      if (width(inst[1]) != bits) return;
+      const Id second = Binary(inst).right();
+      if (width(second) != bits) return;
       return define(id, {form->opcode, bits},
-                    {value(inst[form->swaps ? 1 : 0]), value(inst[form->swaps ? 0 : 1])});
+                    {value(form->swaps ? second : first), value(form->swaps ? first : second)});
     }
     switch (inst.op) {
       case Op::Select:
-        return define(id, {Opcode::kSelect}, {value(inst[0]), value(inst[1]), value(inst[2])});
-      case Op::SNegate: return define(id, {Opcode::kSub, bits}, {constant(0), value(inst[0])});
+        return define(
+            id, {Opcode::kSelect},
+            {value(first), value(Select(inst).if_true()), value(Select(inst).if_false())});
+      case Op::SNegate: return define(id, {Opcode::kSub, bits}, {constant(0), value(first)});
       case Op::Not:
       case Op::LogicalNot:
-        return define(id, {Opcode::kXor, bits}, {value(inst[0]), constant(low_bits(bits))});
+        return define(id, {Opcode::kXor, bits}, {value(first), constant(low_bits(bits))});
       case Op::Bitcast:
       case Op::CopyObject:
-      case Op::UConvert:
-        return define(id, {Opcode::kZeroExtend, bits, width(id)}, {value(inst[0])});
-      case Op::SConvert:
-        return define(id, {Opcode::kSignExtend, bits, width(id)}, {value(inst[0])});
+      case Op::UConvert: return define(id, {Opcode::kZeroExtend, bits, width(id)}, {value(first)});
+      case Op::SConvert: return define(id, {Opcode::kSignExtend, bits, width(id)}, {value(first)});
       default: return;
     }
   }
@@ -188,23 +178,16 @@ class FlowWriter {
   // Edges.
 
   Block block(Id label) {
-    uint32_t& number = image(label).number;
+    uint32_t& number = stand_ins_[label].number;
     if (number == core::kNone) number = code_.add_block();
     return number;
   }
 
-  Id incoming(const Inst& phi, uint32_t edge) const {
-    if (!is_graph_) return phi[edge];
-    uint32_t pair = 0;
-    while (pair + 2 < phi.count && phi[pair + 1] != graph_label_) pair += 2;
-    return phi[pair];
-  }
-
   void add_edge(Id label) {
-    const uint32_t edge = image(label).edges_so_far++;
+    const uint32_t edge = stand_ins_[label].edges_so_far++;
     for (Id phi : phis(module_, label)) {
       if (!is_flow_type(module_, module_.type_of(phi))) continue;
-      const Value source = value(incoming(module_[phi], edge));
+      const Value source = value(module_[phi][edge]);
       code_.copy(value(phi), source);
     }
     code_.jump(block(label));
@@ -222,30 +205,30 @@ class FlowWriter {
   }
 
   void visit_if(Id id) {
-    const ValueFlow::Choice choice =
-        flow_.choices.emplace_back(choose(id, module_[id].condition()));
-    image(next_arm(module_, id)).number = choice.if_false;
+    const IfRegion branch(module_, id);
+    const ValueFlow::Choice choice = flow_.choices.emplace_back(choose(id, branch.condition()));
+    stand_ins_[branch.else_marker()].number = choice.if_false;
     code_.set_block(choice.if_true);
   }
 
   void visit_latch(Id id) {
-    const Inst& latch = module_[id];
-    const Id loop = latch.link();
-    if (latch.count == 0) return add_edge(loop);
+    const Latch latch(module_[id]);
+    const Id loop = latch.loop();
+    if (!latch.is_conditional()) return add_edge(loop);
     const ValueFlow::Choice choice = flow_.choices.emplace_back(choose(id, latch.condition()));
     add_edge_from(latch.repeats_when() ? choice.if_true : choice.if_false, loop);
     add_edge_from(latch.repeats_when() ? choice.if_false : choice.if_true, module_[loop].link());
   }
 
-  void visit_switch(const Inst& opener) {
-    const Id selector = opener.condition();
+  void visit_switch(CasesRegion cases) {
+    const Id selector = cases.selector();
     const Block start = code_.block();
     const bool is_tracked = is_flow_type(module_, module_.type_of(selector));
     const uint32_t bits = width(selector);
     std::vector<uint64_t> listed;
     Id default_case;
-    for (Id arm = opener.next; arm != opener.link(); arm = next_arm(module_, arm)) {
-      flow_.cases.push_back({arm, block(arm)});
+    for (Id arm = cases.inst.next; arm != cases.end(); arm = next_arm(module_, arm)) {
+      flow_.cases.push_back({arm, block(arm), open_continuings_ > 0});
       if (!is_tracked) {
         add_edge_from(start, arm);
       } else if (module_[arm].is_default) {
@@ -264,32 +247,18 @@ class FlowWriter {
     add_edge_from(code_.branch(value(selector), sets_.drop(bits, listed)), default_case);
   }
 
-  void visit_graph_jump(const Inst& jump) {
-    for (uint32_t i = first_label_operand(jump); i < jump.count; ++i) {
-      if (!jump.is_literal(i)) add_edge(jump[i]);
-    }
-  }
-
-  void visit_graph_branch(const Inst& branch) {
-    const uint32_t first_label = first_label_operand(branch);
-    const ValueFlow::Choice choice = choose({}, branch.condition());
-    add_edge_from(choice.if_true, branch[first_label]);
-    add_edge_from(choice.if_false, branch[first_label + 1]);
-  }
-
-  Module& module_;
+  const Module& module_;
   core::ValueSets& sets_;
   ValueFlow& flow_;
   core::FlowFunction& code_;
-  LocalNumbers numbers_;
-  std::vector<Image> images_;
-  bool is_graph_ = false;
-  Id graph_label_;
+  SideTable<StandIn> stand_ins_;
+  uint32_t open_continuings_ = 0;
 };
 
 }  // namespace
 
-ValueFlow describe_value_flow(Module& module, const Function& function, core::ValueSets& sets) {
+ValueFlow describe_value_flow(const Module& module, const Function& function,
+                              core::ValueSets& sets) {
   ValueFlow flow;
   FlowWriter(module, sets, flow).write(function);
   return flow;

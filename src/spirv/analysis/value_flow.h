@@ -29,6 +29,7 @@ struct ValueFlow {
   struct Case {
     Id id;
     core::FlowFunction::Block block;
+    bool is_in_continuing;  ///< It stands in the continuing part of some loop.
   };
 
   /// Holds one finished function.
@@ -38,6 +39,7 @@ struct ValueFlow {
   std::vector<Case> cases;
 };
 
-ValueFlow describe_value_flow(Module& module, const Function& function, core::ValueSets& sets);
+ValueFlow describe_value_flow(const Module& module, const Function& function,
+                              core::ValueSets& sets);
 
 }  // namespace whittle::spirv

@@ -6,6 +6,7 @@
 #include "spirv/ir/declarations.h"
 #include "spirv/ir/edits.h"
 #include "spirv/ir/traversal.h"
+#include "spirv/simplify/chains.h"
 
 namespace whittle::spirv {
 namespace {

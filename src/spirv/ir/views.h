@@ -195,10 +195,19 @@ struct IfPhi : InstView<Op::Phi> {
   Id& else_value() const { return inst.operand(1); }
 };
 
+/// The values among which a Select or a Phi chooses.
+inline std::span<Id> candidates_of(const Inst& choice) {
+  return choice.op == Op::Select ? Select(choice).choices() : choice.args();
+}
+
 struct Exit : InstView<Op::Exit> {
   using InstView::InstView;
   Id label() const { return inst.link(); }
 };
+
+inline bool is_exit_to(const Inst& inst, Id label) {
+  return inst.op == Op::Exit && inst.link() == label;
+}
 
 struct Latch : InstView<Op::Latch> {
   using InstView::InstView;

@@ -7,8 +7,8 @@
 namespace whittle::spirv {
 namespace {
 
-/// The vocabulary of the generated matcher. What builds returns none where the types do not work
-/// out, and passes a none on.
+/// What the code that is generated from rules.txt calls. The functions that make a value return
+/// none where the types do not fit, or where an operand is none.
 class Matcher {
  public:
   Matcher(Builder& builder, const Inst& root)

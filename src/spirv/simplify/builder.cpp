@@ -1,9 +1,9 @@
 #include "spirv/simplify/builder.h"
 
-#include "spirv/analysis/pointers.h"
 #include "spirv/ir/annotations.h"
 #include "spirv/ir/types.h"
 #include "spirv/simplify/algebra.h"
+#include "spirv/simplify/chains.h"
 #include "spirv/simplify/composites.h"
 #include "spirv/simplify/fold.h"
 

@@ -2,8 +2,9 @@
 
 #include "spirv/ir/annotations.h"
 #include "spirv/ir/constants.h"
+#include "spirv/ir/edits.h"
+#include "spirv/ir/views.h"
 #include "spirv/simplify/vectors.h"
-#include "spirv/transforms/logical_copies.h"
 
 namespace whittle::spirv {
 namespace {
@@ -20,42 +21,10 @@ bool has_listed_members(const Module& module, const Inst& inst) {
          member_count(module, inst.type) == inst.count;
 }
 
-/// Steps an extract's source and path one instruction further back.
-bool look_through(Module& module, Id& source, IdList& path) {
-  const Inst& from = module[source];
-  const auto descend = [&](Id member, size_t levels) {
-    source = member;
-    path.erase(path.begin(), path.begin() + static_cast<ptrdiff_t>(levels));
-    return true;
-  };
-  if (from.is_global) {
-    const Id member = nameable_member(module, source, path[0].index);
-    return member && descend(member, 1);
-  }
-  switch (from.op) {
-    case Op::CompositeExtract:
-      path.insert(path.begin(), from.operands + 1, from.operands + from.count);
-      return descend(from[0], 0);
-    case Op::CompositeInsert: {
-      const std::span<const Id> written = from.args(2);
-      const auto [in_written, in_path] = std::ranges::mismatch(written, path);
-      if (in_written == written.end()) return descend(from[0], written.size());
-      return in_path != path.end() && descend(from[1], 0);
-    }
-    case Op::CompositeConstructReplicateEXT: return descend(from[0], 1);
-    case Op::Transpose:
-      if (path.size() != 2) return false;
-      std::swap(path[0], path[1]);
-      return descend(from[0], 0);
-    default:
-      if (has_listed_members(module, from)) return descend(from[path[0].index], 1);
-      if (!shape(module, from.type).is_vector()) return false;
-      const LaneSource lane = trace_lane(module, source, path[0].index);
-      if (lane.scalar) return descend(lane.scalar, 1);
-      if (lane.vector == source) return false;
-      path[0] = literal(lane.index);
-      return descend(lane.vector, 0);
-  }
+/// The type of the part that the literals of `path` lead to.
+Id part_type(const Module& module, Id type, std::span<const Id> path) {
+  for (Id index : path) type = member_type(module, type, index.index);
+  return type;
 }
 
 Id copy_as(Builder& builder, Id type, Id value) {
@@ -65,41 +34,43 @@ Id copy_as(Builder& builder, Id type, Id value) {
 
 Id simplify_extract(Builder& builder, Inst& inst) {
   Module& module = builder.module;
-  Id source = inst[0];
+  const Extract extract(inst);
+  Id source = extract.composite();
   if (module.op(source) == Op::Load || is_lanewise(module.op(source))) return {};
-  IdList path(inst.operands + 1, inst.operands + inst.count);
+  IdList path(extract.path());
   for (uint32_t step = 0; step < kMaxSteps && look_through(module, source, path); ++step) {
     if (path.empty()) return source;
   }
   if (module.op(source) == Op::CopyLogical) {
     // The two types agree in shape only if the module is valid, so each level is checked.
-    Id type = module.type_of(module[source][0]);
+    const Id original = Unary(module[source]).operand();
+    Id type = module.type_of(original);
     for (Id index : path) {
       if (index.index >= member_count(module, type).value_or(0)) return {};
       type = member_type(module, type, index.index);
     }
     if (type == inst.type || match_logically(module, type, inst.type)) {
-      return copy_as(builder, inst.type, builder.extract(module[source][0], path));
+      return copy_as(builder, inst.type, builder.extract(original, path));
     }
   }
-  if (source == inst[0]) return {};
+  if (source == extract.composite()) return {};
   path.insert(path.begin(), source);
-  inst.literals = literals_from(1);
-  module.set_operands(inst, path);
+  rewrite(module, inst, Op::CompositeExtract, path, literals_from(1));
   return {};
 }
 
-Id simplify_insert(Builder& builder, const Inst& inst) {
+Id simplify_insert(Builder& builder, Inst& inst) {
   Module& module = builder.module;
-  const Inst& object = module[inst[0]];
-  const Inst& base = module[inst[1]];
-  const std::span<const Id> path = inst.args(2);
-  if (object.op == Op::CompositeExtract && object[0] == inst[1] &&
-      std::ranges::equal(object.args(1), path)) {
-    return inst[1];
+  const Insert insert(inst);
+  const Inst& object = module[insert.object()];
+  const Inst& base = module[insert.composite()];
+  const std::span<const Id> path = insert.path();
+  if (object.op == Op::CompositeExtract && Extract(object).composite() == insert.composite() &&
+      std::ranges::equal(Extract(object).path(), path)) {
+    return insert.composite();
   }
-  if (base.op == Op::CompositeInsert && std::ranges::equal(base.args(2), path)) {
-    inst.operand(1) = base[1];
+  if (base.op == Op::CompositeInsert && std::ranges::equal(Insert(base).path(), path)) {
+    insert.composite() = Insert(base).composite();
     return {};
   }
 
@@ -112,35 +83,37 @@ Id simplify_insert(Builder& builder, const Inst& inst) {
   }
   IdList members;
   for (uint32_t i = 0; i < size; ++i) {
-    members.push_back(base.is_global ? constant_member(module, inst[1], i) : base[i]);
+    members.push_back(base.is_global ? constant_member(module, insert.composite(), i) : base[i]);
     if (!members.back()) return {};
   }
-  Id& changed = members[path[0].index];
-  changed = builder.insert(inst[0], changed, path.subspan(1));
+  Id& changed = members[insert.first_index()];
+  changed = builder.insert(insert.object(), changed, path.subspan(1));
   return builder.emit(Op::CompositeConstruct, inst.type, members);
 }
 
 /// The value whose members, in order, the construct lists.
 Id reassembled(Builder& builder, const Inst& inst) {
   const Module& module = builder.module;
-  const Inst& first = module[inst[0]];
-  if (first.op != Op::CompositeExtract) return {};
-  const std::span<const Id> whole = first.args().first(first.count - 1);
+  const Inst& first = module[inst.args().front()];
+  if (first.op != Op::CompositeExtract || Extract(first).path().empty()) return {};
+  const Id source = Extract(first).composite();
+  const std::span<const Id> path = Extract(first).path();
+  const std::span<const Id> to_whole = path.first(path.size() - 1);
   for (uint32_t i = 0; i < inst.count; ++i) {
-    const Inst& member = module[inst[i]];
-    if (member.op != Op::CompositeExtract || member.count != first.count ||
-        member.word(member.count - 1) != i ||
-        !std::ranges::equal(whole, member.args().first(whole.size()))) {
+    if (module.op(inst[i]) != Op::CompositeExtract) return {};
+    const Extract member(module[inst[i]]);
+    if (member.composite() != source || member.path().size() != path.size() ||
+        member.path().back() != literal(i) ||
+        !std::ranges::equal(to_whole, member.path().first(to_whole.size()))) {
       return {};
     }
   }
-  Id type = module.type_of(first[0]);
-  for (Id index : whole.subspan(1)) type = member_type(module, type, index.index);
-  return type == inst.type ? builder.extract(first[0], whole.subspan(1)) : Id{};
+  const bool has_same_type = part_type(module, module.type_of(source), to_whole) == inst.type;
+  return has_same_type ? builder.extract(source, to_whole) : Id{};
 }
 
-/// The vector whose lane `column` is lane `row` of each column of the matrix. Empty if there is
-/// none.
+/// The vector whose lane `column` is lane `row` of each column of the matrix, as the operands of an
+/// extract: a value and a path into it. Empty if there is none.
 IdList common_row(Module& module, const Inst& matrix, uint32_t row) {
   IdList source;
   for (uint32_t column = 0; column < matrix.count; ++column) {
@@ -149,15 +122,14 @@ IdList common_row(Module& module, const Inst& matrix, uint32_t row) {
     if (!lane.vector) {
       const Inst& scalar = module[lane.scalar];
       if (scalar.op != Op::CompositeExtract) return {};
-      path.assign(scalar.operands, scalar.operands + scalar.count);
+      path = IdList(scalar.args());
     }
     if (path.back().index != column) return {};
     path.pop_back();
     if (column > 0 && path != source) return {};
     source = path;
   }
-  Id type = module.type_of(source[0]);
-  for (size_t i = 1; i < source.size(); ++i) type = member_type(module, type, source[i].index);
+  const Id type = part_type(module, module.type_of(source[0]), Operands(source).subspan(1));
   return is_vector(module, type) ? source : IdList();
 }
 
@@ -200,49 +172,55 @@ Id simplify_construct(Builder& builder, const Inst& inst) {
 /// A product with a transposed matrix is the mirrored product with the matrix itself.
 Id absorb_transpose(Builder& builder, const Inst& inst) {
   const Module& module = builder.module;
-  const auto untransposed = [&](uint32_t operand) {
-    return module.op(inst[operand]) == Op::Transpose ? module[inst[operand]][0] : Id{};
+  const auto untransposed = [&](Id value) {
+    return module.op(value) == Op::Transpose ? Unary(module[value]).operand() : Id{};
   };
-  if (inst.op == Op::Transpose) return untransposed(0);
+  if (inst.op == Op::Transpose) return untransposed(Unary(inst).operand());
+  const Binary product(inst);
+  const Id left = untransposed(product.left());
+  const Id right = untransposed(product.right());
+  if (!left && !right) return {};
   // Devices may sum the two forms in different orders.
   const Id lane = lane_type(
       module, inst.op == Op::MatrixTimesMatrix ? member_type(module, inst.type, 0) : inst.type);
   if (!builder.context.floats.permits(inst, shape(module, lane).width, kNoSignedZero)) return {};
-  if (inst.op == Op::VectorTimesMatrix && untransposed(1)) {
-    return builder.emit(Op::MatrixTimesVector, inst.type, {untransposed(1), inst[0]});
+  if (inst.op == Op::VectorTimesMatrix && right) {
+    return builder.emit(Op::MatrixTimesVector, inst.type, {right, product.left()});
   }
-  if (inst.op == Op::MatrixTimesVector && untransposed(0)) {
-    return builder.emit(Op::VectorTimesMatrix, inst.type, {inst[1], untransposed(0)});
+  if (inst.op == Op::MatrixTimesVector && left) {
+    return builder.emit(Op::VectorTimesMatrix, inst.type, {product.right(), left});
   }
-  if (inst.op == Op::MatrixTimesMatrix && untransposed(0) && untransposed(1) &&
-      module.type_of(untransposed(0)) == inst.type &&
-      module.type_of(untransposed(1)) == inst.type) {
-    const Id product = builder.emit(inst.op, inst.type, {untransposed(1), untransposed(0)});
-    return builder.emit(Op::Transpose, inst.type, {product});
+  if (inst.op == Op::MatrixTimesMatrix && left && right && module.type_of(left) == inst.type &&
+      module.type_of(right) == inst.type) {
+    return builder.emit(Op::Transpose, inst.type,
+                        {builder.emit(inst.op, inst.type, {right, left})});
   }
   return {};
 }
 
-Id simplify_bitcast(const Module& module, const Inst& inst) {
-  if (module.type_of(inst[0]) == inst.type) return inst[0];
-  const Inst& inner = module[inst[0]];
-  if (inner.op != Op::Bitcast || !shape(module, inst.type).is_numeric() ||
-      !shape(module, inner.type).is_numeric() || !shape_of(module, inner[0]).is_numeric()) {
+Id simplify_bitcast(const Module& module, Inst& inst) {
+  Id& operand = Unary(inst).operand();
+  if (module.type_of(operand) == inst.type) return operand;
+  if (module.op(operand) != Op::Bitcast) return {};
+  const Id original = Unary(module[operand]).operand();
+  const Shape result = shape(module, inst.type);
+  if (!result.is_numeric() || !shape_of(module, operand).is_numeric() ||
+      !shape_of(module, original).is_numeric()) {
     return {};
   }
-  if (module.type_of(inner[0]) == inst.type) return inner[0];
-  if (shape_of(module, inner[0]).lanes == shape(module, inst.type).lanes)
-    inst.operand(0) = inner[0];
+  if (module.type_of(original) == inst.type) return original;
+  if (shape_of(module, original).lanes == result.lanes) operand = original;
   return {};
 }
 
 /// Some drivers crash on OpCopyLogical, so a value that is spelt out is built in the new type.
-Id simplify_logical_copy(Builder& builder, const Inst& inst) {
+Id simplify_logical_copy(Builder& builder, Inst& inst) {
   Module& module = builder.module;
-  const Inst& source = module[inst[0]];
+  const Inst& source = module[Unary(inst).operand()];
   if (source.op == Op::CopyLogical) {
-    if (module.type_of(source[0]) == inst.type) return source[0];
-    inst.operand(0) = source[0];
+    const Id original = Unary(source).operand();
+    if (module.type_of(original) == inst.type) return original;
+    Unary(inst).operand() = original;
     return {};
   }
   if (source.op == Op::Undef || source.op == Op::ConstantNull)
@@ -266,22 +244,64 @@ Id simplify_logical_copy(Builder& builder, const Inst& inst) {
 
 }  // namespace
 
+bool look_through(Module& module, Id& source, IdList& path) {
+  const Inst& from = module[source];
+  const auto descend = [&](Id member, size_t levels) {
+    source = member;
+    path.erase(path.begin(), path.begin() + static_cast<ptrdiff_t>(levels));
+    return true;
+  };
+  if (from.is_global) {
+    const Id member = nameable_member(module, source, path[0].index);
+    return member && descend(member, 1);
+  }
+  switch (from.op) {
+    case Op::CompositeExtract:
+      path.insert(path.begin(), Extract(from).path().begin(), Extract(from).path().end());
+      return descend(Extract(from).composite(), 0);
+    case Op::CompositeInsert: {
+      const Insert insert(from);
+      const auto [in_written, in_path] = std::ranges::mismatch(insert.path(), path);
+      if (in_written == insert.path().end()) return descend(insert.object(), insert.path().size());
+      return in_path != path.end() && descend(insert.composite(), 0);
+    }
+    case Op::CompositeConstructReplicateEXT: return descend(Unary(from).operand(), 1);
+    case Op::Transpose:
+      if (path.size() != 2) return false;
+      std::swap(path[0], path[1]);
+      return descend(Unary(from).operand(), 0);
+    default:
+      if (has_listed_members(module, from)) return descend(from[path[0].index], 1);
+      if (!shape(module, from.type).is_vector()) return false;
+      const LaneSource lane = trace_lane(module, source, path[0].index);
+      if (lane.scalar) return descend(lane.scalar, 1);
+      if (lane.vector == source) return false;
+      path[0] = literal(lane.index);
+      return descend(lane.vector, 0);
+  }
+}
+
+bool match_logically(const Module& module, Id type, Id other) {
+  return is_aggregate(module, type) && module.op(type) == module.op(other) &&
+         member_count(module, type) == member_count(module, other);
+}
+
 Id simplify_composite(Builder& builder, Inst& inst) {
-  const bool is_lanes = shape(builder.module, inst.type).is_vector();
+  const bool has_lanes = shape(builder.module, inst.type).is_vector();
   switch (inst.op) {
     case Op::CompositeExtract: return simplify_extract(builder, inst);
     case Op::CompositeInsert:
-      return is_lanes ? rebuild_vector(builder, inst) : simplify_insert(builder, inst);
+      return has_lanes ? rebuild_vector(builder, inst) : simplify_insert(builder, inst);
     case Op::CompositeConstruct:
-      return is_lanes ? rebuild_vector(builder, inst) : simplify_construct(builder, inst);
-    case Op::VectorShuffle: return is_lanes ? rebuild_vector(builder, inst) : Id{};
+      return has_lanes ? rebuild_vector(builder, inst) : simplify_construct(builder, inst);
+    case Op::VectorShuffle: return has_lanes ? rebuild_vector(builder, inst) : Id{};
     case Op::VectorExtractDynamic:
     case Op::VectorInsertDynamic: return fix_dynamic_lane(builder, inst);
-    case Op::FMul: return is_lanes ? multiply_by_scalar(builder, inst) : Id{};
+    case Op::FMul: return has_lanes ? multiply_by_scalar(builder, inst) : Id{};
     case Op::Select:
-      if (builder.module.op(inst[1]) == Op::Undef) return inst[2];
-      if (builder.module.op(inst[2]) == Op::Undef) return inst[1];
-      return is_lanes ? simplify_vector_select(builder, inst) : Id{};
+      if (builder.module.op(Select(inst).if_true()) == Op::Undef) return Select(inst).if_false();
+      if (builder.module.op(Select(inst).if_false()) == Op::Undef) return Select(inst).if_true();
+      return has_lanes ? simplify_vector_select(builder, inst) : Id{};
     case Op::Transpose:
     case Op::VectorTimesMatrix:
     case Op::MatrixTimesVector:

@@ -14,4 +14,11 @@ namespace whittle::spirv {
 /// Bits are never changed, so this holds under all float controls.
 Id simplify_composite(Builder& builder, Inst& inst);
 
+/// Moves the part of `source` that the literals of `path` lead to one instruction further back, if
+/// that instruction only copies it. The path is not empty, unless `source` is an extract.
+bool look_through(Module& module, Id& source, IdList& path);
+
+/// Whether an OpCopyLogical between these types is right in its outermost level.
+bool match_logically(const Module& module, Id type, Id other);
+
 }  // namespace whittle::spirv

@@ -18,7 +18,7 @@ using LaneOperands = std::array<uint64_t, 3>;
 std::optional<uint64_t> evaluate_lane(Op op, Shape from, Shape to, const LaneOperands& operands,
                                       const FloatControls& floats);
 
-/// A float that every device takes at its word: zero or normal.
+/// The value of a float that is zero or normal. Devices differ in how they treat the others.
 std::optional<double> read_plain_float(uint64_t bits, uint32_t width);
 /// `value` rounded, if that gives such a float.
 std::optional<uint64_t> write_plain_float(double value, uint32_t width,

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "spirv/ir/views.h"
 #include "spirv/simplify/evaluate.h"
 
 namespace whittle::spirv {
@@ -18,6 +19,12 @@ struct Packing {
   double scale() const {
     return static_cast<double>(low_bits(width() - (kind == kSigned ? 1 : 0)));
   }
+};
+
+struct BitField : InstView<Op::BitFieldInsert, Op::BitFieldSExtract, Op::BitFieldUExtract> {
+  using InstView::InstView;
+  Id offset() const { return inst[inst.count - 2]; }
+  Id size() const { return inst[inst.count - 1]; }
 };
 
 class Folder {
@@ -66,18 +73,19 @@ class Folder {
   }
 
  private:
-  Shape operand_shape(uint32_t index) const { return shape_of(module_, inst_[index]); }
-  uint64_t bits(uint32_t operand, uint32_t lane = 0) const {
-    return constant_lane(module_, inst_[operand], lane);
+  Id first() const { return Binary(inst_).left(); }
+  Id second() const { return Binary(inst_).right(); }
+  uint64_t bits(Id constant, uint32_t lane = 0) const {
+    return constant_lane(module_, constant, lane);
   }
 
   Id fold_lanewise() const {
     Lanes lanes;
     for (uint32_t lane = 0; lane < result_.lanes; ++lane) {
       LaneOperands operands{};
-      for (uint32_t i = 0; i < inst_.count; ++i) operands[i] = bits(i, lane);
+      for (uint32_t i = 0; i < inst_.count; ++i) operands[i] = bits(inst_[i], lane);
       const auto value =
-          evaluate_lane(inst_.op, operand_shape(0), result_, operands, context_.floats);
+          evaluate_lane(inst_.op, shape_of(module_, first()), result_, operands, context_.floats);
       if (!value) return {};
       lanes[lane] = *value;
     }
@@ -85,38 +93,39 @@ class Folder {
   }
 
   Id fold_bitcast() const {
-    const Shape from = operand_shape(0);
+    const Shape from = shape_of(module_, first());
     if (from.width * from.lanes != result_.width * result_.lanes || from.scalar == Scalar::Bool)
       return {};
     Lanes lanes{};
     const uint32_t step = std::min(from.width, result_.width);
     for (uint32_t at = 0; at < from.width * from.lanes; at += step) {
-      const uint64_t piece = bits(0, at / from.width) >> (at % from.width) & low_bits(step);
+      const uint64_t piece = bits(first(), at / from.width) >> (at % from.width) & low_bits(step);
       lanes[at / result_.width] |= piece << (at % result_.width);
     }
     return make_constant(module_, inst_.type, lanes);
   }
 
   Id fold_reduction() const {
+    const uint32_t lanes = shape_of(module_, first()).lanes;
     uint32_t set = 0;
-    for (uint32_t lane = 0; lane < operand_shape(0).lanes; ++lane) set += bits(0, lane) != 0;
-    return make_splat(module_, inst_.type,
-                      inst_.op == Op::Any ? set > 0 : set == operand_shape(0).lanes);
+    for (uint32_t lane = 0; lane < lanes; ++lane) set += bits(first(), lane) != 0;
+    return make_splat(module_, inst_.type, inst_.op == Op::Any ? set > 0 : set == lanes);
   }
 
   Id fold_bit_field() const {
     const bool inserts = inst_.op == Op::BitFieldInsert;
-    const uint64_t offset = bits(inst_.count - 2);
-    const uint64_t size = bits(inst_.count - 1);
+    const uint64_t offset = bits(BitField(inst_).offset());
+    const uint64_t size = bits(BitField(inst_).size());
     if (offset >= result_.width || size > result_.width - offset) return {};
-    if (!operand_shape(0).same_bits(result_) || (inserts && !operand_shape(1).same_bits(result_)))
+    if (!shape_of(module_, first()).same_bits(result_) ||
+        (inserts && !shape_of(module_, second()).same_bits(result_)))
       return {};
     const uint64_t mask = low_bits(size) << offset;
     Lanes lanes;
     for (uint32_t lane = 0; lane < result_.lanes; ++lane) {
-      const uint64_t base = bits(0, lane);
-      lanes[lane] =
-          inserts ? (base & ~mask) | (bits(1, lane) << offset & mask) : (base & mask) >> offset;
+      const uint64_t base = bits(first(), lane);
+      lanes[lane] = inserts ? (base & ~mask) | (bits(second(), lane) << offset & mask)
+                            : (base & mask) >> offset;
       if (inst_.op == Op::BitFieldSExtract && size > 0)
         lanes[lane] = sign_extend(lanes[lane], size);
     }
@@ -199,10 +208,10 @@ class Folder {
 
   Id fold_ldexp() const {
     constexpr int64_t kSafeExponent = 14;
-    Reals values = reals(inst_[0]);
-    if (values.size() != operand_shape(1).lanes) return {};
+    Reals values = reals(first());
+    if (values.size() != shape_of(module_, second()).lanes) return {};
     for (uint32_t lane = 0; lane < values.size(); ++lane) {
-      const int64_t exponent = sign_extend(bits(1, lane), operand_shape(1).width);
+      const int64_t exponent = sign_extend(bits(second(), lane), shape_of(module_, second()).width);
       const int64_t limit = result_.width == 16 ? kSafeExponent : 8 * kSafeExponent;
       if (exponent > limit || exponent < -limit) return {};
       values[lane] = std::ldexp(values[lane], static_cast<int>(exponent));
@@ -211,7 +220,7 @@ class Folder {
   }
 
   Id pack(Packing packing) const {
-    const Reals values = reals(inst_[0]);
+    const Reals values = reals(first());
     if (values.size() != packing.lanes) return {};
     uint64_t word = 0;
     for (uint32_t lane = 0; lane < packing.lanes; ++lane) {
@@ -234,7 +243,7 @@ class Folder {
   Id unpack(Packing packing) const {
     Reals values;
     for (uint32_t lane = 0; lane < packing.lanes; ++lane) {
-      const uint64_t field = bits(0) >> (lane * packing.width()) & low_bits(packing.width());
+      const uint64_t field = bits(first()) >> (lane * packing.width()) & low_bits(packing.width());
       const auto number =
           static_cast<double>(packing.kind == Packing::kSigned ? sign_extend(field, packing.width())
                                                                : static_cast<int64_t>(field));
@@ -288,28 +297,28 @@ class Folder {
 
   Id fold_with_matrix() const {
     if (inst_.op == Op::GlslDeterminant)
-      return from_reals(inst_.type, {determinant(columns(inst_[0]))});
+      return from_reals(inst_.type, {determinant(columns(first()))});
     return from_reals(inst_.type, inst_.op == Op::VectorTimesMatrix
-                                      ? dot_each(reals(inst_[0]), columns(inst_[1]))
-                                      : dot_each(reals(inst_[1]), transposed(columns(inst_[0]))));
+                                      ? dot_each(reals(first()), columns(second()))
+                                      : dot_each(reals(second()), transposed(columns(first()))));
   }
 
   Matrix matrix_result() const {
     Matrix result;
-    const Matrix first = columns(inst_[0]);
-    if (inst_.op == Op::Transpose) return transposed(first);
+    const Matrix matrix = columns(first());
+    if (inst_.op == Op::Transpose) return transposed(matrix);
     if (inst_.op == Op::MatrixTimesMatrix) {
-      for (const Reals& column : columns(inst_[1]))
-        result.push_back(dot_each(column, transposed(first)));
+      for (const Reals& column : columns(second()))
+        result.push_back(dot_each(column, transposed(matrix)));
     } else if (inst_.op == Op::OuterProduct) {
-      for (double factor : reals(inst_[1])) result.push_back(scaled(reals(inst_[0]), factor));
-    } else if (inst_.op == Op::MatrixTimesScalar && reals(inst_[1]).size() == 1) {
-      for (const Reals& column : first) result.push_back(scaled(column, reals(inst_[1])[0]));
-    } else if (inst_.op == Op::GlslMatrixInverse && std::isnormal(determinant(first))) {
-      result = first;
-      for (size_t column = 0; column < first.size(); ++column) {
-        for (size_t row = 0; row < first.size(); ++row) {
-          result[row][column] = cofactor(first, column, row) / determinant(first);
+      for (double factor : reals(second())) result.push_back(scaled(reals(first()), factor));
+    } else if (inst_.op == Op::MatrixTimesScalar && reals(second()).size() == 1) {
+      for (const Reals& column : matrix) result.push_back(scaled(column, reals(second())[0]));
+    } else if (inst_.op == Op::GlslMatrixInverse && std::isnormal(determinant(matrix))) {
+      result = matrix;
+      for (size_t column = 0; column < matrix.size(); ++column) {
+        for (size_t row = 0; row < matrix.size(); ++row) {
+          result[row][column] = cofactor(matrix, column, row) / determinant(matrix);
         }
       }
     }

@@ -103,7 +103,7 @@ Id MemoryTracker::stored_part(const Inst& store, Id pointer) {
   return builder_.extract(store.stored(), path);
 }
 
-/// Reads a lane through its vector, so that the loads of its lanes become one. resize_loads.h
+/// Reads a lane through its vector, so that the loads of its lanes become one. narrow_loads.h
 /// narrows the load again if it stays the only one.
 ///
 /// A bound range may end inside a vector, and a robust access that reaches past it may give zero in

@@ -2,6 +2,7 @@
 
 #include "spirv/ir/annotations.h"
 #include "spirv/ir/constants.h"
+#include "spirv/ir/views.h"
 
 namespace whittle::spirv {
 namespace {
@@ -25,14 +26,16 @@ bool only_passes_poison_on(const Module& module, const Inst& inst) {
   switch (info(inst.op).signature) {
     case Signature::Int: return inst.op != Op::GlslUClamp && inst.op != Op::GlslSClamp;
     case Signature::Shift:
-      return splat_value(module, inst[1]).value_or(~0ULL) < shape(module, inst.type).width;
+      return splat_value(module, Binary(inst).right()).value_or(~0ULL) <
+             shape(module, inst.type).width;
     case Signature::Logic:
     case Signature::IntCompare:
     case Signature::IntToInt: return true;
     default: break;
   }
   switch (inst.op) {
-    case Op::VectorShuffle: return std::ranges::count(inst.args(2), Id{kUndefinedLane}) == 0;
+    case Op::VectorShuffle:
+      return std::ranges::count(Shuffle(inst).components(), Id{kUndefinedLane}) == 0;
     case Op::Select:
     case Op::Any:
     case Op::All:

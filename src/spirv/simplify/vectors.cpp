@@ -1,6 +1,7 @@
 #include "spirv/simplify/vectors.h"
 
 #include "spirv/ir/constants.h"
+#include "spirv/ir/views.h"
 
 namespace whittle::spirv {
 namespace {
@@ -11,25 +12,27 @@ uint32_t lanes_of(const Module& module, Id value) { return shape_of(module, valu
 
 LaneSource from_scalar(const Module& module, Id scalar) {
   const Inst& inst = module[scalar];
-  if (inst.op == Op::CompositeExtract && inst.count == 2 && lanes_of(module, inst[0]) > 1) {
-    return {scalar, inst[0], inst.word(1)};
-  }
-  return {scalar};
+  if (inst.op != Op::CompositeExtract) return {scalar};
+  const Extract extract(inst);
+  if (extract.path().size() != 1 || lanes_of(module, extract.composite()) <= 1) return {scalar};
+  return {scalar, extract.composite(), extract.first_index()};
 }
 
-/// One step back. Without a scalar or a vector if `inst` makes the lane itself.
+/// Goes one step back. The result is empty if `inst` computes the lane itself.
 [[gnu::always_inline]] inline LaneSource source_in(Module& module, const Inst& inst,
                                                    uint32_t lane) {
   switch (inst.op) {
     case Op::CompositeInsert:
-      return inst.word(2) == lane ? from_scalar(module, inst[0]) : LaneSource{{}, inst[1], lane};
+      if (Insert(inst).first_index() == lane) return from_scalar(module, Insert(inst).object());
+      return {{}, Insert(inst).composite(), lane};
     case Op::VectorShuffle: {
-      const uint32_t component = inst.word(2 + lane);
-      const uint32_t first = lanes_of(module, inst[0]);
-      if (first == 0 || lanes_of(module, inst[1]) == 0) return {};
+      const Shuffle shuffle(inst);
+      const uint32_t component = shuffle.component(lane);
+      const uint32_t first = lanes_of(module, shuffle.first());
+      if (first == 0 || lanes_of(module, shuffle.second()) == 0) return {};
       if (component == kUndefinedLane) return {make_undef(module, lane_type(module, inst.type))};
-      return component < first ? LaneSource{{}, inst[0], component}
-                               : LaneSource{{}, inst[1], component - first};
+      return component < first ? LaneSource{{}, shuffle.first(), component}
+                               : LaneSource{{}, shuffle.second(), component - first};
     }
     case Op::CompositeConstruct:
       for (Id part : inst.args()) {
@@ -201,8 +204,8 @@ Id repeated_scalar(const Module& module, Id vector) {
   const Inst& inst = module[vector];
   const bool repeats = inst.op == Op::CompositeConstruct &&
                        inst.count == lanes_of(module, vector) &&
-                       std::ranges::count(inst.args(), inst[0]) == inst.count;
-  return repeats || inst.op == Op::CompositeConstructReplicateEXT ? inst[0] : Id{};
+                       std::ranges::count(inst.args(), inst.args().front()) == inst.count;
+  return repeats || inst.op == Op::CompositeConstructReplicateEXT ? inst.args().front() : Id{};
 }
 
 }  // namespace
@@ -217,16 +220,26 @@ Id rebuild_vector(Builder& builder, Inst& inst) {
 }
 
 Id fix_dynamic_lane(Builder& builder, const Inst& inst) {
-  const std::optional<uint64_t> lane = integer_value(builder.module, inst[inst.count - 1]);
-  if (!lane || *lane >= lanes_of(builder.module, inst[0])) return {};
-  return inst.op == Op::VectorExtractDynamic ? builder.extract(inst[0], {literal(*lane)})
-                                             : builder.insert(inst[1], inst[0], {literal(*lane)});
+  const auto known_lane = [&](Id vector, Id index) {
+    const std::optional<uint64_t> lane = integer_value(builder.module, index);
+    return lane && *lane < lanes_of(builder.module, vector) ? lane : std::nullopt;
+  };
+  if (inst.op == Op::VectorExtractDynamic) {
+    const DynamicExtract extract(inst);
+    const auto lane = known_lane(extract.vector(), extract.index());
+    return lane ? builder.extract(extract.vector(), {literal(*lane)}) : Id{};
+  }
+  const DynamicInsert insert(inst);
+  const auto lane = known_lane(insert.vector(), insert.index());
+  return lane ? builder.insert(insert.component(), insert.vector(), {literal(*lane)}) : Id{};
 }
 
 Id multiply_by_scalar(Builder& builder, const Inst& inst) {
-  for (const uint32_t side : {0, 1}) {
-    const Id scalar = repeated_scalar(builder.module, inst[side]);
-    if (scalar) return builder.emit(Op::VectorTimesScalar, inst.type, {inst[1 - side], scalar});
+  const Id left = Binary(inst).left();
+  const Id right = Binary(inst).right();
+  for (const auto& [splat, vector] : {std::pair(left, right), std::pair(right, left)}) {
+    const Id scalar = repeated_scalar(builder.module, splat);
+    if (scalar) return builder.emit(Op::VectorTimesScalar, inst.type, {vector, scalar});
   }
   return {};
 }
@@ -236,7 +249,7 @@ Id simplify_vector_select(Builder& builder, Inst& inst) {
   const uint32_t size = lanes_of(module, inst.condition());
   if (size <= 1) return {};
   if (module[inst.condition()].is_constant) {
-    IdList operands{inst[1], inst[2]};
+    IdList operands{Select(inst).if_true(), Select(inst).if_false()};
     for (uint32_t lane = 0; lane < size; ++lane) {
       operands.push_back(
           literal(constant_lane(module, inst.condition(), lane) != 0 ? lane : size + lane));

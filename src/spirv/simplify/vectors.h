@@ -20,9 +20,11 @@ LaneSource trace_lane(Module& module, Id vector, uint32_t lane);
 /// instruction that leaves most of the chain dead.
 Id rebuild_vector(Builder& builder, Inst& inst);
 
-/// A dynamic extract or insert whose index is a constant.
+/// Makes a plain extract or insert of a dynamic one whose index is a constant.
 Id fix_dynamic_lane(Builder& builder, const Inst& inst);
 
+/// Multiplies by the scalar that one factor repeats.
+///
 ///   v * construct(s, s, s)   =>   VectorTimesScalar v, s
 Id multiply_by_scalar(Builder& builder, const Inst& inst);
 

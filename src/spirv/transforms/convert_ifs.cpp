@@ -2,8 +2,9 @@
 
 #include "spirv/analysis/speculation.h"
 #include "spirv/ir/debug_info.h"
-#include "spirv/ir/regions.h"
+#include "spirv/ir/edits.h"
 #include "spirv/ir/types.h"
+#include "spirv/ir/views.h"
 
 namespace whittle::spirv {
 namespace {
@@ -15,7 +16,7 @@ constexpr uint32_t kFlattenBudget = 200;
 constexpr uint32_t kMaxInstructions = 100;
 
 /// Without the branch, the candidates of each select are alive together.
-/// With 4, AMD's code for the samples needs no fewer registers, and the modules grow.
+/// A limit of 4 made the samples larger, and did not lower the registers in AMD's code for them.
 constexpr uint32_t kMaxSelectedRegisters = 8;
 
 bool can_select(const Module& module, Id type) {
@@ -25,8 +26,8 @@ bool can_select(const Module& module, Id type) {
 }
 
 bool is_worth_converting(const Module& module, Id opener) {
-  const Inst& branch = module[opener];
-  const Id end = branch.link();
+  const IfRegion branch(module, opener);
+  const Id end = branch.end();
   if (has_bit(branch.control(), spv::SelectionControlMask::DontFlatten) || !has_phis(module, end))
     return false;
   const bool is_asked_for = has_bit(branch.control(), spv::SelectionControlMask::Flatten);
@@ -36,9 +37,7 @@ bool is_worth_converting(const Module& module, Id opener) {
   uint32_t registers = 0;
   for (Id id : module.between(opener, end)) {
     const Inst& inst = module[id];
-    if (inst.op == Op::Else || inst.op == Op::DebugInst ||
-        (inst.op == Op::Exit && inst.link() == end))
-      continue;
+    if (inst.op == Op::Else || inst.op == Op::DebugInst || is_exit_to(inst, end)) continue;
     cost += speculation_cost(module, inst);
     if (cost > budget || ++size > kMaxInstructions) return false;
     if (inst.op == Op::Select) registers += registers_for(module, inst);
@@ -69,9 +68,8 @@ void convert(const Context& context, Id opener) {
       const Id type = vector_type(module, module.type_of(condition), lanes);
       chooser = module.emit_before(end, Op::CompositeConstruct, type, IdList(lanes, condition));
     }
-    phi.op = Op::Select;
     phi.location = module[opener].location;
-    module.set_operands(phi, {chooser, phi[0], phi[1]});
+    rewrite(module, phi, Op::Select, {chooser, IfPhi(phi).then_value(), IfPhi(phi).else_value()});
   }
   module.unlink(opener);
   module.unlink(end);

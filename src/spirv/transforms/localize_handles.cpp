@@ -2,8 +2,7 @@
 
 #include "spirv/analysis/census.h"
 #include "spirv/analysis/pointers.h"
-
-// A handle's `scratch` is its block, and its `cache` its latest copy.
+#include "spirv/ir/side_table.h"
 
 namespace whittle::spirv {
 namespace {
@@ -15,27 +14,33 @@ bool can_repeat(const Module& module, const Inst& inst) {
   return holds_handles(storage_class(module, module.type_of(root)));
 }
 
+/// Where a handle is made, and its latest copy. Blocks are numbered in list order.
+struct HandlePlace {
+  uint32_t block = 0;
+  Id copy;
+  uint32_t copy_block = 0;
+};
+
 }  // namespace
 
 bool localize_handles(Module& module, Function& function) {
+  SideTable<HandlePlace> places(module);
   bool changed = false;
   uint32_t block = 0;
   for (Id id = module.next(function.body); id != function.body; id = module.next(id)) {
     Inst& inst = module[id];
     if (is_marker(inst.op)) ++block;
     if (is_lanewise(inst.op) || effect(inst.op) == Effect::Inert) continue;
-    inst.scratch = block;
-    inst.cache = 0;
+    if (can_repeat(module, inst)) places[id] = {block};
     const Id before = inst.prev;
     inst.for_each_id([&](Id& operand) {
-      Inst& handle = module[operand];
-      if (!can_repeat(module, handle) || handle.scratch == block) return;
-      if (handle.cache == 0 || module[Id{handle.cache}].scratch != block) {
-        const Id copy = module.insert_before(id, module.clone(operand));
-        module[copy].scratch = block;
-        handle.cache = copy.index;
+      HandlePlace* place = places.find(operand);
+      if (place == nullptr || place->block == block) return;
+      if (!place->copy || place->copy_block != block) {
+        place->copy = module.insert_before(id, module.clone(operand));
+        place->copy_block = block;
       }
-      operand = Id{handle.cache};
+      operand = place->copy;
       changed = true;
     });
     // The copies' own operands come next.

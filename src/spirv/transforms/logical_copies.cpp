@@ -1,7 +1,10 @@
 #include "spirv/transforms/logical_copies.h"
 
 #include "spirv/ir/annotations.h"
+#include "spirv/ir/edits.h"
 #include "spirv/ir/types.h"
+#include "spirv/ir/views.h"
+#include "spirv/simplify/composites.h"
 
 namespace whittle::spirv {
 namespace {
@@ -26,27 +29,21 @@ bool count_members(const Module& module, Id from, Id to, uint32_t& members) {
 
 void expand_copy(Module& module, Id id) {
   Inst& copy = module[id];
-  const Id source = copy[0];
+  const Id source = Unary(copy).operand();
+  const Emitter emit{module, id};
   IdList members;
   for (uint32_t i = 0; i < *member_count(module, copy.type); ++i) {
-    const Id from = member_type(module, module.type_of(source), i);
-    const Id to = member_type(module, copy.type, i);
-    Id member =
-        module.emit_before(id, Op::CompositeExtract, from, {source, literal(i)}, literals_from(1));
-    if (from != to)
-      expand_copy(module, member = module.emit_before(id, Op::CopyLogical, to, {member}));
+    Id member = emit.extract(source, i);
+    if (const Id type = member_type(module, copy.type, i); type != module.type_of(member)) {
+      member = emit(Op::CopyLogical, type, {member});
+      expand_copy(module, member);
+    }
     members.push_back(member);
   }
-  copy.op = Op::CompositeConstruct;
-  module.set_operands(copy, members);
+  rewrite(module, copy, Op::CompositeConstruct, members);
 }
 
 }  // namespace
-
-bool match_logically(const Module& module, Id type, Id other) {
-  return is_aggregate(module, type) && module.op(type) == module.op(other) &&
-         member_count(module, type) == member_count(module, other);
-}
 
 bool expand_logical_copies(Context& context, Function& function) {
   Module& module = context.module;
@@ -56,8 +53,8 @@ bool expand_logical_copies(Context& context, Function& function) {
     uint32_t members = 0;
     if (inst.op != Op::CopyLogical || !shape(module, inst.type).is_data ||
         has_trait(module, inst, kOpaqueMeaning) ||
-        !count_members(module, module.type_of(inst[0]), inst.type, members) || members == 0 ||
-        !context.may_grow_by(uint64_t{2} * members)) {
+        !count_members(module, module.type_of(Unary(inst).operand()), inst.type, members) ||
+        members == 0 || !context.may_grow_by(uint64_t{2} * members)) {
       continue;
     }
     expand_copy(module, id);

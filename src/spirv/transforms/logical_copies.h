@@ -12,7 +12,4 @@ namespace whittle::spirv {
 /// It comes last, because other transforms see through the one instruction more easily.
 bool expand_logical_copies(Context& context, Function& function);
 
-/// Whether an OpCopyLogical between these types is right in its outermost level.
-bool match_logically(const Module& module, Id type, Id other);
-
 }  // namespace whittle::spirv

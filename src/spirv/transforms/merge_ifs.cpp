@@ -3,7 +3,8 @@
 #include "spirv/analysis/speculation.h"
 #include "spirv/ir/annotations.h"
 #include "spirv/ir/constants.h"
-#include "spirv/ir/regions.h"
+#include "spirv/ir/side_table.h"
+#include "spirv/ir/views.h"
 #include "spirv/simplify/poison.h"
 
 namespace whittle::spirv {
@@ -12,20 +13,35 @@ namespace {
 constexpr uint32_t kConditionBudget = 6;
 constexpr uint32_t kMaxConditionInstructions = 16;
 
-bool is_exit_to(const Module& module, Id id, Id label) {
-  return module.op(id) == Op::Exit && module[id].link() == label;
-}
-
 /// The exit that ends the first arm, if the second arm is empty and the first reaches the End too.
 Id end_of_only_arm(const Module& module, Id opener) {
-  const Inst& branch = module[opener];
-  const Id last = module.prev(branch.link());
-  if (branch.op != Op::If || branch.count > 2 || branch.control() != 0 ||
-      !is_exit_to(module, last, branch.link()) || module.op(module.prev(last)) != Op::Else) {
+  const IfRegion branch(module, opener);
+  const Id last = module.prev(branch.end());
+  if (branch.has_weights() || branch.control() != 0 || !is_exit_to(module[last], branch.end()) ||
+      module.op(module.prev(last)) != Op::Else) {
     return {};
   }
   const Id exit = module.prev(module.prev(last));
-  return is_exit_to(module, exit, branch.link()) ? exit : Id{};
+  return is_exit_to(module[exit], branch.end()) ? exit : Id{};
+}
+
+/// Makes the outer phis take their values straight from the inner arm. That needs each of them to
+/// get the same value whichever of the two tests fails.
+bool bypass_inner_phis(Module& module, Id end, Id inner_end) {
+  SparseSet inner_phis(module);
+  for (Id phi : phis(module, inner_end)) inner_phis.insert(phi);
+  for (Id id : phis(module, end)) {
+    const IfPhi outer(module[id]);
+    if (!inner_phis.contains(outer.then_value()) ||
+        IfPhi(module[outer.then_value()]).else_value() != outer.else_value()) {
+      return false;
+    }
+  }
+  for (Id id : phis(module, end)) {
+    Id& value = IfPhi(module[id]).then_value();
+    value = IfPhi(module[value]).then_value();
+  }
+  return true;
 }
 
 bool join_nested(Module& module, Id outer) {
@@ -40,18 +56,7 @@ bool join_nested(Module& module, Id outer) {
   const Id end = module[outer].link();
   if (!end_of_only_arm(module, inner) || module.next(last_phi(module, inner_end)) != exit)
     return false;
-
-  // Failing either test must give each outer phi the same value.
-  for (Id phi : phis(module, end)) module[module[phi][0]].scratch = 0;
-  for (Id phi : phis(module, inner_end)) module[phi].scratch = inner_end.index;
-  const auto is_inner_phi = [&](Id id) {
-    return module.op(id) == Op::Phi && module[id].scratch == inner_end.index;
-  };
-  for (Id id : phis(module, end)) {
-    const Inst& phi = module[id];
-    if (!is_inner_phi(phi[0]) || module[phi[0]][1] != phi[1]) return false;
-  }
-  for (Id id : phis(module, end)) module[id].operand(0) = module[module[id][0]][0];
+  if (has_phis(module, end) && !bypass_inner_phis(module, end, inner_end)) return false;
 
   if (module.next(outer) != inner)
     module.move_before(outer, module.next(outer), module.prev(inner));
@@ -67,24 +72,27 @@ bool join_nested(Module& module, Id outer) {
   return true;
 }
 
+bool can_sink(const Module& module, const Inst& store) {
+  return store.op == Op::Store && !MemoryAccess(store).has_memory_operands() && !store.is_pinned &&
+         shape_of(module, store.stored()).is_data &&
+         !has_trait(module, module[store.stored()], kOpaqueMeaning);
+}
+
 /// Both arms use the pointer, so it is made before the branch.
 bool sink_common_stores(Module& module, Id opener) {
   const Id end = module[opener].link();
   const Id second_exit = module.prev(end);
   if (module.op(module.prev(second_exit)) != Op::Store) return false;
-  const Id first_exit = module.prev(next_arm(module, opener));
-  if (!is_exit_to(module, first_exit, end) || !is_exit_to(module, second_exit, end)) return false;
+  const Id first_exit = module.prev(IfRegion(module, opener).else_marker());
+  if (!is_exit_to(module[first_exit], end) || !is_exit_to(module[second_exit], end)) return false;
   bool changed = false;
   while (true) {
     const Id first = module.prev(first_exit);
     const Id second = module.prev(second_exit);
     Inst& store = module[first];
     const Inst& other = module[second];
-    if (store.op != Op::Store || other.op != Op::Store || store.count != 2 || other.count != 2 ||
-        store.is_pinned || other.is_pinned || store.pointer() != other.pointer() ||
-        !shape_of(module, store.stored()).is_data ||
-        has_trait(module, module[store.stored()], kOpaqueMeaning) ||
-        has_trait(module, module[other.stored()], kOpaqueMeaning) ||
+    if (!can_sink(module, store) || !can_sink(module, other) ||
+        store.pointer() != other.pointer() ||
         (may_rely_on_uniformity(module, store) &&
          !has_trait(module, module[store.pointer()], kNonUniform))) {
       return changed;

@@ -3,9 +3,9 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 
 #include "core/phi_congruence.h"
-#include "spirv/analysis/local_numbers.h"
 #include "spirv/ir/annotations.h"
-#include "spirv/ir/regions.h"
+#include "spirv/ir/side_table.h"
+#include "spirv/ir/views.h"
 
 namespace whittle::spirv {
 namespace {
@@ -18,12 +18,12 @@ class PhiMerger {
       : module_(module), function_(function), numbers_(module) {}
 
   bool run(const Census& census) {
-    find_candidates(census);
-    if (numbers_.ids().empty()) return false;
+    for (size_t i = census.loops.size(); i-- > 0;) find_lookalikes(census.loops[i]);
+    if (numbers_.empty()) return false;
     // A value's operands join the list that is being walked.
-    for (size_t next = 0; next < numbers_.ids().size(); ++next) {
-      const Id id = numbers_.ids()[next];
-      if (is_described(id)) module_[id].for_each_id([&](Id operand) { numbers_.number(operand); });
+    for (size_t next = 0; next < numbers_.size(); ++next) {
+      const Id id = numbers_.members()[next];
+      if (is_described(id)) module_[id].for_each_id([&](Id operand) { numbers_.insert(operand); });
     }
     describe();
     congruence_.solve();
@@ -31,27 +31,20 @@ class PhiMerger {
   }
 
  private:
-  /// In structured code the forward walk removes every cycle of phis that has one input. What is
-  /// left starts with two loop phis that begin alike and end a trip with the same operation.
-  void find_candidates(const Census& census) {
-    for (size_t i = census.loops.size(); i-- > 0;) find_lookalikes(census.loops[i]);
-    if (!function_.is_graph) return;
-    for (Id id : module_.list(function_.body)) {
-      if (module_.op(id) == Op::Phi) numbers_.number(id);
-    }
-  }
-
+  /// The forward walk removes every cycle of phis that has one input. What is left starts with two
+  /// loop phis that begin alike and end a trip with the same operation.
   void find_lookalikes(Id loop) {
     const auto look = [&](Id phi) {
-      return std::pair(module_[phi][0].index, module_.op(module_[phi].args().back()));
+      return std::pair(LoopPhi(module_[phi]).entry_value().index,
+                       module_.op(module_[phi].args().back()));
     };
     IdList sorted;
     for (Id phi : phis(module_, loop)) sorted.push_back(phi);
     std::ranges::sort(sorted, {}, look);
     for (size_t i = 1; i < sorted.size(); ++i) {
       if (look(sorted[i - 1]) != look(sorted[i])) continue;
-      numbers_.number(sorted[i - 1]);
-      numbers_.number(sorted[i]);
+      numbers_.insert(sorted[i - 1]);
+      numbers_.insert(sorted[i]);
     }
   }
 
@@ -69,7 +62,7 @@ class PhiMerger {
   }
 
   void describe() {
-    congruence_.reset(numbers_.ids().size());
+    congruence_.reset(numbers_.size());
     Id label;
     for (Id id : module_.list(function_.body)) {
       const Inst& inst = module_[id];
@@ -78,26 +71,12 @@ class PhiMerger {
       operands_.clear();
       const uint32_t form = extend(extend(0, inst.type.index), inst.decorations.index);
       if (inst.op == Op::Phi) {
-        describe_phi(id, extend(form, label.index));
+        for (Id operand : inst.args()) operands_.push_back(numbers_.number(operand));
+        congruence_.add_phi(numbers_.number(id), extend(form, label.index), operands_);
       } else {
         describe_operation(id, extend(form, static_cast<uint32_t>(inst.op)));
       }
     }
-  }
-
-  void describe_phi(Id id, uint32_t form) {
-    const Inst& phi = module_[id];
-    if (function_.is_graph) {
-      std::vector<std::pair<uint32_t, Value>> by_parent;
-      for (uint32_t i = 0; i < phi.count; i += 2) {
-        by_parent.emplace_back(phi[i + 1].index, numbers_.number(phi[i]));
-      }
-      std::ranges::sort(by_parent);
-      for (const auto& [parent, value] : by_parent) operands_.push_back(value);
-    } else {
-      for (Id operand : phi.args()) operands_.push_back(numbers_.number(operand));
-    }
-    congruence_.add_phi(numbers_.number(id), form, operands_);
   }
 
   void describe_operation(Id id, uint32_t form) {
@@ -110,23 +89,24 @@ class PhiMerger {
       }
     }
     // `i + 1` and `1 + j` take the same step.
-    if (info(inst.op).commutes && module_[inst[0]].is_global) std::swap(operands_[0], operands_[1]);
+    if (info(inst.op).commutes && module_[Binary(inst).left()].is_global)
+      std::swap(operands_[0], operands_[1]);
     congruence_.add_operation(numbers_.number(id), form, operands_);
   }
 
   /// A phi gets its value from its class's leader alone, which therefore dominates it, unless the
   /// class holds several operations. Those are left to value numbering.
   bool replace_phis() {
-    const std::span<const Id> ids = numbers_.ids();
-    std::vector<bool> has_twin_operations(ids.size());
+    const std::span<const Id> ids = numbers_.members();
+    std::vector<bool> has_equal_operations(ids.size());
     for (Value value = 0; value < ids.size(); ++value) {
       const Value leader = congruence_.leader(value);
-      if (leader != value && module_.op(ids[value]) != Op::Phi) has_twin_operations[leader] = true;
+      if (leader != value && module_.op(ids[value]) != Op::Phi) has_equal_operations[leader] = true;
     }
     bool changed = false;
     for (Value value = 0; value < ids.size(); ++value) {
       const Value leader = congruence_.leader(value);
-      if (leader == value || has_twin_operations[leader]) continue;
+      if (leader == value || has_equal_operations[leader]) continue;
       module_.replace(ids[value], ids[leader]);
       changed = true;
     }
@@ -136,7 +116,7 @@ class PhiMerger {
 
   Module& module_;
   Function& function_;
-  LocalNumbers numbers_;
+  SparseSet numbers_;
   core::PhiCongruence congruence_;
   boost::unordered_flat_map<uint64_t, uint32_t> sequences_;
   std::vector<Value> operands_;

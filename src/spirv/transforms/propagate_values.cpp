@@ -3,11 +3,11 @@
 #include <utility>
 
 #include "core/sparse_solver.h"
-#include "spirv/analysis/local_numbers.h"
 #include "spirv/analysis/value_flow.h"
 #include "spirv/ir/annotations.h"
 #include "spirv/ir/constants.h"
-#include "spirv/ir/regions.h"
+#include "spirv/ir/side_table.h"
+#include "spirv/ir/views.h"
 
 namespace whittle::spirv {
 namespace {
@@ -17,23 +17,23 @@ using Solver = core::SparseSolver<core::ValueSets>;
 /// Guesses in one walk whether the solver would find anything, since solving adds a quarter to the
 /// time of the transforms. It looks for a choice among constants that gets compared,
 /// switched on, or carried round a loop. A wrong guess costs only time or a fold.
-class Prospector {
+class ProfitGuess {
  public:
-  explicit Prospector(Module& module) : module_(module), few_valued_(module) {}
+  explicit ProfitGuess(const Module& module) : module_(module), few_valued_(module) {}
 
-  bool finds_promise(const Function& function) {
-    if (function.is_graph) return true;
+  bool is_worth_solving(const Function& function) {
     for (Id id : module_.list(function.body)) {
       const Inst& inst = module_[id];
       if (inst.op == Op::Loop) {
         assume_loop_phis(id);
       } else if (inst.op == Op::Latch) {
-        if (carries_few_values(inst.link())) return true;
+        if (carries_few_values(Latch(inst).loop())) return true;
       } else if (inst.op == Op::Cases) {
-        if (is_few(inst.condition()) || is_masked(module_[inst.condition()])) return true;
+        const Id selector = CasesRegion(module_, id).selector();
+        if (is_few(selector) || is_masked(module_[selector])) return true;
       } else if (makes_few_values(inst)) {
         if (info(inst.op).signature == Signature::IntCompare) return true;
-        few_valued_.number(id);
+        few_valued_.insert(id);
       }
     }
     return false;
@@ -43,14 +43,16 @@ class Prospector {
   bool is_few(Id id) const { return module_[id].is_constant || few_valued_.contains(id); }
 
   bool is_masked(const Inst& inst) const {
-    return (inst.op == Op::BitwiseAnd || inst.op == Op::UMod) && module_[inst[1]].is_constant;
+    return (inst.op == Op::BitwiseAnd || inst.op == Op::UMod) &&
+           module_[Binary(inst).right()].is_constant;
   }
 
   void assume_loop_phis(Id loop) {
     for (Id id : phis(module_, loop)) {
       const Inst& phi = module_[id];
-      if (is_flow_type(module_, phi.type) && is_few(phi[0]) && may_stay_few(id, phi.args().back()))
-        few_valued_.number(id);
+      if (is_flow_type(module_, phi.type) && is_few(LoopPhi(phi).entry_value()) &&
+          may_stay_few(id, phi.args().back()))
+        few_valued_.insert(id);
     }
   }
 
@@ -59,7 +61,8 @@ class Prospector {
   bool may_stay_few(Id phi, Id next) const {
     const Inst& step = module_[next];
     if (is_few(next) || is_choice(next)) return true;
-    if (!is_lanewise(step.op) || ((step.op == Op::IAdd || step.op == Op::ISub) && step[0] == phi))
+    if (!is_lanewise(step.op) ||
+        ((step.op == Op::IAdd || step.op == Op::ISub) && Binary(step).left() == phi))
       return false;
     return std::ranges::all_of(step.args(), [&](Id id) { return is_few(id) || is_choice(id); });
   }
@@ -68,7 +71,7 @@ class Prospector {
 
   bool carries_few_values(Id loop) const {
     for (Id phi : phis(module_, loop)) {
-      if (few_valued_.contains(phi) && few_valued_.contains(module_[phi].args().back()))
+      if (few_valued_.contains(phi) && few_valued_.contains(LoopPhi(module_[phi]).back_value()))
         return true;
     }
     return false;
@@ -78,15 +81,13 @@ class Prospector {
     const auto is_few_valued = [&](Id id) { return is_few(id); };
     if (inst.op == Op::Phi || inst.op == Op::Select) {
       if (!is_flow_type(module_, inst.type)) return false;
-
-      const std::span<Id> arms = inst.args(inst.op == Op::Select ? 1 : 0);
+      const std::span<Id> arms = candidates_of(inst);
       // A flag may itself guard the arm that would change it.
       const bool is_flag = shape(module_, inst.type).scalar == Scalar::Bool;
       return std::ranges::all_of(arms, is_few_valued) ||
              (is_flag && std::ranges::any_of(arms, [&](Id arm) { return is_few_valued_phi(arm); }));
     }
-    if (few_valued_.ids().empty() || !(is_lanewise(inst.op) || inst.op == Op::Bitcast))
-      return false;
+    if (few_valued_.empty() || !(is_lanewise(inst.op) || inst.op == Op::Bitcast)) return false;
     return std::ranges::all_of(inst.args(), is_few_valued) && is_flow_type(module_, inst.type);
   }
 
@@ -94,8 +95,9 @@ class Prospector {
     return module_.op(id) == Op::Phi && few_valued_.contains(id);
   }
 
-  Module& module_;
-  LocalNumbers few_valued_;
+  const Module& module_;
+  /// The values that seem to be one of a few constants.
+  SparseSet few_valued_;
 };
 
 /// A device may compute a RelaxedPrecision integer in 16 bits. Where one takes or gives a number
@@ -113,7 +115,8 @@ bool needs_full_precision(const Module& module, const ValueFlow& flow, Solver& s
       return false;
     const Inst& inst = module[relaxed[step.result]];
     const bool compares = info(inst.op).signature == Signature::IntCompare;
-    const bool is_signed = shape(module, compares ? module.type_of(inst[0]) : inst.type).is_signed;
+    const bool is_signed =
+        shape(module, compares ? module.type_of(Binary(inst).left()) : inst.type).is_signed;
     const auto is_wide = [&](core::FlowFunction::Value value) {
       return std::ranges::any_of(sets.members(solver.value(0, value)), [&](uint64_t bits) {
         return is_signed ? !std::in_range<int16_t>(sign_extend(bits, 32))
@@ -134,30 +137,13 @@ bool decide(Module& module, const ValueFlow::Choice& choice, const Solver& solve
   return true;
 }
 
-/// Leaves in each Case's `scratch` how many continuing parts are around it. SPIR-V allows no dead
-/// end in those.
-void count_continuing_parts(const Module& module, const Function& function) {
-  uint32_t depth = 0;
-  for (Id id : module.list(function.body)) {
-    Inst& inst = module[id];
-    if (inst.op == Op::Continuing) ++depth;
-    if (inst.op == Op::End && module.op(inst.link()) == Op::Loop) --depth;
-    if (inst.op == Op::Case) inst.scratch = depth;
-  }
-}
-
 /// Starts the arm with `if true { unreachable }`, which leaves its edges for the walk to remove.
 bool close_case(Module& module, Id label) {
-  const Id position = module.next(last_phi(module, label));
-  if (is_terminator(module.op(position))) return false;
-  const Id guard =
-      create_region(module, Op::If, {make_bool(module, true), literal(0)}, literals_from(1));
-  const Id end = module[guard].link();
-  module.insert_before(position, guard);
-  module.emit_before(position, Op::Unreachable, {});
-  module.emit_before(position, Op::Else, guard);
-  module.emit_before(position, Op::Exit, end);
-  module.insert_before(position, end);
+  const Id before = last_phi(module, label);
+  if (is_terminator(module.op(module.next(before)))) return false;
+  emit_guard(module, module.next(before), make_bool(module, true), /*label=*/{});
+  const Id exit = module.next(module.next(before));
+  module[exit].op = Op::Unreachable;
   return true;
 }
 
@@ -165,7 +151,7 @@ bool close_case(Module& module, Id label) {
 
 bool propagate_values(Context& context, Function& function) {
   Module& module = context.module;
-  if (!Prospector(module).finds_promise(function)) return false;
+  if (!ProfitGuess(module).is_worth_solving(function)) return false;
 
   // Older versions of the specification let a shader go on after it divides by zero.
   core::ValueSets sets({.division_traps = false});
@@ -181,10 +167,10 @@ bool propagate_values(Context& context, Function& function) {
 
   bool changed = false;
   for (const ValueFlow::Choice& choice : flow.choices) changed |= decide(module, choice, solver);
-  if (!flow.cases.empty()) count_continuing_parts(module, function);
-  for (const auto& [label, block] : flow.cases) {
+  for (const auto& [label, block, is_in_continuing] : flow.cases) {
+    // SPIR-V allows no dead end in a continue construct.
     if (context.is_on(Transform::PruneBranches) && !solver.is_executable(0, block) &&
-        module[label].scratch == 0) {
+        !is_in_continuing) {
       changed |= close_case(module, label);
     }
   }

@@ -3,7 +3,7 @@
 #include "spirv/ir/constants.h"
 #include "spirv/ir/debug_info.h"
 #include "spirv/ir/exits.h"
-#include "spirv/ir/regions.h"
+#include "spirv/ir/views.h"
 
 namespace whittle::spirv {
 namespace {
@@ -11,12 +11,12 @@ namespace {
 // Each exit that becomes an else costs a merge block; beyond a few, one switch around all is less.
 constexpr uint32_t kMaxStructuredExits = 4;
 constexpr uint32_t kMaxStructuredDepth = 12;
-// Nested scopes would otherwise each look at all that they hold.
+// Each scope looks at all that it holds, which would take quadratic time in a deep nest of them.
 constexpr uint32_t kMaxNestedScopes = 8;
 // All rounds together undo only so many levels of scopes, so a deeper nest would use them all up.
 constexpr uint32_t kMaxOuterScopes = 64;
 
-/// An If's `cache` says whether an exit from the scope stands inside it.
+/// Calls an If marked if an exit from the scope stands inside it.
 class ScopeStructurer {
  public:
   ScopeStructurer(Module& module, Id scope)
@@ -24,8 +24,10 @@ class ScopeStructurer {
 
   /// `levels` is how deep the regions in the scope may come to nest, the scope itself included.
   bool can_structure(uint32_t levels) {
-    return mark_ifs() && marked_ifs_ > 0 && marked_ifs_ <= kMaxLevelsAddedByStructuring &&
-           1 + deepest_ + marked_ifs_ <= levels && is_feasible(scope_, /*code_follows=*/false);
+    return mark_ifs() && !marked_ifs_.empty() &&
+           marked_ifs_.size() <= kMaxLevelsAddedByStructuring &&
+           1 + deepest_ + marked_ifs_.size() <= levels &&
+           is_feasible(scope_, /*code_follows=*/false);
   }
 
   /// Makes all paths through the arm that `marker` starts, which lead to the scope's End, lead to
@@ -57,45 +59,43 @@ class ScopeStructurer {
     uint32_t exits = 0;
     uint32_t scopes = 0;
     for (Id id : module_.between(scope_, end_)) {
-      Inst& inst = module_[id];
+      const Inst& inst = module_[id];
       if (inst.op == Op::Scope && ++scopes > kMaxNestedScopes) return false;
       if (is_opener(inst.op)) {
-        inst.cache = 0;
-        inst.scratch = static_cast<uint32_t>(open.size());
         open.push_back(id);
         deepest_ = std::max(deepest_, static_cast<uint32_t>(open.size()));
       } else if (inst.op == Op::End) {
         open.pop_back();
-      } else if (inst.op == Op::Exit && inst.link() == end_) {
+      } else if (is_exit_to(inst, end_)) {
         if (++exits > kMaxStructuredExits || open.size() > kMaxStructuredDepth) return false;
         for (Id opener : open) {
           if (module_.op(opener) != Op::If || has_phis(module_, module_[opener].link()))
             return false;
-          marked_ifs_ += std::exchange(module_[opener].cache, 1) == 0;
+          if (!is_marked(opener)) marked_ifs_.push_back(opener);
         }
       } else if (inst.op == Op::Exit && has_phis(module_, inst.link())) {
         // Moving code reorders edges, which only labels inside the scope are safe from.
         const Id owner = module_[inst.link()].link();
-        const uint32_t depth = module_[owner].scratch;
-        if (depth >= open.size() || open[depth] != owner) return false;
+        if (std::ranges::find(open, owner) == open.end()) return false;
       }
     }
     return true;
   }
 
+  bool is_marked(Id opener) const { return std::ranges::count(marked_ifs_, opener) > 0; }
+
   /// The next If with an exit that stands directly in the arm.
   Id next_marked_if(Id after) const {
     for (Id id = module_.next(after); !is_terminator(module_.op(id)); id = module_.next(id)) {
       if (!is_opener(module_.op(id))) continue;
-      if (module_[id].cache != 0) return id;
+      if (is_marked(id)) return id;
       id = module_[id].link();
     }
     return {};
   }
 
   bool falls_through(Id marker_after_arm, Id end) const {
-    const Inst& last = module_[module_.prev(marker_after_arm)];
-    return last.op == Op::Exit && last.link() == end;
+    return is_exit_to(module_[module_.prev(marker_after_arm)], end);
   }
 
   uint32_t edge_count(Id opener) const {
@@ -134,7 +134,7 @@ class ScopeStructurer {
   Id end_;
   uint32_t deepest_ = 0;
   /// Each may take in the code that follows it, which then lies one level deeper.
-  uint32_t marked_ifs_ = 0;
+  IdList marked_ifs_;
 };
 
 struct NestedScope {
@@ -209,7 +209,7 @@ bool merge_returns(const Context& context, Function& function) {
   if (result) module.emit_before(scope, Op::Store, {}, {result, make_undef(module, type)});
   for (Id id : returns) {
     Inst& inst = module[id];
-    if (result) module.emit_before(id, Op::Store, {}, {result, inst[0]});
+    if (result) module.emit_before(id, Op::Store, {}, {result, Unary(inst).operand()});
     inst.op = Op::Exit;
     inst.count = 0;
     inst.link() = end;

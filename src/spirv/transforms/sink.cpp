@@ -1,34 +1,32 @@
 #include "spirv/transforms/sink.h"
 
 #include "spirv/analysis/pointers.h"
-#include "spirv/analysis/users.h"
-#include "spirv/ir/edits.h"
 #include "spirv/ir/regions.h"
+#include "spirv/ir/side_table.h"
 
 namespace whittle::spirv {
 namespace {
 
-/// An instruction's `scratch` is its arm.
+/// Arms have numbers and form a tree. Its root, arm 0, is the function's body.
 class Sinker {
  public:
-  Sinker(const Context& context, const Users& users)
-      : context_(context), module_(context.module), users_(users) {}
+  explicit Sinker(const Context& context)
+      : context_(context), module_(context.module), needed_in_(module_), moved_(module_) {}
 
-  void run(const Function& function) {
-    arms_.assign(1, {});
-    uint32_t arm = 0;
-    IdList candidates;
-    for (Id id : module_.list(function.body)) {
-      Inst& inst = module_[id];
-      if (is_marker(inst.op) && !is_opener(inst.op)) arm = arms_[arm].parent;
-      inst.scratch = arm;
-      if (is_marker(inst.op) && inst.op != Op::End) {
-        arms_.push_back({id, arm, arms_[arm].depth + 1});
-        arm = arms_.size() - 1;
-      }
-      if (can_move(inst)) candidates.push_back(id);
+  bool run(const Function& function) {
+    // Going backward, each instruction is met when all of its users have their final place.
+    const std::vector<Place> places = number_arms(function);
+    for (size_t i = places.size(); i-- > 0;) {
+      const auto [id, home] = places[i];
+      const uint32_t arm = needed_in_.contains(id) ? sink(id, home) : home;
+      note_uses(module_[id], arm);
     }
-    for (size_t i = candidates.size(); i-- > 0;) sink(candidates[i]);
+    if (moved_.empty()) return false;
+    for (Id id : module_.list(function.body)) {
+      const auto has_moved = [&](Id operand) { return moved_.contains(operand); };
+      if (module_.op(id) == Op::DebugInst && module_[id].any_id(has_moved)) module_.unlink(id);
+    }
+    return true;
   }
 
  private:
@@ -37,6 +35,35 @@ class Sinker {
     uint32_t parent = 0;
     uint32_t depth = 0;
   };
+  struct Place {
+    Id id;
+    uint32_t arm;
+  };
+
+  std::vector<Place> number_arms(const Function& function) {
+    std::vector<Place> places;
+    uint32_t arm = 0;
+    for (Id id : module_.list(function.body)) {
+      const Inst& inst = module_[id];
+      if (is_marker(inst.op) && !is_opener(inst.op)) arm = arms_[arm].parent;
+      if (inst.op != Op::DebugInst) places.push_back({id, arm});
+      // A phi's operands stay where they are, as if the whole function needed them.
+      if (inst.op == Op::Phi) note_uses(inst, 0);
+      if (is_marker(inst.op) && inst.op != Op::End) {
+        arms_.push_back({id, arm, arms_[arm].depth + 1});
+        arm = arms_.size() - 1;
+      }
+    }
+    return places;
+  }
+
+  void note_uses(const Inst& user, uint32_t arm) {
+    user.for_each_id([&](Id operand) {
+      if (!can_move(module_[operand])) return;
+      const uint32_t* others = needed_in_.find(operand);
+      needed_in_[operand] = others != nullptr ? common_arm(*others, arm) : arm;
+    });
+  }
 
   bool can_move(const Inst& inst) const {
     return is_access_chain(inst.op) || (inst.op == Op::Load && !inst.is_pinned &&
@@ -51,42 +78,32 @@ class Sinker {
     return a;
   }
 
-  void sink(Id id) {
-    const std::span<const Id> users = users_.of(id);
-    if (users.empty()) return;
-    uint32_t target = module_[users[0]].scratch;
-    for (Id user : users) {
-      if (module_.op(user) == Op::Phi) return;
-      target = common_arm(target, module_[user].scratch);
-    }
-    const uint32_t home = module_[id].scratch;
-    if (common_arm(home, target) != home) return;
+  /// Returns the arm in which the instruction then stands.
+  uint32_t sink(Id id, uint32_t home) {
+    uint32_t target = needed_in_[id];
+    if (common_arm(home, target) != home) return home;
     for (uint32_t arm = target; arm != home; arm = arms_[arm].parent) {
       const Op op = module_.op(arms_[arm].marker);
       if (op == Op::Loop || op == Op::Continuing) target = arms_[arm].parent;
     }
-    if (target == home) return;
+    if (target == home) return home;
     module_.move_before(module_.next(last_phi(module_, arms_[target].marker)), id, id);
-    module_[id].scratch = target;
-    for (Id description : users_.describing(id)) {
-      if (module_.op(description) != Op::Nop) erase(module_, description);
-    }
+    moved_.insert(id);
+    return target;
   }
 
   const Context& context_;
   Module& module_;
-  const Users& users_;
-  std::vector<Arm> arms_;
+  std::vector<Arm> arms_{Arm{}};
+  /// For what can move, the innermost arm that holds all users met so far.
+  SideTable<uint32_t> needed_in_;
+  SparseSet moved_;
 };
 
 }  // namespace
 
-void sink_loads(const Context& context) {
-  pin_volatile_accesses(context);
-  const Users users(context.module);
-  for (const Function& function : context.module.functions) {
-    if (!function.is_graph) Sinker(context, users).run(function);
-  }
+bool sink_loads(const Context& context, Function& function) {
+  return Sinker(context).run(function);
 }
 
 }  // namespace whittle::spirv

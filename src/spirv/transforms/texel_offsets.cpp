@@ -25,7 +25,7 @@ uint32_t texel_offset_position(const Inst& inst) {
 void make_offsets_constant(Module& module, const Function& function) {
   using enum spv::ImageOperandsMask;
   for (Id id : module.list(function.body)) {
-    const Inst& inst = module[id];
+    Inst& inst = module[id];
     const uint32_t position = texel_offset_position(inst);
     if (position == 0 || info(module.op(inst[position])).category != Category::Constant) continue;
     // The two bits are neighbours, so the operand keeps its place.

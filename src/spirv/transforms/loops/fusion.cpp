@@ -145,17 +145,15 @@ bool fuse_with_next(const Context& context, Id loop, uint32_t max_registers) {
 
 }  // namespace
 
-void fuse_loops(const Context& context, uint32_t max_registers) {
+bool fuse_loops(const Context& context, Function& function, uint32_t max_registers) {
   Module& module = context.module;
-  pin_volatile_accesses(context);
-  for (const Function& function : module.functions) {
-    for (Id id : module.list(function.body)) {
-      module.resolve_operands(module[id]);
-      while (module.op(id) == Op::Loop && fuse_with_next(context, id, max_registers)) {
-      }
-    }
-    module.resolve_list(function.body);
+  bool changed = false;
+  for (Id id : module.list(function.body)) {
+    module.resolve_operands(module[id]);
+    while (module.op(id) == Op::Loop && fuse_with_next(context, id, max_registers)) changed = true;
   }
+  if (changed) module.resolve_list(function.body);
+  return changed;
 }
 
 }  // namespace whittle::spirv
