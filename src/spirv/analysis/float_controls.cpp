@@ -2,6 +2,7 @@
 
 #include "spirv/ir/annotations.h"
 #include "spirv/ir/constants.h"
+#include "spirv/ir/declaration_views.h"
 
 namespace whittle::spirv {
 namespace {
@@ -32,12 +33,14 @@ FloatControls::FloatControls(const Module& module) : module_(module) {
   }
   for (Id id : module.list(Section::ExecutionModes)) {
     using enum spv::ExecutionMode;
-    const Inst& mode = module[id];
-    if (mode.count < 3) continue;
-    const auto kind = mode.enumerant<spv::ExecutionMode>(1);
-    if (kind == FPFastMathDefault) restrict_to_fast_math_defaults(mode[0]);
-    if (mode.word(2) > 64) continue;
-    Width& width = widths_[slot(mode.word(2))];
+    const ExecutionModeDecl mode(module[id]);
+    if (mode.parameters().empty()) continue;
+    const spv::ExecutionMode kind = mode.mode();
+    if (kind == FPFastMathDefault) restrict_to_fast_math_defaults(mode.function());
+    // The first parameter of each of the other float controls is a width.
+    const uint32_t bits = mode.parameters().front().index;
+    if (bits > 64) continue;
+    Width& width = widths_[width_index(bits)];
     if (kind == SignedZeroInfNanPreserve) width.permissions &= ~kFastMath;
     if (kind == DenormFlushToZero) width.permissions &= ~kNoFlush;
     if (kind == RoundingModeRTZ || kind == RoundingModeRTPINTEL || kind == RoundingModeRTNINTEL) {
@@ -50,26 +53,28 @@ FloatControls::FloatControls(const Module& module) : module_(module) {
 void FloatControls::restrict_to_fast_math_defaults(Id entry_function) {
   std::array<uint32_t, 3> given{};
   for (Id id : module_.list(Section::ExecutionModes)) {
-    const Inst& mode = module_[id];
-    if (mode.op != Op::ExecutionModeId || mode.count != 4 || mode[0] != entry_function ||
-        mode.enumerant<spv::ExecutionMode>(1) != spv::ExecutionMode::FPFastMathDefault ||
-        module_.op(mode[2]) != Op::TypeFloat || !shape(module_, mode[2]).is_numeric()) {
+    const ExecutionModeDecl mode(module_[id]);
+    if (mode.inst.op != Op::ExecutionModeId || mode.function() != entry_function ||
+        mode.mode() != spv::ExecutionMode::FPFastMathDefault || mode.parameters().size() != 2) {
       continue;
     }
-    given[slot(shape(module_, mode[2]).width)] =
-        permissions_of(integer_value(module_, mode[3]).value_or(0));
+    const Id type = mode.parameters().front();
+    const Id flags = mode.parameters().back();
+    if (module_.op(type) != Op::TypeFloat || !shape(module_, type).is_numeric()) continue;
+    given[width_index(shape(module_, type).width)] =
+        permissions_of(integer_value(module_, flags).value_or(0));
   }
   for (size_t i = 0; i < widths_.size(); ++i) widths_[i].permissions &= given[i] | ~kFastMath;
 }
 
 bool FloatControls::permits(const Inst& inst, uint32_t width, uint32_t permissions) const {
-  uint32_t granted = widths_[slot(width)].permissions;
+  uint32_t granted = widths_[width_index(width)].permissions;
   if (has_trait(module_, inst, kFastMathMode)) {
     granted &= ~kFastMath;
     for (Id id = inst.decorations; id; id = module_[id].link()) {
-      const Inst& node = module_[id];
-      if (decoration_kind(node) == spv::Decoration::FPFastMathMode && node.count == 2) {
-        granted |= permissions_of(node.word(1));
+      const DecorationNode node(module_[id]);
+      if (node.kind() == spv::Decoration::FPFastMathMode && !node.is_on_member()) {
+        granted |= permissions_of(node.value().value_or(0));
       }
     }
   }

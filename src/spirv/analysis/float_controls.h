@@ -23,7 +23,9 @@ class FloatControls {
   /// Whether `inst`, which computes with floats of this width, has all the permissions.
   bool permits(const Inst& inst, uint32_t width, uint32_t permissions) const;
   /// Whether the host's rounding is the shader's.
-  bool rounds_to_nearest(uint32_t width) const { return !widths_[slot(width)].rounds_to_zero; }
+  bool rounds_to_nearest(uint32_t width) const {
+    return !widths_[width_index(width)].rounds_to_zero;
+  }
 
  private:
   struct Width {
@@ -31,7 +33,7 @@ class FloatControls {
     bool rounds_to_zero = false;
   };
 
-  static size_t slot(uint32_t width) { return width / 32; }
+  static size_t width_index(uint32_t width) { return width / 32; }
   void restrict_to_fast_math_defaults(Id entry_function);
 
   const Module& module_;

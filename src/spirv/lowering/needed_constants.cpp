@@ -3,8 +3,8 @@
 #include <map>
 
 #include "spirv/analysis/pointers.h"
+#include "spirv/analysis/trip_count.h"
 #include "spirv/lowering/resource_aggregates.h"
-#include "spirv/transforms/loops/trip_count.h"
 #include "spirv/transforms/texel_offsets.h"
 
 namespace whittle::spirv {

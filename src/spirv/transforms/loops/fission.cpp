@@ -1,11 +1,11 @@
 #include "spirv/transforms/loops/fission.h"
 
 #include <boost/pending/disjoint_sets.hpp>
-#include <boost/unordered/unordered_flat_map.hpp>
 #include "spirv/analysis/loops.h"
 #include "spirv/analysis/pointers.h"
 #include "spirv/analysis/users.h"
 #include "spirv/ir/edits.h"
+#include "spirv/transforms/loops/loop_edits.h"
 
 namespace whittle::spirv {
 namespace {
@@ -16,68 +16,53 @@ constexpr size_t kMaxCuts = 16;
 /// Each round halves a loop.
 constexpr uint32_t kMaxFissionRounds = 6;
 
+enum class Half : uint8_t { First, Second, Both };
+
+struct LoopSplit {
+  Id loop;
+  /// For each instruction in the loop, which of the two new loops keeps it.
+  std::vector<Half> halves;
+};
+
 /// Sorts a loop's instructions into those that both halves need and groups that depend on nothing
 /// but these and themselves. A nested region stays in one piece.
 class Partition {
  public:
   Partition(const Context& context, const CountedLoop& counted)
-      : context_(context), module_(context.module), counted_(counted) {
-    for (Id id : module_.between(counted.loop, module_[counted.loop].link())) {
-      places_[id.index] = members_.size();
-      members_.push_back(id);
-    }
-    is_shared_.resize(members_.size());
-    is_first_.resize(members_.size());
+      : context_(context), module_(context.module), counted_(counted), places_(module_) {
+    for (Id id : module_.between(counted.loop, module_[counted.loop].link())) places_.insert(id);
+    members_ = places_.members();
+    halves_.resize(members_.size(), Half::Second);
+    groups_ = boost::disjoint_sets_with_storage<>(members_.size());
   }
 
-  /// Returns whether there are two halves.
-  bool divide() {
-    boost::disjoint_sets_with_storage<> groups(members_.size());
-    if (!find_shared(groups) || !join_dependent(groups)) return false;
+  std::optional<LoopSplit> divide() {
+    if (!find_shared() || !join_dependent()) return std::nullopt;
     std::vector<size_t> leaders;
     std::vector<size_t> ranks(members_.size(), members_.size());
     for (size_t i = 0; i < members_.size(); ++i) {
       const Op op = module_.op(members_[i]);
-      const size_t leader = groups.find_set(i);
-      if (is_shared_[i] || (op != Op::Store && op != Op::Phi) || ranks[leader] < leaders.size())
+      const size_t leader = groups_.find_set(i);
+      if (is_shared(i) || (op != Op::Store && op != Op::Phi) || ranks[leader] < leaders.size())
         continue;
       ranks[leader] = leaders.size();
       leaders.push_back(leader);
     }
-    // Each cut, the most even first.
+    // The cuts between the groups are tried from the middle outward.
     for (size_t tried = 0; tried < std::min(leaders.size(), kMaxCuts); ++tried) {
       const size_t cut =
           tried % 2 == 0 ? leaders.size() / 2 - tried / 2 : leaders.size() / 2 + 1 + tried / 2;
       if (cut == 0 || cut >= leaders.size()) continue;
       for (size_t i = 0; i < members_.size(); ++i) {
-        is_first_[i] = !is_shared_[i] && ranks[groups.find_set(i)] < cut;
+        if (!is_shared(i))
+          halves_[i] = ranks[groups_.find_set(i)] < cut ? Half::First : Half::Second;
       }
       const auto is_reversed = [&](Order order) {
-        return is_first_[order.later] && !is_first_[order.earlier];
+        return halves_[order.later] == Half::First && halves_[order.earlier] != Half::First;
       };
-      if (std::ranges::none_of(orders_, is_reversed)) return true;
+      if (std::ranges::none_of(orders_, is_reversed)) return LoopSplit{counted_.loop, halves_};
     }
-    return false;
-  }
-
-  /// Appends what both halves now compute to `shared`.
-  void split(std::vector<Id>& shared) {
-    forget_trip_hints(module_[counted_.loop]);
-    Id copy = module_.next(copy_loop(module_, counted_.loop));
-    for (size_t i = 0; i < members_.size(); ++i) {
-      const Id twin = std::exchange(copy, module_.next(copy));
-      const Id original = members_[i];
-      if (module_.op(original) == Op::DebugInst) {
-        erase(module_, original);
-        erase(module_, twin);
-      } else if (is_first_[i]) {
-        module_.replace(original, twin);
-      } else if (!is_shared_[i]) {
-        erase(module_, twin);
-      } else if (effect(module_.op(original)) <= Effect::Reads) {
-        shared.insert(shared.end(), {twin, original});
-      }
-    }
+    return std::nullopt;
   }
 
  private:
@@ -87,45 +72,41 @@ class Partition {
     size_t later;
   };
 
-  std::optional<size_t> place_of(Id id) const {
-    const auto found = places_.find(id.index);
-    return found == places_.end() ? std::nullopt : std::optional(found->second);
-  }
+  bool is_shared(size_t place) const { return halves_[place] == Half::Both; }
+  bool is_everywhere(Id id) const { return !places_.contains(id) || is_shared(places_.find(id)); }
 
-  bool is_everywhere(Id id) const { return !place_of(id) || is_shared_[*place_of(id)]; }
-
-  template <typename Groups>
-  bool find_shared(Groups& groups) {
+  bool find_shared() {
     for (size_t i = 0; i < members_.size(); ++i) {
       const Id id = members_[i];
       const Inst& inst = module_[id];
       if (is_opener(inst.op)) {
-        size_t last = *place_of(inst.link());
+        size_t last = places_.find(inst.link());
         while (module_.op(members_[last + 1]) == Op::Phi) ++last;
         for (size_t inner = i; inner <= last; ++inner) {
-          groups.union_set(i, inner);
-          is_shared_[inner] = id == counted_.guard;
+          groups_.union_set(i, inner);
+          if (id == counted_.guard) halves_[inner] = Half::Both;
         }
         i = last;
         continue;
       }
-      bool is_shared =
+      const bool is_repeatable =
           effect(inst.op) <= Effect::Guarded ||
           (inst.op == Op::Load && memory_of(context_, inst.pointer()) == Memory::ReadOnly);
-      inst.for_each_id([&](Id operand) { is_shared &= is_everywhere(operand); });
-      is_shared_[i] = is_shared || id == counted_.counter || effect(inst.op) >= Effect::Terminator;
+      if (id == counted_.counter || effect(inst.op) >= Effect::Terminator ||
+          (is_repeatable && !inst.any_id([&](Id operand) { return !is_everywhere(operand); }))) {
+        halves_[i] = Half::Both;
+      }
     }
     return is_everywhere(counted_.comparison) && is_everywhere(counted_.next);
   }
 
-  template <typename Groups>
-  bool join_dependent(Groups& groups) {
+  bool join_dependent() {
     std::vector<size_t> accesses;
     for (size_t i = 0; i < members_.size(); ++i) {
       const Inst& inst = module_[members_[i]];
-      if (is_shared_[i] || inst.op == Op::DebugInst) continue;
+      if (is_shared(i) || inst.op == Op::DebugInst) continue;
       inst.for_each_id([&](Id operand) {
-        if (!is_everywhere(operand)) groups.union_set(i, *place_of(operand));
+        if (!is_everywhere(operand)) groups_.union_set(i, places_.find(operand));
       });
       if (inst.op != Op::Load && inst.op != Op::Store) continue;
       if (accesses.size() == kMaxAccesses) return false;
@@ -137,7 +118,7 @@ class Partition {
         if (distance) {
           orders_.push_back(*distance <= 0 ? Order{other, i} : Order{i, other});
         } else {
-          groups.union_set(i, other);
+          groups_.union_set(i, other);
         }
       }
       accesses.push_back(i);
@@ -148,39 +129,61 @@ class Partition {
   const Context& context_;
   Module& module_;
   CountedLoop counted_;
-  std::vector<Id> members_;
-  boost::unordered_flat_map<uint32_t, size_t> places_;
-  std::vector<bool> is_shared_;
-  std::vector<bool> is_first_;
+  SparseSet places_;
+  std::span<const Id> members_;  ///< By place, as are the next two.
+  std::vector<Half> halves_;
+  boost::disjoint_sets_with_storage<> groups_;
   std::vector<Order> orders_;
 };
 
+/// Appends what both halves now compute to `shared`.
+void split_loop(Module& module, const LoopSplit& split, std::vector<Id>& shared) {
+  forget_trip_hints(module, split.loop);
+  // The copy is the first loop, and the original the second.
+  Id copy = copy_loop(module, split.loop);
+  Id original = split.loop;
+  for (const Half half : split.halves) {
+    copy = module.next(copy);
+    original = module.next(original);
+    if (module.op(original) == Op::DebugInst) {
+      erase(module, original);
+      erase(module, copy);
+    } else if (half == Half::First) {
+      module.replace(original, copy);
+    } else if (half == Half::Second) {
+      erase(module, copy);
+    } else if (effect(module.op(original)) <= Effect::Reads) {
+      shared.insert(shared.end(), {copy, original});
+    }
+  }
+}
+
 }  // namespace
 
-void split_loops(Context& context, uint32_t max_registers) {
+bool split_loops(Context& context, uint32_t max_registers) {
   Module& module = context.module;
   pin_volatile_accesses(context);
   for (uint32_t round = 0; round < kMaxFissionRounds; ++round) {
-    std::vector<Partition> partitions;
+    std::vector<LoopSplit> splits;
     const auto can_split = [&](Id loop) {
       const std::optional<CountedLoop> counted = as_counted(module, loop);
       if (!counted || !is_plain(module, *counted) ||
           register_pressure(module, loop) <= max_registers) {
         return false;
       }
-      Partition partition(context, *counted);
-      if (!partition.divide() || !context.may_grow_by(LoopMembers(module, loop).size()))
-        return false;
-      partitions.push_back(std::move(partition));
+      std::optional<LoopSplit> split = Partition(context, *counted).divide();
+      if (!split || !context.may_grow_by(LoopMembers(module, loop).size())) return false;
+      splits.push_back(std::move(*split));
       return true;
     };
     for (const Function& function : module.functions) choose_loops(module, function, can_split);
-    if (partitions.empty()) return;
+    if (splits.empty()) return round > 0;
     std::vector<Id> shared;
-    for (Partition& partition : partitions) partition.split(shared);
+    for (const LoopSplit& split : splits) split_loop(module, split, shared);
     erase_unused(module, shared);
     finish_edits(module);
   }
+  return true;
 }
 
 }  // namespace whittle::spirv

@@ -10,6 +10,6 @@ namespace whittle::spirv {
 ///
 /// The halves share no value but those computed from the counter. Where they may touch the same
 /// memory, their indices show that `a(i)` depends on no earlier trip of `b`.
-void split_loops(Context& context, uint32_t max_registers);
+bool split_loops(Context& context, uint32_t max_registers);
 
 }  // namespace whittle::spirv

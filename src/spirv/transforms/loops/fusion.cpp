@@ -3,6 +3,7 @@
 #include "spirv/analysis/loops.h"
 #include "spirv/analysis/pointers.h"
 #include "spirv/ir/regions.h"
+#include "spirv/transforms/loops/loop_edits.h"
 
 namespace whittle::spirv {
 namespace {
@@ -30,7 +31,7 @@ class Fuser {
     const Id first_end = module_[first_.loop].link();
     const Id second_end = module_[second_.loop].link();
     const Id second_phis = last_phi(module_, second_.loop);
-    forget_trip_hints(module_[first_.loop]);
+    forget_trip_hints(module_, first_.loop);
     move(first_end, second_.loop, first_.loop);
     move(second_phis, second_.guard, first_.guard);
     move(second_.loop, module_.next(second_phis), module_.next(first_.loop));
@@ -49,11 +50,9 @@ class Fuser {
   }
 
   bool count_alike() const {
-    const Inst& test = module_[first_.comparison];
-    const Inst& other_test = module_[second_.comparison];
-    return are_equal(module_[first_.counter][0], module_[second_.counter][0]) &&
-           first_.step == second_.step && test.op == other_test.op &&
-           are_equal(test[1], other_test[1]) && first_.exits_when == second_.exits_when;
+    return first_.step == second_.step && first_.exits_when == second_.exits_when &&
+           module_.op(first_.comparison) == module_.op(second_.comparison) &&
+           are_equal(first_.start, second_.start) && are_equal(first_.bound, second_.bound);
   }
 
   /// Each loop may load or compute the same bound for itself.
@@ -77,11 +76,11 @@ class Fuser {
   }
 
   bool uses_results(const LoopMembers& first_members) const {
-    bool uses = false;
+    const auto is_result = [&](Id operand) { return first_members.contains(operand); };
     for (Id id : module_.between(module_[first_.loop].link(), module_[second_.loop].link())) {
-      module_[id].for_each_id([&](Id operand) { uses |= first_members.contains(operand); });
+      if (module_[id].any_id(is_result)) return true;
     }
-    return uses;
+    return false;
   }
 
   IdList accesses_between(Id before, Id after) const {

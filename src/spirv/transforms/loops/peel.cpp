@@ -2,10 +2,10 @@
 
 #include "spirv/analysis/loops.h"
 #include "spirv/analysis/pointers.h"
-#include "spirv/ir/regions.h"
-#include "spirv/pipeline.h"
-#include "spirv/simplify/evaluate.h"
-#include "spirv/transforms/loops/trip_count.h"
+#include "spirv/analysis/trip_count.h"
+#include "spirv/ir/constants.h"
+#include "spirv/ir/views.h"
+#include "spirv/transforms/loops/loop_edits.h"
 #include "spirv/transforms/scopes.h"
 
 namespace whittle::spirv {
@@ -14,7 +14,7 @@ namespace {
 constexpr uint32_t kMaxSimulatedTrips = 4096;
 constexpr uint32_t kMaxPeelingRounds = 2;
 
-struct Plan {
+struct PeelPlan {
   CountedLoop counted;
   Id branch;
   bool first_outcome;
@@ -38,7 +38,7 @@ uint32_t trips_to_watch(const Context& context, const CountedLoop& counted, Op t
       bound == Op::SLessThan ||
       (bound == Op::ULessThan &&
        (is_unsigned_order(test) || test == Op::IEqual || test == Op::INotEqual));
-  const uint64_t start = constant_lane(module, module[counted.counter][0]);
+  const uint64_t start = constant_lane(module, counted.start);
   const uint64_t value = constant_lane(module, constant);
   if (!cannot_wrap || counted.exits_when || counted.step != 1 || value < start ||
       value >=
@@ -48,50 +48,47 @@ uint32_t trips_to_watch(const Context& context, const CountedLoop& counted, Op t
   return value - start + 2;
 }
 
-std::optional<Plan> plan_for(const Context& context, const CountedLoop& counted, Id branch) {
+std::optional<PeelPlan> plan_for(const Context& context, const CountedLoop& counted, Id branch) {
   Module& module = context.module;
-  const Inst& test = module[module[branch].condition()];
+  const Id condition = module[branch].condition();
+  const Inst& test = module[condition];
   if (info(test.op).signature != Signature::IntCompare) return std::nullopt;
-  const uint32_t side = test[0] == counted.counter ? 0 : 1;
-  if (test[side] != counted.counter || !module[test[1 - side]].is_constant) return std::nullopt;
+  Id counter = Binary(test).left();
+  Id constant = Binary(test).right();
+  if (counter != counted.counter) std::swap(counter, constant);
+  if (counter != counted.counter || !module[constant].is_constant) return std::nullopt;
 
-  const Shape type = shape_of(module, counted.counter);
-  LaneOperands operands{};
-  operands[side] = constant_lane(module, module[counted.counter][0]);
-  operands[1 - side] = constant_lane(module, test[1 - side]);
-  std::optional<Plan> plan;
+  CounterSimulation trip(context, counted.loop);
+  std::optional<PeelPlan> plan;
   std::optional<uint64_t> previous;
-  for (uint32_t left = trips_to_watch(context, counted, test.op, test[1 - side]); left > 0;
-       --left) {
-    const auto outcome =
-        evaluate_lane(test.op, type, shape(module, test.type), operands, context.floats);
-    if (!outcome) return std::nullopt;
+  for (uint32_t left = trips_to_watch(context, counted, test.op, constant); left > 0; --left) {
+    const std::optional<uint64_t> outcome = trip.value_of(condition);
+    const std::optional<uint64_t> value = trip.value_of(counter);
+    if (!outcome || !value || !trip.advance()) return std::nullopt;
     if (previous && previous != outcome) {
       if (plan) return std::nullopt;
-      plan = {counted, branch, *previous != 0,
-              make_splat(module, module.type_of(counted.counter), operands[side])};
+      plan = {counted, branch, *previous != 0, make_splat(module, module.type_of(counter), *value)};
     }
     previous = outcome;
-    operands[side] = (operands[side] + counted.step) & low_bits(type.width);
   }
   return plan;
 }
 
-std::optional<Plan> plan_for(const Context& context, Id loop) {
+std::optional<PeelPlan> plan_for(const Context& context, Id loop) {
   const Module& module = context.module;
   const std::optional<CountedLoop> counted = as_counted(module, loop);
-  if (!counted || !module[module[counted->counter][0]].is_constant) return std::nullopt;
+  if (!counted || !module[counted->start].is_constant) return std::nullopt;
   for (Id id : module.between(module[counted->guard].link(), module[loop].link())) {
     if (module.op(id) != Op::If) continue;
-    if (const std::optional<Plan> plan = plan_for(context, *counted, id)) return plan;
+    if (const std::optional<PeelPlan> plan = plan_for(context, *counted, id)) return plan;
   }
   return std::nullopt;
 }
 
-void peel(Module& module, const Plan& plan) {
+void peel(Module& module, const PeelPlan& plan) {
   const Id loop = plan.counted.loop;
-  forget_trip_hints(module[loop]);
-  // The original is dressed as the first loop while it is copied.
+  forget_trip_hints(module, loop);
+  // The first loop is a copy, so the original has its break and its outcome until that is made.
   const Id after_guard = module.next(module[plan.counted.guard].link());
   const Id is_done = module.emit_before(after_guard, Op::IEqual, bool_type(module),
                                         {plan.counted.counter, plan.turning_point});
@@ -104,28 +101,16 @@ void peel(Module& module, const Plan& plan) {
 
 }  // namespace
 
-void peel_loops(Context& context, uint32_t max_growth) {
+bool peel_loops(Context& context, uint32_t max_growth) {
   Module& module = context.module;
   pin_volatile_accesses(context);
-  for (uint32_t round = 0; round < kMaxPeelingRounds; ++round) {
-    bool changed = false;
-    for (Function& function : module.functions) {
-      std::vector<Plan> plans;
-      const std::vector<Id> loops = choose_loops(module, function, [&](Id loop) {
-        const size_t size = LoopMembers(module, loop).size();
-        const std::optional<Plan> plan =
-            size <= max_growth ? plan_for(context, loop) : std::nullopt;
-        if (!plan || !context.may_grow_by(size)) return false;
-        plans.push_back(*plan);
-        return true;
-      });
-      demote_loop_values(module, function, loops);
-      for (const Plan& plan : plans) peel(module, plan);
-      changed |= !plans.empty();
-    }
-    if (!changed) return;
-    run_transforms(module, context.settings, {});
-  }
+  return edit_loops(context, kMaxPeelingRounds, [&](Id loop) -> LoopEdit {
+    const uint32_t size = LoopMembers(module, loop).size();
+    const std::optional<PeelPlan> plan =
+        size <= max_growth ? plan_for(context, loop) : std::nullopt;
+    if (!plan || !context.may_grow_by(size)) return {};
+    return [&module, plan](Function&) { peel(module, *plan); };
+  });
 }
 
 }  // namespace whittle::spirv

@@ -10,6 +10,6 @@ namespace whittle::spirv {
 ///
 /// The second loop goes on from the state that the first leaves. Loops of more than `max_growth`
 /// instructions stay. The tests become constants, for the removal of dead branches.
-void peel_loops(Context& context, uint32_t max_growth);
+bool peel_loops(Context& context, uint32_t max_growth);
 
 }  // namespace whittle::spirv

@@ -1,10 +1,10 @@
 #include "spirv/transforms/loops/unroll.h"
 
+#include "spirv/analysis/trip_count.h"
 #include "spirv/ir/escaping_values.h"
 #include "spirv/ir/exits.h"
-#include "spirv/ir/regions.h"
-#include "spirv/ir/types.h"
-#include "spirv/transforms/loops/trip_count.h"
+#include "spirv/ir/views.h"
+#include "spirv/transforms/loops/loop_edits.h"
 #include "spirv/transforms/scopes.h"
 
 namespace whittle::spirv {
@@ -19,7 +19,7 @@ constexpr uint32_t kMaxNestedLevels = 8;
 constexpr uint32_t kMaxLevelsAddedByUnrolling = 1 + kMaxLevelsAddedByStructuring;
 
 bool is_marked(const Context& context, Id loop) {
-  return has_bit(context.module[loop].control(), spv::LoopControlMask::Unroll) &&
+  return has_bit(LoopRegion(context.module, loop).control(), spv::LoopControlMask::Unroll) &&
          context.goal != Goal::Size;
 }
 
@@ -31,7 +31,8 @@ bool is_tested_first(const Module& module, Id loop, Id test) {
 /// The trips of a loop that should be unrolled, size permitting.
 std::optional<TripCount> unrollable_trips(const Context& context, Id loop) {
   const Module& module = context.module;
-  if (has_bit(module[loop].control(), spv::LoopControlMask::DontUnroll)) return std::nullopt;
+  if (has_bit(LoopRegion(module, loop).control(), spv::LoopControlMask::DontUnroll))
+    return std::nullopt;
   if (is_marked(context, loop)) return find_trip_count(context, loop, kMaxRepeats);
   // Removing a loop that runs once is pruning, which --loop-unroll alone does not ask for.
   if (!context.is_on(Transform::PruneBranches)) return std::nullopt;
@@ -53,7 +54,7 @@ class Unroller {
       : context_(context), module_(context.module), function_(function) {}
 
   bool run() {
-    choose_loops();
+    plan_loops();
     if (plans_.empty() || !can_demote_escaping_values(module_, function_)) return false;
     IdList loops;
     for (const UnrollPlan& plan : plans_) loops.push_back(plan.loop);
@@ -64,7 +65,7 @@ class Unroller {
 
  private:
   /// Inner loops first, so that an outer one is weighed with them unrolled.
-  void choose_loops() {
+  void plan_loops() {
     struct Open {
       uint64_t size = 0;
       uint32_t levels = 0;
@@ -110,71 +111,42 @@ class Unroller {
     context_.remark(Transform::Unroll, true, loop, [&] {
       return "unrolled a loop that repeats " + std::to_string(plan.trips.repeats) + " times";
     });
-    const Id end = module_[loop].link();
-    const Id continuing = next_arm(module_, loop);
-    for (Id label : {loop, continuing, end}) demote_phis(module_, function_, label);
+    const Id last = module_.prev(module_[loop].link());
+    const Id continuing = LoopRegion(module_, loop).continuing();
+    demote_loop_phis(module_, function_, loop);
+    Id test = plan.trips.test;
+    bool exits_when = plan.trips.exits_when;
+    if (const Id guard = guard_latch(module_, loop); test == last) {
+      test = guard;
+      exits_when = true;
+    }
+    if (Inst& latch = module_[last]; latch.op == Op::Latch) {
+      latch = {.op = Op::Unreachable, .prev = latch.prev, .next = latch.next};
+    }
 
     // The loop becomes a Scope to break from, around a Scope to continue from.
     module_[loop].op = Op::Scope;
     module_[loop].count = 0;
     module_[loop].is_temporary = true;
-    const Id trip = module_.insert_after(loop, module_.create(Op::Scope, continuing));
-    module_[continuing].op = Op::End;
-    module_[continuing].link() = trip;
-    Id test = plan.trips.test;
-    bool exits_when = plan.trips.exits_when;
-    const Id last = module_.prev(end);
-    if (Inst& latch = module_[last]; latch.op == Op::Latch) {
-      if (latch.count > 0) {
-        const Id leaves =
-            latch.repeats_when()
-                ? module_.emit_before(last, Op::LogicalNot, bool_type(module_), {latch.condition()})
-                : latch.condition();
-        emit_guard(module_, last, leaves, end);
-        if (test == last) {
-          test = module_[module_.prev(last)].link();
-          exits_when = true;
-        }
-      }
-      latch = {.op = Op::Unreachable, .prev = latch.prev, .next = latch.next};
-    }
+    const Id trip = enclose_body(module_, loop, continuing);
     if (test && plan.trips.passes_until_then) decide_branch(module_, test, !exits_when);
 
     flag_crossing_exits(module_, function_, trip, loop);
     if (context_.is_on(Transform::StructureScopes)) structure_scope(module_, function_, trip);
-    dissolve_if_plain(trip);
+    // Where nothing continues early, this spares the breaks a flag.
+    dissolve_plain_scope(module_, trip);
     flag_crossing_exits(module_, function_, loop, loop);
 
     // Copies go before the original, which serves as the last trip.
-    const Id before_original = module_.insert_after(loop, module_.create(Op::Nop, {}));
-    for (uint32_t i = 0; i < plan.trips.repeats; ++i) {
-      cloner_.copy(before_original, last, before_original);
-      cloner_.finish();
-    }
-    module_.unlink(before_original);
+    const Id original = module_.next(loop);
+    for (uint32_t i = 0; i < plan.trips.repeats; ++i) copy_before(module_, original, last);
     if (test) decide_branch(module_, test, exits_when);
-  }
-
-  /// Spares the breaks a flag where nothing continues early.
-  void dissolve_if_plain(Id scope) {
-    const Id end = module_[scope].link();
-    const Id last = module_.prev(end);
-    const auto leaves = [&](Id id) {
-      return module_.op(id) == Op::Exit && module_[id].link() == end;
-    };
-    for (Id id : module_.between(scope, last)) {
-      if (leaves(id)) return;
-    }
-    if (!leaves(last)) return;
-    module_.unlink(scope);
-    module_.unlink(last, end);
   }
 
   Context& context_;
   Module& module_;
   Function& function_;
   std::vector<UnrollPlan> plans_;
-  Cloner cloner_{module_};
 };
 
 }  // namespace
@@ -182,7 +154,8 @@ class Unroller {
 void report_remaining_loops(const Context& context, const Function& function) {
   const Module& module = context.module;
   for (Id id : module.list(function.body)) {
-    if (module.op(id) != Op::Loop || !has_bit(module[id].control(), spv::LoopControlMask::Unroll))
+    if (module.op(id) != Op::Loop ||
+        !has_bit(LoopRegion(module, id).control(), spv::LoopControlMask::Unroll))
       continue;
     context.remark(Transform::Unroll, false, id, [&] {
       return std::string("did not unroll a loop that is marked Unroll: ") +

@@ -10,6 +10,6 @@ namespace whittle::spirv {
 ///
 /// Each copy keeps its exits, so the trip count need not be known. Where it is, only the one test
 /// that can succeed stays, and the others become constants.
-void unroll_partially(Context& context, uint32_t factor);
+bool unroll_partially(Context& context, uint32_t factor);
 
 }  // namespace whittle::spirv

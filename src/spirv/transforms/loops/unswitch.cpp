@@ -2,8 +2,8 @@
 
 #include "spirv/analysis/loops.h"
 #include "spirv/ir/regions.h"
-#include "spirv/pipeline.h"
 #include "spirv/simplify/poison.h"
+#include "spirv/transforms/loops/loop_edits.h"
 #include "spirv/transforms/scopes.h"
 
 namespace whittle::spirv {
@@ -68,22 +68,14 @@ void unswitch(Module& module, Id loop) {
 
 }  // namespace
 
-void unswitch_loops(Context& context) {
+bool unswitch_loops(Context& context) {
   Module& module = context.module;
-  for (uint32_t round = 0; round < kMaxUnswitchingRounds; ++round) {
-    bool changed = false;
-    for (Function& function : module.functions) {
-      const std::vector<Id> loops = choose_loops(module, function, [&](Id loop) {
-        const LoopMembers members(module, loop);
-        return invariant_condition(module, loop, members) && context.may_grow_by(members.size());
-      });
-      demote_loop_values(module, function, loops);
-      for (Id loop : loops) unswitch(module, loop);
-      changed |= !loops.empty();
-    }
-    if (!changed) return;
-    run_transforms(module, context.settings, {});
-  }
+  return edit_loops(context, kMaxUnswitchingRounds, [&](Id loop) -> LoopEdit {
+    const LoopMembers members(module, loop);
+    if (!invariant_condition(module, loop, members) || !context.may_grow_by(members.size()))
+      return {};
+    return [&module, loop](Function&) { unswitch(module, loop); };
+  });
 }
 
 }  // namespace whittle::spirv

@@ -11,6 +11,6 @@ namespace whittle::spirv {
 /// Invocations that disagree on `c` then run different loops, so unless `c` is a specialization
 /// constant the loop may hold nothing that depends on who else is active. The branch that is not
 /// taken stays in each copy, on a constant, for the removal of dead branches.
-void unswitch_loops(Context& context);
+bool unswitch_loops(Context& context);
 
 }  // namespace whittle::spirv

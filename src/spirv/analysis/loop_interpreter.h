@@ -2,9 +2,9 @@
 
 #include <map>
 #include <optional>
-#include <vector>
 
 #include "spirv/context.h"
+#include "spirv/ir/side_table.h"
 
 namespace whittle::spirv {
 
@@ -16,6 +16,7 @@ namespace whittle::spirv {
 /// A value counts as known only if it is the same on every path through the trip.
 class LoopInterpreter {
  public:
+  /// The loop must have a Latch.
   LoopInterpreter(const Context& context, Id loop);
 
   /// The repeats before the first trip on which `condition` is certain to be `outcome`, if there
@@ -27,12 +28,15 @@ class LoopInterpreter {
 
   /// A scalar in a value, with the indices that lead to it.
   struct Part {
-    uint32_t value;
-    std::vector<uint32_t> path;
+    Id value;
+    IdList path;
 
-    Id id() const { return Id{value}; }
-    Part in(Id other) const { return {other.index, path}; }
-    auto operator<=>(const Part&) const = default;
+    Part in(Id other) const { return {other, path}; }
+    bool operator==(const Part&) const = default;
+    bool operator<(const Part& other) const {
+      if (value != other.value) return value.index < other.value.index;
+      return std::ranges::lexicographical_compare(path, other.path, {}, &Id::index, &Id::index);
+    }
   };
 
   bool step_back(Part& part) const;
@@ -51,7 +55,7 @@ class LoopInterpreter {
   Id loop_;
   /// The label of each phi in the loop. Other phis are unknown, since a phi of an outer loop may
   /// hold what this loop computed on an earlier run.
-  std::map<uint32_t, Id> labels_;
+  SideTable<Id> labels_;
   /// The parts of header phis that the test depends on, and their values on this trip.
   std::map<Part, Bits> carried_;
   std::map<Part, Bits> evaluated_;
