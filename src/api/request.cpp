@@ -36,7 +36,7 @@ size_t edit_distance(std::string_view from, std::string_view to) {
 
 [[noreturn]] void refuse_transform(std::string_view name) {
   std::vector<std::string_view> names;
-  for (const spirv::TransformInfo& known : spirv::transform_table()) names.emplace_back(known.name);
+  for (const spirv::Pass& known : spirv::transform_table()) names.emplace_back(known.name);
   const std::string hint = suggestion(name, names);
   throw Error("no transform is called '" + std::string(name) + "'" +
               (hint.empty() ? "; see --list-passes" : hint));
@@ -129,7 +129,7 @@ std::string suggestion(std::string_view typed, std::span<const std::string_view>
 
 void refuse_flag(std::string_view argument, std::span<const Option> more_options) {
   std::vector<std::string_view> names;
-  for (const spirv::Pass& pass : spirv::pass_table()) names.push_back(pass.flag);
+  for (const spirv::Pass& pass : spirv::flag_table()) names.push_back(pass.name);
   for (const Option& option : kOptions) names.push_back(option.flag);
   for (const Option& option : more_options) names.push_back(option.flag);
   const std::string_view flag = argument.substr(0, argument.find('='));
@@ -149,7 +149,7 @@ uint32_t parse_count(std::string_view flag, std::string_view text, uint32_t leas
               std::to_string(most) + ", not '" + std::string(text) + "'");
 }
 
-bool is_specialization(const spirv::Step& step) { return step.pass->flag == "--specialize"; }
+bool is_specialization(const spirv::Step& step) { return step.pass->has(spirv::kSpecializes); }
 
 void specialize_first(spirv::Recipe& recipe, std::span<const std::string> assignments) {
   for (const std::string& assignment : assignments) {

@@ -54,24 +54,23 @@ Id sum_of(const Emitter& emit, Id a, Id b, bool has_wide_pointers) {
 }
 
 /// Joins a chain with its base, where at least one of the two has an element operand.
-bool combine_steps(const Context& context, Id id) {
+void combine_steps(const Context& context, Id id) {
   Module& module = context.module;
   Inst& inst = module[id];
   const Chain chain(inst);
   const Inst& base = module[chain.base()];
   if (!Chain::matches(base.op) || (!chain.has_element() && !Chain(base).has_element()) ||
       base.decorations != inst.decorations || base.count + inst.count > kMaxIndices) {
-    return false;
+    return;
   }
   Id last = base.args().back();
   if (chain.has_element() && integer_value(module, chain.element()) != 0) {
-    if (!ends_with_same_stride(module, Chain(base))) return false;
+    if (!ends_with_same_stride(module, Chain(base))) return;
     last = sum_of({module, id}, last, chain.element(), is_physical(context, id));
-    if (!last) return false;
+    if (!last) return;
   }
   join_with_base(module, inst);
   inst.operand(base.count - 1) = last;
-  return true;
 }
 
 }  // namespace
@@ -81,6 +80,7 @@ Id combine_chains(Module& module, Inst& chain) {
   if (storage_class(module, chain.type) != storage_class(module, base.type)) {
     chain.type =
         pointer_type(module, storage_class(module, base.type), pointee(module, chain.type));
+    module.note_edit();
   }
   if (chain.indices().empty()) return base.type == chain.type ? chain.pointer() : Id{};
   if (!is_access_chain(base.op) || base.count + chain.count > kMaxIndices) return {};
@@ -96,20 +96,21 @@ Id combine_chains(Module& module, Inst& chain) {
 bool combine_all_chains(const Context& context, Function& function) {
   Module& module = context.module;
   if (context.settings.disabled.contains(Transform::CombineChains)) return false;
-  bool changed = false;
+  const uint64_t edits = module.edit_count();
   for (Id id : module.list(function.body)) {
     Inst& inst = module[id];
     if (!Chain::matches(inst.op)) continue;
-    const Id base = inst.pointer() = module.resolve(inst.pointer());
-    if (is_access_chain(inst.op) && !has_trait(module, inst, kOpaqueMeaning)) {
-      const Id type = inst.type;
-      if (const Id same = combine_chains(module, inst)) module.replace(id, same);
-      changed |= inst.op == Op::Forward || inst.pointer() != base || inst.type != type;
+    inst.pointer() = module.resolve(inst.pointer());
+    const bool is_plain = is_access_chain(inst.op) && !has_trait(module, inst, kOpaqueMeaning);
+    if (const Id same = is_plain ? combine_chains(module, inst) : Id{}) {
+      module.replace(id, same);
+    } else {
+      combine_steps(context, id);
     }
-    if (inst.op != Op::Forward) changed |= combine_steps(context, id);
   }
-  if (changed) module.resolve_list(function.body);
-  return changed;
+  if (module.edit_count() == edits) return false;
+  module.resolve_list(function.body);
+  return true;
 }
 
 }  // namespace whittle::spirv

@@ -71,6 +71,7 @@ Id simplify_insert(Builder& builder, Inst& inst) {
   }
   if (base.op == Op::CompositeInsert && std::ranges::equal(Insert(base).path(), path)) {
     insert.composite() = Insert(base).composite();
+    module.note_edit();
     return {};
   }
 
@@ -198,7 +199,7 @@ Id absorb_transpose(Builder& builder, const Inst& inst) {
   return {};
 }
 
-Id simplify_bitcast(const Module& module, Inst& inst) {
+Id simplify_bitcast(Module& module, Inst& inst) {
   Id& operand = Unary(inst).operand();
   if (module.type_of(operand) == inst.type) return operand;
   if (module.op(operand) != Op::Bitcast) return {};
@@ -209,7 +210,10 @@ Id simplify_bitcast(const Module& module, Inst& inst) {
     return {};
   }
   if (module.type_of(original) == inst.type) return original;
-  if (shape_of(module, original).lanes == result.lanes) operand = original;
+  if (shape_of(module, original).lanes == result.lanes) {
+    operand = original;
+    module.note_edit();
+  }
   return {};
 }
 
@@ -221,6 +225,7 @@ Id simplify_logical_copy(Builder& builder, Inst& inst) {
     const Id original = Unary(source).operand();
     if (module.type_of(original) == inst.type) return original;
     Unary(inst).operand() = original;
+    module.note_edit();
     return {};
   }
   if (source.op == Op::Undef || source.op == Op::ConstantNull)

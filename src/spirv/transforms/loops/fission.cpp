@@ -162,7 +162,6 @@ void split_loop(Module& module, const LoopSplit& split, std::vector<Id>& shared)
 
 bool split_loops(Context& context, uint32_t max_registers) {
   Module& module = context.module;
-  pin_volatile_accesses(context);
   for (uint32_t round = 0; round < kMaxFissionRounds; ++round) {
     std::vector<LoopSplit> splits;
     const auto can_split = [&](Id loop) {

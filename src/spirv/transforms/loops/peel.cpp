@@ -1,7 +1,6 @@
 #include "spirv/transforms/loops/peel.h"
 
 #include "spirv/analysis/loops.h"
-#include "spirv/analysis/pointers.h"
 #include "spirv/analysis/trip_count.h"
 #include "spirv/ir/constants.h"
 #include "spirv/ir/views.h"
@@ -103,7 +102,6 @@ void peel(Module& module, const PeelPlan& plan) {
 
 bool peel_loops(Context& context, uint32_t max_growth) {
   Module& module = context.module;
-  pin_volatile_accesses(context);
   return edit_loops(context, kMaxPeelingRounds, [&](Id loop) -> LoopEdit {
     const uint32_t size = LoopMembers(module, loop).size();
     const std::optional<PeelPlan> plan =
