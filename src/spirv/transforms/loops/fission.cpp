@@ -106,7 +106,7 @@ class Partition {
       const Inst& inst = module_[members_[i]];
       if (is_shared(i) || inst.op == Op::DebugInst) continue;
       inst.for_each_id([&](Id operand) {
-        if (!is_everywhere(operand)) groups_.union_set(i, places_.find(operand));
+        if (!is_everywhere(operand)) groups_.union_set(i, size_t{places_.find(operand)});
       });
       if (inst.op != Op::Load && inst.op != Op::Store) continue;
       if (accesses.size() == kMaxAccesses) return false;
