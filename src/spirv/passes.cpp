@@ -25,6 +25,7 @@
 #include "spirv/lowering/trim_capabilities.h"
 #include "spirv/optimizer.h"
 #include "spirv/pipeline.h"
+#include "spirv/simplify/chains.h"
 #include "spirv/transforms/canonical_ids.h"
 #include "spirv/transforms/convert_ifs.h"
 #include "spirv/transforms/dead_declarations.h"
@@ -44,11 +45,9 @@
 #include "spirv/transforms/merge_ifs.h"
 #include "spirv/transforms/merge_phis.h"
 #include "spirv/transforms/narrow_loads.h"
-#include "spirv/transforms/pointer_chains.h"
 #include "spirv/transforms/privates.h"
 #include "spirv/transforms/propagate_copies.h"
 #include "spirv/transforms/propagate_values.h"
-#include "spirv/transforms/resize_loads.h"
 #include "spirv/transforms/scopes.h"
 #include "spirv/transforms/sink.h"
 #include "spirv/transforms/split_aggregates.h"
@@ -261,7 +260,17 @@ void run_switch_set(Pipeline& pipeline, Text argument) {
 }
 
 void run_reduce_loads(Pipeline& pipeline, Text argument) {
-  call<reduce_load_sizes>(pipeline, parse_real(argument).value_or(kDefaultUsedShare));
+  const double share = parse_real(argument).value_or(kDefaultUsedShare);
+  pipeline.run_on_functions(kExtractsOfLoads, [&](Context& context, Function& function) {
+    reduce_load_sizes(context, function, share);
+  });
+}
+
+void run_fusion(Pipeline& pipeline, Text argument) {
+  const uint32_t registers = parse_count(argument).value();
+  pipeline.run_on_functions(kLoops, [&](Context& context, Function& function) {
+    fuse_loops(context, function, registers);
+  });
 }
 
 void run_reconvergence(Pipeline& pipeline, Text argument) {
@@ -353,9 +362,10 @@ constexpr Pass kPasses[] = {
     {"--ccp", "Propagate constants", only<Fold, SimplifyPhis, PropagateValues, PruneBranches>,
      kOnlyOptimizes},
     {"--cfg-cleanup", "Remove unreachable blocks", done_by_reading, kOnlyOptimizes},
-    {"--code-sink", "Move loads into the branch that uses them", plain<sink_loads>, kOnlyOptimizes},
-    {"--combine-access-chains", "Join nested access chains", plain<combine_all_chains>,
-     kOnlyOptimizes},
+    {"--code-sink", "Move loads into the branch that uses them",
+     each_function<sink_loads, kRegions>, kOnlyOptimizes},
+    {"--combine-access-chains", "Join nested access chains",
+     each_function<combine_all_chains, kJoinableChains>, kOnlyOptimizes},
     {"--compact-ids", "Number ids from 1 without gaps", renumber<compact_ids>, kOnlyOptimizes},
     {"--convert-local-access-chains", "Access local variables whole, with inserts and extracts",
      promote<Promotion::WholeAccesses, PromoteParts>, kOnlyOptimizes},
@@ -444,10 +454,10 @@ constexpr Pass kPasses[] = {
      run_local_numbering, kOnlyOptimizes},
     {"--loop-fission", "Split loops that need more than N registers", counted<split_loops>,
      kOnlyOptimizes, kPositive},
-    {"--loop-fusion", "Join loops that together need at most N registers", counted<fuse_loops>,
+    {"--loop-fusion", "Join loops that together need at most N registers", run_fusion,
      kOnlyOptimizes, kPositive},
     {"--loop-invariant-code-motion", "Compute before a loop what no trip changes",
-     plain<hoist_invariants>, kOnlyOptimizes},
+     each_function<hoist_invariants, kLoops>, kOnlyOptimizes},
     {"--loop-peeling",
      "Split loops where a test of the counter turns",
      run_peeling,

@@ -4,7 +4,7 @@ Lavapipe refuses an if with joins, and random buffers would seldom take a shape'
 This adds calls, initializers and a buffer of many words to what word_interpreter.py can run.
 """
 
-from word_interpreter import Interpreter
+from binary.word_interpreter import Interpreter
 
 _CONSTANTS = {"OpConstantTrue": 1, "OpConstantFalse": 0, "OpUndef": 0xDEAD}
 
@@ -44,6 +44,12 @@ class ShapeInterpreter(Interpreter):
         self.memory["data", 0] = x
         self._call(self.main, [])
         return {key[1:]: word for key, word in self.memory.items() if key[0] == "data"}
+
+    def run_kernel(self, x):
+        """The word that a kernel of random_graphs.py stores, given its second argument."""
+        self.memory = {}
+        self._call(self.main, ["result", x])
+        return self.memory["result"]
 
     def _call(self, function, arguments):
         values = self.globals | dict(zip(self.functions[function], arguments, strict=False))

@@ -4,8 +4,8 @@ import re
 
 import pytest
 from random_graphs import random_kernel
+from shape_interpreter import ShapeInterpreter
 from spirv_cases import Case, run
-from word_interpreter import Interpreter
 
 from harness.modules import code_size
 
@@ -23,12 +23,12 @@ LOOP_FLAGS = [
 
 
 def disassemble(tool, module):
-    return run(tool("spirv-dis"), "--raw-id", "--no-header", module)
+    return run(tool("spirv-dis"), "--raw-id", "--no-header", "--no-indent", module)
 
 
 def results(text):
-    interpreter = Interpreter(text)
-    return [interpreter.kernel_result(index) for index in range(32)]
+    interpreter = ShapeInterpreter(text)
+    return [interpreter.run_kernel(index) for index in range(32)]
 
 
 def build(seed, tool, folder, **options):
