@@ -27,7 +27,7 @@ bool are_apart(const Module& module, Id type, const IdList& path, const IdList& 
 
 /// Whether the variable holds images that are sampled or fetched, and yet may change meanwhile.
 bool holds_changing_textures(const Module& module, const Inst& variable) {
-  const auto storage = storage_class(module, variable.type);
+  const StorageClass storage = storage_class(module, variable.type);
   if (storage == StorageClass::TileAttachmentQCOM) return true;
   if (storage != StorageClass::UniformConstant || !has_trait(module, variable, kVolatile))
     return false;
@@ -49,17 +49,15 @@ bool is_changing_built_in(const Module& module, Id variable) {
     case SubgroupLeMask:
     case SubgroupLtMask:
     case WarpIDNV:
-    case SMIDNV:
-      return module.declares(spv::Capability::RayTracingKHR) ||
-             module.declares(spv::Capability::RayTracingNV);
+    case SMIDNV: return traces_rays(module);
     default: return false;
   }
 }
 
 bool may_have_changing_inputs(const Module& module) {
   using enum spv::Capability;
-  return module.declares(DemoteToHelperInvocation) || module.declares(RayTracingKHR) ||
-         module.declares(RayTracingNV) || module.declares(TileShadingQCOM);
+  return module.declares(DemoteToHelperInvocation) || traces_rays(module) ||
+         module.declares(TileShadingQCOM);
 }
 
 class VolatileFinder {

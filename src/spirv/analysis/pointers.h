@@ -46,8 +46,19 @@ bool is_descriptor_array(const Module& module, Id root);
 
 Memory memory_of(const Context& context, Id pointer);
 
+/// Whether it is a load that gives the same value whenever it runs.
+inline bool is_invariant_load(const Context& context, const Inst& inst) {
+  return inst.op == Op::Load && !inst.is_pinned &&
+         memory_of(context, inst.pointer()) == Memory::ReadOnly;
+}
+
 /// False only if the two certainly reach different bytes. Both are in the same memory.
 bool may_alias(const Context& context, Id a, Id b);
+
+inline bool traces_rays(const Module& module) {
+  return module.declares(spv::Capability::RayTracingKHR) ||
+         module.declares(spv::Capability::RayTracingNV);
+}
 
 /// Pins the accesses that must happen as written: those of Volatile and Coherent memory, and of
 /// built-ins and textures that change while the shader runs.

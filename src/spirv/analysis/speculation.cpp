@@ -100,9 +100,7 @@ bool is_always_readable(const Module& module, Id variable) {
   // An array of inputs for each vertex may be declared longer than the primitive is.
   if (module.op(value_type(module, variable)) == Op::TypeArray) return false;
   // Several built-ins of ray tracing exist only for one kind of hit.
-  return !has_trait(module, module[variable], kBuiltIn) ||
-         !(module.declares(spv::Capability::RayTracingKHR) ||
-           module.declares(spv::Capability::RayTracingNV));
+  return !has_trait(module, module[variable], kBuiltIn) || !traces_rays(module);
 }
 
 uint32_t speculation_cost(const Module& module, const Inst& inst) {

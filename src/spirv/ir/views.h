@@ -250,6 +250,7 @@ struct CasesRegion : RegionView<Op::Cases> {
 struct LoopRegion : RegionView<Op::Loop> {
   using RegionView::RegionView;
   uint32_t control() const { return inst.word(0); }
+  bool has_hint(spv::LoopControlMask hint) const { return has_bit(control(), hint); }
   /// Leaves the control's parameters as they are.
   void set_control(uint32_t mask) const { inst.operand(0) = literal(mask); }
   /// Takes time for each instruction directly in the body.

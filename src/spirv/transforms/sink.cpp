@@ -59,15 +59,11 @@ class Sinker {
 
   void note_uses(const Inst& user, uint32_t arm) {
     user.for_each_id([&](Id operand) {
-      if (!can_move(module_[operand])) return;
+      const Inst& used = module_[operand];
+      if (!is_access_chain(used.op) && !is_invariant_load(context_, used)) return;
       const uint32_t* others = needed_in_.find(operand);
       needed_in_[operand] = others != nullptr ? common_arm(*others, arm) : arm;
     });
-  }
-
-  bool can_move(const Inst& inst) const {
-    return is_access_chain(inst.op) || (inst.op == Op::Load && !inst.is_pinned &&
-                                        memory_of(context_, inst.pointer()) == Memory::ReadOnly);
   }
 
   uint32_t common_arm(uint32_t a, uint32_t b) const {

@@ -10,7 +10,7 @@
 namespace whittle::spirv {
 namespace {
 
-/// Every pair of them is compared.
+/// Every pair of accesses is compared, so their number is bounded.
 constexpr size_t kMaxAccesses = 512;
 constexpr size_t kMaxCuts = 16;
 /// Each round halves a loop.
@@ -90,8 +90,7 @@ class Partition {
         continue;
       }
       const bool is_repeatable =
-          effect(inst.op) <= Effect::Guarded ||
-          (inst.op == Op::Load && memory_of(context_, inst.pointer()) == Memory::ReadOnly);
+          effect(inst.op) <= Effect::Guarded || is_invariant_load(context_, inst);
       if (id == counted_.counter || effect(inst.op) >= Effect::Terminator ||
           (is_repeatable && !inst.any_id([&](Id operand) { return !is_everywhere(operand); }))) {
         halves_[i] = Half::Both;

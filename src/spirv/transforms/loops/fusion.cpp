@@ -8,7 +8,7 @@
 namespace whittle::spirv {
 namespace {
 
-/// Every pair of accesses is compared.
+/// Every pair of accesses is compared, so the size of the loops is bounded.
 constexpr size_t kMaxFusedSize = 2000;
 constexpr uint32_t kMaxBoundDepth = 4;
 
@@ -32,6 +32,9 @@ class Fuser {
     const Id second_end = module_[second_.loop].link();
     const Id second_phis = last_phi(module_, second_.loop);
     forget_trip_hints(module_, first_.loop);
+    // Each part of the second loop joins the same part of the first: what precedes it, its test,
+    // its
+    // phis, its body and its continuing part.
     move(first_end, second_.loop, first_.loop);
     move(second_phis, second_.guard, first_.guard);
     move(second_.loop, module_.next(second_phis), module_.next(first_.loop));
@@ -60,9 +63,7 @@ class Fuser {
     if (a == b) return true;
     const Inst& one = module_[a];
     const Inst& other = module_[b];
-    const bool is_fixed = one.op == Op::Load
-                              ? memory_of(context_, one.pointer()) == Memory::ReadOnly
-                              : effect(one.op) <= Effect::Guarded;
+    const bool is_fixed = effect(one.op) <= Effect::Guarded || is_invariant_load(context_, one);
     if (!is_fixed || one.is_global || one.is_pinned || depth == kMaxBoundDepth ||
         one.op != other.op || one.type != other.type || one.count != other.count ||
         one.decorations != other.decorations) {

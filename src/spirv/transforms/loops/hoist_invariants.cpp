@@ -31,14 +31,11 @@ class Hoister {
 
  private:
   bool is_repeatable(const Inst& inst) const {
-    if (inst.is_pinned) return false;
-    if (inst.op == Op::Load) {
-      return shape(module_, inst.type).is_data &&
-             memory_of(context_, inst.pointer()) == Memory::ReadOnly;
-    }
-    // A handle belongs in the block that uses it.
-    return effect(inst.op) <= Effect::Guarded &&
-           (shape(module_, inst.type).is_data || is_access_chain(inst.op));
+    const bool is_invariant = inst.op == Op::Load
+                                  ? is_invariant_load(context_, inst)
+                                  : effect(inst.op) <= Effect::Guarded && !inst.is_pinned;
+    // A handle is no data, and belongs in the block that uses it.
+    return is_invariant && (shape(module_, inst.type).is_data || is_access_chain(inst.op));
   }
 
   bool hoist(Id id, bool always_runs) {

@@ -19,7 +19,7 @@ constexpr uint32_t kMaxNestedLevels = 8;
 constexpr uint32_t kMaxLevelsAddedByUnrolling = 1 + kMaxLevelsAddedByStructuring;
 
 bool is_marked(const Context& context, Id loop) {
-  return has_bit(LoopRegion(context.module, loop).control(), spv::LoopControlMask::Unroll) &&
+  return LoopRegion(context.module, loop).has_hint(spv::LoopControlMask::Unroll) &&
          context.goal != Goal::Size;
 }
 
@@ -31,8 +31,7 @@ bool is_tested_first(const Module& module, Id loop, Id test) {
 /// The trips of a loop that should be unrolled, size permitting.
 std::optional<TripCount> unrollable_trips(const Context& context, Id loop) {
   const Module& module = context.module;
-  if (has_bit(LoopRegion(module, loop).control(), spv::LoopControlMask::DontUnroll))
-    return std::nullopt;
+  if (LoopRegion(module, loop).has_hint(spv::LoopControlMask::DontUnroll)) return std::nullopt;
   if (is_marked(context, loop)) return find_trip_count(context, loop, kMaxRepeats);
   // Removing a loop that runs once is pruning, which --loop-unroll alone does not ask for.
   if (!context.is_on(Transform::PruneBranches)) return std::nullopt;
@@ -48,114 +47,96 @@ struct UnrollPlan {
   TripCount trips;
 };
 
-class Unroller {
- public:
-  Unroller(Context& context, Function& function)
-      : context_(context), module_(context.module), function_(function) {}
+/// The trips of a loop of this size that is to be unrolled. Takes its copies from the allowance.
+std::optional<TripCount> affordable_trips(Context& context, Id loop, uint64_t size) {
+  const std::optional<TripCount> trips = unrollable_trips(context, loop);
+  if (!trips) return std::nullopt;
+  const uint64_t growth = size * trips->repeats;
+  const bool is_too_large =
+      is_marked(context, loop) && growth > kMaxUnrolledSize && context.goal != Goal::Legalize;
+  return !is_too_large && context.may_grow_by(growth) ? trips : std::nullopt;
+}
 
-  bool run() {
-    plan_loops();
-    if (plans_.empty() || !can_demote_escaping_values(module_, function_)) return false;
-    IdList loops;
-    for (const UnrollPlan& plan : plans_) loops.push_back(plan.loop);
-    demote_escaping_values(module_, function_, Operands(loops), function_.body, function_.body);
-    for (const UnrollPlan& plan : plans_) unroll(plan);
-    return true;
-  }
-
- private:
-  /// Inner loops first, so that an outer one is weighed with them unrolled.
-  void plan_loops() {
-    struct Open {
-      uint64_t size = 0;
-      uint32_t levels = 0;
-      uint32_t deepest = 0;  ///< The most regions around any of its code, once that is unrolled.
-    };
-    std::vector<Open> open(1);
-    uint32_t depth = 0;
-    for (Id id : module_.list(function_.body)) {
-      const Inst& inst = module_[id];
-      if (inst.op == Op::Loop) open.emplace_back();
-      ++open.back().size;
-      if (is_opener(inst.op)) open.back().deepest = std::max(open.back().deepest, ++depth);
-      if (inst.op == Op::End) --depth;
-      if (inst.op != Op::End || module_.op(inst.link()) != Op::Loop) continue;
-      Open loop = open.back();
-      open.pop_back();
-      const bool has_room = loop.deepest + kMaxLevelsAddedByUnrolling <= kMaxValidNesting;
-      if (has_room && loop.levels < kMaxNestedLevels && choose(inst.link(), loop.size)) {
-        loop.deepest += kMaxLevelsAddedByUnrolling;
-        loop.size *= plans_.back().trips.repeats + 1;
-        ++loop.levels;
-      }
-      open.back().size += loop.size;
-      open.back().levels = std::max(open.back().levels, loop.levels);
-      open.back().deepest = std::max(open.back().deepest, loop.deepest);
+/// Inner loops come first, so that an outer one is weighed with them unrolled.
+std::vector<UnrollPlan> plan_unrolling(Context& context, const Function& function) {
+  const Module& module = context.module;
+  struct Open {
+    uint64_t size = 0;
+    uint32_t levels = 0;
+    uint32_t deepest = 0;  ///< The most regions around any of its code, once that is unrolled.
+  };
+  std::vector<UnrollPlan> plans;
+  std::vector<Open> open(1);
+  uint32_t depth = 0;
+  for (Id id : module.list(function.body)) {
+    const Inst& inst = module[id];
+    if (inst.op == Op::Loop) open.emplace_back();
+    ++open.back().size;
+    if (is_opener(inst.op)) open.back().deepest = std::max(open.back().deepest, ++depth);
+    if (inst.op == Op::End) --depth;
+    if (inst.op != Op::End || module.op(inst.link()) != Op::Loop) continue;
+    Open loop = open.back();
+    open.pop_back();
+    const bool has_room = loop.deepest + kMaxLevelsAddedByUnrolling <= kMaxValidNesting;
+    const bool may_unroll = has_room && loop.levels < kMaxNestedLevels;
+    if (const auto trips =
+            may_unroll ? affordable_trips(context, inst.link(), loop.size) : std::nullopt) {
+      plans.push_back({inst.link(), *trips});
+      loop.deepest += kMaxLevelsAddedByUnrolling;
+      loop.size *= trips->repeats + 1;
+      ++loop.levels;
     }
+    open.back().size += loop.size;
+    open.back().levels = std::max(open.back().levels, loop.levels);
+    open.back().deepest = std::max(open.back().deepest, loop.deepest);
+  }
+  return plans;
+}
+
+void unroll_fully(const Context& context, Function& function, const UnrollPlan& plan) {
+  Module& module = context.module;
+  const Id loop = plan.loop;
+  context.remark(Transform::Unroll, true, loop, [&] {
+    return "unrolled a loop that repeats " + std::to_string(plan.trips.repeats) + " times";
+  });
+  const Id last = module.prev(module[loop].link());
+  const Id continuing = LoopRegion(module, loop).continuing();
+  demote_loop_phis(module, function, loop);
+  Id test = plan.trips.test;
+  bool exits_when = plan.trips.exits_when;
+  if (const Id guard = guard_latch(module, loop); test == last) {
+    test = guard;
+    exits_when = true;
+  }
+  if (Inst& latch = module[last]; latch.op == Op::Latch) {
+    latch = {.op = Op::Unreachable, .prev = latch.prev, .next = latch.next};
   }
 
-  bool choose(Id loop, uint64_t size) {
-    const std::optional<TripCount> trips = unrollable_trips(context_, loop);
-    if (!trips) return false;
-    const uint64_t growth = size * trips->repeats;
-    if (is_marked(context_, loop) && growth > kMaxUnrolledSize && context_.goal != Goal::Legalize)
-      return false;
-    if (!context_.may_grow_by(growth)) return false;
+  // The loop becomes a Scope to break from, around a Scope to continue from.
+  module[loop].op = Op::Scope;
+  module[loop].count = 0;
+  module[loop].is_temporary = true;
+  const Id trip = enclose_body(module, loop, continuing);
+  if (test && plan.trips.passes_until_then) decide_branch(module, test, !exits_when);
 
-    plans_.push_back({loop, *trips});
-    return true;
-  }
+  flag_crossing_exits(module, function, trip, loop);
+  if (context.is_on(Transform::StructureScopes)) structure_scope(module, function, trip);
+  // Where nothing continues early, this spares the breaks a flag.
+  dissolve_plain_scope(module, trip);
+  flag_crossing_exits(module, function, loop, loop);
 
-  void unroll(const UnrollPlan& plan) {
-    const Id loop = plan.loop;
-    context_.remark(Transform::Unroll, true, loop, [&] {
-      return "unrolled a loop that repeats " + std::to_string(plan.trips.repeats) + " times";
-    });
-    const Id last = module_.prev(module_[loop].link());
-    const Id continuing = LoopRegion(module_, loop).continuing();
-    demote_loop_phis(module_, function_, loop);
-    Id test = plan.trips.test;
-    bool exits_when = plan.trips.exits_when;
-    if (const Id guard = guard_latch(module_, loop); test == last) {
-      test = guard;
-      exits_when = true;
-    }
-    if (Inst& latch = module_[last]; latch.op == Op::Latch) {
-      latch = {.op = Op::Unreachable, .prev = latch.prev, .next = latch.next};
-    }
-
-    // The loop becomes a Scope to break from, around a Scope to continue from.
-    module_[loop].op = Op::Scope;
-    module_[loop].count = 0;
-    module_[loop].is_temporary = true;
-    const Id trip = enclose_body(module_, loop, continuing);
-    if (test && plan.trips.passes_until_then) decide_branch(module_, test, !exits_when);
-
-    flag_crossing_exits(module_, function_, trip, loop);
-    if (context_.is_on(Transform::StructureScopes)) structure_scope(module_, function_, trip);
-    // Where nothing continues early, this spares the breaks a flag.
-    dissolve_plain_scope(module_, trip);
-    flag_crossing_exits(module_, function_, loop, loop);
-
-    // Copies go before the original, which serves as the last trip.
-    const Id original = module_.next(loop);
-    for (uint32_t i = 0; i < plan.trips.repeats; ++i) copy_before(module_, original, last);
-    if (test) decide_branch(module_, test, exits_when);
-  }
-
-  Context& context_;
-  Module& module_;
-  Function& function_;
-  std::vector<UnrollPlan> plans_;
-};
+  // Copies go before the original, which serves as the last trip.
+  const Id original = module.next(loop);
+  for (uint32_t i = 0; i < plan.trips.repeats; ++i) copy_before(module, original, last);
+  if (test) decide_branch(module, test, exits_when);
+}
 
 }  // namespace
 
 void report_remaining_loops(const Context& context, const Function& function) {
   const Module& module = context.module;
   for (Id id : module.list(function.body)) {
-    if (module.op(id) != Op::Loop ||
-        !has_bit(LoopRegion(module, id).control(), spv::LoopControlMask::Unroll))
+    if (module.op(id) != Op::Loop || !LoopRegion(module, id).has_hint(spv::LoopControlMask::Unroll))
       continue;
     context.remark(Transform::Unroll, false, id, [&] {
       return std::string("did not unroll a loop that is marked Unroll: ") +
@@ -168,7 +149,14 @@ void report_remaining_loops(const Context& context, const Function& function) {
 
 bool unroll_loops(Context& context, Function& function, const Census& census) {
   const auto may_unroll = [&](Id loop) { return unrollable_trips(context, loop).has_value(); };
-  return std::ranges::any_of(census.loops, may_unroll) && Unroller(context, function).run();
+  if (std::ranges::none_of(census.loops, may_unroll)) return false;
+  const std::vector<UnrollPlan> plans = plan_unrolling(context, function);
+  if (plans.empty() || !can_demote_escaping_values(context.module, function)) return false;
+  IdList loops;
+  for (const UnrollPlan& plan : plans) loops.push_back(plan.loop);
+  demote_escaping_values(context.module, function, Operands(loops), function.body, function.body);
+  for (const UnrollPlan& plan : plans) unroll_fully(context, function, plan);
+  return true;
 }
 
 }  // namespace whittle::spirv

@@ -51,7 +51,7 @@ bool unroll_partially(Context& context, uint32_t factor) {
   Module& module = context.module;
   return factor > 1 && edit_loops(context, kMaxUnrollingRounds, [&](Id loop) -> LoopEdit {
            const LoopRegion region(module, loop);
-           if (!has_bit(region.control(), spv::LoopControlMask::Unroll) || !region.has_latch() ||
+           if (!region.has_hint(spv::LoopControlMask::Unroll) || !region.has_latch() ||
                !context.may_grow_by(uint64_t{LoopMembers(module, loop).size()} * (factor - 1))) {
              return {};
            }
