@@ -32,6 +32,7 @@
 #include "spirv/transforms/dead_globals.h"
 #include "spirv/transforms/dead_inserts.h"
 #include "spirv/transforms/duplicates.h"
+#include "spirv/transforms/expose_variables.h"
 #include "spirv/transforms/functions.h"
 #include "spirv/transforms/inline.h"
 #include "spirv/transforms/logical_copies.h"
@@ -308,6 +309,9 @@ constexpr Pass kPasses[] = {
     transform("localize-privates",
               "Make a private variable local to the one entry point that uses it",
               on_module<localize_privates>(Stage::First)),
+    transform("expose-variables",
+              "In a kernel, drop lifetime markers and pointer steps that keep a variable in memory",
+              on_function<expose_variables>(Stage::Variables, kVariables)),
     transform("propagate-copies", "Read a copied array or struct from its source",
               on_function<propagate_copies>(Stage::Variables, kVariables)),
     transform("split-aggregates",

@@ -16,6 +16,7 @@ class Stopwatch;
 enum class Transform : uint8_t {
   Inline,
   LocalizePrivates,
+  ExposeVariables,
   PropagateCopies,
   SplitAggregates,
   Promote,

@@ -25,6 +25,7 @@ uint32_t trait_of(spv::Decoration kind) {
     case AliasedPointer:
     case NonReadable:
     case Alignment:
+    case FuncParamAttr:  // Only ByVal changes a call, and the inliner sees to that.
     case UserSemantic:
     case UserTypeGOOGLE: return 0;
     default: return kOpaqueMeaning;

@@ -24,6 +24,15 @@ constexpr uint32_t kFunctionOverhead = 4;
 /// SPIR-V allows 1,023 levels of control flow, and the scopes that replace returns take a few.
 constexpr uint32_t kMaxInlinedNesting = 1000;
 
+/// Whether a call gives the function a copy of what the argument points to.
+bool is_by_value(const Module& module, Id parameter) {
+  return std::ranges::any_of(annotation_nodes(module, module[parameter].decorations), [&](Id id) {
+    const DecorationNode node(module[id]);
+    return node.kind() == spv::Decoration::FuncParamAttr &&
+           node.value() == static_cast<uint32_t>(spv::FunctionParameterAttribute::ByVal);
+  });
+}
+
 class Inliner {
  public:
   Inliner(Context& context, const OptimizeFunction& optimize)
@@ -94,12 +103,19 @@ class Inliner {
     for (Id id : module_.list(function.parameters)) {
       if (has_trait(module_, module_[id], kOpaqueMeaning | kVolatile))
         return "a parameter's decoration would be lost";
+      const Id type = module_.type_of(id);
+      if (is_by_value(module_, id) &&
+          (!pointee(module_, type) ||
+           storage_class(module_, type) != spv::StorageClass::Function)) {
+        return "no variable can stand for its ByVal parameter";
+      }
     }
     for (Id id : module_.list(function.variables)) {
       if (module_.op(id) != Op::Variable) return "it has an untyped variable";
     }
     const bool is_phi_allowed =
-        module_.op(inst.type) == Op::TypeVoid || shape(module_, inst.type).is_data;
+        module_.op(inst.type) == Op::TypeVoid || shape(module_, inst.type).is_data ||
+        (context_.has_physical_addressing && is_pointer(module_, inst.type));
     if (!is_phi_allowed && !is_required && has_early_return(module_, function)) {
       return "it returns a pointer or handle early";
     }
@@ -131,6 +147,11 @@ class Inliner {
       return "it may end the invocation, and the call is in a loop's continuing part";
     }
     if (caller.is_graph) return "the caller's control flow is irreducible";
+    // LLVM's translator wraps each kernel in such an entry point, and drops it when it reads.
+    const bool is_wrapper = call.prev == caller.body && module_.next(call.next) == caller.body;
+    if (module_.is_kernel && is_wrapper && callee.is_root && context_.goal < Goal::InlineAll) {
+      return "it is exported, and the caller does nothing else";
+    }
     if (!callee.has_regions) return nullptr;
     return nesting + callee.nesting > kMaxInlinedNesting
                ? "control flow would nest deeper than SPIR-V allows"
@@ -242,6 +263,7 @@ class Inliner {
         value = module_.emit_before(id, Op::CopyObject, module_.type_of(value), {value});
         decorate(module_, value, spv::Decoration::NonUniform);
       }
+      if (is_by_value(module_, parameter)) value = copy_argument(caller, id, parameter, value);
       if (moves) {
         module_.replace(parameter, value);
       } else {
@@ -277,6 +299,21 @@ class Inliner {
       return module_.replace(id, module_.resolve(Unary(module_[exit]).operand()));
     call.op = Op::CopyObject;
     module_.set_operands(call, {Unary(module_[exit]).operand()});
+  }
+
+  Id copy_argument(Function& caller, Id call, Id parameter, Id pointer) {
+    const Id type = pointee(module_, module_.type_of(parameter));
+    const Id copy =
+        module_.append(caller.variables,
+                       module_.create(Op::Variable, module_.type_of(parameter),
+                                      {literal(spv::StorageClass::Function)}, /*literals=*/0b01));
+    if (const Id alignment = find_decoration(module_, parameter, spv::Decoration::Alignment)) {
+      add_decoration(module_, copy, alignment);
+    }
+    // Older versions of LLVM's translator cannot read OpCopyMemory.
+    module_.emit_before(call, Op::Store, {},
+                        {copy, module_.emit_before(call, Op::Load, type, {pointer})});
+    return copy;
   }
 
   void move_debug_info(Id before, Id call) {

@@ -120,6 +120,9 @@ class Splitter {
     const Inst& inst = module_[variable];
     const std::optional<uint32_t> size = member_count(module_, pointee(module_, inst.type));
     if (!size || (inst.initializer() && !module_[inst.initializer()].is_constant)) return false;
+    // The members of a packed struct would get less alignment than their types need.
+    if (find_decoration(module_, pointee(module_, inst.type), spv::Decoration::CPacked))
+      return false;
     // Handles cannot pass through a phi inside a struct, so such a struct is always worth
     // splitting.
     bool is_worthwhile = !shape(module_, pointee(module_, inst.type)).is_data;
@@ -173,6 +176,10 @@ class Splitter {
     Inst& variable = module_[id];
     variable.type = pointer_type(module_, spv::StorageClass::Function, type);
     variable.decorations = precision_of(module_, variable);
+    // An access to the member may count on the alignment of the whole.
+    if (const Id alignment = find_decoration(module_, whole, spv::Decoration::Alignment)) {
+      add_decoration(module_, id, alignment);
+    }
     if (variable.initializer())
       variable.operand(1) = constant_member(module_, variable.initializer(), index);
     if (variable.count > 1 && !variable.initializer())
