@@ -2,6 +2,7 @@
 
 #include <strings.h>
 
+#include "cli/hex_input.h"
 #include "cli/siblings.h"
 #include "cli/text.h"
 #include "spirv/target_env.h"
@@ -42,7 +43,7 @@ bool is_module_name(std::string_view path) {
 }
 
 std::string load_module(const std::string& path, const std::string& target_env) {
-  if (!is_assembly_name(path)) return read_file(path);
+  if (!is_assembly_name(path)) return decode_if_hexadecimal(read_file(path), input_name(path));
   const std::string text = read_text(path);
   return filter_through("khronos", {"assemble", assembly_environment(text, target_env)}, text,
                         path + ": ");

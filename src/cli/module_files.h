@@ -1,6 +1,7 @@
 #pragma once
 
 // A file holds assembly text if its name ends in ".spvasm" of any case, and a binary otherwise.
+// An input may spell its binary in hexadecimal; see hex_input.h.
 
 #include <string>
 #include <string_view>
