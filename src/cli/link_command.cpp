@@ -17,14 +17,20 @@ constexpr const char* kHelp = R"(whittle link merges SPIR-V modules and resolves
   -o FILE                   the output (default: out.spv); - is standard output
   --create-library          keep the exports, for linking again
   --allow-partial-linkage   keep the imports that nothing exports
+  --allow-pointer-mismatch  cast pointers where a call and its function differ
   --use-highest-version     accept inputs of different SPIR-V versions
   --target-env ENV          refuse a module too new for ENV, such as vulkan1.2
   --verify-ids              check that the result's ids are unique (always done)
 )";
 
-constexpr std::string_view kFlags[] = {
-    "--allow-partial-linkage", "--create-library", "--help",   "--target-env",
-    "--use-highest-version",   "--verify-ids",     "--version"};
+constexpr std::string_view kFlags[] = {"--allow-partial-linkage",
+                                       "--allow-pointer-mismatch",
+                                       "--create-library",
+                                       "--help",
+                                       "--target-env",
+                                       "--use-highest-version",
+                                       "--verify-ids",
+                                       "--version"};
 
 }  // namespace
 
@@ -48,6 +54,8 @@ void run_link_command(std::span<const char* const> words) {
       options.creates_library = true;
     } else if (word == "--allow-partial-linkage") {
       options.allows_partial_linkage = true;
+    } else if (word == "--allow-pointer-mismatch") {
+      options.allows_pointer_mismatch = true;
     } else if (word == "--use-highest-version") {
       options.uses_highest_version = true;
     } else if (word != "--verify-ids") {

@@ -5,6 +5,8 @@
 #include "spirv/binary/prepare.h"
 #include "spirv/binary/reader.h"
 #include "spirv/binary/writer.h"
+#include "spirv/ir/declaration_views.h"
+#include "spirv/ir/side_table.h"
 #include "spirv/link/order_globals.h"
 #include "spirv/link/share_globals.h"
 #include "spirv/link/symbols.h"
@@ -70,30 +72,26 @@ void check_preamble(const Module& module) {
   for (Id id : module.list(Section::MemoryModel)) memory_models += module.op(id) == Op::MemoryModel;
   if (memory_models > 1) throw Error("the modules' addressing or memory models differ");
 
-  constexpr uint32_t kModel = 0;
-  constexpr uint32_t kName = 2;
-  std::set<std::pair<uint32_t, std::string_view>> entry_points;
+  std::set<std::pair<spv::ExecutionModel, std::string_view>> entry_points;
   for (Id id : module.list(Section::EntryPoints)) {
-    const Inst& entry = module[id];
-    if (entry.op != Op::EntryPoint) continue;
-    if (entry_points.emplace(entry.word(kModel), entry.string(kName)).second) continue;
-    throw Error("two entry points of one stage are called '" + std::string(entry.string(kName)) +
-                "'");
+    if (module.op(id) != Op::EntryPoint) continue;
+    const EntryPoint entry(module[id]);
+    if (entry_points.emplace(entry.stage(), entry.name()).second) continue;
+    throw Error("two entry points of one stage are called '" + std::string(entry.name()) + "'");
   }
 }
 
 /// An entry point must list the variables that it now reaches through other modules' functions.
 void complete_interface(Module& module, const Inst& entry) {
-  std::vector<bool> is_seen(module.id_limit());
+  SparseSet seen(module);
   IdList variables;
   IdList functions;
   const auto reach = [&](Id id, bool is_listed) {
     const Inst& inst = module[id];
-    if (!inst.is_global || is_seen[id.index]) return;
-    is_seen[id.index] = true;
+    if (!inst.is_global || !seen.insert(id)) return;
     if (inst.op == Op::Function) functions.push_back(id);
-    if (inst.op != Op::Variable && inst.op != Op::UntypedVariableKHR) return;
-    const auto storage = inst.enumerant<spv::StorageClass>(0);
+    if (!VariableDecl::matches(inst.op)) return;
+    const spv::StorageClass storage = VariableDecl(inst).storage();
     const bool is_io = storage == spv::StorageClass::Input || storage == spv::StorageClass::Output;
     if (is_listed || is_io || module.version >= kVersion14) variables.push_back(id);
   };
@@ -129,6 +127,8 @@ std::vector<uint32_t> link(std::span<const LinkInput> inputs, const LinkOptions&
   share_globals(whole);
   resolve_everywhere(whole);
   check_preamble(whole);
+  // What follows may ask for a type or constant, and must find the one that is there.
+  for (Id id : whole.list(Section::Globals)) whole.intern_existing(id);
   resolve_symbols(whole, options);
   resolve_everywhere(whole);
   order_globals(whole);
@@ -139,8 +139,6 @@ std::vector<uint32_t> link(std::span<const LinkInput> inputs, const LinkOptions&
   std::ranges::stable_partition(whole.functions, is_declaration);
   whole.reindex_functions();
   for (Id id : whole.list(Section::EntryPoints)) complete_interface(whole, whole[id]);
-  // What follows may ask for a type or constant, and must find the one that is there.
-  for (Id id : whole.list(Section::Globals)) whole.intern_existing(id);
   confine_workgroup_sizes(whole, parts);
   prepare_for_writing(whole);
   return write_module(whole);

@@ -13,9 +13,10 @@ struct LinkInput {
 };
 
 struct LinkOptions {
-  bool creates_library = false;         ///< Exports stay.
-  bool allows_partial_linkage = false;  ///< Imports that nothing exports stay.
-  bool uses_highest_version = false;    ///< The inputs' versions may differ.
+  bool creates_library = false;          ///< Exports stay.
+  bool allows_partial_linkage = false;   ///< Imports that nothing exports stay.
+  bool allows_pointer_mismatch = false;  ///< A function's declarations may differ in pointees.
+  bool uses_highest_version = false;     ///< The inputs' versions may differ.
 };
 
 /// Merges one module or more: ids become unique, equal types and constants become one, and each

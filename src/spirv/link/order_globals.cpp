@@ -1,47 +1,47 @@
 #include "spirv/link/order_globals.h"
 
-#include <boost/unordered/unordered_flat_map.hpp>
-
+#include "spirv/ir/declaration_views.h"
+#include "spirv/ir/side_table.h"
 #include "support/error.h"
 
 namespace whittle::spirv {
 
 void order_globals(Module& module) {
-  IdList globals;
-  // The variables not yet reached, and the globals that wait for one.
-  std::vector<bool> is_pending(module.id_limit());
+  struct State {
+    bool is_pending = false;  ///< A variable not yet reached, or a global that waits for one.
+    uint32_t missing_operands = 0;
+    std::vector<Id> waiting_users;
+  };
+  SideTable<State> states(module);
   for (Id id : module.list(Section::Globals)) {
-    globals.push_back(id);
-    is_pending[id.index] = module.op(id) == Op::Variable || module.op(id) == Op::UntypedVariableKHR;
+    states[id].is_pending = VariableDecl::matches(module.op(id));
   }
 
-  boost::unordered_flat_map<uint32_t, std::vector<Id>> waiting_users;
-  std::vector<uint32_t> missing_operands(module.id_limit());
-  for (Id id : globals) {
+  size_t unplaced = states.keys().size();
+  for (Id id : states.keys()) {
     const auto need = [&](Id operand) {
-      if (!is_pending[operand.index]) return;
-      waiting_users[operand.index].push_back(id);
-      ++missing_operands[id.index];
+      State* needed = states.find(operand);
+      if (needed == nullptr || !needed->is_pending) return;
+      needed->waiting_users.push_back(id);
+      ++states[id].missing_operands;
     };
     need(module.type_of(id));
     module[id].for_each_id(need);
-    is_pending[id.index] = true;
+    states[id].is_pending = true;
     module.unlink(id);
 
     IdList ready;
-    if (missing_operands[id.index] == 0) ready.push_back(id);
+    if (states[id].missing_operands == 0) ready.push_back(id);
     for (size_t next = 0; next < ready.size(); ++next) {
-      const Id placed = module.append(module.section(Section::Globals), ready[next]);
-      is_pending[placed.index] = false;
-      const auto users = waiting_users.find(placed.index);
-      if (users == waiting_users.end()) continue;
-      for (Id user : users->second) {
-        if (--missing_operands[user.index] == 0) ready.push_back(user);
+      State& placed = states[module.append(module.section(Section::Globals), ready[next])];
+      placed.is_pending = false;
+      for (Id user : placed.waiting_users) {
+        if (--states[user].missing_operands == 0) ready.push_back(user);
       }
-      waiting_users.erase(users);
     }
+    unplaced -= ready.size();
   }
-  if (!waiting_users.empty()) {
+  if (unplaced > 0) {
     throw Error("the initializers of some variables need each other, which one module cannot hold");
   }
 }

@@ -3,6 +3,8 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 
 #include "spirv/ir/annotations.h"
+#include "spirv/ir/declaration_views.h"
+#include "spirv/ir/side_table.h"
 
 namespace whittle::spirv {
 namespace {
@@ -69,12 +71,13 @@ std::vector<Id> find_leaders(const Module& module, const IdList& candidates) {
 
 /// A pointer is announced once, and only before its definition.
 void drop_needless_forward_pointers(Module& module) {
-  std::vector<bool> is_declared(module.id_limit());
+  SparseSet declared(module);
   for (Id id : module.list(Section::Globals)) {
-    const Id declared =
-        module.op(id) == Op::TypeForwardPointer ? module.resolve(module[id][0]) : id;
-    if (declared != id && is_declared[declared.index]) module.remove_global(id);
-    is_declared[declared.index] = true;
+    if (module.op(id) != Op::TypeForwardPointer) {
+      declared.insert(id);
+    } else if (!declared.insert(module.resolve(ForwardPointer(module[id]).pointer_type()))) {
+      module.remove_global(id);
+    }
   }
 }
 

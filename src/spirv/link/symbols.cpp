@@ -2,7 +2,9 @@
 
 #include <boost/unordered/unordered_flat_map.hpp>
 
-#include "spirv/ir/annotations.h"
+#include "spirv/ir/declaration_views.h"
+#include "spirv/ir/declarations.h"
+#include "spirv/link/pointer_casts.h"
 #include "spirv/link/share_globals.h"
 #include "support/error.h"
 
@@ -32,14 +34,11 @@ std::vector<Symbol> find_symbols(const Module& module) {
     const Id node = find_decoration(module, id, spv::Decoration::LinkageAttributes);
     // Kernels import their built-in variables from the driver.
     if (!node || has_trait(module, module[id], kBuiltIn)) return;
-    const Inst& linkage = module[node];
-    const std::string_view bytes(reinterpret_cast<const char*>(linkage.operands + 1),
-                                 (std::max<size_t>(linkage.count, 2) - 2) * sizeof(Id));
-    symbols.push_back({id, std::string(bytes.substr(0, bytes.find('\0'))),
-                       linkage.enumerant<spv::LinkageType>(linkage.count - 1)});
+    const DecorationNode linkage(module[node]);
+    symbols.push_back({id, std::string(linkage.linkage_name()), linkage.linkage_type()});
   };
   for (Id id : module.list(Section::Globals)) {
-    if (module.op(id) == Op::Variable || module.op(id) == Op::UntypedVariableKHR) consider(id);
+    if (VariableDecl::matches(module.op(id))) consider(id);
   }
   for (const Function& function : module.functions) consider(function.id);
   return symbols;
@@ -65,14 +64,23 @@ Definitions choose_definitions(std::span<const Symbol> symbols) {
 }
 
 Id signature(const Module& module, Id id) {
-  constexpr uint32_t kFunctionType = 1;
-  return module.op(id) == Op::Function ? module[id][kFunctionType] : module.type_of(id);
+  return module.op(id) == Op::Function ? FunctionDecl(module[id]).signature() : module.type_of(id);
+}
+
+void check_types(const Module& module, const Symbol& symbol, Id target,
+                 const LinkOptions& options) {
+  const Id type = signature(module, symbol.id);
+  if (type == signature(module, target)) return;
+  const std::string cause = "has different types in two modules";
+  if (module.op(symbol.id) != Op::Function || module.op(target) != Op::Function ||
+      !differ_in_castable_pointers(module, type, signature(module, target))) {
+    fail(symbol,
+         cause + (options.allows_pointer_mismatch ? ", and no cast can make them fit" : ""));
+  }
+  if (!options.allows_pointer_mismatch) fail(symbol, cause + "; see --allow-pointer-mismatch");
 }
 
 void bind(Module& module, const Symbol& symbol, Id target) {
-  if (signature(module, symbol.id) != signature(module, target)) {
-    fail(symbol, "has different types in two modules");
-  }
   // What replaces a weak definition is meant to differ from it, and brings its own decorations.
   if (!symbol.is_weak() && decoration_key(module, symbol.id) != decoration_key(module, target)) {
     fail(symbol, "has different decorations in two modules");
@@ -82,29 +90,16 @@ void bind(Module& module, const Symbol& symbol, Id target) {
   module.replace(symbol.id, target);
 }
 
-void drop_linkage(Module& module, Id id) {
-  remove_decorations(module, id, [](const Inst& node) {
-    return decoration_kind(node) == spv::Decoration::LinkageAttributes;
-  });
-}
-
 /// A driver need not know what only linking uses. A module without an entry point needs Linkage.
 void drop_unused_capability(Module& module) {
   if (module.is_empty(module.section(Section::EntryPoints))) return;
   for (Id id : module.list(Section::Globals)) {
     if (has_trait(module, module[id], kLinkage)) return;
   }
-  for (Id id : module.list(Section::Capabilities)) {
-    using enum spv::Capability;
-    const auto capability = module[id].enumerant<spv::Capability>(0);
-    if (capability == Linkage || capability == kWeakLinkageCapability) module.unlink(id);
-  }
-  for (Id id : module.list(Section::Extensions)) {
-    const bool is_for_linkage =
-        module.op(id) == Op::Extension && (module[id].string(0) == "SPV_AMD_weak_linkage" ||
-                                           module[id].string(0) == "SPV_KHR_linkonce_odr");
-    if (is_for_linkage) module.unlink(id);
-  }
+  remove_capability(module, spv::Capability::Linkage);
+  remove_capability(module, kWeakLinkageCapability);
+  remove_extension(module, "SPV_AMD_weak_linkage");
+  remove_extension(module, "SPV_KHR_linkonce_odr");
 }
 
 }  // namespace
@@ -118,13 +113,15 @@ void resolve_symbols(Module& module, const LinkOptions& options) {
       fail(symbol, "is imported, but no module exports it; see --allow-partial-linkage");
     }
     if (&target != &symbol) {
+      check_types(module, symbol, target.id, options);
       bind(module, symbol, target.id);
     } else if (!symbol.is_import() && !options.creates_library) {
-      drop_linkage(module, symbol.id);
+      remove_decoration(module, symbol.id, spv::Decoration::LinkageAttributes);
     }
   }
   std::erase_if(module.functions,
                 [&](const Function& function) { return module.op(function.id) == Op::Forward; });
+  if (options.allows_pointer_mismatch) cast_at_calls(module);
   if (!options.creates_library && !options.allows_partial_linkage) drop_unused_capability(module);
 }
 

@@ -2,29 +2,30 @@
 
 #include "spirv/ir/annotations.h"
 #include "spirv/ir/constants.h"
+#include "spirv/ir/declaration_views.h"
+#include "spirv/ir/declarations.h"
 #include "support/error.h"
 
 namespace whittle::spirv {
 namespace {
 
 bool is_workgroup_size(const Module& module, Id id) {
-  const bool is_variable = module.op(id) == Op::Variable || module.op(id) == Op::UntypedVariableKHR;
-  return !is_variable && decoration_value(module, id, spv::Decoration::BuiltIn) ==
-                             static_cast<uint32_t>(spv::BuiltIn::WorkgroupSize);
+  return !VariableDecl::matches(module.op(id)) &&
+         decoration_value(module, id, spv::Decoration::BuiltIn) ==
+             static_cast<uint32_t>(spv::BuiltIn::WorkgroupSize);
 }
 
 bool has_workgroups(const Inst& entry) {
   using enum spv::ExecutionModel;
   if (entry.op != Op::EntryPoint) return false;
-  const auto model = entry.enumerant<spv::ExecutionModel>(0);
+  const spv::ExecutionModel model = EntryPoint(entry).stage();
   return model == GLCompute || model == Kernel || model == TaskEXT || model == MeshEXT ||
          model == TaskNV || model == MeshNV;
 }
 
-bool sets_size_of(const Inst& mode, Id function) {
-  const auto kind = mode.enumerant<spv::ExecutionMode>(1);
-  return mode[0] == function &&
-         (kind == spv::ExecutionMode::LocalSize || kind == spv::ExecutionMode::LocalSizeId);
+bool sets_size_of(ExecutionModeDecl mode, Id function) {
+  using enum spv::ExecutionMode;
+  return mode.function() == function && (mode.mode() == LocalSize || mode.mode() == LocalSizeId);
 }
 
 void set_local_size(Module& module, Id function, const LinkedPart& part) {
@@ -45,7 +46,7 @@ void set_local_size(Module& module, Id function, const LinkedPart& part) {
     operands.push_back(literal(*extent));
   }
   for (Id mode : module.list(Section::ExecutionModes)) {
-    if (sets_size_of(module[mode], function)) module.unlink(mode);
+    if (sets_size_of(ExecutionModeDecl(module[mode]), function)) module.unlink(mode);
   }
   module.append(module.section(Section::ExecutionModes),
                 module.create(Op::ExecutionMode, {}, operands, literals_from(1)));
@@ -81,9 +82,7 @@ void confine_workgroup_sizes(Module& module, std::span<const LinkedPart> parts) 
   }
   for (Id id : module.list(Section::Globals)) {
     if (!is_workgroup_size(module, id) || (all_agree && id == first_size)) continue;
-    remove_decorations(module, id, [](const Inst& node) {
-      return decoration_kind(node) == spv::Decoration::BuiltIn;
-    });
+    remove_decoration(module, id, spv::Decoration::BuiltIn);
   }
 }
 
