@@ -66,4 +66,11 @@ bool expand_logical_copies(Context& context, Function& function) {
   return changed;
 }
 
+bool can_expand_logical_copy(const Module& module, Id from, Id to) {
+  uint32_t members = 0;
+  return shape(module, to).is_data && count_members(module, from, to, members);
+}
+
+void expand_logical_copy(Module& module, Id id) { expand_copy(module, id); }
+
 }  // namespace whittle::spirv

@@ -1,25 +1,37 @@
 #include "spirv/transforms/propagate_copies.h"
 
-#include <boost/unordered/unordered_flat_map.hpp>
 #include <set>
 
+#include "spirv/analysis/calls.h"
 #include "spirv/analysis/pointers.h"
 #include "spirv/analysis/speculation.h"
 #include "spirv/ir/annotations.h"
 #include "spirv/ir/constants.h"
+#include "spirv/ir/declaration_views.h"
+#include "spirv/ir/declarations.h"
+#include "spirv/ir/side_table.h"
+#include "spirv/ir/views.h"
+#include "spirv/transforms/logical_copies.h"
 
 namespace whittle::spirv {
 namespace {
 
-constexpr uint32_t kMaxConstructDepth = 4;
+/// Bounds the look back from a stored value: an extract counts one, and a construct two.
+constexpr uint32_t kMaxOriginDepth = 8;
 
 /// A root pointer and the indices from there. Equal constant indices have equal ids.
 using Place = IdList;
+/// Constant indices into an aggregate.
+using PartPath = std::vector<uint32_t>;
 
 class CopyPropagator {
  public:
   CopyPropagator(const Context& context, Function& function)
-      : context_(context), module_(context.module), function_(function) {}
+      : context_(context),
+        module_(context.module),
+        function_(function),
+        variables_(module_),
+        tables_(module_) {}
 
   bool run() {
     bool changed = false;
@@ -27,7 +39,7 @@ class CopyPropagator {
       Inst& inst = module_[id];
       if (inst.op == Op::Variable && inst.initializer() && has_trait(module_, inst, kNonWritable))
         changed |= share_table(id, inst.initializer());
-      inst.cache = static_cast<uint32_t>(copies_.size());
+      variables_.insert(id);
       copies_.push_back({.variable = id,
                          .is_copy = inst.op == Op::Variable && !inst.initializer() &&
                                     (context_.goal == Goal::Legalize ||
@@ -62,8 +74,8 @@ class CopyPropagator {
   };
 
   Copy* copy_at(Id pointer) {
-    const Inst& root = module_[root_of(module_, pointer)];
-    return is_local_variable(root) ? &copies_[root.cache] : nullptr;
+    const uint32_t number = variables_.find(root_of(module_, pointer));
+    return number == SparseSet::kAbsent ? nullptr : &copies_[number];
   }
 
   void scan(Id id) {
@@ -77,7 +89,7 @@ class CopyPropagator {
     for_each_possible_pointer(inst, [&](const Id& operand) {
       Copy* copy = copy_at(operand);
       if (copy == nullptr || !copy->is_copy) return;
-      if (&operand != inst.operands || inst.is_pinned ||
+      if (&operand != &inst.pointer() || inst.is_pinned ||
           (!reads_place(inst.op) &&
            (inst.op != Op::Store || !may_be_copied(module_[inst.stored()])))) {
         copy->is_copy = false;
@@ -99,7 +111,8 @@ class CopyPropagator {
 
   static bool may_be_copied(const Inst& value) {
     return value.op == Op::Load || value.op == Op::CompositeExtract ||
-           value.op == Op::CopyLogical || value.op == Op::CompositeConstruct || value.is_constant;
+           value.op == Op::CopyLogical || value.op == Op::CompositeConstruct ||
+           value.op == Op::CompositeInsert || value.is_constant;
   }
 
   void note_store(Copy& copy, Id id) const {
@@ -122,13 +135,16 @@ class CopyPropagator {
       return false;
     for (Id store : copy.stores) module_.unlink(store);
     Inst& variable = module_[copy.variable];
-    if (!share_table(copy.variable, value)) module_.set_operands(variable, {variable[0], value});
+    if (!share_table(copy.variable, value)) {
+      module_.set_operands(variable, {literal(spv::StorageClass::Function), value});
+    }
     return true;
   }
 
   /// Replaces a variable that always holds `value` with an earlier one that does.
   bool share_table(Id variable, Id value) {
-    const Id table = tables_.try_emplace(value.index, variable).first->second;
+    Id& table = tables_[value];
+    if (!table) table = variable;
     if (table == variable || module_[table].decorations != module_[variable].decorations)
       return false;
     module_.replace(variable, table);
@@ -148,45 +164,90 @@ class CopyPropagator {
   /// none.
   Place origin(Id value, uint32_t depth = 0) {
     const Inst& inst = module_[value];
-    if (depth > 2 * kMaxConstructDepth || has_trait(module_, inst, kStickyTraits)) return {};
-    if (inst.op == Op::CopyLogical) return origin(inst[0], depth + 1);
-    if (inst.op == Op::Load) {
-      const bool is_plain = !inst.is_pinned && inst.count == 1 &&
-                            !has_trait(module_, module_[inst.pointer()], kNonUniform);
-      return is_plain && memory_of(context_, inst.pointer()) == Memory::ReadOnly
-                 ? place_of(inst.pointer())
-                 : Place();
+    if (depth > kMaxOriginDepth || has_trait(module_, inst, kStickyTraits)) return {};
+    switch (inst.op) {
+      case Op::CopyLogical: return origin(Unary(inst).operand(), depth + 1);
+      case Op::Load: {
+        const bool is_plain = !inst.is_pinned && !MemoryAccess(inst).has_memory_operands() &&
+                              !has_trait(module_, module_[inst.pointer()], kNonUniform);
+        return is_plain && never_changes(inst.pointer()) ? place_of(inst.pointer()) : Place();
+      }
+      case Op::CompositeExtract: {
+        Place place = origin(Extract(inst).composite(), depth + 1);
+        if (place.empty()) return {};
+        for (Id index : Extract(inst).path()) place.push_back(make_uint(module_, index.index));
+        return place;
+      }
+      case Op::CompositeConstruct: return origin_of_construct(inst, depth + 2);
+      case Op::CompositeInsert: return origin_of_inserts(value, depth + 2);
+      default: return {};
     }
-    if (inst.op == Op::CompositeExtract) {
-      Place place = origin(inst[0], depth + 1);
-      for (uint32_t i = 1; i < inst.count && !place.empty(); ++i)
-        place.push_back(make_uint(module_, inst.word(i)));
-      return place;
-    }
-    if (inst.op != Op::CompositeConstruct || member_count(module_, inst.type) != inst.count)
+  }
+
+  /// A mesh shader may only read the payload that its task shader wrote.
+  bool never_changes(Id pointer) const {
+    return memory_of(context_, pointer) == Memory::ReadOnly ||
+           (storage_of(module_, root_of(module_, pointer)) ==
+                spv::StorageClass::TaskPayloadWorkgroupEXT &&
+            only_stage(module_) == spv::ExecutionModel::MeshEXT);
+  }
+
+  /// The place from which `indices` lead to `part`. Empty if `part` does not end in them.
+  static Place whole_of(Place part, std::span<const Id> indices) {
+    if (part.size() <= indices.size() ||
+        !std::equal(indices.begin(), indices.end(), part.end() - std::ssize(indices))) {
       return {};
+    }
+    part.resize(part.size() - indices.size());
+    return part;
+  }
+
+  /// The place of which an aggregate is a copy, going by its `part` at the literal `path`.
+  Place origin_by_part(Id part, Operands path, uint32_t depth) {
+    Place place = origin(part, depth);
+    if (place.empty()) return {};
+    IdList indices;
+    for (Id index : path) indices.push_back(make_uint(module_, index.index));
+    return whole_of(std::move(place), {indices.data(), indices.size()});
+  }
+
+  Place origin_of_construct(const Inst& construct, uint32_t depth) {
+    if (member_count(module_, construct.type) != construct.count) return {};
     Place whole;
-    for (uint32_t i = 0; i < inst.count; ++i) {
-      Place member = origin(inst[i], depth + 2);
-      if (member.size() < 2 || member.back() != make_uint(module_, i)) return {};
-      member.pop_back();
-      if (i > 0 && member != whole) return {};
-      whole = member;
+    for (uint32_t i = 0; i < construct.count; ++i) {
+      const Place found = origin_by_part(construct[i], {literal(i)}, depth);
+      if (found.empty() || (i > 0 && found != whole)) return {};
+      whole = found;
     }
     return whole;
   }
 
+  /// The last inserts must take their objects from one place, and together replace every part of
+  /// what they start from.
+  Place origin_of_inserts(Id value, uint32_t depth) {
+    const Id type = module_.type_of(value);
+    Place whole;
+    std::set<PartPath> inserted;
+    while (module_.op(value) == Op::CompositeInsert &&
+           !has_trait(module_, module_[value], kStickyTraits)) {
+      const Insert insert(module_[value]);
+      const Place found = origin_by_part(insert.object(), Operands(insert.path()), depth);
+      if (found.empty() || (!whole.empty() && found != whole)) break;
+      whole = found;
+      PartPath path;
+      for (Id index : insert.path()) path.push_back(index.index);
+      inserted.insert(std::move(path));
+      value = insert.composite();
+    }
+    PartPath root;
+    return is_covered(inserted, root, type) ? whole : Place();
+  }
+
   /// The place of which the variable is a copy, going by one store.
   Place source_of(const Inst& store) {
-    Place source = origin(store.stored());
+    Place stored = origin(store.stored());
     const Place target = place_of(store.pointer());
-    const size_t depth = target.size() - 1;
-    if (source.size() <= depth || !std::equal(target.begin() + 1, target.end(),
-                                              source.end() - static_cast<ptrdiff_t>(depth))) {
-      return {};
-    }
-    source.resize(source.size() - depth);
-    return source;
+    return whole_of(std::move(stored), {target.data() + 1, target.size() - 1});
   }
 
   Id type_at(const Place& place) const {
@@ -198,8 +259,7 @@ class CopyPropagator {
   }
 
   /// Whether the part at `place` lies in one of `stored`, or is made up of such parts.
-  bool is_covered(std::set<std::vector<uint32_t>>& stored, std::vector<uint32_t>& place,
-                  Id type) const {
+  bool is_covered(std::set<PartPath>& stored, PartPath& place, Id type) const {
     if (stored.contains(place)) return true;
     const uint32_t members = member_count(module_, type).value_or(0);
     for (uint32_t i = 0; i < members; ++i) {
@@ -216,10 +276,10 @@ class CopyPropagator {
   /// the descriptor may be unbound, or its range may end before that part.
   bool reads_only_what_was_copied(const Copy& copy) const {
     if (!copy.is_read_in_arm) return false;
-    std::set<std::vector<uint32_t>> stored;
+    std::set<PartPath> stored;
     for (Id store : std::span(copy.stores).first(copy.filling_stores)) {
       if (module_[store].pointer() == copy.variable) return true;
-      std::vector<uint32_t> place;
+      PartPath place;
       const IdList path = path_of(module_, module_[store].pointer());
       for (Id index : path) {
         if (const auto value = integer_value(module_, index)) place.push_back(*value);
@@ -227,7 +287,7 @@ class CopyPropagator {
       if (place.size() == path.size()) stored.insert(std::move(place));
     }
     return std::ranges::all_of(copy.loads, [&](Id load) {
-      std::vector<uint32_t> place;
+      PartPath place;
       Id type = pointee(module_, module_.type_of(copy.variable));
       for (Id index : path_of(module_, module_[load].pointer())) {
         const std::optional<uint64_t> value = integer_value(module_, index);
@@ -268,33 +328,46 @@ class CopyPropagator {
       Place& place = places.emplace_back(source);
       place.insert(place.end(), path.begin(), path.end());
       const Id pointer = module_[load].pointer();
-      if (type_at(place) != pointee(module_, module_.type_of(pointer)) ||
-          has_trait(module_, module_[pointer], kNonUniform))
-        return false;
+      // Rebuilding a part in the copy's layout costs less than the copy, but the whole does not.
+      const Id type = value_type(module_, pointer);
+      const bool fits =
+          type_at(place) == type || (!path.empty() && module_.op(load) == Op::Load &&
+                                     can_expand_logical_copy(module_, type_at(place), type));
+      if (!fits || has_trait(module_, module_[pointer], kNonUniform)) return false;
     }
     // Indexing an array of descriptors dynamically needs capabilities that a local array does not.
     if (source.size() == 1 && is_descriptor_array(module_, source[0]) &&
         context_.goal != Goal::Legalize) {
       return false;
     }
-    for (size_t i = 0; i < places.size(); ++i) {
-      Inst& load = module_[copy.loads[i]];
-      load.pointer() =
-          module_.emit_before(copy.loads[i], Op::AccessChain,
-                              pointer_type(module_, storage, type_at(places[i])), places[i]);
-    }
+    for (size_t i = 0; i < places.size(); ++i) redirect(copy.loads[i], storage, places[i]);
     for (Id store : copy.stores) module_.unlink(store);
     return true;
+  }
+
+  void redirect(Id id, spv::StorageClass storage, const Place& place) {
+    Inst& load = module_[id];
+    const Id type = type_at(place);
+    const bool changes_layout = type != value_type(module_, load.pointer());
+    load.pointer() =
+        module_.emit_before(id, Op::AccessChain, pointer_type(module_, storage, type), place);
+    if (!changes_layout) return;
+    module_.set_operands(load, {module_.emit_before(id, Op::Load, type, {load.pointer()})});
+    load.literals = 0;
+    expand_logical_copy(module_, id);
   }
 
   const Context& context_;
   Module& module_;
   Function& function_;
+  SparseSet variables_;
+  /// By the numbers of `variables_`.
   std::vector<Copy> copies_;
   size_t candidates_ = 0;
   std::vector<uint32_t> arms_{1};
   uint32_t block_ = 1;
-  boost::unordered_flat_map<uint32_t, Id> tables_;
+  /// For a constant, the first variable that always holds it.
+  SideTable<Id> tables_;
 };
 
 }  // namespace
