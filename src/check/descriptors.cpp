@@ -51,10 +51,11 @@ class DescriptorReflector {
     std::vector<const Instruction*> variables;
     for (const Instruction& instruction : module_.instructions()) {
       if (!mentioned_.contains(instruction.result)) continue;
-      if (instruction.op == Op::OpUntypedVariableKHR) {
-        throw Error("untyped variables and descriptor heaps are not supported");
+      const bool is_untyped = instruction.op == Op::OpUntypedVariableKHR;
+      if (is_untyped && module_.decoration(instruction.result, Decoration::BuiltIn)) {
+        throw Error("descriptor heaps are not supported");
       }
-      if (instruction.op == Op::OpVariable) variables.push_back(&instruction);
+      if (instruction.op == Op::OpVariable || is_untyped) variables.push_back(&instruction);
     }
     for (const Instruction* variable : variables) add_variable(*variable);
     lay_out_addressed_blocks();
@@ -69,6 +70,8 @@ class DescriptorReflector {
       pending.pop_back();
       if (!sources.insert(value.result).second) continue;
       switch (value.op) {
+        case Op::OpUntypedAccessChainKHR:
+        case Op::OpUntypedInBoundsAccessChainKHR: pending.push_back(value.operand(1)); break;
         case Op::OpSampledImage: pending.push_back(value.operand(1)); [[fallthrough]];
         case Op::OpLoad:
         case Op::OpAccessChain:

@@ -47,6 +47,10 @@ constexpr Extension kExtensions[] = {
     {"VK_KHR_shader_float_controls2",
      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_FLOAT_CONTROLS_2_FEATURES_KHR},
 #endif
+#ifdef VK_KHR_shader_untyped_pointers
+    {"VK_KHR_shader_untyped_pointers",
+     VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_UNTYPED_POINTERS_FEATURES_KHR},
+#endif
 };
 
 /// Room for any of the extensions' feature structs: each is this header and a few flags.

@@ -143,6 +143,8 @@ const Instruction& Module::definition(Id id) const {
 
 const Instruction& Module::pointee(const Instruction& pointer) const {
   constexpr size_t kPointeeType = 1;
+  constexpr size_t kDataType = 1;
+  if (pointer.op == spv::Op::OpUntypedVariableKHR) return definition(pointer.operand(kDataType));
   return definition(definition(pointer.type).operand(kPointeeType));
 }
 

@@ -51,6 +51,8 @@ class FieldCollector {
       case Op::OpTypePointer:
         add(offset, {Kind::kAddress, sizeof(uint64_t)}, address_target_(type.operand(1)));
         break;
+      case Op::OpTypeUntypedPointerKHR:
+        throw Error("buffer addresses without a pointee type are not supported");
       default: add(offset, scalar_of(type), 0);
     }
   }

@@ -23,6 +23,7 @@
 #include "spirv/lowering/robust_access.h"
 #include "spirv/lowering/stages.h"
 #include "spirv/lowering/trim_capabilities.h"
+#include "spirv/lowering/untyped_pointers.h"
 #include "spirv/optimizer.h"
 #include "spirv/pipeline.h"
 #include "spirv/transforms/canonical_ids.h"
@@ -203,6 +204,7 @@ constexpr Pass kPasses[] = {
      "Combine the image and sampler at these bindings",
      run_combine_samplers,
      {Argument::kRequired, "\"SET:BINDING ...\"", parses<parse_pairs>}},
+    {"--convert-to-untyped", "Give buffers untyped pointers", plain<convert_to_untyped>},
     {"--copy-propagate-arrays", "Read a copied array from its source", only<PropagateCopies>},
     {"--dedupe-interlock-invocation", "Leave a fragment shader one interlocked section",
      plain<merge_interlocks>},

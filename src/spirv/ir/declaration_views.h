@@ -40,6 +40,12 @@ struct VectorType : DeclarationView<Op::TypeVector> {
   uint32_t lanes() const { return inst.word(1); }
 };
 
+/// A vector whose number of lanes is a constant or a specialization constant.
+struct LongVectorType : DeclarationView<Op::TypeVectorIdEXT> {
+  using DeclarationView::DeclarationView;
+  Id lanes() const { return inst[1]; }
+};
+
 struct MatrixType : DeclarationView<Op::TypeMatrix> {
   using DeclarationView::DeclarationView;
   Id column() const { return inst[0]; }

@@ -23,6 +23,7 @@ bool is_internable(const Inst& inst) {
     case Op::TypeVector:
     case Op::TypeMatrix:
     case Op::TypePointer:
+    case Op::TypeUntypedPointerKHR:
     case Op::TypeFunction:
     // These name constants. When equal constants become one, so must the types, which are unique.
     case Op::TypeCooperativeMatrixKHR:

@@ -94,6 +94,8 @@ struct MemoryCopy : InstView<Op::CopyMemory, Op::CopyMemorySized> {
   using InstView::InstView;
   Id& target() const { return inst.operand(0); }
   Id& source() const { return inst.operand(1); }
+  /// Of a CopyMemorySized, in bytes.
+  Id& size() const { return inst.operand(2); }
   std::span<Id> memory_operands() const { return inst.args(inst.op == Op::CopyMemory ? 2 : 3); }
   bool has_memory_operands() const { return !memory_operands().empty(); }
 };
@@ -132,6 +134,16 @@ struct ArrayLength : InstView<Op::ArrayLength> {
   uint32_t member() const { return inst.word(1); }
 };
 
+struct CooperativeAccess : InstView<Op::CooperativeMatrixLoadKHR, Op::CooperativeMatrixStoreKHR> {
+  using InstView::InstView;
+  Id& pointer() const { return inst.operand(0); }
+  bool has_stride() const { return inst.count > stride_position(); }
+  Id& stride() const { return inst.operand(stride_position()); }
+  uint32_t stride_position() const { return inst.op == Op::CooperativeMatrixLoadKHR ? 2 : 3; }
+};
+
+inline bool is_atomic(Op op) { return name(op).starts_with("Atomic"); }
+
 /// Any instruction named Atomic. A compare-exchange has a second semantics, for when it fails.
 struct Atomic : InstView<> {
   using InstView::InstView;
@@ -139,6 +151,8 @@ struct Atomic : InstView<> {
   Id& scope() const { return inst.operand(1); }
   Id& semantics() const { return inst.operand(2); }
   std::span<Id> after_pointer() const { return inst.args(1); }
+  /// Of an AtomicStore.
+  Id& stored() const { return inst.operand(3); }
 };
 
 // Images.

@@ -8,6 +8,7 @@ namespace whittle::spirv {
 ///
 ///   chain a, i   =>   chain a, clamp(i, 0, length(a) - 1)
 ///
+/// An untyped pointer may be used only as a type that fits in what its variable declares there.
 /// Throws an Error for a module whose pointers cannot all be bounded that way.
 void clamp_accesses(Module& module);
 
