@@ -1,22 +1,19 @@
 #include "cli/check_result.h"
 
-#include <sys/wait.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <cstdio>
-#include <cstring>
-#include <filesystem>
+#include <functional>
 #include <map>
 #include <ranges>
 
+#include "api/run.h"
 #include "cli/siblings.h"
 #include "support/file.h"
+#include "support/temporary_folder.h"
 
 namespace whittle::cli {
 namespace {
 
-namespace fs = std::filesystem;
 using spirv::Transform;
 using Transforms = std::vector<Transform>;
 
@@ -28,35 +25,20 @@ struct Report {
   std::string text;
 };
 
-std::string_view bytes_of(std::span<const uint32_t> words) {
-  return {reinterpret_cast<const char*>(words.data()), words.size_bytes()};
-}
-
 /// Compares modules with one input, through files in a folder of its own.
 class Checker {
  public:
-  Checker(std::string_view input, std::vector<std::string> flags) : flags_(std::move(flags)) {
-    std::error_code error;
-    std::string pattern = fs::temp_directory_path(error) / "whittle-XXXXXX";
-    if (error) throw UncheckedError("cannot use the folder that TMPDIR names: " + error.message());
-    if (mkdtemp(pattern.data()) == nullptr) {
-      throw UncheckedError("cannot make " + pattern + ": " + std::strerror(errno));
-    }
-    folder_ = pattern;
-    write_file(folder_ / "input", input);
-  }
-  Checker(const Checker&) = delete;
-  Checker& operator=(const Checker&) = delete;
-  ~Checker() {
-    std::error_code ignored;
-    fs::remove_all(folder_, ignored);
+  Checker(std::string_view input, std::vector<std::string> flags) try : flags_(std::move(flags)) {
+    write_file(folder_.file("input"), input);
+  } catch (const Error& error) {
+    throw UncheckedError(error.what());
   }
 
   /// Many sets of transforms give the same bytes, which are run only once.
   const Report& compare(std::string_view output) {
     const auto [entry, is_new] = reports_.try_emplace(std::string(output));
     if (is_new) {
-      write_file(folder_ / "output", output);
+      write_file(folder_.file("output"), output);
       entry->second = run_checker();
     }
     return entry->second;
@@ -64,25 +46,25 @@ class Checker {
 
  private:
   Report run_checker() {
-    std::vector<std::string> words = {folder_ / "input", folder_ / "output"};
+    std::vector<std::string> words = {folder_.file("input"), folder_.file("output")};
     words.insert(words.end(), flags_.begin(), flags_.end());
-    SiblingResult result{};
+    ProcessResult result;
     try {
       result = run_sibling("check", std::move(words));
     } catch (const Error& error) {
       throw UncheckedError(error.what());
     }
-    std::fputs(result.messages.c_str(), stderr);
-    // The folder will be gone by the time that the user reads this.
+    std::fputs(result.diagnostics.c_str(), stderr);
+    // The temporary folder is gone when the user reads the text, so its path is left out.
     std::string text = result.output.substr(0, result.output.find('\n'));
-    const std::string prefix = folder_ / "";
+    const std::string prefix = folder_.file("");
     for (size_t at = 0; (at = text.find(prefix, at)) != std::string::npos;)
       text.erase(at, prefix.size());
-    return {WIFEXITED(result.wait_status) ? WEXITSTATUS(result.wait_status) : -1, text};
+    return {result.exit_status, text};
   }
 
   std::vector<std::string> flags_;
-  fs::path folder_;
+  TemporaryFolder folder_;
   std::map<std::string, Report> reports_;
 };
 
@@ -94,16 +76,14 @@ std::string names(const Transforms& transforms) {
   return text;
 }
 
-/// Finds the transforms behind a difference by running the recipe with some of them off.
+/// Finds the transforms behind a difference by running the request with some of them off.
 class Bisector {
  public:
-  Bisector(std::string_view input, spirv::Recipe recipe, Checker& checker)
-      : input_(input), recipe_(std::move(recipe)), checker_(checker) {
-    recipe_.settings.on_stage = nullptr;
-    recipe_.settings.on_remark = nullptr;
+  Bisector(std::string_view input, api::Request request, Checker& checker)
+      : input_(input), request_(std::move(request)), checker_(checker) {
     for (size_t i = 0; i < spirv::transform_table().size(); ++i) {
       const auto transform = static_cast<Transform>(i);
-      if (!recipe_.settings.disabled.contains(transform)) enabled_.push_back(transform);
+      if (!request_.settings.disabled.contains(transform)) enabled_.push_back(transform);
     }
   }
 
@@ -117,23 +97,24 @@ class Bisector {
   }
 
  private:
-  /// For a difference that stays with every transform switched off, as they are by now.
+  /// Finds the first flag after which the results differ. `explain` has just switched every
+  /// transform off, and the difference has stayed.
   std::string explain_by_flag() {
-    spirv::Recipe prefix = recipe_;
+    api::Request prefix = request_;
     prefix.steps.clear();
-    while (checker_.compare(bytes_of(spirv::optimize(input_, prefix))).status == kSame) {
-      prefix.steps.push_back(recipe_.steps.at(prefix.steps.size()));
+    while (checker_.compare(api::as_bytes(api::run(input_, prefix))).status == kSame) {
+      prefix.steps.push_back(request_.steps.at(prefix.steps.size()));
     }
     if (prefix.steps.empty()) return "it differs after reading and writing alone";
     return "no transform is at fault; it first differs after " +
-           std::string(prefix.steps.back().pass->flag);
+           std::string(prefix.steps.back().pass->name);
   }
 
   bool fails_with(const Transforms& transforms) {
     spirv::TransformSet on;
     for (const Transform transform : transforms) on.add(transform);
-    recipe_.settings.disabled = spirv::TransformSet::all() - on;
-    return checker_.compare(bytes_of(spirv::optimize(input_, recipe_))).status != kSame;
+    request_.settings.disabled = spirv::TransformSet::all() - on;
+    return checker_.compare(api::as_bytes(api::run(input_, request_))).status != kSame;
   }
 
   static Transforms without(Transforms transforms, Transform unwanted) {
@@ -141,8 +122,8 @@ class Bisector {
     return transforms;
   }
 
-  /// Bisects to the shortest prefix that fails. Its last transform is needed, but may only have
-  /// laid bare a fault of an earlier one, so the earlier ones that are needed too are kept.
+  /// Bisects to the shortest prefix that fails, and then drops each transform that the failure does
+  /// not need. Several may stay, since the last one may only expose a fault of an earlier one.
   Transforms smallest_failing_set(const Transforms& failing) {
     const auto prefix = [&](size_t size) {
       return Transforms(failing.begin(), failing.begin() + static_cast<ptrdiff_t>(size));
@@ -177,29 +158,46 @@ class Bisector {
   }
 
   std::string_view input_;
-  spirv::Recipe recipe_;
+  api::Request request_;
   Checker& checker_;
   Transforms enabled_;
 };
 
-std::vector<std::string> checker_flags(const spirv::Recipe& recipe, std::string_view flags) {
+bool sets_constants(const spirv::Step& step) { return step.pass->has(spirv::kSetsSpecValues); }
+
+std::vector<std::string> checker_flags(const api::Request& request, std::string_view flags) {
   std::vector<std::string> words;
   for (const auto word : std::views::split(flags, ' ')) {
     if (!word.empty()) words.emplace_back(word.begin(), word.end());
   }
   const auto freezes = [](const spirv::Step& step) {
-    return step.pass->flag.starts_with("--freeze-spec-const");
+    return step.pass->has(spirv::kFreezesSpecValues);
   };
-  if (std::ranges::any_of(recipe.steps, freezes)) words.emplace_back("--default-spec-constants");
+  if (std::ranges::any_of(request.steps, freezes)) words.emplace_back("--default-spec-constants");
   return words;
 }
 
 }  // namespace
 
-void check_result(std::string_view input, std::span<const uint32_t> output,
-                  const spirv::Recipe& recipe, std::string_view flags) {
-  Checker checker(input, checker_flags(recipe, flags));
-  const Report report = checker.compare(bytes_of(output));
+void check_result(std::string_view input, std::span<const uint32_t> output, api::Request request,
+                  std::string_view flags) {
+  // The runs made from here on serve only the comparison. Their results are thrown away, so they
+  // need not be legal or keep to the id bound, and their warnings are no news.
+  request.allows_illegal_result = true;
+  request.max_id_bound = UINT32_MAX;
+  request.warn = [](const std::string&) {};
+  // A specialized result can equal only an input that has the same values.
+  api::Request specializing = request;
+  std::erase_if(specializing.steps, std::not_fn(sets_constants));
+  std::vector<uint32_t> specialized;
+  if (std::erase_if(request.steps, sets_constants) > 0) {
+    specializing.settings = {};
+    specialized = api::run(input, specializing);
+    input = api::as_bytes(specialized);
+  }
+
+  Checker checker(input, checker_flags(request, flags));
+  const Report report = checker.compare(api::as_bytes(output));
   if (report.status == kSame) return;
   // A result that hangs or crashes where the input does not is wrong too.
   if (report.status != kDifferent && checker.compare(input).status != kSame) {
@@ -207,7 +205,7 @@ void check_result(std::string_view input, std::span<const uint32_t> output,
                          (report.text.empty() ? "" : ": " + report.text));
   }
   throw Error("the result fails the check: " + report.text + "\n" +
-              Bisector(input, recipe, checker).explain());
+              Bisector(input, request, checker).explain());
 }
 
 }  // namespace whittle::cli

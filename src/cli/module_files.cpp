@@ -2,10 +2,10 @@
 
 #include <strings.h>
 
+#include "api/request.h"
 #include "cli/hex_input.h"
 #include "cli/siblings.h"
 #include "cli/text.h"
-#include "spirv/target_env.h"
 
 namespace whittle::cli {
 namespace {
