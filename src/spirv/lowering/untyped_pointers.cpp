@@ -4,6 +4,7 @@
 #include <set>
 
 #include "spirv/ir/constants.h"
+#include "spirv/ir/debug_info.h"
 #include "spirv/ir/declaration_views.h"
 #include "spirv/ir/declarations.h"
 #include "spirv/ir/edits.h"
@@ -89,6 +90,7 @@ class UntypedConverter {
     add_extension(module_, "SPV_KHR_untyped_pointers");
     // The instructions come first, while their pointers still tell what they point to.
     for_each_instruction(module_, [&](Id id, const Inst&) { convert(id); });
+    hide_from_debug_info();
     for (Id type : pointer_types) convert_type(type);
     finish_edits(module_);
     merge_equal_types();
@@ -335,6 +337,17 @@ class UntypedConverter {
         known ? make_splat(module_, type, *known * bytes)
               : module_.emit_before(id, Op::IMul, type,
                                     {access.stride(), make_splat(module_, type, bytes)});
+  }
+
+  /// Debug information may name only typed variables. `finish_edits` puts DebugInfoNone in the place
+  /// of an id that defines nothing.
+  void hide_from_debug_info() {
+    for (Id id : module_.list(Section::Globals)) {
+      if (module_.op(id) != Op::DebugInst || !describes_source(module_, module_[id])) continue;
+      module_[id].for_each_id([&](Id& operand) {
+        if (module_.op(operand) == Op::UntypedVariableKHR) operand = module_.allocate();
+      });
+    }
   }
 
   void convert_type(Id type) {
