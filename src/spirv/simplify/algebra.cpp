@@ -1,6 +1,7 @@
 #include "spirv/simplify/algebra.h"
 
 #include "spirv/ir/constants.h"
+#include "spirv/ir/views.h"
 #include "spirv/simplify/fold.h"
 #include "spirv/simplify/poison.h"
 
@@ -103,13 +104,35 @@ class Matcher {
   const Inst& root_;
 };
 
+/// Stands for one rule for each comparison and order of operands. The new select chooses between
+/// Boolean constants, so the rules make it the condition, its negation or a constant.
+///
+///   compare (select c, #a, #b), #k   =>   select c, (compare a, k), (compare b, k)
+Id compare_choices(const Matcher& m, const Inst& inst) {
+  const Signature signature = info(inst.op).signature;
+  const bool compares = signature == Signature::IntCompare || signature == Signature::FloatCompare;
+  if (!compares || inst.count != 2) return {};
+  const Binary comparison(inst);
+  const bool is_left_known = m[comparison.left()].is_constant;
+  const Id known = is_left_known ? comparison.left() : comparison.right();
+  const Id other = is_left_known ? comparison.right() : comparison.left();
+  if (!m[known].is_constant || !m.is_inner(other, Op::Select)) return {};
+  const Select select(m[other]);
+  if (!m[select.if_true()].is_constant || !m[select.if_false()].is_constant) return {};
+  const auto compare = [&](Id choice) {
+    return is_left_known ? m.fold(inst.op, {known, choice}) : m.fold(inst.op, {choice, known});
+  };
+  return m.emit(Op::Select,
+                {select.condition(), compare(select.if_true()), compare(select.if_false())});
+}
+
 }  // namespace
 
 Id apply_rules(Builder& builder, const Inst& inst) {
   if (inst.op != Op::Select && !shape(builder.module, inst.type).is_numeric()) return {};
   const Matcher m(builder, inst);
 #include "generated/rules.inc"
-  return {};
+  return compare_choices(m, inst);
 }
 
 }  // namespace whittle::spirv
