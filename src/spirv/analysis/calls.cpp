@@ -38,7 +38,7 @@ void CallGraph::add_root(Id id) {
   };
   SmallVector<Visit, 8> stack;
   const auto enter = [&](Id function) -> Node& {
-    Node& node = nodes_[index_of(function)];
+    Node& node = nodes_[module_.function_index(function)];
     if (std::exchange(node.is_reached, true)) {
       node.is_recursive |= !node.is_finished;
     } else {
@@ -56,7 +56,7 @@ void CallGraph::add_root(Id id) {
     const Inst& inst = module_[at];
     if (inst.op == Op::ListHead) {
       order_.push_back(stack.back().function);
-      nodes_[index_of(order_.back())].is_finished = true;
+      nodes_[module_.function_index(order_.back())].is_finished = true;
       stack.pop_back();
     } else if (inst.op == Op::FunctionCall) {
       ++enter(inst.callee()).calls;
@@ -81,20 +81,19 @@ IdSet globals_used_by(const Module& module, const Inst& entry) {
       id = module[id].initializer();
     }
   };
-  for (Id function : call_tree(module, {entry_function(entry)})) {
+  for (Id function : call_tree(module, {EntryPoint(entry).function()})) {
     for_each_in_function(module, module.function(function),
                          [&](Id, const Inst& inst) { inst.for_each_id(mark); });
   }
   return used;
 }
 
-spv::ExecutionModel stage_of(const Inst& entry) { return EntryPoint(entry).stage(); }
-
 std::optional<spv::ExecutionModel> only_stage(const Module& module) {
   std::optional<spv::ExecutionModel> stage;
   for (Id entry : module.list(Section::EntryPoints)) {
-    if (stage && stage != stage_of(module[entry])) return std::nullopt;
-    stage = stage_of(module[entry]);
+    const spv::ExecutionModel own = EntryPoint(module[entry]).stage();
+    if (stage.value_or(own) != own) return std::nullopt;
+    stage = own;
   }
   return stage;
 }

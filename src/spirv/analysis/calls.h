@@ -33,14 +33,11 @@ class CallGraph {
   /// Ignores the ids that are no functions.
   CallGraph(const Module& module, Operands roots);
 
-  const Node& operator[](Id function) const { return nodes_[index_of(function)]; }
+  const Node& operator[](Id function) const { return nodes_[module_.function_index(function)]; }
   /// The functions that are reached, each after those that it calls unless they form a cycle.
   std::span<const Id> callees_first() const { return {order_.data(), order_.size()}; }
 
  private:
-  size_t index_of(Id function) const {
-    return &module_.function(function) - module_.functions.data();
-  }
   void add_root(Id id);
 
   const Module& module_;
@@ -51,13 +48,21 @@ class CallGraph {
 /// `roots` and all functions that they reach, callees first.
 std::vector<Id> call_tree(const Module& module, Operands roots);
 
+/// Calls `visit(Id)` for all that stands in the bodies of a function and of those that it reaches.
+template <typename Visit>
+void for_each_in_call_tree(const Module& module, Id root, const Visit& visit) {
+  for (Id function : call_tree(module, {root})) {
+    for (Id id : module.list(module.function(function).body)) visit(id);
+  }
+}
+
 /// Ids by their index.
 using IdSet = boost::unordered_flat_set<uint32_t>;
 
 /// The globals that an entry point's call tree names.
 IdSet globals_used_by(const Module& module, const Inst& entry);
 
-spv::ExecutionModel stage_of(const Inst& entry);
+
 /// The stage that all entry points share.
 std::optional<spv::ExecutionModel> only_stage(const Module& module);
 

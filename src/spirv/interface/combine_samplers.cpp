@@ -31,11 +31,9 @@ void combine_at(Module& module, NumberPair place) {
 
   const Id variable = images[0];
   const Id image_type = value_type(module, variable);
-  constexpr uint32_t kSampledOperand = 5;
-  constexpr uint32_t kWithoutSampler = 2;
-  require(module[image_type].word(kSampledOperand) != kWithoutSampler, "it is a storage image");
-  const Id combined_type = find_or_add_type(module, Op::TypeSampledImage, {image_type});
-  module[variable].type = pointer_type(module, storage_of(module, variable), combined_type);
+  require(!ImageType(module[image_type]).is_storage(), "it is a storage image");
+const Id combined_type = find_or_add_type(module, Op::TypeSampledImage, {image_type});
+  set_value_type(module, variable, combined_type);
 
   const Users users(module);
   std::vector<Id> leftovers;
@@ -44,16 +42,17 @@ void combine_at(Module& module, NumberPair place) {
     const Id combined = module.emit_before(load, Op::Load, combined_type, {variable});
     module[combined].decorations = module[load].decorations;
     rewrite(module, module[load], Op::Image, {combined});
-    leftovers.push_back(load);
+    leftovers.push_back(combined);
+leftovers.push_back(load);
     for (Id id : users.of(load)) {
       Inst& user = module[id];
       if (user.op != Op::SampledImage || samplers.empty()) continue;
-      const Inst& sampler = module[user[1]];
+      const Inst& sampler = module[SampledImage(user).sampler()];
       if (sampler.op == Op::Load && sampler.pointer() == samplers[0]) {
         rewrite(module, user, Op::Load, {variable});
       }
     }
-    leftovers.insert(leftovers.end() - 1, combined);
+    
   }
   for (Id sampler : samplers) {
     for (Id load : users.of(sampler)) {

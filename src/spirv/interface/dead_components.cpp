@@ -2,10 +2,9 @@
 
 #include "spirv/analysis/calls.h"
 #include "spirv/analysis/users.h"
-#include "spirv/interface/live_inputs.h"
-#include "spirv/ir/constants.h"
 #include "spirv/ir/declarations.h"
 #include "spirv/ir/edits.h"
+#include "spirv/interface/parts.h"
 
 namespace whittle::spirv {
 namespace {
@@ -13,15 +12,13 @@ namespace {
 using spv::ExecutionModel;
 using spv::StorageClass;
 
-/// One more than the greatest index in operand `position` of the variable's chains.
+/// One more than the greatest index at `position` in the variable's chains.
 std::optional<uint64_t> used_length(const Module& module, std::span<const Id> users,
                                     uint32_t position) {
   uint64_t length = 1;
   for (Id id : users) {
-    const Inst& chain = module[id];
-    if (!is_access_chain(chain.op) || chain.count <= position) return std::nullopt;
-    const std::optional<uint64_t> index = integer_value(module, chain[position]);
-    if (!index || *index >= UINT32_MAX) return std::nullopt;
+    const std::optional<uint64_t> index = constant_index(module, id, position);
+if (!index || *index >= UINT32_MAX) return std::nullopt;
     length = std::max(length, *index + 1);
   }
   return length;
@@ -34,7 +31,7 @@ Id copy_type(Module& module, Id type) {
 Id shortened(Module& module, Id type, uint32_t length) {
   const Id copy = copy_type(module, type);
   if (module.op(type) == Op::TypeArray) {
-    module[copy].operand(1) = make_uint(module, length);
+    ArrayType(module[copy]).length() = make_uint(module, length);
   } else {
     std::vector<bool> is_kept(length, true);
     is_kept.resize(module[type].count);
@@ -53,21 +50,21 @@ void remove_dead_components(Module& module, StorageClass storage) {
   const Users users(module);
   for (Id variable : global_variables(module)) {
     if (storage_of(module, variable) != storage || module[variable].initializer()) continue;
-    const Id outer = value_type(module, variable);
-    const bool is_wrapped = is_per_vertex(module, variable);
-    const Id type = is_wrapped ? module[outer][0] : outer;
-    const bool is_cut_array = module.op(type) == Op::TypeArray && faces_application;
+    const bool per_vertex = is_per_vertex(module, variable);
+const Id type = type_for_one_vertex(module, variable);
+const bool is_cut_array = module.op(type) == Op::TypeArray && faces_application;
     if (!is_cut_array && module.op(type) != Op::TypeStruct) continue;
-    const std::optional<uint64_t> length = used_length(module, users.of(variable), 1 + is_wrapped);
+    const std::optional<uint64_t> length = used_length(module, users.of(variable), per_vertex ? 1 : 0);
     if (!length || *length >= member_count(module, type).value_or(0)) continue;
 
     Id new_type = shortened(module, type, *length);
-    if (is_wrapped) {
-      const Id wrapper = copy_type(module, outer);
-      module[wrapper].operand(0) = std::exchange(new_type, wrapper);
+    if (per_vertex) {
+      const Id vertices = copy_type(module, value_type(module, variable));
+      ArrayType(module[vertices]).element() = new_type;
+      new_type = vertices;
     }
-    module[variable].type = pointer_type(module, storage, new_type);
-  }
+    set_value_type(module, variable, new_type);
+}
   finish_edits(module);
 }
 

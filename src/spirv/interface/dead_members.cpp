@@ -1,10 +1,9 @@
 #include "spirv/interface/dead_members.h"
 
-#include <map>
-#include "spirv/ir/constants.h"
 #include "spirv/ir/declarations.h"
 #include "spirv/ir/edits.h"
 #include "spirv/ir/traversal.h"
+#include "spirv/ir/side_table.h"
 
 namespace whittle::spirv {
 namespace {
@@ -13,24 +12,25 @@ using spv::StorageClass;
 
 class MemberRemover {
  public:
-  explicit MemberRemover(Module& module) : module_(module), is_whole_(module.id_limit()) {}
+  explicit MemberRemover(Module& module) : module_(module), whole_(module), live_(module), new_indices_(module) {}
 
   void run() {
     for (Id id : module_.list(Section::Globals)) {
-      if (module_.op(id) == Op::TypeStruct) live_[id.index].resize(module_[id].count);
+      if (module_.op(id) == Op::TypeStruct) live_[id].resize(module_[id].count);
     }
     for_each_instruction(module_, [&](Id id, Inst& inst) { find_live_members(id, inst); });
-    for (auto& [type, is_live] : live_) {
+    for (Id type : live_.keys()) {
+      // A struct keeps at least one member.
+      std::vector<bool>& is_live = live_[type];
       if (!is_live.empty() && std::ranges::count(is_live, true) == 0) is_live[0] = true;
-      std::vector<uint32_t>& indices = new_indices_[type];
       uint32_t kept = 0;
-      for (const bool member_is_live : is_live) indices.push_back(member_is_live ? kept++ : 0);
+      for (const bool stays : is_live) new_indices_[type].push_back(stays ? kept++ : 0);
     }
     for_each_instruction(module_, [&](Id, Inst& inst) { renumber(inst); });
-    for (const auto& [type, is_live] : live_) {
-      if (std::ranges::count(is_live, false) > 0) keep_members(module_, Id{type}, is_live);
+    for (Id type : live_.keys()) {
+      if (std::ranges::count(live_[type], false) > 0) keep_members(module_, type, live_[type]);
     }
-    finish_edits(module_);
+finish_edits(module_);
   }
 
  private:
@@ -60,9 +60,8 @@ class MemberRemover {
     while (!pending.empty()) {
       const Id type = pending.back();
       pending.pop_back();
-      if (info(module_.op(type)).category != Category::Type || is_whole_[type.index]) continue;
-      is_whole_[type.index] = true;
-      if (module_.op(type) == Op::TypeStruct) live_[type.index].assign(module_[type].count, true);
+      if (info(module_.op(type)).category != Category::Type || !whole_.insert(type)) continue;
+      if (module_.op(type) == Op::TypeStruct) live_[type].assign(module_[type].count, true);
       module_[type].for_each_id([&](Id part) { pending.push_back(part); });
     }
   }
@@ -83,7 +82,7 @@ class MemberRemover {
   }
 
   void find_live_members(Id id, const Inst& inst) {
-    const auto mark = [&](Id type, uint64_t member, uint32_t) { live_[type.index][member] = true; };
+    const auto mark = [&](Id type, uint64_t member, uint32_t) { live_[type][member] = true; };
     if (for_each_selection(inst, mark)) return;
     switch (inst.op) {
       case Op::Variable:
@@ -122,7 +121,7 @@ class MemberRemover {
 
   void renumber(Inst& inst) {
     for_each_selection(inst, [&](Id type, uint64_t member, uint32_t at) {
-      const uint32_t index = new_indices_[type.index][member];
+      const uint32_t index = new_indices_[type][member];
       inst.operand(at) = inst.is_literal(at)
                              ? literal(index)
                              : make_splat(module_, module_.type_of(inst[at]), index);
@@ -130,7 +129,7 @@ class MemberRemover {
     const bool constructs = inst.op == Op::CompositeConstruct || inst.op == Op::ConstantComposite ||
                             inst.op == Op::SpecConstantComposite;
     if (!constructs || module_.op(inst.type) != Op::TypeStruct) return;
-    const std::vector<bool>& is_live = live_[inst.type.index];
+    const std::vector<bool>& is_live = live_[inst.type];
     IdList members;
     for (uint32_t i = 0; i < inst.count && i < is_live.size(); ++i) {
       if (is_live[i]) members.push_back(inst[i]);
@@ -139,9 +138,9 @@ class MemberRemover {
   }
 
   Module& module_;
-  std::vector<bool> is_whole_;
-  std::map<uint32_t, std::vector<bool>> live_;
-  std::map<uint32_t, std::vector<uint32_t>> new_indices_;
+  SparseSet whole_;  ///< The types that keep all their members, at any depth.
+SideTable<std::vector<bool>> live_;  ///< For each struct, which members stay.
+SideTable<std::vector<uint32_t>> new_indices_;
 };
 
 }  // namespace

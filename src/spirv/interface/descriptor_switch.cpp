@@ -1,18 +1,17 @@
 #include "spirv/interface/descriptor_switch.h"
 
 #include "spirv/analysis/users.h"
-#include "spirv/ir/constants.h"
 #include "spirv/ir/declarations.h"
 #include "spirv/ir/edits.h"
-#include "spirv/ir/regions.h"
 #include "spirv/ir/traversal.h"
-#include "spirv/lowering/divergence.h"
 #include "spirv/transforms/localize_handles.h"
+#include "spirv/lowering/branching.h"
+#include "spirv/lowering/resource_types.h"
 
 namespace whittle::spirv {
 namespace {
 
-constexpr uint32_t kMaxSteps = 32;
+
 constexpr uint32_t kMaxCases = 16'000;
 
 class SwitchMaker {
@@ -42,16 +41,13 @@ class SwitchMaker {
   /// Makes a pointer or a handle, and can be repeated anywhere.
   bool is_step(Id id) const {
     const Inst& inst = module_[id];
-    if (inst.is_global || !info(inst.op).has_type || shape(module_, inst.type).is_data)
-      return false;
-    if (shape(module_, inst.type).is_storage_only) return false;
-    return is_mergeable(inst.op) || (inst.op == Op::Load && storage_of(module_, inst.pointer()) ==
-                                                                spv::StorageClass::UniformConstant);
+    const Shape type = shape(module_, result_type(inst));
+    return !inst.is_global && result_type(inst) && !type.is_data && !type.is_storage_only && is_repeatable(module_, inst);
   }
 
-  /// The length of the array of descriptors that `inst` indexes with a variable, or zero.
+/// The length of the array of descriptors that `inst` indexes with a variable, or zero.
   uint32_t choices_of(const Inst& inst) const {
-    if (!is_access_chain(inst.op) || inst.count < 2 || module_[inst[1]].is_constant ||
+    if (!is_access_chain(inst.op) || inst.indices().empty() || module_[inst.indices().front()].is_constant ||
         !has_decoration(module_, inst.pointer(), spv::Decoration::Binding)) {
       return 0;
     }
@@ -62,13 +58,13 @@ class SwitchMaker {
   /// The steps that lead to `user`, each after those that it uses, and `user` last.
   IdList steps_to(Id user) const {
     IdList steps{user};
-    for (size_t i = 0; i < steps.size() && steps.size() <= kMaxSteps; ++i) {
+    for (size_t i = 0; i < steps.size() && steps.size() <= kMaxRepeatedSteps; ++i) {
       module_[steps[i]].for_each_id([&](Id operand) {
         if (is_step(operand)) steps.push_back(operand);
       });
     }
     std::ranges::reverse(steps);
-    return steps.size() <= kMaxSteps ? steps : IdList{};
+    return steps.size() <= kMaxRepeatedSteps ? steps : IdList{};
   }
 
   Id expand(Id user) {
@@ -82,7 +78,7 @@ class SwitchMaker {
     const IdList steps = steps_to(user);
     const Id* chain = std::ranges::find_if(steps, [&](Id id) { return choices_of(module_[id]); });
     if (chain == steps.end()) return {};
-    const Id selector = module_[*chain][1];
+    const Id selector = module_[*chain].indices().front();
     const uint32_t count = choices_of(module_[*chain]);
     const Shape selector_type = shape_of(module_, selector);
     if (count > kMaxCases || count > low_bits(selector_type.width) / 2 ||
@@ -96,46 +92,27 @@ class SwitchMaker {
       return {};
     }
 
-    const Id cases = create_region(module_, Op::Cases, {selector, literal(0)}, literals_from(1));
-    const Id end = module_[cases].link();
-    const Emitter emit{module_, user};
-    module_.insert_before(user, cases);
+    const Id cases = emit_selection(module_, user, Op::Cases, selector);
     IdList values;
     for (uint32_t i = 0; i < count; ++i) {
       const std::array words{literal(i), literal(0)};
-      emit(Op::Case, cases, Operands(words.data(), selector_type.width > 32 ? 2 : 1),
-           literals_from(0));
-      values.push_back(repeat(steps, selector, make_uint(module_, i)));
-      emit(Op::Exit, end);
+      const Id exit = add_arm(module_, cases, Operands(words.data(), selector_type.width > 32 ? 2 : 1));
+      values.push_back(module_.insert_before(exit, module_.clone(user)));
+      for (Id copy : repeat_steps(module_, values.back(), Operands(steps).first(steps.size() - 1))) {
+        const Inst& step = module_[copy];
+        if (choices_of(step) > 0 && step.indices().front() == selector) {step.indices().front() = make_uint(module_, i);}
+      }
     }
-    module_[emit(Op::Case, cases, {}, literals_from(0))].is_default = true;
-    emit(Op::Exit, end);
-    module_.insert_before(user, end);
-    if (has_value) {
+    add_arm(module_, cases);
+if (has_value) {
       values.push_back(is_pointer(module_, inst.type)
                            ? make_undef(module_, inst.type)
                            : module_.intern(Op::ConstantNull, inst.type));
-      module_.replace(user, emit(Op::Phi, inst.type, values));
+      module_.replace(user, module_.emit_before(user, Op::Phi, inst.type, values));
     } else {
       erase(module_, user);
     }
     return cases;
-  }
-
-  Id repeat(const IdList& steps, Id selector, Id index) {
-    const Id user = steps.back();
-    IdList copies;
-    for (Id step : steps) {
-      const Id copy = module_.insert_before(user, module_.clone(step));
-      Inst& inst = module_[copy];
-      if (choices_of(inst) > 0 && inst[1] == selector) inst.operand(1) = index;
-      inst.for_each_id([&](Id& operand) {
-        const Id* original = std::ranges::find(steps, operand);
-        if (original != steps.end()) operand = copies[original - steps.begin()];
-      });
-      copies.push_back(copy);
-    }
-    return copies.back();
   }
 
   Context& context_;

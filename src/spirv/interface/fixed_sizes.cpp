@@ -1,9 +1,9 @@
 #include "spirv/interface/fixed_sizes.h"
 
-#include "spirv/ir/constants.h"
 #include "spirv/ir/declarations.h"
 #include "spirv/ir/traversal.h"
 #include "spirv/ir/type_check.h"
+#include "spirv/ir/side_table.h"
 #include "support/error.h"
 
 namespace whittle::spirv {
@@ -19,23 +19,23 @@ using spv::Decoration;
 /// overlaps show.
 class LayoutChecker {
  public:
-  explicit LayoutChecker(const Module& module) : module_(module), reach_(module.id_limit(), 1) {}
+  explicit LayoutChecker(const Module& module) : module_(module), reach_(module) {}
 
   void visit_array(Id type) {
-    const Id element = module_[type][0];
-    const uint64_t length = module_.op(type) == Op::TypeArray ? length_of(module_[type][1]) : 1;
-    const uint64_t stride = decoration_value(module_, type, Decoration::ArrayStride).value_or(0);
+    const ArrayType array(module_[type]);
+const uint64_t length = array.has_length() ? length_of(array.length()) : 1;
+const uint64_t stride = decoration_value(module_, type, Decoration::ArrayStride).value_or(0);
     if (stride == 0) return;
-    if (reach_[element.index] > stride)
-      refuse_size("an array outgrows the stride of the one around it");
-    reach_[type.index] = stride * (length - 1) + reach_[element.index];
+    const uint64_t element = reach_of(array.element());
+    if (element > stride) refuse_size("an array outgrows the stride of the one around it");
+    reach_[type] = stride * (length - 1) + element;
   }
 
-  void visit_struct(Id type) {
+void visit_struct(Id type) {
     const auto offsets = member_decorations(module_, type, Decoration::Offset);
     std::vector<std::pair<uint64_t, uint64_t>> members;
     for (uint32_t i = 0; i < offsets.size(); ++i) {
-      if (offsets[i]) members.emplace_back(*offsets[i], reach_[module_[type][i].index]);
+      if (offsets[i]) members.emplace_back(*offsets[i], reach_of(member_type(module_, type, i)));
     }
     std::ranges::sort(members);
     for (size_t i = 0; i < members.size(); ++i) {
@@ -44,12 +44,14 @@ class LayoutChecker {
         refuse_size("an array runs into the member at offset " +
                     std::to_string(members[i + 1].first));
       }
-      reach_[type.index] = offset + reach;
+      reach_[type] = offset + reach;
     }
   }
 
  private:
-  uint64_t length_of(Id constant) const {
+  uint64_t reach_of(Id type) const { return std::max<uint64_t>(reach_.get(type), 1); }
+
+uint64_t length_of(Id constant) const {
     const std::optional<uint64_t> length = integer_value(module_, constant);
     if (!length) return 1;
     const Shape type = shape_of(module_, constant);
@@ -61,7 +63,7 @@ class LayoutChecker {
   }
 
   const Module& module_;
-  std::vector<uint64_t> reach_;
+  SideTable<uint64_t> reach_;
 };
 
 void check_workgroup_size(const Module& module, std::span<const Id> sides) {
@@ -80,8 +82,8 @@ void check_fixed_sizes(const Module& module) {
       case Op::TypeRuntimeArray: return layouts.visit_array(id);
       case Op::TypeStruct: return layouts.visit_struct(id);
       case Op::ExecutionModeId:
-        if (inst[1] != literal(spv::ExecutionMode::LocalSizeId)) return;
-        return check_workgroup_size(module, inst.args(2));
+        if (ExecutionModeDecl(inst).mode() != spv::ExecutionMode::LocalSizeId) return;
+        return check_workgroup_size(module, ExecutionModeDecl(inst).parameters());
       case Op::ConstantComposite:
       case Op::SpecConstantComposite:
         // WorkgroupSize is the only constant that can be a built-in.

@@ -2,7 +2,6 @@
 
 #include "spirv/analysis/pointers.h"
 #include "spirv/analysis/users.h"
-#include "spirv/ir/constants.h"
 #include "spirv/ir/declarations.h"
 #include "spirv/ir/edits.h"
 #include "spirv/ir/traversal.h"
@@ -20,7 +19,7 @@ std::vector<uint32_t> inner_lengths(const Module& module, Id variable) {
   if (!is_array_type(module, type)) return {};
   uint64_t total = module.op(type) == Op::TypeArray ? member_count(module, type).value_or(0) : 1;
   std::vector<uint32_t> lengths;
-  for (type = module[type][0]; is_array_type(module, type); type = module[type][0]) {
+  for (type = element_type(module, type); is_array_type(module, type); type = element_type(module, type)) {
     lengths.push_back(member_count(module, type).value_or(0));
     total *= lengths.back();
     if (total == 0 || total > INT32_MAX) return {};
@@ -36,9 +35,10 @@ void flatten_chain(Module& module, Id id, std::span<const uint32_t> lengths) {
     if (const auto value = integer_value(module, index)) return make_uint(module, *value);
     return shape_of(module, index).width == 32 ? index : emit(Op::UConvert, uint, {index});
   };
-  Id flat = as_word(chain[1]);
+  const std::span<const Id> indices = chain.indices();
+Id flat = as_word(indices.front());
   for (uint32_t i = 0; i < lengths.size(); ++i) {
-    const Id inner = as_word(chain[i + 2]);
+    const Id inner = as_word(indices[i + 1]);
     const std::optional<uint64_t> row = integer_value(module, flat);
     const std::optional<uint64_t> column = integer_value(module, inner);
     if (row && column) {
@@ -50,7 +50,7 @@ void flatten_chain(Module& module, Id id, std::span<const uint32_t> lengths) {
     if (has_trait(module, chain, kNonUniform)) decorate(module, flat, spv::Decoration::NonUniform);
   }
   IdList operands{chain.pointer(), flat};
-  for (Id index : chain.args(lengths.size() + 2)) operands.push_back(index);
+  for (Id index : indices.subspan(lengths.size() + 1)) operands.push_back(index);
   module.set_operands(chain, operands);
 }
 
@@ -75,7 +75,7 @@ void flatten_descriptor_arrays(Module& module) {
     chains.push_back(id);
     if (is_copy) return;
     for (; module.op(inst.pointer()) == Op::CopyObject;
-         inst.pointer() = module[inst.pointer()][0]) {
+         inst.pointer() = module[inst.pointer()].pointer()) {
       if (!inst.decorations) inst.decorations = module[inst.pointer()].decorations;
     }
     combine_chains(module, inst);
@@ -87,11 +87,11 @@ void flatten_descriptor_arrays(Module& module) {
   for (Id variable : global_variables(module)) {
     const std::vector<uint32_t> lengths = inner_lengths(module, variable);
     const auto reaches_element = [&](Id id) {
-      return is_access_chain(module.op(id)) && module[id].count >= lengths.size() + 2;
+      return is_access_chain(module.op(id)) && module[id].indices().size() > lengths.size();
     };
     if (lengths.empty() || !std::ranges::all_of(users.of(variable), reaches_element)) continue;
     for (Id chain : users.of(variable)) flatten_chain(module, chain, lengths);
-    module[variable].type = pointer_type(module, storage_of(module, variable),
+    set_value_type(module, variable,
                                          flat_type(module, value_type(module, variable), lengths));
   }
   finish_edits(module);

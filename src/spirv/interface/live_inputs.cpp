@@ -2,9 +2,10 @@
 
 #include "spirv/analysis/calls.h"
 #include "spirv/analysis/pointers.h"
-#include "spirv/ir/constants.h"
 #include "spirv/ir/declarations.h"
 #include "spirv/ir/traversal.h"
+#include "spirv/interface/parts.h"
+#include "spirv/ir/side_table.h"
 
 namespace whittle::spirv {
 namespace {
@@ -14,19 +15,17 @@ using spv::Decoration;
 using spv::ExecutionModel;
 using spv::StorageClass;
 
-/// More than any device has; it stands for a size that only specialization tells.
-constexpr uint64_t kMaxLocations = 1024;
 constexpr std::array kOptionalBuiltIns{static_cast<uint32_t>(BuiltIn::PointSize),
                                        static_cast<uint32_t>(BuiltIn::ClipDistance),
                                        static_cast<uint32_t>(BuiltIn::CullDistance)};
 
-/// Tells what a pointer into an input or output covers.
+/// Tells what a pointer into an input or output covers. A size that only specialization tells counts as `kMaxLocations`.
 class Layout {
  public:
-  explicit Layout(const Module& module) : module_(module), sizes_(module.id_limit(), 1) {
+  explicit Layout(const Module& module) : module_(module), sizes_(module) {
     for (Id id : module.list(Section::Globals)) {
       if (info(module.op(id)).category != Category::Type) continue;
-      sizes_[id.index] = std::min(size_from_members(id), kMaxLocations);
+      sizes_[id] = std::min<uint64_t>(size_from_members(id), kMaxLocations);
     }
   }
 
@@ -35,12 +34,9 @@ class Layout {
     const Id variable = root_of(module_, pointer);
     const IdList whole_path = path_of(module_, pointer);
     std::span<const Id> path = Operands(whole_path);
-    Id type = value_type(module_, variable);
-    if (is_per_vertex(module_, variable)) {
-      type = module_[type][0];
-      if (!path.empty()) path = path.subspan(1);
-    }
-    LiveInputs covered;
+    if (is_per_vertex(module_, variable) && !path.empty()) path = path.subspan(1);
+const Id type = type_for_one_vertex(module_, variable);
+LiveInputs covered;
     if (const auto built_in = decoration_value(module_, variable, Decoration::BuiltIn)) {
       covered.built_ins.insert(*built_in);
       return covered;
@@ -53,54 +49,55 @@ class Layout {
 
     const auto locations = member_decorations(module_, type, Decoration::Location);
     const auto built_ins = member_decorations(module_, type, Decoration::BuiltIn);
-    const bool is_whole = path.empty() || sizes_[type.index] == kMaxLocations;
+    const bool is_whole = path.empty() || size_of(type) == kMaxLocations;
     for (uint32_t i = 0; i < module_[type].count; ++i) {
       if (locations[i]) first = *locations[i];
-      const Id member = module_[type][i];
+      const Id member = member_type(module_, type, i);
       if (is_whole || integer_value(module_, path[0]) == i) {
         if (built_ins[i]) covered.built_ins.insert(*built_ins[i]);
         if (first) cover(covered, *first, member, path.subspan(is_whole ? path.size() : 1));
       }
-      if (first) *first += sizes_[member.index];
+      if (first) *first += size_of(member);
     }
     return covered;
   }
 
  private:
-  uint64_t size_from_members(Id id) const {
-    const Inst& type = module_[id];
-    switch (type.op) {
-      case Op::TypeVector: return shape(module_, id).width == 64 && type.word(1) > 2 ? 2 : 1;
+  /// A pointer may be a member before its definition.
+uint64_t size_of(Id type) const { return is_pointer(module_, type) ? 1 : sizes_.get(type); }
+
+uint64_t size_from_members(Id type) const {
+    switch (module_.op(type)) {
+      case Op::TypeVector: return locations_of_vector(shape(module_, type));
       case Op::TypeMatrix:
       case Op::TypeArray:
-        return member_count(module_, id).value_or(kMaxLocations) * sizes_[type[0].index];
-      case Op::TypeStruct: return size_of_first(type, type.count);
+      case Op::TypeStruct: return size_of_first(type, member_count(module_, type).value_or(kMaxLocations));
       default: return 1;
     }
   }
 
-  uint64_t size_of_first(const Inst& type, uint64_t members) const {
-    if (type.op != Op::TypeStruct) return members * sizes_[type[0].index];
+  uint64_t size_of_first(Id type, uint64_t members) const {
+    if (module_.op(type) != Op::TypeStruct) return members * size_of(element_type(module_, type));
     uint64_t size = 0;
-    for (Id member : type.args().first(members)) size += sizes_[member.index];
+    for (Id member : StructType(module_[type]).members().first(members)) size += size_of(member);
     return size;
   }
 
-  void cover(LiveInputs& covered, uint64_t first, Id type, std::span<const Id> path) const {
+void cover(LiveInputs& covered, uint64_t first, Id type, std::span<const Id> path) const {
     for (Id operand : path) {
       const std::optional<uint64_t> index = integer_value(module_, operand);
       if (!index || *index >= member_count(module_, type).value_or(0) ||
-          module_.op(type) == Op::TypeVector || sizes_[type.index] == kMaxLocations) {
+          module_.op(type) == Op::TypeVector || size_of(type) == kMaxLocations) {
         break;
       }
-      first += size_of_first(module_[type], *index);
+      first += size_of_first(type, *index);
       type = member_type(module_, type, *index);
     }
-    for (uint64_t i = 0; i < sizes_[type.index]; ++i) covered.locations.insert(first + i);
+    for (uint64_t i = 0; i < size_of(type); ++i) covered.locations.insert(first + i);
   }
 
   const Module& module_;
-  std::vector<uint64_t> sizes_;
+  SideTable<uint64_t> sizes_;  ///< How many locations a type takes.
 };
 
 /// Calls `visit(user, pointer)` for each use, other than making a longer chain, of a pointer into
@@ -133,21 +130,6 @@ bool is_needed(const LiveInputs& covered, const LiveInputs& live) {
 
 }  // namespace
 
-bool is_per_vertex(const Module& module, Id variable) {
-  if (!is_array_type(module, value_type(module, variable))) return false;
-  if (has_decoration(module, variable, Decoration::PerVertexKHR)) return true;
-  const Id element = innermost_element(module, value_type(module, variable));
-  if (has_decoration(module, variable, Decoration::Patch) ||
-      (module.op(element) == Op::TypeStruct && module[element].count > 0 &&
-       member_decorations(module, element, Decoration::Patch)[0])) {
-    return false;
-  }
-  const std::optional<ExecutionModel> stage = only_stage(module);
-  return stage == ExecutionModel::TessellationControl ||
-         (storage_of(module, variable) == StorageClass::Input &&
-          (stage == ExecutionModel::TessellationEvaluation || stage == ExecutionModel::Geometry));
-}
-
 LiveInputs find_live_inputs(Module& module) {
   LiveInputs live;
   // The rasterizer reads these.
@@ -168,19 +150,19 @@ void remove_dead_output_stores(Module& module, const LiveInputs& next_stage) {
   const std::optional<ExecutionModel> stage = only_stage(module);
   if (!stage || *stage > ExecutionModel::Geometry) return;
   if (has_execution_mode(module, spv::ExecutionMode::Xfb)) return;
-  std::vector<bool> is_read(module.id_limit());
+  SparseSet read(module);
   IdList stores;
   for_each_access(module, StorageClass::Output, [&](Id user, Id pointer) {
     if (module.op(user) == Op::Store && module[user].stored() != pointer) {
       stores.push_back(user);
     } else {
-      is_read[root_of(module, pointer).index] = true;
+      read.insert(root_of(module, pointer));
     }
   });
   const Layout layout(module);
   for (Id store : stores) {
     const Id pointer = module[store].pointer();
-    if (is_read[root_of(module, pointer).index]) continue;
+    if (read.contains(root_of(module, pointer))) continue;
     if (!is_needed(layout.covered_by(pointer), next_stage)) module.unlink(store);
   }
 }

@@ -6,7 +6,7 @@
 namespace whittle::spirv {
 
 class Module;
-struct Id;
+
 
 /// What a stage needs from the stage before it.
 struct LiveInputs {
@@ -20,8 +20,5 @@ LiveInputs find_live_inputs(Module& module);
 /// Removes the stores to outputs that the next stage does not read, in a vertex, tessellation or
 /// geometry shader. An output that the shader itself reads, or that is captured, keeps its stores.
 void remove_dead_output_stores(Module& module, const LiveInputs& next_stage);
-
-/// Whether an input or output is an array with an element for each vertex.
-bool is_per_vertex(const Module& module, Id variable);
 
 }  // namespace whittle::spirv

@@ -1,7 +1,7 @@
 #include "spirv/interface/pack_struct.h"
 
-#include "spirv/ir/constants.h"
 #include "spirv/ir/declarations.h"
+#include "spirv/ir/side_table.h"
 #include "support/error.h"
 
 namespace whittle::spirv {
@@ -20,15 +20,15 @@ struct Extent {
   uint64_t size = 0;
 };
 
-class Measurer {
+class ExtentFinder {
  public:
-  Measurer(const Module& module, Packing packing)
-      : module_(module), packing_(packing), structs_(module.id_limit()) {
+  ExtentFinder(const Module& module, Packing packing)
+      : module_(module), packing_(packing), structs_(module) {
     for (Id id : module.list(Section::Globals)) {
       if (module.op(id) != Op::TypeStruct) continue;
       const auto offsets = member_decorations(module, id, Decoration::Offset);
       const std::vector<Extent> members = members_of(id);
-      Extent& whole = structs_[id.index];
+      Extent& whole = structs_[id];
       whole.alignment = padded(1);
       for (size_t i = 0; i < members.size(); ++i) {
         whole.alignment = std::max(whole.alignment, members[i].alignment);
@@ -45,7 +45,7 @@ class Measurer {
     extents.reserve(module_[type].count);
     for (uint32_t i = 0; i < module_[type].count; ++i) {
       extents.push_back(
-          of_member(module_[type][i], strides[i].value_or(0), row_major[i].has_value()));
+          of_member(member_type(module_, type, i), strides[i].value_or(0), row_major[i].has_value()));
     }
     return extents;
   }
@@ -70,10 +70,10 @@ class Measurer {
 
   Extent of_element(Id type, uint32_t matrix_stride, bool is_row_major) const {
     constexpr uint64_t kPointerBytes = 8;
-    if (module_.op(type) == Op::TypeStruct) return structs_[type.index];
+    if (module_.op(type) == Op::TypeStruct) return structs_.get(type);
     if (is_pointer(module_, type)) return {kPointerBytes, kPointerBytes};
     const bool is_matrix = module_.op(type) == Op::TypeMatrix;
-    const Shape vector = shape(module_, is_matrix ? module_[type][0] : type);
+    const Shape vector = shape(module_, is_matrix ? element_type(module_, type) : type);
     const uint64_t lane_bytes = std::max(vector.width / 8, 1);
     if (!is_matrix) return of_vector(lane_bytes, vector.lanes);
     const uint32_t columns = *member_count(module_, type);
@@ -83,24 +83,24 @@ class Measurer {
 
   Extent of_member(Id type, uint32_t matrix_stride, bool is_row_major) const {
     IdList arrays;
-    for (; is_array_type(module_, type); type = module_[type][0]) arrays.push_back(type);
+    for (; is_array_type(module_, type); type = element_type(module_, type)) arrays.push_back(type);
     Extent extent = of_element(type, matrix_stride, is_row_major);
     for (size_t i = arrays.size(); i-- > 0;) {
-      const Inst& array = module_[arrays[i]];
-      // A specialization constant counts with its default.
-      const Inst& length = module_[array.op == Op::TypeArray ? array[1] : Id{}];
-      const uint32_t count = length.op == Op::SpecConstant
-                                 ? length.word(0)
-                                 : member_count(module_, arrays[i]).value_or(0);
-      extent = repeated(
-          extent, decoration_value(module_, arrays[i], Decoration::ArrayStride).value_or(0), count);
+      const auto stride = decoration_value(module_, arrays[i], Decoration::ArrayStride);
+      extent = repeated(extent, stride.value_or(0), default_length(arrays[i]));
     }
     return extent;
   }
 
-  const Module& module_;
+  uint32_t default_length(Id type) const {
+    const ArrayType array(module_[type]);
+    const bool is_specialized = array.has_length() && module_.op(array.length()) == Op::SpecConstant;
+    return is_specialized ? module_[array.length()].word(0) : member_count(module_, type).value_or(0);
+  }
+
+const Module& module_;
   Packing packing_;
-  std::vector<Extent> structs_;
+  SideTable<Extent> structs_;
 };
 
 Id struct_named(const Module& module, std::string_view name) {
@@ -122,7 +122,7 @@ std::optional<Packing> packing_named(std::string_view name) {
 
 void pack_struct(Module& module, std::string_view name, Packing packing) {
   const Id type = struct_named(module, name);
-  const std::vector<Extent> members = Measurer(module, packing).members_of(type);
+  const std::vector<Extent> members = ExtentFinder(module, packing).members_of(type);
   const auto old_offsets = member_decorations(module, type, Decoration::Offset);
   remove_decoration(module, type, Decoration::Offset);
   uint64_t offset = 0;

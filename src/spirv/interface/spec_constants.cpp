@@ -2,7 +2,6 @@
 
 #include "spirv/arguments.h"
 #include "spirv/interface/fixed_sizes.h"
-#include "spirv/ir/constants.h"
 #include "spirv/ir/declarations.h"
 #include "spirv/ir/edits.h"
 #include "spirv/simplify/fold.h"
@@ -16,6 +15,11 @@ using spv::Decoration;
 
 bool is_scalar_spec_constant(Op op) {
   return op == Op::SpecConstant || op == Op::SpecConstantTrue || op == Op::SpecConstantFalse;
+}
+
+std::optional<uint32_t> spec_id_of(const Module& module, Id id) {
+  if (!is_scalar_spec_constant(module.op(id))) return std::nullopt;
+  return decoration_value(module, id, Decoration::SpecId);
 }
 
 std::optional<uint64_t> parse_bit_pattern(std::string_view text) {
@@ -71,11 +75,11 @@ void set_default(Module& module, Inst& constant, std::string_view key, std::stri
   module.set_operands(constant, Operands(words.data(), type.width > 32 ? 2 : 1));
 }
 
-/// For a constant whose opcode or operands have changed.
-void settle(Module& module, Id id) {
+/// Merges a constant whose opcode or operands have changed with an equal one, if there is one.
+void reintern(Module& module, Id id) {
   module[id].is_constant = has_known_value(module, module[id]);
-  const Id twin = module.intern_existing(id);
-  if (twin != id) module.replace(id, twin);
+  const Id equal = module.intern_existing(id);
+  if (equal != id) module.replace(id, equal);
 }
 
 void freeze(Module& module, Id id) {
@@ -84,7 +88,7 @@ void freeze(Module& module, Id id) {
             : inst.op == Op::SpecConstantTrue ? Op::ConstantTrue
                                               : Op::ConstantFalse;
   remove_decoration(module, id, Decoration::SpecId);
-  settle(module, id);
+  reintern(module, id);
 }
 
 Id fold_extract(Module& module, Id composite, std::span<const Id> indices) {
@@ -112,16 +116,17 @@ Id fold_insert(Module& module, Id object, Id composite, std::span<const Id> indi
   return object;
 }
 
-Id fold_shuffle(Module& module, const Inst& shuffle) {
-  const uint32_t first_lanes = shape_of(module, shuffle[0]).lanes;
+Id fold_shuffle(Module& module, const Inst& inst) {
+const Shuffle shuffle(inst);
+  const uint32_t first_lanes = shape_of(module, shuffle.first()).lanes;
   IdList lanes;
-  for (Id lane : shuffle.args(2)) {
+  for (Id lane : shuffle.components()) {
     const bool is_first = lane.index < first_lanes;
-    lanes.push_back(fold_extract(module, shuffle[is_first ? 0 : 1],
+    lanes.push_back(fold_extract(module, is_first ? shuffle.first() : shuffle.second(),
                                  Operands{literal(lane.index - (is_first ? 0 : first_lanes))}));
     if (!lanes.back()) return {};
   }
-  return module.intern(Op::ConstantComposite, shuffle.type, lanes);
+  return module.intern(Op::ConstantComposite, inst.type, lanes);
 }
 
 /// The reader does not check the operands of a specialization operation against its opcode.
@@ -134,19 +139,21 @@ bool has_fitting_operands(const Module& module, const Inst& inst) {
 
 Id fold_operation(const Context& context, const Inst& constant) {
   Module& module = context.module;
-  const Inst inst{.op = constant.enumerant<Op>(0),
-                  .count = static_cast<uint16_t>(constant.count - 1),
-                  .operands = constant.operands + 1,
+  const SpecOperation operation(constant);
+  const Inst inst{.op = operation.opcode(),
+                  .count = static_cast<uint16_t>(operation.operands().size()),
+                  .operands = operation.operands().data(),
                   .type = constant.type};
-  bool is_known = inst.count > 0 && !shape(module, inst.type).is_storage_only;
+bool is_known = inst.count > 0 && !shape(module, inst.type).is_storage_only;
   constant.for_each_id([&](Id operand) { is_known &= module[operand].is_constant; });
   if (inst.op == Op::Select && inst.count == 3) {
-    if (const auto choice = splat_value(module, inst.condition())) return inst[*choice ? 1 : 2];
+    const Select select(inst);
+if (const auto choice = splat_value(module, select.condition())) {return *choice ? select.if_true() : select.if_false();}
   }
   if (!is_known) return {};
   switch (inst.op) {
-    case Op::CompositeExtract: return fold_extract(module, inst[0], inst.args(1));
-    case Op::CompositeInsert: return fold_insert(module, inst[0], inst[1], inst.args(2));
+    case Op::CompositeExtract: return fold_extract(module, Extract(inst).composite(), Extract(inst).path());
+    case Op::CompositeInsert: return fold_insert(module, Insert(inst).object(), Insert(inst).composite(), Insert(inst).path());
     case Op::VectorShuffle: return fold_shuffle(module, inst);
     default: return has_fitting_operands(module, inst) ? fold(context, inst) : Id{};
   }
@@ -160,7 +167,7 @@ void fold_constant(const Context& context, Id id) {
     if (!value || module.type_of(value) != inst.type) return;
     if (!has_trait(module, inst, kBuiltIn)) return module.replace(id, value);
     rewrite(module, inst, module.op(value), Operands(module[value].args()), module[value].literals);
-    return settle(module, id);
+    return reintern(module, id);
   }
   const bool is_replicate = inst.op == Op::SpecConstantCompositeReplicateEXT;
   if (inst.op != Op::SpecConstantComposite && !is_replicate) return;
@@ -168,7 +175,7 @@ void fold_constant(const Context& context, Id id) {
     return;
   }
   inst.op = is_replicate ? Op::ConstantCompositeReplicateEXT : Op::ConstantComposite;
-  settle(module, id);
+  reintern(module, id);
 }
 
 void finish_fixing(Module& module) {
@@ -191,8 +198,7 @@ std::optional<SpecValues> parse_spec_values(std::string_view text) {
 
 void set_spec_defaults(Module& module, const SpecValues& values) {
   for (Id id : module.list(Section::Globals)) {
-    if (!is_scalar_spec_constant(module.op(id))) continue;
-    const std::optional<uint32_t> spec_id = decoration_value(module, id, Decoration::SpecId);
+    const std::optional<uint32_t> spec_id = spec_id_of(module, id);
     const auto found = spec_id ? values.find(*spec_id) : values.end();
     if (found == values.end()) continue;
     set_default(module, module[id], std::to_string(*spec_id), found->second);
@@ -220,16 +226,15 @@ void specialize(const Context& context, std::string_view key, std::string_view v
   // glslang declares a second, unnamed constant for a SpecId that also sets the workgroup size.
   std::vector<uint32_t> spec_ids;
   for (Id id : module.list(Section::Globals)) {
-    const std::optional<uint32_t> spec_id = decoration_value(module, id, Decoration::SpecId);
+    const std::optional<uint32_t> spec_id = spec_id_of(module, id);
     if (spec_id && (spec_id == number || name_of(module, id) == key)) spec_ids.push_back(*spec_id);
   }
   if (spec_ids.empty()) {
     throw Error("no specialization constant has the name or id '" + std::string(key) + "'");
   }
   for (Id id : module.list(Section::Globals)) {
-    const std::optional<uint32_t> spec_id = decoration_value(module, id, Decoration::SpecId);
-    if (!is_scalar_spec_constant(module.op(id)) || !spec_id) continue;
-    if (std::ranges::count(spec_ids, *spec_id) == 0) continue;
+    const std::optional<uint32_t> spec_id = spec_id_of(module, id);
+    if (!spec_id || std::ranges::count(spec_ids, *spec_id) == 0) continue;
     set_default(module, module[id], key, value);
     freeze(module, id);
   }

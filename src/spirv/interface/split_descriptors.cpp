@@ -2,12 +2,13 @@
 
 #include <map>
 #include "spirv/analysis/users.h"
-#include "spirv/ir/constants.h"
 #include "spirv/ir/declarations.h"
 #include "spirv/ir/edits.h"
 #include "spirv/ir/traversal.h"
 #include "spirv/lowering/resource_types.h"
 #include "spirv/transforms/narrow_loads.h"
+#include "spirv/interface/parts.h"
+#include "spirv/ir/side_table.h"
 
 namespace whittle::spirv {
 namespace {
@@ -27,15 +28,14 @@ class DescriptorSplitter {
       : context_(context),
         module_(context.module),
         kinds_(kinds),
-        bindings_(module_.id_limit(), 1) {
+        bindings_(module_) {
     for (Id id : module_.list(Section::Globals)) {
-      if (module_.op(id) == Op::TypeArray || is_struct_of_descriptors(module_, id)) {
-        bindings_[id.index] = bindings_before(id, member_count(module_, id).value_or(1));
-      }
-    }
-  }
+      const bool has_parts = module_.op(id) == Op::TypeArray || is_struct_of_descriptors(module_, id);
+ bindings_[id] = has_parts ? bindings_before(id, member_count(module_, id).value_or(1)) : 1;
+ }
+ }
 
-  /// Takes one level of nesting. Returns whether it changed anything.
+/// Takes one level of nesting. Returns whether it changed anything.
   bool run() {
     const Users users(module_);
     bool changed = false;
@@ -57,9 +57,9 @@ class DescriptorSplitter {
  private:
   uint32_t bindings_before(Id type, uint32_t index) const {
     const Inst& inst = module_[type];
-    if (inst.op == Op::TypeArray) return index * bindings_[inst[0].index];
+    if (inst.op == Op::TypeArray) return index * bindings_.get(ArrayType(inst).element());
     uint32_t count = 0;
-    for (Id member : inst.args().first(index)) count += bindings_[member.index];
+    for (Id member : StructType(inst).members().first(index)) count += bindings_.get(member);
     return count;
   }
 
@@ -78,63 +78,45 @@ class DescriptorSplitter {
       return false;
     }
     return std::ranges::all_of(users.of(variable), [&](Id id) {
-      const Inst& user = module_[id];
-      return is_only_extracted_from(module_, users, id) ||
-             (is_access_chain(user.op) && user.count > 1 &&
-              integer_value(module_, user[1]).value_or(size) < size);
-    });
+      return is_only_extracted_from(module_, users, id) || constant_index(module_, id, 0).value_or(size) < size;
+});
   }
 
   void split(Id variable, std::span<const Id> chains) {
     std::map<uint32_t, Id> parts;
     IdList added;
     for (Id id : chains) {
-      Inst& chain = module_[id];
-      const auto index = static_cast<uint32_t>(*integer_value(module_, chain[1]));
+      const auto index = static_cast<uint32_t>(*constant_index(module_, id, 0));
       Id& part = parts[index];
       if (!part) added.push_back(part = make_part(variable, index));
-      if (chain.count == 2) {
-        module_.replace(id, part);
-      } else {
-        ++chain.operands;
-        --chain.count;
-        chain.pointer() = part;
-      }
+      start_from_part(module_, id, 0, part);
     }
-    list_beside(module_, variable, added);
-    erase(module_, variable);
+    replace_with_parts(module_, variable, added);
   }
 
   Id make_part(Id variable, uint32_t index) {
     const Id type = value_type(module_, variable);
-    const Id part = add_global_variable(module_, storage_of(module_, variable),
-                                        member_type(module_, type, index));
-    module_[part].decorations = module_[variable].decorations;
-    for (const Decoration kind : {Decoration::Binding, Decoration::InputAttachmentIndex}) {
+    std::string name(member_name(module_, type, index));
+    if (name.empty()) name = std::to_string(index);
+    const Id part = add_part(module_, variable, member_type(module_, type, index),
+                             is_array_type(module_, type) ? "[" + name + "]" : "." + name);
+for (const Decoration kind : {Decoration::Binding, Decoration::InputAttachmentIndex}) {
       const std::optional<uint32_t> first = decoration_value(module_, variable, kind);
       if (first) set_decoration(module_, part, kind, *first + bindings_before(type, index));
     }
     for (Id id : annotation_nodes(module_, module_[type].decorations)) {
-      const Inst& node = module_[id];
-      if (node.op != Op::MemberDecorate || node.word(0) != index) continue;
-      if (has_decoration(module_, part, decoration_kind(node))) continue;
-      decorate(module_, part, decoration_kind(node), Operands(node.args(2)));
+      const DecorationNode node(module_[id]);
+      if (module_.op(id) == Op::MemberDecorate && node.member() == index && !has_decoration(module_, part, node.kind())) {
+      decorate(module_, part, node.kind(), Operands(node.parameters()));
+      }
     }
-
-    const std::string name(name_of(module_, variable));
-    if (name.empty()) return part;
-    const std::string_view member = member_name(module_, type, index);
-    const std::string suffix = member.empty() ? std::to_string(index) : std::string(member);
-    set_name(module_, part,
-             module_.op(type) == Op::TypeArray ? name + "[" + suffix + "]" : name + "." + suffix);
     return part;
   }
 
-  const Context& context_;
+const Context& context_;
   Module& module_;
   DescriptorKinds kinds_;
-  /// By type: how many bindings its parts take.
-  std::vector<uint32_t> bindings_;
+  SideTable<uint32_t> bindings_;  ///< How many bindings a type takes.
 };
 
 /// Vulkan forbids a struct of handles even where nothing uses it.

@@ -2,112 +2,82 @@
 
 #include "spirv/analysis/calls.h"
 #include "spirv/analysis/users.h"
-#include "spirv/interface/live_inputs.h"
-#include "spirv/ir/constants.h"
 #include "spirv/ir/declarations.h"
 #include "spirv/ir/edits.h"
+#include "spirv/interface/parts.h"
 
 namespace whittle::spirv {
 namespace {
 
 using spv::Decoration;
 
-/// More than any device has.
-constexpr uint32_t kMaxSplitLocations = 1024;
-
 /// Of scalars and vectors, and of arrays and matrices of them; otherwise zero.
 uint32_t location_count(const Module& module, Id type) {
   uint64_t count = 1;
   for (; module.op(type) == Op::TypeArray || module.op(type) == Op::TypeMatrix;
-       type = module[type][0]) {
+       type = element_type(module, type)) {
     count *= member_count(module, type).value_or(0);
-    if (count > kMaxSplitLocations) return 0;
+    if (count > kMaxLocations) return 0;
   }
   const Shape part = shape(module, type);
   if (!part.is_numeric() || part.is_storage_only) return 0;
-  return part.width == 64 && part.lanes > 2 ? 2 * count : count;
+  return count * locations_of_vector(part);
 }
 
-class VariableSplitter {
- public:
-  VariableSplitter(Module& module, Id variable)
-      : module_(module),
-        variable_(variable),
-        is_wrapped_(is_per_vertex(module, variable)),
-        type_(is_wrapped_ ? module[value_type(module, variable)][0]
-                          : value_type(module, variable)) {}
+/// Which index of a chain into the variable picks the part: the first, or the one after the vertex.
+uint32_t part_position(const Module& module, Id variable) { return is_per_vertex(module, variable) ? 1 : 0; }
 
-  bool can_split(std::span<const Id> users) const {
-    if (shape(module_, type_).is_numeric() || location_count(module_, type_) == 0 ||
-        module_[variable_].initializer() ||
-        has_decoration(module_, variable_, Decoration::Offset)) {
-      return false;
-    }
-    return std::ranges::all_of(users, [&](Id id) {
-      const Inst& user = module_[id];
-      if (user.op == Op::Load || user.op == Op::Store) {
-        return !is_wrapped_ && !user.is_pinned && user.pointer() == variable_;
-      }
-      return is_access_chain(user.op) && user.count > index_position() &&
-             integer_value(module_, user[index_position()]).value_or(kMaxSplitLocations) <
-                 *member_count(module_, type_);
-    });
+bool can_split_interface(const Module& module, Id variable, std::span<const Id> users) {
+  const spv::StorageClass storage = storage_of(module, variable);
+  if ((storage != spv::StorageClass::Input && storage != spv::StorageClass::Output) ||
+      !decoration_value(module, variable, Decoration::Location) ||
+      has_decoration(module, variable, Decoration::Offset) || module[variable].initializer()) {
+    return false;
   }
+  const Id type = type_for_one_vertex(module, variable);
+  if (shape(module, type).is_numeric() || location_count(module, type) == 0) return false;
+  const uint32_t position = part_position(module, variable);
+  return std::ranges::all_of(users, [&](Id id) {
+    const Inst& user = module[id];
+    if (MemoryAccess::matches(user.op)) return position == 0 && !user.is_pinned && user.pointer() == variable;
+    return constant_index(module, id, position).value_or(kMaxLocations) < *member_count(module, type);
+  });
+}
 
-  void split(std::span<const Id> users) {
-    make_parts();
-    for (Id id : users) redirect(id, module_[id]);
-    list_beside(module_, variable_, parts_);
-    erase(module_, variable_);
+IdList make_interface_parts(Module& module, Id variable) {
+  const Id whole = type_for_one_vertex(module, variable);
+  const Id element = element_type(module, whole);
+  const Id type = is_per_vertex(module, variable) ? array_like(module, value_type(module, variable), element) : element;
+  const uint32_t first = *decoration_value(module, variable, Decoration::Location);
+  IdList parts;
+  for (uint32_t i = 0; i < *member_count(module, whole); ++i) {
+    parts.push_back(add_part(module, variable, type, "[" + std::to_string(i) + "]"));
+    set_decoration(module, parts.back(), Decoration::Location, first + i * location_count(module, element));
   }
+  return parts;
+}
 
- private:
-  uint32_t index_position() const { return is_wrapped_ ? 2 : 1; }
-
-  void make_parts() {
-    const Id element = module_[type_][0];
-    const Id type = is_wrapped_
-                        ? find_or_add_type(module_, Op::TypeArray,
-                                           {element, module_[value_type(module_, variable_)][1]})
-                        : element;
-    const uint32_t first = *decoration_value(module_, variable_, Decoration::Location);
-    const std::string name(name_of(module_, variable_));
-    for (uint32_t i = 0; i < *member_count(module_, type_); ++i) {
-      const Id part = add_global_variable(module_, storage_of(module_, variable_), type);
-      module_[part].decorations = module_[variable_].decorations;
-      set_decoration(module_, part, Decoration::Location,
-                     first + i * location_count(module_, element));
-      if (!name.empty()) set_name(module_, part, name + "[" + std::to_string(i) + "]");
-      parts_.push_back(part);
-    }
-  }
-
-  void redirect(Id id, Inst& user) {
-    const Emitter emit{module_, id};
+void split_interface(Module& module, Id variable, std::span<const Id> users) {
+  const IdList parts = make_interface_parts(module, variable);
+  const uint32_t position = part_position(module, variable);
+  for (Id id : users) {
+    Inst& user = module[id];
+    const Emitter emit{module, id};
     if (user.op == Op::Load) {
       IdList values;
-      for (Id part : parts_) values.push_back(emit(Op::Load, module_[type_][0], {part}));
-      rewrite(module_, user, Op::CompositeConstruct, values);
+      for (Id part : parts) values.push_back(emit(Op::Load, value_type(module, part), {part}));
+      rewrite(module, user, Op::CompositeConstruct, values);
     } else if (user.op == Op::Store) {
-      for (uint32_t i = 0; i < parts_.size(); ++i) {
-        emit(Op::Store, {}, {parts_[i], emit.extract(user.stored(), i)});
+      for (uint32_t i = 0; i < parts.size(); ++i) {
+        emit(Op::Store, {}, {parts[i], emit.extract(user.stored(), i)});
       }
-      module_.unlink(id);
+      module.unlink(id);
     } else {
-      IdList operands(user.operands, user.operands + user.count);
-      operands[0] = parts_[*integer_value(module_, user[index_position()])];
-      operands.erase(operands.begin() + index_position());
-      module_.set_operands(user, operands);
-      if (operands.size() == 1) module_.replace(id, operands[0]);
+      start_from_part(module, id, position, parts[*constant_index(module, id, position)]);
     }
   }
-
-  Module& module_;
-  Id variable_;
-  bool is_wrapped_;
-  Id type_;
-  IdList parts_;
-};
+  replace_with_parts(module, variable, parts);
+}
 
 }  // namespace
 
@@ -118,15 +88,9 @@ void split_interface_variables(Module& module) {
   for (bool changed = true; std::exchange(changed, false);) {
     const Users users(module);
     for (Id variable : global_variables(module)) {
-      if (!decoration_value(module, variable, Decoration::Location)) continue;
-      const spv::StorageClass storage = storage_of(module, variable);
-      VariableSplitter splitter(module, variable);
-      if ((storage != spv::StorageClass::Input && storage != spv::StorageClass::Output) ||
-          !splitter.can_split(users.of(variable))) {
-        continue;
-      }
-      splitter.split(users.of(variable));
-      changed = true;
+      if (!can_split_interface(module, variable, users.of(variable))) continue;
+split_interface(module, variable, users.of(variable));
+changed = true;
     }
     finish_edits(module);
   }

@@ -1,11 +1,12 @@
 #include "spirv/interface/split_samplers.h"
 
-#include <map>
 #include "spirv/analysis/users.h"
 #include "spirv/ir/declarations.h"
 #include "spirv/ir/edits.h"
 #include "spirv/ir/traversal.h"
 #include "spirv/transforms/localize_handles.h"
+#include "spirv/interface/parts.h"
+#include "spirv/ir/side_table.h"
 #include "support/error.h"
 
 namespace whittle::spirv {
@@ -18,16 +19,15 @@ struct Pair {
 
 class SamplerSplitter {
  public:
-  explicit SamplerSplitter(Module& module) : module_(module) {}
+  explicit SamplerSplitter(Module& module) : module_(module), pairs_(module) {}
 
   void run() {
     split_types();
     if (pairs_.empty()) return;
     for (Id variable : global_variables(module_)) {
-      if (!pair_of(module_.type_of(variable))) continue;
+      if (!pairs_.contains(module_.type_of(variable))) continue;
       const Pair pair = split(variable, variable);
-      list_beside(module_, variable, {pair.image, pair.sampler});
-      originals_.push_back(variable);
+      replace_with_parts(module_, variable, {pair.image, pair.sampler});
     }
     for (Function& function : module_.functions) split_parameters(function);
     for_each_in_bodies(module_, [&](Id id, Inst& inst) { visit(id, inst); });
@@ -41,50 +41,39 @@ class SamplerSplitter {
   }
 
  private:
-  const Pair* pair_of(Id id) const {
-    const auto found = pairs_.find(id.index);
-    return found == pairs_.end() ? nullptr : &found->second;
-  }
-
   void split_types() {
     for (Id id : module_.list(Section::Globals)) {
-      const Inst& type = module_[id];
-      if (type.op == Op::TypeSampledImage) {
-        pairs_[id.index] = {type[0], find_or_add_type(module_, Op::TypeSampler)};
-      } else if (is_array_type(module_, id) && pair_of(type[0])) {
-        const auto array_of = [&](Id element) {
-          IdList operands{element};
-          if (type.op == Op::TypeArray) operands.push_back(type[1]);
-          return find_or_add_type(module_, type.op, operands);
-        };
-        const Pair element = *pair_of(type[0]);
-        pairs_[id.index] = {array_of(element.image), array_of(element.sampler)};
-      } else if (const Pair* target = pair_of(pointee(module_, id))) {
+      if (module_.op(id) == Op::TypeSampledImage) {
+        pairs_[id] = {SampledImageType(module_[id]).image(), find_or_add_type(module_, Op::TypeSampler)};
+      } else if (is_array_type(module_, id) && pairs_.contains(element_type(module_, id))) {
+        const Pair element = pairs_.get(element_type(module_, id));
+        pairs_[id] = {array_like(module_, id, element.image), array_like(module_, id, element.sampler)};
+} else if (const Pair* target = pairs_.find(pointee(module_, id))) {
         constexpr auto kStorage = spv::StorageClass::UniformConstant;
         if (storage_class(module_, id) != kStorage) continue;
-        pairs_[id.index] = {pointer_type(module_, kStorage, target->image),
-                            pointer_type(module_, kStorage, target->sampler)};
+        const Pair pointers{pointer_type(module_, kStorage, target->image), pointer_type(module_, kStorage, target->sampler)};
+pairs_[id] = pointers;
       }
     }
   }
 
   /// Puts two copies of an instruction before `position`, one for each half of its type.
   Pair split(Id id, Id position) {
-    const Pair types = *pair_of(module_.type_of(id));
+    const Pair types = *pairs_.find(module_.type_of(id));
     const std::string name(name_of(module_, id));
     const auto half = [&](Id Pair::* part, const char* suffix) {
       const Id copy = module_.insert_before(position, module_.clone(id));
       module_[copy].type = types.*part;
       module_[copy].for_each_id([&](Id& operand) {
-        if (const Pair* pair = pair_of(operand)) operand = pair->*part;
+        if (const Pair* pair = pairs_.find(operand)) operand = pair->*part;
       });
       if (!name.empty()) set_name(module_, copy, name + suffix);
       return copy;
     };
-    return pairs_[id.index] = {half(&Pair::image, "_image"), half(&Pair::sampler, "_sampler")};
+    return pairs_[id] = {half(&Pair::image, "_image"), half(&Pair::sampler, "_sampler")};
   }
 
-  /// Leaves the users of a whole handle its id.
+  /// Makes a handle from its halves, under its old id. A pointer or array has no users left, and goes.
   void recombine(Id id, Pair pair) {
     if (module_.op(module_.type_of(id)) != Op::TypeSampledImage) return originals_.push_back(id);
     rewrite(module_, module_[id], Op::SampledImage, {pair.image, pair.sampler});
@@ -95,7 +84,7 @@ class SamplerSplitter {
   void split_parameters(Function& function) {
     IdList combined;
     for (Id id : module_.list(function.parameters)) {
-      if (pair_of(module_.type_of(id))) combined.push_back(id);
+      if (pairs_.contains(module_.type_of(id))) combined.push_back(id);
     }
     if (combined.empty()) return;
     for (Id id : combined) {
@@ -108,9 +97,9 @@ class SamplerSplitter {
     }
     IdList signature{module_.type_of(function.id)};
     for (Id id : module_.list(function.parameters)) {
-      if (!pair_of(id)) signature.push_back(module_.type_of(id));
+      if (!pairs_.contains(id)) signature.push_back(module_.type_of(id));
     }
-    module_[function.id].operand(1) = module_.intern(Op::TypeFunction, {}, signature);
+    FunctionDecl(module_[function.id]).signature() = module_.intern(Op::TypeFunction, {}, signature);
   }
 
   void visit(Id id, Inst& inst) {
@@ -118,11 +107,11 @@ class SamplerSplitter {
     const bool passes_on =
         is_access_chain(inst.op) || inst.op == Op::Load || inst.op == Op::CopyObject;
     if (inst.op == Op::SampledImage) {
-      pairs_[id.index] = {inst[0], inst[1]};
-    } else if (passes_on && pair_of(inst[0]) && pair_of(inst.type)) {
+      pairs_[id] = {SampledImage(inst).image(), SampledImage(inst).sampler()};
+    } else if (passes_on && pairs_.contains(Unary(inst).operand()) && pairs_.contains(inst.type)) {
       recombine(id, split(id, id));
-    } else if (inst.op == Op::Image && pair_of(inst[0])) {
-      module_.replace(id, pair_of(inst[0])->image);
+    } else if (inst.op == Op::Image && pairs_.contains(Unary(inst).operand())) {
+      module_.replace(id, pairs_.find(Unary(inst).operand())->image);
     } else if (inst.op == Op::FunctionCall) {
       split_arguments(inst);
     } else if (inst.op != Op::DebugInst) {
@@ -130,19 +119,19 @@ class SamplerSplitter {
                          inst.op == Op::ReturnValue || inst.op == Op::CompositeConstruct ||
                          inst.op == Op::CompositeInsert;
       inst.for_each_id([&](Id operand) {
-        if (pair_of(operand) && (keeps || module_.op(operand) != Op::SampledImage)) refuse(inst);
+        if (pairs_.contains(operand) && (keeps || module_.op(operand) != Op::SampledImage)) refuse(inst);
       });
     }
   }
 
   void split_arguments(Inst& call) {
     IdList operands{call.callee()};
-    for (Id argument : call.args(1)) {
-      if (const Pair* pair = pair_of(argument)) {
+    for (Id argument : Call(call).arguments()) {
+      if (const Pair* pair = pairs_.find(argument)) {
         operands.push_back(pair->image);
         operands.push_back(pair->sampler);
       } else {
-        if (pair_of(module_.type_of(argument))) refuse(call);
+        if (pairs_.contains(module_.type_of(argument))) refuse(call);
         operands.push_back(argument);
       }
     }
@@ -155,7 +144,7 @@ class SamplerSplitter {
   }
 
   Module& module_;
-  std::map<uint32_t, Pair> pairs_;  ///< Of types and of values.
+  SideTable<Pair> pairs_;  ///< Of types and of values.
   std::vector<Id> originals_;
   std::vector<Id> handles_;
 };

@@ -1,84 +1,74 @@
 #pragma once
 
-// Names for the operands of what stands outside functions. A view is a reference to an instruction
-// and costs nothing:
+// Names for the operands of what stands outside functions, as views.h has for what is in them.
 //
 //   ImageType(module[id]).dim()
 //   ArrayType(module[id]).length() = make_uint(module, 4);
-//
-// Making one asserts the opcode. views.h has the same for the instructions in functions.
+
 
 #include <optional>
 #include <spirv/unified1/spirv.hpp11>
 
-#include "spirv/ir/inst.h"
+#include "spirv/ir/views.h"
+
 
 namespace whittle::spirv {
 
-/// The base of the views of an instruction that has one of these opcodes.
-template <Op... kOps>
-struct DeclarationView {
-  static bool matches(Op op) { return ((op == kOps) || ...); }
-  explicit DeclarationView(const Inst& viewed) : inst(viewed) { assert(matches(viewed.op)); }
-
-  const Inst& inst;
-};
-
 // Types.
 
-struct NumberType : DeclarationView<Op::TypeInt, Op::TypeFloat> {
-  using DeclarationView::DeclarationView;
+struct NumberType : InstView<Op::TypeInt, Op::TypeFloat> {
+  using InstView::InstView;
   uint32_t width() const { return inst.word(0); }
   bool is_signed() const { return inst.op == Op::TypeInt && inst.word(1) != 0; }
   /// Whether it is a float in another format than IEEE 754's, such as BFloat16.
   bool has_encoding() const { return inst.op == Op::TypeFloat && inst.count > 1; }
 };
 
-struct VectorType : DeclarationView<Op::TypeVector> {
-  using DeclarationView::DeclarationView;
+struct VectorType : InstView<Op::TypeVector> {
+  using InstView::InstView;
   Id component() const { return inst[0]; }
   uint32_t lanes() const { return inst.word(1); }
 };
 
-struct MatrixType : DeclarationView<Op::TypeMatrix> {
-  using DeclarationView::DeclarationView;
+struct MatrixType : InstView<Op::TypeMatrix> {
+  using InstView::InstView;
   Id column() const { return inst[0]; }
   uint32_t columns() const { return inst.word(1); }
 };
 
-struct ArrayType : DeclarationView<Op::TypeArray, Op::TypeRuntimeArray> {
-  using DeclarationView::DeclarationView;
+struct ArrayType : InstView<Op::TypeArray, Op::TypeRuntimeArray> {
+  using InstView::InstView;
   Id& element() const { return inst.operand(0); }
   bool has_length() const { return inst.op == Op::TypeArray; }
   /// A constant or a specialization constant.
   Id& length() const { return inst.operand(1); }
 };
 
-struct StructType : DeclarationView<Op::TypeStruct> {
-  using DeclarationView::DeclarationView;
+struct StructType : InstView<Op::TypeStruct> {
+  using InstView::InstView;
   std::span<Id> members() const { return inst.args(); }
 };
 
-struct PointerType : DeclarationView<Op::TypePointer, Op::TypeUntypedPointerKHR> {
-  using DeclarationView::DeclarationView;
+struct PointerType : InstView<Op::TypePointer, Op::TypeUntypedPointerKHR> {
+  using InstView::InstView;
   spv::StorageClass storage() const { return inst.enumerant<spv::StorageClass>(0); }
   /// None for an untyped pointer.
   Id pointee() const { return inst.op == Op::TypePointer ? inst[1] : Id{}; }
 };
 
-struct ForwardPointer : DeclarationView<Op::TypeForwardPointer> {
-  using DeclarationView::DeclarationView;
+struct ForwardPointer : InstView<Op::TypeForwardPointer> {
+  using InstView::InstView;
   Id& pointer_type() const { return inst.operand(0); }
 };
 
-struct FunctionType : DeclarationView<Op::TypeFunction> {
-  using DeclarationView::DeclarationView;
+struct FunctionType : InstView<Op::TypeFunction> {
+  using InstView::InstView;
   Id result() const { return inst[0]; }
   std::span<Id> parameters() const { return inst.args(1); }
 };
 
-struct ImageType : DeclarationView<Op::TypeImage> {
-  using DeclarationView::DeclarationView;
+struct ImageType : InstView<Op::TypeImage> {
+  using InstView::InstView;
   Id sampled_type() const { return inst[0]; }
   spv::Dim dim() const { return inst.enumerant<spv::Dim>(1); }
   bool is_arrayed() const { return inst.word(3) != 0; }
@@ -88,15 +78,15 @@ struct ImageType : DeclarationView<Op::TypeImage> {
   spv::ImageFormat format() const { return inst.enumerant<spv::ImageFormat>(6); }
 };
 
-struct SampledImageType : DeclarationView<Op::TypeSampledImage> {
-  using DeclarationView::DeclarationView;
+struct SampledImageType : InstView<Op::TypeSampledImage> {
+  using InstView::InstView;
   Id image() const { return inst[0]; }
 };
 
 /// All but the component type are constants. Only the KHR form has a use.
 struct CooperativeMatrixType
-    : DeclarationView<Op::TypeCooperativeMatrixKHR, Op::TypeCooperativeMatrixNV> {
-  using DeclarationView::DeclarationView;
+    : InstView<Op::TypeCooperativeMatrixKHR, Op::TypeCooperativeMatrixNV> {
+  using InstView::InstView;
   Id component() const { return inst[0]; }
   Id scope() const { return inst[1]; }
   Id rows() const { return inst[2]; }
@@ -106,8 +96,8 @@ struct CooperativeMatrixType
 
 // Functions, variables and constants.
 
-struct FunctionDecl : DeclarationView<Op::Function> {
-  using DeclarationView::DeclarationView;
+struct FunctionDecl : InstView<Op::Function> {
+  using InstView::InstView;
   /// The bits of spv::FunctionControlMask.
   uint32_t& control() const { return inst.operand(0).index; }
   bool has(spv::FunctionControlMask bit) const { return has_bit(control(), bit); }
@@ -116,8 +106,8 @@ struct FunctionDecl : DeclarationView<Op::Function> {
 };
 
 /// A global or local variable.
-struct VariableDecl : DeclarationView<Op::Variable, Op::UntypedVariableKHR> {
-  using DeclarationView::DeclarationView;
+struct VariableDecl : InstView<Op::Variable, Op::UntypedVariableKHR> {
+  using InstView::InstView;
   spv::StorageClass storage() const { return inst.enumerant<spv::StorageClass>(0); }
   bool is_untyped() const { return inst.op == Op::UntypedVariableKHR; }
   /// What an untyped variable says that it holds, or none.
@@ -126,8 +116,8 @@ struct VariableDecl : DeclarationView<Op::Variable, Op::UntypedVariableKHR> {
   Id initializer() const { return inst.count > 1 + is_untyped() ? inst[1 + is_untyped()] : Id{}; }
 };
 
-struct SpecOperation : DeclarationView<Op::SpecConstantOp> {
-  using DeclarationView::DeclarationView;
+struct SpecOperation : InstView<Op::SpecConstantOp> {
+  using InstView::InstView;
   Op opcode() const { return inst.enumerant<Op>(0); }
   std::span<Id> operands() const { return inst.args(1); }
 };
@@ -135,9 +125,9 @@ struct SpecOperation : DeclarationView<Op::SpecConstantOp> {
 // Annotations. Their nodes have no target operand; see annotations.h.
 
 struct DecorationNode
-    : DeclarationView<Op::Decorate, Op::DecorateId, Op::DecorateString, Op::MemberDecorate,
+    : InstView<Op::Decorate, Op::DecorateId, Op::DecorateString, Op::MemberDecorate,
                       Op::MemberDecorateString, Op::MemberDecorateIdEXT> {
-  using DeclarationView::DeclarationView;
+  using InstView::InstView;
   bool is_on_member() const {
     return inst.op == Op::MemberDecorate || inst.op == Op::MemberDecorateString ||
            inst.op == Op::MemberDecorateIdEXT;
@@ -157,8 +147,8 @@ struct DecorationNode
   spv::LinkageType linkage_type() const { return inst.enumerant<spv::LinkageType>(inst.count - 1); }
 };
 
-struct NameNode : DeclarationView<Op::Name, Op::MemberName> {
-  using DeclarationView::DeclarationView;
+struct NameNode : InstView<Op::Name, Op::MemberName> {
+  using InstView::InstView;
   bool is_on_member() const { return inst.op == Op::MemberName; }
   uint32_t& member() const {
     assert(is_on_member());
@@ -169,27 +159,27 @@ struct NameNode : DeclarationView<Op::Name, Op::MemberName> {
 
 // The sections before the globals.
 
-struct CapabilityDecl : DeclarationView<Op::Capability> {
-  using DeclarationView::DeclarationView;
+struct CapabilityDecl : InstView<Op::Capability> {
+  using InstView::InstView;
   spv::Capability capability() const { return inst.enumerant<spv::Capability>(0); }
 };
 
 /// An instruction whose only operand is a string.
-struct StringDecl : DeclarationView<Op::Extension, Op::ExtInstImport, Op::String> {
-  using DeclarationView::DeclarationView;
+struct StringDecl : InstView<Op::Extension, Op::ExtInstImport, Op::String> {
+  using InstView::InstView;
   std::string_view text() const { return inst.string(0); }
 };
 
-struct MemoryModelDecl : DeclarationView<Op::MemoryModel> {
-  using DeclarationView::DeclarationView;
+struct MemoryModelDecl : InstView<Op::MemoryModel> {
+  using InstView::InstView;
   spv::AddressingModel addressing() const { return inst.enumerant<spv::AddressingModel>(0); }
   spv::MemoryModel model() const { return inst.enumerant<spv::MemoryModel>(1); }
   void set_addressing(spv::AddressingModel model) const { inst.operand(0) = literal(model); }
   void set_model(spv::MemoryModel model) const { inst.operand(1) = literal(model); }
 };
 
-struct EntryPoint : DeclarationView<Op::EntryPoint, Op::ConditionalEntryPointINTEL> {
-  using DeclarationView::DeclarationView;
+struct EntryPoint : InstView<Op::EntryPoint, Op::ConditionalEntryPointINTEL> {
+  using InstView::InstView;
   /// A conditional entry point has its condition before all other operands.
   bool is_conditional() const { return inst.op == Op::ConditionalEntryPointINTEL; }
   spv::ExecutionModel stage() const {
@@ -201,8 +191,8 @@ struct EntryPoint : DeclarationView<Op::EntryPoint, Op::ConditionalEntryPointINT
   Id interface() const { return inst.link(); }
 };
 
-struct ExecutionModeDecl : DeclarationView<Op::ExecutionMode, Op::ExecutionModeId> {
-  using DeclarationView::DeclarationView;
+struct ExecutionModeDecl : InstView<Op::ExecutionMode, Op::ExecutionModeId> {
+  using InstView::InstView;
   Id& function() const { return inst.operand(0); }
   spv::ExecutionMode mode() const { return inst.enumerant<spv::ExecutionMode>(1); }
   /// Literals, or ids in an OpExecutionModeId.

@@ -1,6 +1,7 @@
 #include "spirv/ir/declarations.h"
 
 #include <cstring>
+#include "spirv/ir/edits.h"
 #include "support/error.h"
 
 namespace whittle::spirv {
@@ -12,35 +13,35 @@ IdList string_operands(std::string_view text) {
   return words;
 }
 
-Id add_to(Module& module, Section section, Op op, Operands literals) {
-  const Id id = module.create(op, {}, literals, literals_from(0));
+}  // namespace
+
+Id declare(Module& module, Section section, Op op, Id type, Operands operands, LiteralMask literals) {
+  const Id id = module.create(op, type, operands, literals);
   module[id].is_global = true;
   return module.append(module.section(section), id);
 }
 
-}  // namespace
-
 void add_capability(Module& module, spv::Capability capability) {
   if (module.declares(capability)) return;
-  add_to(module, Section::Capabilities, Op::Capability, {literal(capability)});
+  declare(module, Section::Capabilities, Op::Capability, {}, {literal(capability)}, literals_from(0));
 }
 
 void remove_capability(Module& module, spv::Capability capability) {
   for (Id id : module.list(Section::Capabilities)) {
-    if (module.op(id) == Op::Capability && module[id][0] == literal(capability)) module.unlink(id);
+    if (module.op(id) == Op::Capability && CapabilityDecl(module[id]).capability() == capability) {module.unlink(id);}
   }
 }
 
 void add_extension(Module& module, std::string_view name) {
   for (Id id : module.list(Section::Extensions)) {
-    if (module.op(id) == Op::Extension && module[id].string(0) == name) return;
+    if (module.op(id) == Op::Extension && StringDecl(module[id]).text() == name) return;
   }
-  add_to(module, Section::Extensions, Op::Extension, string_operands(name));
+  declare(module, Section::Extensions, Op::Extension, {}, string_operands(name), literals_from(0));
 }
 
 void remove_extension(Module& module, std::string_view name) {
   for (Id id : module.list(Section::Extensions)) {
-    if (module.op(id) == Op::Extension && module[id].string(0) == name) module.unlink(id);
+    if (module.op(id) == Op::Extension && StringDecl(module[id]).text() == name) module.unlink(id);
   }
 }
 
@@ -49,24 +50,20 @@ void import_glsl(Module& module) {
     if (id == module.glsl_import) return;
   }
   module.glsl_import =
-      add_to(module, Section::Imports, Op::ExtInstImport, string_operands("GLSL.std.450"));
+      declare(module, Section::Imports, Op::ExtInstImport, {}, string_operands("GLSL.std.450"), literals_from(0));
   module[module.glsl_import].cache = static_cast<uint32_t>(InstructionSet::Glsl);
 }
 
-Inst& memory_model(const Module& module) {
+MemoryModelDecl memory_model(const Module& module) {
   for (Id id : module.list(Section::MemoryModel)) {
-    if (module.op(id) == Op::MemoryModel) return module[id];
+    if (module.op(id) == Op::MemoryModel) return MemoryModelDecl(module[id]);
   }
   throw Error("the module has no OpMemoryModel");
 }
 
-bool has_vulkan_memory_model(const Module& module) {
-  return memory_model(module)[kModelOperand] == literal(spv::MemoryModel::Vulkan);
-}
-
 bool has_execution_mode(const Module& module, spv::ExecutionMode mode) {
   for (Id id : module.list(Section::ExecutionModes)) {
-    if (module[id][1] == literal(mode)) return true;
+    if (ExecutionModeDecl(module[id]).mode() == mode) return true;
   }
   return false;
 }
@@ -76,17 +73,14 @@ Id find_or_add_type(Module& module, Op op, Operands operands) {
     const Inst& type = module[id];
     if (type.op == op && !type.decorations && std::ranges::equal(type.args(), operands)) return id;
   }
-  const Id id = module.create(op, {}, operands);
-  module[id].is_global = true;
+  const Id id = declare(module, Section::Globals, op, {}, operands);
   derive_shape(module, id);
-  return module.append(module.section(Section::Globals), id);
+  return id;
 }
 
 Id add_global_variable(Module& module, spv::StorageClass storage, Id pointee) {
-  const Id id = module.create(Op::Variable, pointer_type(module, storage, pointee),
+  return declare(module, Section::Globals, Op::Variable, pointer_type(module, storage, pointee),
                               {literal(storage)}, /*literals=*/0b01);
-  module[id].is_global = true;
-  return module.append(module.section(Section::Globals), id);
 }
 
 std::vector<Id> global_variables(const Module& module) {
@@ -98,18 +92,17 @@ std::vector<Id> global_variables(const Module& module) {
 }
 
 Id innermost_element(const Module& module, Id type) {
-  while (is_array_type(module, type)) type = module[type][0];
+  while (is_array_type(module, type)) type = element_type(module, type);
   return type;
 }
 
-void list_beside(Module& module, Id known, Operands added) {
+void replace_with_parts(Module& module, Id variable, Operands parts) {
   for (Id entry : module.list(Section::EntryPoints)) {
-    Inst& interface = module[module[entry].link()];
-    if (std::ranges::count(interface.args(), known) == 0) continue;
-    IdList variables(interface.operands, interface.operands + interface.count);
-    variables.insert(variables.end(), added.begin(), added.end());
-    module.set_operands(interface, variables);
+    Inst& interface = interface_of(module, entry);
+    if (std::ranges::count(interface.args(), variable) == 0) continue;
+    insert_operands(module, interface, interface.count, parts);
   }
+  erase(module, variable);
 }
 
 void set_name(Module& module, Id target, std::string_view name) {
@@ -118,8 +111,8 @@ void set_name(Module& module, Id target, std::string_view name) {
 
 std::string_view member_name(const Module& module, Id type, uint32_t member) {
   for (Id node = module[type].names; node; node = module[node].link()) {
-    const Inst& name = module[node];
-    if (name.op == Op::MemberName && name.word(0) == member) return name.string(1);
+    const NameNode name(module[node]);
+    if (name.is_on_member() && name.member() == member) return name.text();
   }
   return {};
 }
@@ -138,10 +131,9 @@ std::vector<std::optional<uint32_t>> member_decorations(const Module& module, Id
                                                         spv::Decoration kind) {
   std::vector<std::optional<uint32_t>> values(module[type].count);
   for (Id id = module[type].decorations; id; id = module[id].link()) {
-    const Inst& node = module[id];
-    if (is_member_decoration(node.op) && decoration_kind(node) == kind &&
-        node.word(0) < values.size()) {
-      values[node.word(0)] = node.count > 2 ? node.word(2) : 0;
+    const DecorationNode node(module[id]);
+    if (node.is_on_member() && node.kind() == kind && node.member() < values.size()) {
+      values[node.member()] = node.value().value_or(0);
     }
   }
   return values;
@@ -157,19 +149,20 @@ void keep_members(Module& module, Id type, const std::vector<bool>& is_kept) {
   }
   module.set_operands(inst, members);
 
-  const auto renumbered = [&](Id node) {
-    const Id copy = module.clone(node);
-    if (module.op(node) != Op::MemberName && !is_member_decoration(module.op(node))) return copy;
-    const uint32_t member = module[node].word(0);
-    if (member >= new_index.size() || !is_kept[member]) return Id{};
-    module[copy].operand(0) = literal(new_index[member]);
-    return copy;
+  // Gives the node's member its new index, and returns whether the node stays.
+  const auto renumber = [&](auto node) {
+    if (!node.is_on_member()) return true;
+    if (node.member() >= new_index.size() || !is_kept[node.member()]) return false;
+    node.member() = new_index[node.member()];
+    return true;
   };
   for (Id node : annotation_nodes(module, std::exchange(inst.decorations, {}))) {
-    if (const Id copy = renumbered(node)) add_decoration(module, type, copy);
+    const Id copy = module.clone(node);
+ if (renumber(DecorationNode(module[copy]))) add_decoration(module, type, copy);
   }
   for (Id node : annotation_nodes(module, std::exchange(inst.names, {}))) {
-    if (const Id copy = renumbered(node)) module[copy].link() = std::exchange(inst.names, copy);
+    const Id copy = module.clone(node);
+ if (renumber(NameNode(module[copy]))) module[copy].link() = std::exchange(inst.names, copy);
   }
 }
 

@@ -88,6 +88,19 @@ Id Emitter::extract(Id composite, uint32_t index) const {
                  {composite, literal(index)}, literals_from(1));
 }
 
+Id Emitter::chain(Id base, Operands indices, Id part) const {
+  IdList operands{base};
+  operands.insert(operands.end(), indices.begin(), indices.end());
+  const spv::StorageClass storage = storage_class(module, module.type_of(base));
+  return (*this)(Op::AccessChain, pointer_type(module, storage, part), operands);
+}
+
+void insert_operands(Module& module, Inst& inst, uint32_t position, Operands added) {
+  IdList operands(inst.operands, inst.operands + inst.count);
+  operands.insert(operands.begin() + position, added.begin(), added.end());
+  module.set_operands(inst, operands);
+}
+
 void rewrite(Module& module, Inst& inst, Op op, Operands operands, LiteralMask literals) {
   inst.op = op;
   inst.literals = literals;

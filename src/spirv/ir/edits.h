@@ -19,6 +19,8 @@ struct Emitter {
     return module.emit_before(position, op, type, operands, literals);
   }
   Id extract(Id composite, uint32_t index) const;
+  /// An access chain from `base` to a part that has the type `part`.
+  Id chain(Id base, Operands indices, Id part) const;
 
   Module& module;
   Id position;
@@ -26,5 +28,8 @@ struct Emitter {
 
 /// Turns `inst` into another instruction with the same id and annotations.
 void rewrite(Module& module, Inst& inst, Op op, Operands operands, LiteralMask literals = 0);
+
+/// Adds operands before the one at `position`, or at the end. The mask of literals stays as it is.
+void insert_operands(Module& module, Inst& inst, uint32_t position, Operands added);
 
 }  // namespace whittle::spirv

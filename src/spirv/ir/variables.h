@@ -2,8 +2,7 @@
 
 // The variables that pointers lead into.
 
-#include "spirv/ir/annotations.h"
-#include "spirv/ir/types.h"
+#include "spirv/ir/declarations.h"
 
 namespace whittle::spirv {
 
@@ -23,18 +22,14 @@ inline bool is_local_variable(const Inst& inst) {
 /// Whether nothing can write the memory that this root leads into.
 [[gnu::always_inline]] inline bool is_read_only(const Module& module, Id root) {
   using enum spv::StorageClass;
-  const spv::StorageClass storage = storage_class(module, module.type_of(root));
+  const spv::StorageClass storage = storage_of(module, root);
   if (storage != Uniform) {
     return storage == Input || storage == PushConstant || storage == ShaderRecordBufferKHR ||
            holds_handles(storage);
   }
   // In the Uniform class, a block is writable if it is a BufferBlock.
   if (module.op(root) != Op::Variable) return false;
-  Id type = pointee(module, module.type_of(root));
-  while (module.op(type) == Op::TypeArray || module.op(type) == Op::TypeRuntimeArray) {
-    type = member_type(module, type, 0);
-  }
-  return !has_trait(module, module[type], kBufferBlock);
+  return !has_trait(module, module[innermost_element(module, value_type(module, root))], kBufferBlock);
 }
 
 }  // namespace whittle::spirv

@@ -1,7 +1,6 @@
 #include "spirv/lowering/amd_extensions.h"
 
 #include "spirv/analysis/calls.h"
-#include "spirv/ir/constants.h"
 #include "spirv/ir/declarations.h"
 #include "spirv/ir/edits.h"
 #include "spirv/ir/traversal.h"
@@ -54,24 +53,22 @@ Id built_in_input(Module& module, BuiltIn built_in, Id type) {
     }
   }
   for (Id entry : module.list(Section::EntryPoints)) {
-    Inst& interface = module[module[entry].link()];
+    Inst& interface = interface_of(module, entry);
     if (std::ranges::count(interface.args(), input) > 0) continue;
-    IdList variables(interface.operands, interface.operands + interface.count);
-    variables.push_back(input);
-    module.set_operands(interface, variables);
-  }
+    insert_operands(module, interface, interface.count, {input});
+}
   return input;
 }
 
 /// Makes the replacement of one extended instruction.
-class Lowering {
+class AmdLowering {
  public:
-  Lowering(Module& module, Id id)
+  AmdLowering(Module& module, Id id)
       : module_(module),
         emit_{module, id},
         type_(module.type_of(id)),
-        number_(module[id].word(1)),
-        arguments_(module[id].args(2)) {}
+        number_(Extended(module[id]).number()),
+        arguments_(Extended(module[id]).arguments()) {}
 
   /// The numbers run through min, max and mid, each for floats, unsigned and signed integers.
   Id trinary() {
@@ -245,13 +242,13 @@ void replace_amd_extensions(Module& module) {
     }
     needs_groups |= inst.op >= Op::GroupAll && inst.op <= Op::GroupSMax;
     if (inst.op != Op::ExtInst) return;
-    const std::string_view set = module[inst[0]].string(0);
-    if (set == kTrinary) module.replace(id, Lowering(module, id).trinary());
-    if (set == kBallot) module.replace(id, Lowering(module, id).ballot());
-    if (set == kGcn) module.replace(id, Lowering(module, id).gcn());
+    const std::string_view set = StringDecl(module[Extended(inst).set()]).text();
+    if (set == kTrinary) module.replace(id, AmdLowering(module, id).trinary());
+    if (set == kBallot) module.replace(id, AmdLowering(module, id).ballot());
+    if (set == kGcn) module.replace(id, AmdLowering(module, id).gcn());
   });
   for (Id id : module.list(Section::Imports)) {
-    const std::string_view set = module[id].string(0);
+    const std::string_view set = StringDecl(module[id]).text();
     if (set == kTrinary || set == kBallot || set == kGcn) module.unlink(id);
   }
   remove_extension(module, kTrinary);

@@ -1,16 +1,14 @@
 #include "spirv/lowering/choice.h"
 
-#include <boost/unordered/unordered_flat_set.hpp>
 
 #include "spirv/analysis/pointers.h"
-#include "spirv/ir/constants.h"
 #include "spirv/ir/declarations.h"
 
 namespace whittle::spirv {
 namespace {
 
 /// The operands that a phi, select or copy may pass on.
-std::span<Id> passed_operands(const Inst& inst) { return inst.args(inst.op == Op::Select ? 1 : 0); }
+std::span<Id> passed_operands(const Inst& inst) { return inst.op == Op::Select ? Select(inst).choices() : inst.args(); }
 
 bool passes_on(Op op) { return is_phi_or_select(op) || op == Op::CopyObject; }
 
@@ -34,11 +32,11 @@ const std::optional<Choice>& Choices::trace(Id value) {
 std::optional<Choice> Choices::find_candidates(Id value) {
   if (!uniformity_) uniformity_.emplace(module_, function_);
   Choice choice;
-  std::vector<Id> reached{value};
-  boost::unordered_flat_set<uint32_t> seen{value.index};
-  for (size_t next = 0; next < reached.size(); ++next) {
-    const Id id = reached[next];
-    const Inst& inst = module_[id];
+  SparseSet reached(module_);
+  reached.insert(value);
+  for (uint32_t next = 0; next < reached.size(); ++next) {
+    const Id id = reached.members()[next];
+const Inst& inst = module_[id];
     if (inst.op == Op::Undef) continue;
     choice.diverges |= is_non_uniform(id);
     if (!passes_on(inst.op)) {
@@ -49,11 +47,9 @@ std::optional<Choice> Choices::find_candidates(Id value) {
     }
     if (inst.op == Op::Select && !scalar_condition(inst)) return std::nullopt;
     choice.diverges |= is_phi_or_select(inst.op) && uniformity_->choice_diverges(id);
-    for (Id operand : passed_operands(inst)) {
-      if (seen.insert(operand.index).second) reached.push_back(operand);
-    }
-  }
-  if (choice.candidates.empty()) return std::nullopt;
+    for (Id operand : passed_operands(inst)) reached.insert(operand);
+}
+if (choice.candidates.empty()) return std::nullopt;
   return choice;
 }
 
@@ -95,10 +91,10 @@ std::optional<Candidate> Choices::candidate_of(Id source) {
 Id Choices::scalar_condition(const Inst& select) const {
   const Inst& condition = module_[select.condition()];
   if (shape(module_, condition.type).lanes == 1) return select.condition();
-  const bool is_splat = condition.op == Op::CompositeConstruct &&
-                        std::ranges::count(condition.args(), condition[0]) == condition.count &&
-                        shape_of(module_, condition[0]).lanes == 1;
-  return is_splat ? condition[0] : Id{};
+  if (condition.op != Op::CompositeConstruct) return {};
+  const Id first = condition.args().front();
+  const bool is_splat = std::ranges::count(condition.args(), first) == condition.count && shape_of(module_, first).lanes == 1;
+  return is_splat ? first : Id{};
 }
 
 /// A front end may decorate the handle, its pointer or only the index.
@@ -111,37 +107,39 @@ bool Choices::is_non_uniform(Id source) const {
   }
 }
 
-Id Choices::twin(Id value, uint32_t slot) {
-  while (module_.op(value) == Op::CopyObject) value = module_[value][0];
-  Id& made = twins_[{value.index, slot}];
+Id Choices::shadow_of(Id value, uint32_t part, IdList& unfinished) {
+  while (module_.op(value) == Op::CopyObject) value = Unary(module_[value]).operand();
+  Id& made = shadows_[{value.index, part}];
   if (made) return made;
   const Inst& original = module_[value];
-  if (!is_phi_or_select(original.op)) return made = slot_of_source(value, slot);
+  if (!is_phi_or_select(original.op)) return made = part_of_source(value, part);
   made = module_.emit_before(value, original.op, uint_type(module_), Operands(original.args()));
   if (original.op == Op::Select) module_[made].condition() = scalar_condition(original);
-  unfinished_.emplace_back(made, slot);
+  unfinished.push_back(made);
   return made;
 }
 
-Id Choices::slot_of_source(Id source, uint32_t slot) {
+Id Choices::part_of_source(Id source, uint32_t part) {
   const Id type = uint_type(module_);
   const std::optional<Candidate> candidate =
       module_.op(source) == Op::Undef ? std::nullopt : candidate_of(source);
   if (!candidate) return make_undef(module_, type);
-  if (slot == kNumberSlot) return make_uint(module_, candidate->number);
-  if (slot >= candidate->path.size()) return make_undef(module_, type);
-  const Id index = candidate->path[slot];
+  if (part == kNumberPart) return make_uint(module_, candidate->number);
+  if (part >= candidate->path.size()) return make_undef(module_, type);
+  const Id index = candidate->path[part];
   if (module_.type_of(index) == type) return index;
   return module_.emit_before(source, Op::Bitcast, type, {index});
 }
 
-Id Choices::complete(Id twin) {
-  while (!unfinished_.empty()) {
-    const auto [id, slot] = unfinished_.back();
-    unfinished_.pop_back();
-    for (Id& operand : passed_operands(module_[id])) operand = this->twin(operand, slot);
+Id Choices::build_shadow(Id value, uint32_t part) {
+  IdList unfinished;
+  const Id shadow = shadow_of(value, part, unfinished);
+  while (!unfinished.empty()) {
+    const Id id = unfinished.back();
+    unfinished.pop_back();
+    for (Id& operand : passed_operands(module_[id])) operand = shadow_of(operand, part, unfinished);
   }
-  return twin;
+  return shadow;
 }
 
 }  // namespace whittle::spirv

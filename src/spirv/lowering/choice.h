@@ -18,7 +18,7 @@ struct Candidate {
   bool is_loaded = false;
   /// The indices from the root. None stands for one that the choice itself has to give.
   IdList path;
-  /// Tells it from the other candidates of its type in the function.
+  /// No other candidate of its type in the function has this number.
   uint32_t number = 0;
 };
 
@@ -39,32 +39,33 @@ class Choices {
   const std::optional<Choice>& trace(Id value);
 
   /// The number of the candidate that a traced value is at run time.
-  Id chosen_number(Id value) { return complete(twin(value, kNumberSlot)); }
+  Id chosen_number(Id value) { return build_shadow(value, kNumberPart); }
   /// The index at this position of the chosen candidate's path.
-  Id chosen_index(Id value, uint32_t position) { return complete(twin(value, position)); }
+  Id chosen_index(Id value, uint32_t position) { return build_shadow(value, position); }
 
  private:
-  static constexpr uint32_t kNumberSlot = ~0U;
+  // A shadow of a value is an integer that flows through copies of the value's phis and selects.
+  // It carries one part of the candidate: the index at some position of the path, or the number.
+  static constexpr uint32_t kNumberPart = ~0U;
 
   /// The candidate that one instruction gives, with all its indices.
   std::optional<Candidate> candidate_of(Id source);
   std::optional<Choice> find_candidates(Id value);
   Id scalar_condition(const Inst& select) const;
   bool is_non_uniform(Id source) const;
-  Id twin(Id value, uint32_t slot);
-  Id slot_of_source(Id source, uint32_t slot);
-  Id complete(Id twin);
+  Id build_shadow(Id value, uint32_t part);
+  /// A new phi or select keeps the operands of its original, and joins `unfinished`.
+  Id shadow_of(Id value, uint32_t part, IdList& unfinished);
+  Id part_of_source(Id source, uint32_t part);
 
-  Module& module_;
+Module& module_;
   const Function& function_;
   std::optional<Uniformity> uniformity_;
   std::map<uint32_t, std::optional<Choice>> traced_;
   /// The numbers of the candidates, by type and then by root and struct members.
   std::map<uint32_t, std::map<std::vector<uint32_t>, uint32_t>> numbers_;
-  /// For a value and a slot, the integer that flows beside the value.
-  std::map<std::pair<uint32_t, uint32_t>, Id> twins_;
-  /// Twins that still have the operands of their original, each with its slot.
-  std::vector<std::pair<Id, uint32_t>> unfinished_;
+  /// By value and part.
+std::map<std::pair<uint32_t, uint32_t>, Id> shadows_;
 };
 
 }  // namespace whittle::spirv

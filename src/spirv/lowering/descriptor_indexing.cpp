@@ -18,7 +18,7 @@ struct IndexingCapabilities {
 /// None for acceleration structures, which may always be indexed.
 std::optional<IndexingCapabilities> indexing_capabilities(const Module& module, Id array) {
   using enum Capability;
-  constexpr uint32_t kDim = 1;
+  
   Id type = innermost_element(module, value_type(module, array));
   if (storage_of(module, array) != spv::StorageClass::UniformConstant) {
     if (is_read_only(module, array)) {
@@ -29,21 +29,20 @@ std::optional<IndexingCapabilities> indexing_capabilities(const Module& module, 
   constexpr IndexingCapabilities kSampledImages{SampledImageArrayDynamicIndexing,
                                                 SampledImageArrayNonUniformIndexing};
   if (module.op(type) == Op::TypeSampler) return kSampledImages;
-  if (module.op(type) == Op::TypeSampledImage) type = module[type][0];
-  const Inst& image = module[type];
-  if (image.op != Op::TypeImage) return std::nullopt;
-  const bool is_storage = is_storage_image(module, type);
-  switch (image.enumerant<spv::Dim>(kDim)) {
-    case spv::Dim::SubpassData:
+  if (module.op(type) == Op::TypeSampledImage) type = SampledImageType(module[type]).image();
+  if (module.op(type) != Op::TypeImage) return std::nullopt;
+  const ImageType image(module[type]);
+  switch (image.dim()) {
+case spv::Dim::SubpassData:
       return {{InputAttachmentArrayDynamicIndexing, InputAttachmentArrayNonUniformIndexing}};
     case spv::Dim::Buffer:
-      if (is_storage) {
+      if (image.is_storage()) {
         return {
             {StorageTexelBufferArrayDynamicIndexing, StorageTexelBufferArrayNonUniformIndexing}};
       }
       return {{UniformTexelBufferArrayDynamicIndexing, UniformTexelBufferArrayNonUniformIndexing}};
     default:
-      if (!is_storage) return kSampledImages;
+      if (!image.is_storage()) return kSampledImages;
       return {{StorageImageArrayDynamicIndexing, StorageImageArrayNonUniformIndexing}};
   }
 }
@@ -62,7 +61,7 @@ bool has_non_uniform_index(const Module& module, Id pointer, Id array) {
   for (Id index : path_of(module, pointer)) {
     if (!is_array_type(module, type)) break;
     if (has_trait(module, module[index], kNonUniform)) return true;
-    type = member_type(module, type, 0);
+    type = element_type(module, type);
   }
   return false;
 }
@@ -78,7 +77,7 @@ void allow_dynamic_index(Module& module, Id array) {
 void spread_non_uniform(Module& module) {
   const ResourceTypes types(module);
   // Only what comes from an array of descriptors matters; a front end may decorate much else.
-  std::vector<bool> is_divergent(module.id_limit());
+  SparseSet divergent(module);
   for_each_in_bodies(module, [&](Id id, const Inst& inst) {
     if (!types.is_resource(result_type(inst))) return;
     const bool is_decorated = has_trait(module, inst, kNonUniform);
@@ -86,9 +85,8 @@ void spread_non_uniform(Module& module) {
     const bool picks_descriptor =
         is_descriptor_array(module, root) &&
         (is_decorated || (is_access_chain(inst.op) && has_non_uniform_index(module, id, root)));
-    if (!picks_descriptor && !inst.any_id([&](Id operand) { return is_divergent[operand.index]; }))
-      return;
-    is_divergent[id.index] = true;
+    if (!picks_descriptor && !inst.any_id([&](Id operand) { return divergent.contains(operand); })) {return;}
+    divergent.insert(id);
     if (!is_decorated) decorate(module, id, spv::Decoration::NonUniform);
     if (!picks_descriptor) return;
     add_indexing_capability(module, Capability::ShaderNonUniform);

@@ -1,10 +1,9 @@
 #include "spirv/lowering/dynamic_indices.h"
 
 #include "spirv/analysis/pointers.h"
-#include "spirv/ir/constants.h"
 #include "spirv/ir/declarations.h"
 #include "spirv/ir/edits.h"
-#include "spirv/ir/regions.h"
+#include "spirv/lowering/branching.h"
 
 namespace whittle::spirv {
 
@@ -27,8 +26,8 @@ std::optional<DynamicStep> find_dynamic_step(const Module& module, Id pointer,
 bool spell_out_index(Context& context, Function& function, Id id, DynamicStep step) {
   Module& module = context.module;
   Inst& access = module[id];
-  constexpr uint64_t kInstructionsAnElement = 9;
-  if (!context.may_grow_by(kInstructionsAnElement * step.length)) return false;
+  constexpr uint64_t kInstructionsPerElement = 9;
+  if (!context.may_grow_by(kInstructionsPerElement * step.length)) return false;
   IdList operands = path_of(module, access.pointer());
   const Id index = operands[step.position];
   const Shape index_type = shape_of(module, index);
@@ -39,12 +38,13 @@ bool spell_out_index(Context& context, Function& function, Id id, DynamicStep st
   const Id result = is_load ? create_temporary(module, function, access.type) : Id{};
   for (uint32_t element = 0; element < step.length; ++element) {
     const Id constant = make_splat(module, module.type_of(index), element);
-    const Id position = is_load && element == 0
-                            ? id
-                            : emit_empty_if(module, id,
-                                            module.emit_before(id, Op::IEqual, bool_type(module),
-                                                               {index, constant}));
-    const Emitter emit{module, position};
+    Id position = id;
+    // A load takes the first element unless another is meant.
+    if (!is_load || element > 0) {
+      const Id is_meant = module.emit_before(id, Op::IEqual, bool_type(module), {index, constant});
+      position = emit_empty_if(module, id, is_meant);
+    }
+const Emitter emit{module, position};
     operands[step.position + 1] = constant;
     const Id pointer = emit(Op::AccessChain, module.type_of(access.pointer()), operands);
     const Id copy = module.insert_before(position, module.clone(id));
@@ -58,18 +58,6 @@ bool spell_out_index(Context& context, Function& function, Id id, DynamicStep st
     module.unlink(id);
   }
   return true;
-}
-
-Id emit_empty_if(Module& module, Id position, Id condition) {
-  const Emitter emit{module, position};
-  const Id opener = create_region(module, Op::If, {condition, literal(0)}, literals_from(1));
-  const Id end = module[opener].link();
-  module.insert_before(position, opener);
-  const Id exit = emit(Op::Exit, end);
-  emit(Op::Else, opener);
-  emit(Op::Exit, end);
-  module.insert_before(position, end);
-  return exit;
 }
 
 }  // namespace whittle::spirv

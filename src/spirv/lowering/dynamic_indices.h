@@ -24,7 +24,4 @@ std::optional<DynamicStep> find_dynamic_step(const Module& module, Id pointer,
 ///   x = a[i]   =>   x = a[0];  if i == 1 { x = a[1] }
 bool spell_out_index(Context& context, Function& function, Id id, DynamicStep step);
 
-/// Puts `if condition { }` before `position`. Returns the end of its first arm.
-Id emit_empty_if(Module& module, Id position, Id condition);
-
 }  // namespace whittle::spirv

@@ -65,15 +65,14 @@ class LegalityCheck {
   /// The source has no line for a phi or a copy that the optimizer made, so the place to report is
   /// the first instruction that uses the resource.
   Id blamed(const Function& function, Id faulty) const {
-    std::vector<bool> is_tainted(module_.id_limit());
+    SparseSet tainted(module_);
     for (Id id : module_.between(module_.prev(faulty), function.body)) {
       const Inst& inst = module_[id];
-      if (id != faulty && !inst.any_id([&](Id operand) { return is_tainted[operand.index]; }))
-        continue;
+      if (id != faulty && !inst.any_id([&](Id operand) { return tainted.contains(operand); })) {continue;}
       if (inst.op == Op::Store && types_.holds_resource(module_.type_of(inst.stored()))) {
-        is_tainted[root_of(module_, inst.pointer()).index] = true;
+        tainted.insert(root_of(module_, inst.pointer()));
       } else if (types_.holds_resource(result_type(inst))) {
-        is_tainted[id.index] = true;
+        tainted.insert(id);
       } else if (inst.op != Op::DebugInst && line_number(module_, inst.location) != 0) {
         return id;
       }
@@ -84,7 +83,7 @@ class LegalityCheck {
   /// Empty if the instruction is legal.
   std::string fault(Id id) const {
     const Inst& inst = module_[id];
-    if (name(inst.op).starts_with("GlslInterpolateAt") && !points_to_input(inst[0])) {
+    if (is_interpolation(inst.op) && !points_to_input(inst.pointer())) {
       return "what is interpolated is not an input of the shader";
     }
     if (is_vulkan_ && forbidden_offset(inst)) {
@@ -126,7 +125,7 @@ class LegalityCheck {
     }
     if (is_vulkan_ && is_descriptor_array(module_, variable) &&
         has_decoration(module_, variable, spv::Decoration::Binding) &&
-        is_array_type(module_, member_type(module_, type, 0))) {
+        is_array_type(module_, element_type(module_, type))) {
       return resource(variable) + " is an array of arrays that could not be given one dimension";
     }
     return {};

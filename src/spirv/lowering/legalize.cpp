@@ -25,23 +25,6 @@ namespace {
 /// Each round removes one level of nested loops, aggregates or functions that must be inlined.
 constexpr uint32_t kMaxRepairRounds = 16;
 
-bool interpolates(Op op) {
-  return op == Op::GlslInterpolateAtCentroid || op == Op::GlslInterpolateAtSample ||
-         op == Op::GlslInterpolateAtOffset;
-}
-
-bool repair_interpolants(Module& module) {
-  bool changed = false;
-  for_each_in_bodies(module, [&](Id id, Inst& inst) {
-    if (!interpolates(inst.op) || is_pointer(module, module.type_of(inst[0]))) return;
-    if (const Id source = place_of_loaded(module, id, inst[0])) {
-      inst.pointer() = source;
-      changed = true;
-    }
-  });
-  return changed;
-}
-
 /// glslang stores an empty result to an output that it leaves out of the interface.
 void remove_empty_stores(Module& module) {
   for_each_in_bodies(module, [&](Id id, const Inst& inst) {
@@ -81,7 +64,7 @@ void optimize_for_legality(Module& module, const Settings& settings) {
   run_transforms(module, settings, TransformSet::all(), Goal::Legalize);
   fix_storage_classes(module);
   remove_stores_of_undefined_handles(module);
-  if (repair_interpolants(module)) run_transforms(module, settings, {Transform::RemoveDeadCode});
+  if (fix_interpolants(module)) run_transforms(module, settings, {Transform::RemoveDeadCode});
 }
 
 /// Gives up DontInline, first on the functions that are known to stand in the way and then on all
@@ -113,7 +96,7 @@ bool repair(Context& context) {
     }
     changed |= lower_choices(context, types, function);
     changed |= spell_out_offset_tables(context, function);
-    changed |= loosen_resource_aggregates(context, types, function);
+    changed |= rewrite_resource_aggregates(context, types, function);
   }
   return changed;
 }
@@ -143,7 +126,7 @@ void legalize_hlsl(Module& module, const Settings& settings) {
   Context context(module, settings, {}, Goal::Legalize);
   inline_functions(module, settings);
   optimize_for_legality(module, settings);
-  // A round that inlines takes the DontInline mark from some function, so these end too.
+  // Rounds that inline need no bound, since each takes the DontInline mark from some function.
   for (uint32_t round = 0;; ++round) {
     if (allow_inlining(module, functions_to_inline(module))) {
       inline_functions(module, settings);
@@ -173,28 +156,36 @@ bool has_resource_variables(const Module& module) {
   return false;
 }
 
-void fix_interpolants(Module& module) { repair_interpolants(module); }
+bool fix_interpolants(Module& module) {
+  bool changed = false;
+  for_each_in_bodies(module, [&](Id id, Inst& inst) {
+    if (!is_interpolation(inst.op) || is_pointer(module, module.type_of(inst.pointer()))) return;
+    if (const Id source = place_of_loaded(module, id, inst.pointer())) {
+      inst.pointer() = source;
+      changed = true;
+    }
+  });
+  return changed;
+}
 
 void fix_forward_references(Module& module) {
   constexpr std::string_view kExtension = "SPV_KHR_relaxed_extended_instruction";
-  std::vector<bool> is_defined(module.id_limit());
+  SparseSet defined(module);
   bool needs_extension = false;
   const Id first_after_functions = module.next(module.section(Section::Trailer));
   for_each_instruction(module, [&](Id id, Inst& inst) {
     if (id == first_after_functions) {
-      for (const Function& function : module.functions) is_defined[function.id.index] = true;
+      for (const Function& function : module.functions) defined.insert(function.id);
     }
-    const bool is_extended = inst.op == Op::ExtInst || inst.op == Op::DebugInst ||
-                             inst.op == Op::ExtInstWithForwardRefsKHR;
-    // The older debug sets may refer ahead without it.
-    if (is_extended && inst.is_global && module[inst[0]].string(0).starts_with("NonSemantic.")) {
-      bool refers_ahead = false;
-      inst.for_each_id([&](Id operand) { refers_ahead |= !is_defined[operand.index]; });
-      const Op plain = is_debug_set(module.instruction_set(inst[0])) ? Op::DebugInst : Op::ExtInst;
-      inst.op = refers_ahead ? Op::ExtInstWithForwardRefsKHR : plain;
+    const Id set = inst.is_global && Extended::matches(inst.op) ? Extended(inst).set() : Id{};
+    // The older debug sets may refer ahead without the extension.
+    if (set && StringDecl(module[set]).text().starts_with("NonSemantic.")) {
+      const bool refers_ahead = inst.any_id([&](Id operand) { return !defined.contains(operand); });
+      const Op plain = is_debug_set(module.instruction_set(set)) ? Op::DebugInst : Op::ExtInst;
+inst.op = refers_ahead ? Op::ExtInstWithForwardRefsKHR : plain;
     }
     needs_extension |= inst.op == Op::ExtInstWithForwardRefsKHR;
-    is_defined[id.index] = true;
+    defined.insert(id);
   });
   needs_extension ? add_extension(module, kExtension) : remove_extension(module, kExtension);
 }

@@ -6,8 +6,8 @@
 
 namespace whittle::spirv {
 
-/// Runs all of `-O` with no thought for size, rewrites what that leaves illegal, and repeats. Then
-/// come the repairs below. A later flag may still remove what is left, so that is no error here;
+/// Runs all of `-O` without regard to size, rewrites what that leaves illegal, and repeats. It
+/// includes the repairs below. A later flag may still remove what is left, so that is no error here;
 /// see `find_illegalities`.
 void legalize_hlsl(Module& module, const Settings& settings);
 
@@ -16,7 +16,8 @@ void legalize_hlsl(Module& module, const Settings& settings);
 bool has_resource_variables(const Module& module);
 
 /// Makes the InterpolateAt instructions take the input itself rather than a value loaded from it.
-void fix_interpolants(Module& module);
+/// Returns whether it changed any.
+bool fix_interpolants(Module& module);
 
 /// Makes an extended instruction an OpExtInstWithForwardRefsKHR exactly if it names a later id.
 void fix_forward_references(Module& module);

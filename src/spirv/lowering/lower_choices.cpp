@@ -2,20 +2,16 @@
 
 #include "spirv/analysis/pointers.h"
 #include "spirv/analysis/users.h"
-#include "spirv/ir/constants.h"
 #include "spirv/ir/declarations.h"
 #include "spirv/ir/edits.h"
-#include "spirv/ir/regions.h"
 #include "spirv/lowering/choice.h"
 #include "spirv/lowering/descriptor_indexing.h"
-#include "spirv/lowering/divergence.h"
+#include "spirv/lowering/branching.h"
 
 namespace whittle::spirv {
 namespace {
 
-/// Bounds the instructions between a choice and its use.
-constexpr size_t kMaxRepeatedSteps = 32;
-/// SPIR-V allows so many cases in a switch.
+/// The most cases that SPIR-V allows in a switch.
 constexpr size_t kMaxCandidates = 16'383;
 
 /// The image that the same block has stored in the variable of this OpImageTexelPointer; or none.
@@ -67,13 +63,10 @@ class ChoiceLowering {
   /// Makes one resource from another, and gives the same wherever it is repeated.
   bool is_step(Id id) const {
     const Inst& inst = module_[id];
-    if (inst.is_global || !types_.is_resource(result_type(inst)) || is_phi_or_select(inst.op))
-      return false;
-    if (inst.op != Op::Load) return is_mergeable(inst.op);
-    return storage_of(module_, inst.pointer()) == spv::StorageClass::UniformConstant;
+    return !inst.is_global && types_.is_resource(result_type(inst)) && !is_phi_or_select(inst.op) && is_repeatable(module_, inst);
   }
 
-  /// Has an effect, or gives plain data.
+/// Has an effect, or gives plain data.
   bool is_final_use(Id id) const {
     const Inst& inst = module_[id];
     return effect(inst.op) != Effect::Inert && effect(inst.op) < Effect::Terminator &&
@@ -121,8 +114,8 @@ class ChoiceLowering {
       return false;
     }
     const auto varies = [&](Id operand) { return !find_offset(operand, use, depth + 1); };
-    // Whatever its condition, a select is a choice among constants once its operands are folded.
-    if (inst.op == Op::Select ? std::ranges::any_of(inst.args(1), varies) : inst.any_id(varies))
+    // A select becomes a choice among constants once its operands are folded, so its condition may vary.
+    if (inst.op == Op::Select ? std::ranges::any_of(Select(inst).choices(), varies) : inst.any_id(varies))
       return false;
     use.steps.push_back(value);
     return true;
@@ -171,52 +164,28 @@ class ChoiceLowering {
 
   /// Puts a region before `user` that has a copy of it for each candidate. Returns the copies.
   IdList branch(Id user, const Use& use, const Choice& choice) {
-    const Emitter emit{module_, user};
     const bool is_if = choice.candidates.size() == 2;
     Id selector = choices_.chosen_number(use.chosen);
     if (is_if) {
-      selector = emit(Op::IEqual, bool_type(module_),
+      selector = module_.emit_before(user, Op::IEqual, bool_type(module_),
                       {selector, make_uint(module_, choice.candidates[0].number)});
     }
-    const Id opener = create_region(module_, is_if ? Op::If : Op::Cases, {selector, literal(0)},
-                                    literals_from(1));
-    const Id end = module_[opener].link();
-    module_[module_.insert_before(user, opener)].location = module_[user].location;
+    const Id opener = emit_selection(module_, user, is_if ? Op::If : Op::Cases, selector);
     IdList copies;
     for (const Candidate& candidate : choice.candidates) {
-      const bool is_last = &candidate == &choice.candidates.back();
-      if (is_if) {
-        if (is_last) emit(Op::Else, opener);
-      } else if (is_last) {
-        module_[emit(Op::Case, opener, {}, literals_from(0))].is_default = true;
-      } else {
-        emit(Op::Case, opener, {literal(candidate.number)}, literals_from(0));
-      }
-      copies.push_back(module_.insert_before(user, module_.clone(user)));
+      const bool is_default = &candidate == &choice.candidates.back();
+      const Id exit = is_default ? add_arm(module_, opener) : add_arm(module_, opener, {literal(candidate.number)});
+      copies.push_back(module_.insert_before(exit, module_.clone(user)));
       substitute(copies.back(), use, choice, candidate);
-      emit(Op::Exit, end);
     }
-    module_.insert_before(user, end);
-    return copies;
+return copies;
   }
 
   /// Makes `user` take one candidate, through copies of the steps. It may use other choices too.
   void substitute(Id user, const Use& use, const Choice& choice, const Candidate& candidate) {
-    IdList originals{use.operand};
-    IdList copies{materialize(user, use, choice, candidate)};
-    const auto redirect = [&](Id& operand) {
-      const Id* original = std::ranges::find(originals, operand);
-      if (original != originals.end()) operand = copies[original - originals.begin()];
-    };
-    for (Id step : use.steps) {
-      const Id copy = module_.insert_before(user, module_.clone(step));
-      module_[copy].for_each_id(redirect);
-      module_[copy].is_pinned = false;
-      originals.push_back(step);
-      copies.push_back(copy);
-    }
-    module_[user].for_each_id(redirect);
-    pending_.push_back(user);
+    const Id value = materialize(user, use, choice, candidate);
+    for (Id copy : repeat_steps(module_, user, use.steps, use.operand, value)) {module_[copy].is_pinned = false;}
+pending_.push_back(user);
   }
 
   Id materialize(Id position, const Use& use, const Choice& choice, const Candidate& candidate) {
@@ -224,7 +193,7 @@ class ChoiceLowering {
     const Id root = candidate.root;
     Id value = root;
     if (!candidate.path.empty()) {
-      IdList operands{root};
+      IdList indices;
       Id type = value_type(module_, root);
       bool is_in_descriptor = !is_descriptor_array(module_, root);
       bool picks_descriptor = false;
@@ -232,11 +201,11 @@ class ChoiceLowering {
         const Id fixed = candidate.path[at];
         is_in_descriptor |= !is_array_type(module_, type);
         picks_descriptor |= !fixed && !is_in_descriptor;
-        operands.push_back(fixed ? fixed : choices_.chosen_index(use.chosen, at));
-        type = member_type(module_, type, fixed ? integer_value(module_, fixed).value_or(0) : 0);
+        indices.push_back(fixed ? fixed : choices_.chosen_index(use.chosen, at));
+        type = indexed_type(module_, type, fixed);
       }
       value =
-          emit(Op::AccessChain, pointer_type(module_, storage_of(module_, root), type), operands);
+          emit.chain(root, indices, type);
       if (picks_descriptor) allow_dynamic_index(module_, root);
       if (picks_descriptor && choice.diverges)
         decorate(module_, value, spv::Decoration::NonUniform);

@@ -3,10 +3,10 @@
 #include "spirv/analysis/calls.h"
 #include "spirv/analysis/pointers.h"
 #include "spirv/analysis/users.h"
-#include "spirv/ir/constants.h"
 #include "spirv/ir/declarations.h"
 #include "spirv/ir/edits.h"
 #include "spirv/ir/traversal.h"
+#include "spirv/lowering/resource_types.h"
 
 namespace whittle::spirv {
 namespace {
@@ -34,56 +34,54 @@ bool orders_something(uint64_t semantics) {
 
 /// Adds to the memory operands of a Load or Store. `scope` goes with the one bit that takes an id.
 void add_memory_operands(Module& module, Inst& access, Access added, Id scope = {}) {
-  const uint32_t mask_at = access.op == Op::Load ? 1 : 2;
-  IdList operands(access.operands, access.operands + access.count);
-  if (operands.size() == mask_at) operands.push_back(literal(0));
-  const uint32_t mask = operands[mask_at].index |= bits(added);
+  const MemoryAccess view(access);
+  if (!view.has_memory_operands()) insert_operands(module, access, access.count, {literal(0)});
+  const uint32_t mask_at = access.count - view.memory_operands().size();
+  const uint32_t mask = access.operand(mask_at).index |= bits(added);
   const uint32_t first_id = mask_at + 1 + has_bit(mask, Access::Aligned);
-  if (scope) operands.insert(operands.begin() + first_id, scope);
-  rewrite(module, access, access.op, operands, literals_from(mask_at) & ~literals_from(first_id));
-  access.is_pinned = true;
+  if (scope) insert_operands(module, access, first_id, {scope});
+  access.literals = literals_from(mask_at) & ~literals_from(first_id);
+access.is_pinned = true;
 }
 
 /// Finds which pointers and images may lead to coherent or volatile memory.
 class Qualifiers {
  public:
-  explicit Qualifiers(const Module& module) : module_(module), of_(module.id_limit()) {
+  explicit Qualifiers(const Module& module) : module_(module), users_(module), of_(module) {
     for_each_instruction(module, [&](Id id, const Inst& inst) {
-      if (has_trait(module, inst, kVolatile)) of_[id.index] = from_decorations(inst, std::nullopt);
+      if (has_trait(module, inst, kVolatile)) of_[id] = from_decorations(inst, std::nullopt);
       if (is_aggregate(module, id) || inst.op == Op::TypeRuntimeArray) {
-        inst.for_each_id([&](Id part) { of_[id.index] |= of_[part.index]; });
+        inst.for_each_id([&](Id part) { of_[id] |= of_.get(part); });
       }
     });
-    const Users users(module);
+    
     for_each_in_bodies(module, [&](Id id, const Inst&) { pending_.push_back(id); });
     std::ranges::reverse(pending_);
     while (!pending_.empty()) {
       const Id id = pending_.back();
       pending_.pop_back();
-      visit(id, users);
+      visit(id);
     }
   }
 
-  uint32_t of_access(Id pointer) const { return of(pointer) | of(value_type(module_, pointer)); }
+  uint32_t of_access(Id pointer) const { return of_.get(pointer) | of_.get(value_type(module_, pointer)); }
 
  private:
-  uint32_t of(Id id) const { return id.index < of_.size() ? of_[id.index] : 0; }
-
   uint32_t from_decorations(const Inst& target, std::optional<uint64_t> member) const {
     uint32_t found = 0;
     for (Id id = target.decorations; id; id = module_[id].link()) {
-      const Inst& node = module_[id];
-      if (member && is_member_decoration(node.op) && node.word(0) != member) continue;
-      if (decoration_kind(node) == Decoration::Coherent) found |= kIsCoherent;
-      if (decoration_kind(node) == Decoration::Volatile) found |= kIsVolatile;
-    }
+      const DecorationNode node(module_[id]);
+      if (member && node.is_on_member() && node.member() != member) continue;
+      if (node.kind() == Decoration::Coherent) found |= kIsCoherent;
+      if (node.kind() == Decoration::Volatile) found |= kIsVolatile;
+}
     return found;
   }
 
-  void add(Id id, uint32_t qualifiers, const Users& users) {
-    if ((of_[id.index] | qualifiers) == of_[id.index]) return;
-    of_[id.index] |= qualifiers;
-    pending_.insert(pending_.end(), users.of(id).begin(), users.of(id).end());
+  void add(Id id, uint32_t qualifiers) {
+    if ((qualifiers & ~of_.get(id)) == 0) return;
+    of_[id] |= qualifiers;
+    pending_.insert(pending_.end(), users_.of(id).begin(), users_.of(id).end());
   }
 
   bool leads_to_memory(Id value) const {
@@ -92,35 +90,47 @@ class Qualifiers {
            module_.op(innermost_element(module_, type)) == Op::TypeImage;
   }
 
-  void visit(Id id, const Users& users) {
+  void visit(Id id) {
     const Inst& inst = module_[id];
     if (inst.op == Op::FunctionCall) {
-      uint32_t argument = 1;
+      auto argument = Call(inst).arguments().begin();
       for (Id parameter : module_.list(module_.function(inst.callee()).parameters)) {
-        add(parameter, of(inst[argument++]), users);
+        add(parameter, of_.get(*argument++));
       }
     }
     if (inst.op == Op::Store && leads_to_memory(inst.stored())) {
-      add(root_of(module_, inst.pointer()), of(inst.stored()), users);
+      add(root_of(module_, inst.pointer()), of_.get(inst.stored()));
     }
     if (!info(inst.op).has_type || !leads_to_memory(id)) return;
     uint32_t qualifiers = 0;
-    inst.for_each_id([&](Id operand) { qualifiers |= of(operand); });
-    if (is_access_chain(inst.op) || inst.op == Op::PtrAccessChain) {
+    inst.for_each_id([&](Id operand) { qualifiers |= of_.get(operand); });
+    if (Chain::matches(inst.op)) {
       Id type = value_type(module_, inst.pointer());
-      for (Id index : inst.args(inst.op == Op::PtrAccessChain ? 2 : 1)) {
+      for (Id index : Chain(inst).indices()) {
         const uint64_t member = integer_value(module_, index).value_or(0);
         qualifiers |= from_decorations(module_[type], member);
         type = member_type(module_, type, member);
       }
     }
-    add(id, qualifiers, users);
+    add(id, qualifiers);
   }
 
   const Module& module_;
-  /// For a type: those of anything in it.
-  std::vector<uint32_t> of_;
+  const Users users_;
+/// A type has the qualifiers of everything in it.
+SideTable<uint32_t> of_;
   std::vector<Id> pending_;
+};
+
+/// A barrier or an atomic. The semantics follow the memory scope.
+struct Ordering : InstView<> {
+  using InstView::InstView;
+  Id& scope() const { return inst.operand(scope_position()); }
+  /// A compare-exchange has a second one, for when it fails.
+  std::span<Id> semantics() const {
+    return inst.args(scope_position() + 1).first(inst.op == Op::AtomicCompareExchange ? 2 : 1);
+  }
+  uint32_t scope_position() const { return inst.op == Op::MemoryBarrier ? 0 : 1; }
 };
 
 class Upgrader {
@@ -129,15 +139,14 @@ class Upgrader {
 
   void run() {
     for_each_in_bodies(module_, [&](Id id, Inst& inst) { visit(id, inst); });
-    for (Id entry : module_.list(Section::EntryPoints)) {
-      if (stage_of(module_[entry]) != spv::ExecutionModel::TessellationControl) continue;
-      for (Id function : call_tree(module_, {entry_function(module_[entry])})) {
-        for (Id id : module_.list(module_.function(function).body)) order_outputs(module_[id]);
-      }
+    for (Id id : module_.list(Section::EntryPoints)) {
+      const EntryPoint entry(module_[id]);
+      if (entry.stage() != spv::ExecutionModel::TessellationControl) continue;
+      for_each_in_call_tree(module_, entry.function(), [&](Id at) { order_outputs(module_[at]); });
     }
   }
 
- private:
+private:
   Id constant(Scope scope) { return make_uint(module_, bits(scope)); }
 
   bool is_special(Id pointer) const {
@@ -156,12 +165,12 @@ class Upgrader {
       case Op::ImageSparseRead:
       case Op::ImageWrite: return upgrade_image_access(inst);
       case Op::MemoryBarrier:
-        upgrade_ordering(inst, 0);
-        if (integer_value(module_, inst[1]) == 0) module_.unlink(id);
+        upgrade_ordering(inst);
+        if (integer_value(module_, Ordering(inst).semantics().front()) == 0) module_.unlink(id);
         return;
-      case Op::ControlBarrier: return upgrade_ordering(inst, 1);
+      case Op::ControlBarrier: return upgrade_ordering(inst);
       default:
-        if (name(inst.op).starts_with("Atomic")) upgrade_ordering(inst, 1);
+        if (name(inst.op).starts_with("Atomic")) upgrade_ordering(inst);
     }
   }
 
@@ -182,10 +191,12 @@ class Upgrader {
   }
 
   void upgrade_copy(Id id, Inst& copy) {
-    if (!is_special(copy[0]) && !is_special(copy[1])) return;
+    const Id target = MemoryCopy(copy).target();
+const Id source = MemoryCopy(copy).source();
+if (!is_special(target) && !is_special(source)) return;
     const bool is_volatile = copy.is_pinned;
-    const Id load = module_.emit_before(id, Op::Load, value_type(module_, copy[1]), {copy[1]});
-    rewrite(module_, copy, Op::Store, {copy[0], load});
+    const Id load = module_.emit_before(id, Op::Load, value_type(module_, source), {source});
+    rewrite(module_, copy, Op::Store, {target, load});
     for (Inst* access : {&module_[load], &copy}) {
       if (is_volatile) add_memory_operands(module_, *access, Access::Volatile);
       upgrade_access(*access);
@@ -194,75 +205,68 @@ class Upgrader {
 
   /// These write through a pointer, but take no memory operands.
   void store_second_result(Id id, Inst& inst) {
-    const Id pointer = inst[1];
+    const Id pointer = Binary(inst).right();
     if (!is_special(pointer)) return;
     const Emitter emit{module_, id};
     const Id type =
         find_or_add_type(module_, Op::TypeStruct, {inst.type, value_type(module_, pointer)});
     const Id both =
-        emit(inst.op == Op::GlslModf ? Op::GlslModfStruct : Op::GlslFrexpStruct, type, {inst[0]});
+        emit(inst.op == Op::GlslModf ? Op::GlslModfStruct : Op::GlslFrexpStruct, type, {Binary(inst).left()});
     upgrade_access(module_[emit(Op::Store, {}, {pointer, emit.extract(both, 1)})]);
     rewrite(module_, inst, Op::CompositeExtract, {both, literal(0)}, literals_from(1));
   }
 
   void upgrade_image_access(Inst& access) {
     using enum spv::ImageOperandsMask;
-    const uint32_t qualifiers = qualifiers_.of_access(access[0]);
+    const uint32_t qualifiers = qualifiers_.of_access(ImageAccess(access).image());
     if (qualifiers == 0) return;
-    const bool writes = access.op == Op::ImageWrite;
-    const uint32_t mask_at = writes ? 3 : 2;
-    IdList operands(access.operands, access.operands + access.count);
-    if (operands.size() == mask_at) operands.push_back(literal(0));
-    if (has_bit(qualifiers, kIsVolatile)) operands[mask_at].index |= bits(VolatileTexel);
+    if (has_bit(qualifiers, kIsVolatile)) add_image_operand_bits(module_, access, bits(VolatileTexel));
     if (has_bit(qualifiers, kIsCoherent)) {
-      operands[mask_at].index |=
-          bits(NonPrivateTexel | (writes ? MakeTexelAvailable : MakeTexelVisible));
-      operands.push_back(constant(Scope::QueueFamily));
+      const auto operation = access.op == Op::ImageWrite ? MakeTexelAvailable : MakeTexelVisible;
+      add_image_operand_bits(module_, access, bits(NonPrivateTexel | operation));
+      insert_operands(module_, access, access.count, {constant(Scope::QueueFamily)});
     }
-    rewrite(module_, access, access.op, operands, 1U << mask_at);
-    access.is_pinned = true;
+access.is_pinned = true;
   }
 
-  /// The operands that follow the memory scope are semantics.
-  void upgrade_ordering(Inst& inst, uint32_t scope_at) {
-    if (integer_value(module_, inst[scope_at]) == bits(Scope::Device)) {
-      inst.operand(scope_at) = constant(Scope::QueueFamily);
+  void upgrade_ordering(Inst& inst) {
+    const Ordering ordering(inst);
+    if (integer_value(module_, ordering.scope()) == bits(Scope::Device)) {
+      ordering.scope() = constant(Scope::QueueFamily);
     }
     const bool is_barrier = inst.op == Op::MemoryBarrier || inst.op == Op::ControlBarrier;
-    const bool compares = inst.op == Op::AtomicCompareExchange;
-    for (uint32_t at = scope_at + 1; at <= scope_at + 1 + compares; ++at) {
-      std::optional<uint64_t> semantics = integer_value(module_, inst[at]);
-      if (!semantics) continue;
+    for (Id& operand : ordering.semantics()) {
+      std::optional<uint64_t> semantics = integer_value(module_, operand);
+if (!semantics) continue;
       if (has_bit(*semantics, Semantics::SequentiallyConsistent)) {
-        const bool only_reads = inst.op == Op::AtomicLoad || at > scope_at + 1;
+        const bool only_reads = inst.op == Op::AtomicLoad || &operand != &ordering.semantics().front();
         *semantics ^= bits(Semantics::SequentiallyConsistent);
         *semantics |= bits(only_reads                   ? Semantics::Acquire
                            : inst.op == Op::AtomicStore ? Semantics::Release
                                                         : Semantics::AcquireRelease);
       }
       if (!orders_something(*semantics) ||
-          integer_value(module_, inst[scope_at]) == bits(Scope::Invocation)) {
+          integer_value(module_, ordering.scope()) == bits(Scope::Invocation)) {
         *semantics = 0;
       }
       if (!is_barrier && has_bit(qualifiers_.of_access(inst.pointer()), kIsVolatile)) {
         *semantics |= bits(Semantics::Volatile);
       }
-      inst.operand(at) = make_splat(module_, module_.type_of(inst[at]), *semantics);
+      operand = make_splat(module_, module_.type_of(operand), *semantics);
     }
   }
 
   /// In tessellation control the old model's barrier ordered the outputs without saying so.
-  void order_outputs(Inst& barrier) {
-    constexpr uint32_t kMemoryScope = 1;
-    constexpr uint32_t kSemantics = 2;
-    if (barrier.op != Op::ControlBarrier) return;
-    uint32_t semantics = integer_value(module_, barrier[kSemantics]).value_or(0);
-    if (!has_bit(semantics, Semantics::Acquire | Semantics::Release)) {
+  void order_outputs(Inst& inst) {
+    if (inst.op != Op::ControlBarrier) return;
+    const Ordering barrier(inst);
+    uint32_t semantics = integer_value(module_, barrier.semantics().front()).value_or(0);
+if (!has_bit(semantics, Semantics::Acquire | Semantics::Release)) {
       semantics |= bits(Semantics::AcquireRelease);
     }
-    barrier.operand(kSemantics) = make_uint(module_, semantics | bits(Semantics::OutputMemory));
-    if (integer_value(module_, barrier[kMemoryScope]) == bits(Scope::Invocation)) {
-      barrier.operand(kMemoryScope) = constant(Scope::Workgroup);
+    barrier.semantics().front() = make_uint(module_, semantics | bits(Semantics::OutputMemory));
+    if (integer_value(module_, barrier.scope()) == bits(Scope::Invocation)) {
+      barrier.scope() = constant(Scope::Workgroup);
     }
   }
 
@@ -291,33 +295,30 @@ bool can_change(const Module& module, spv::ExecutionModel stage, spv::BuiltIn bu
   }
 }
 
-void make_volatile(Module& module, const Inst& entry, Id variable) {
+void make_volatile(Module& module, Id function, Id variable) {
   if (!has_vulkan_memory_model(module)) {
     remove_decoration(module, variable, Decoration::Volatile);
     decorate(module, variable, Decoration::Volatile);
     module.has_volatile_memory = true;
     return;
   }
-  for (Id function : call_tree(module, {entry_function(entry)})) {
-    for (Id id : module.list(module.function(function).body)) {
+  for_each_in_call_tree(module, function, [&](Id id) {
       if (module.op(id) == Op::Load && root_of(module, module[id].pointer()) == variable) {
         add_memory_operands(module, module[id], Access::Volatile);
       }
-    }
-  }
+  });
 }
 
 }  // namespace
 
 void upgrade_memory_model(Module& module) {
-  Inst& model = memory_model(module);
-  if (model[kAddressingOperand] != literal(spv::AddressingModel::Logical) ||
-      model[kModelOperand] != literal(spv::MemoryModel::GLSL450) ||
-      module.declares(spv::Capability::CooperativeMatrixNV) ||
+  const MemoryModelDecl declared = memory_model(module);
+  if (declared.addressing() != spv::AddressingModel::Logical || declared.model() != spv::MemoryModel::GLSL450 ||
+module.declares(spv::Capability::CooperativeMatrixNV) ||
       module.declares(spv::Capability::UntypedPointersKHR)) {
     return;
   }
-  model.operand(kModelOperand) = literal(spv::MemoryModel::Vulkan);
+  declared.set_model(spv::MemoryModel::Vulkan);
   add_capability(module, spv::Capability::VulkanMemoryModel);
   module.version = std::max(module.version, kVersion13);
   if (module.version < kVersion15) add_extension(module, "SPV_KHR_vulkan_memory_model");
@@ -331,12 +332,12 @@ void upgrade_memory_model(Module& module) {
 
 void spread_volatile_semantics(Module& module) {
   for (Id id : module.list(Section::EntryPoints)) {
-    const Inst& entry = module[id];
-    for (Id variable : module[entry.link()].args()) {
+    const EntryPoint entry(module[id]);
+    for (Id variable : interface_of(module, id).args()) {
       const std::optional<uint32_t> built_in =
           decoration_value(module, variable, Decoration::BuiltIn);
-      if (built_in && can_change(module, stage_of(entry), static_cast<spv::BuiltIn>(*built_in))) {
-        make_volatile(module, entry, variable);
+      if (built_in && can_change(module, entry.stage(), static_cast<spv::BuiltIn>(*built_in))) {
+        make_volatile(module, entry.function(), variable);
       }
     }
   }

@@ -1,11 +1,11 @@
 #include "spirv/lowering/needed_constants.h"
 
-#include <map>
 
 #include "spirv/analysis/pointers.h"
 #include "spirv/lowering/resource_aggregates.h"
 #include "spirv/transforms/loops/trip_count.h"
 #include "spirv/transforms/texel_offsets.h"
+#include "spirv/ir/views.h"
 
 namespace whittle::spirv {
 namespace {
@@ -15,13 +15,16 @@ constexpr uint32_t kMaxRepeatsForOffsets = 1024;
 /// An index into a local array can also be legalized without unrolling, so the bound is lower.
 constexpr uint32_t kMaxRepeatsForIndices = 32;
 
-/// What some values depend on: through operands, through memory, and through the conditions that
-/// steer phis. A Loop is in the slice if one of the phis in its header is.
-std::vector<Id> backward_slice(const Module& module, const Function& function,
-                               std::vector<Id> seeds) {
-  if (seeds.empty() || function.is_graph) return {};
-  std::map<uint32_t, std::vector<Id>> steering;
-  IdList open;
+using Dependences = SideTable<std::vector<Id>>;
+
+/// Finds what instructions depend on besides their operands:
+///
+///   a local variable   the stores and calls that may write it
+///   a phi              the Loop whose header it is in, or else the End of its region
+///   a Loop             its End
+///   an End             its region's Latch, and the Ifs and Cases that decide on the region's exits
+void find_hidden_dependences(const Module& module, const Function& function, Dependences& hidden) {
+IdList open;
   Id label;
   for (Id id : module.list(function.body)) {
     const Inst& inst = module[id];
@@ -29,41 +32,45 @@ std::vector<Id> backward_slice(const Module& module, const Function& function,
     if (is_opener(inst.op)) open.push_back(id);
     if (inst.op == Op::End) open.pop_back();
     if (inst.op == Op::Phi) {
-      // A loop's End stands for its exits, so that the Loop itself stands for its counters.
       const bool is_header = module.op(label) == Op::Loop;
-      steering[id.index].push_back(is_header ? label : module[module[label].link()].link());
-    } else if (inst.op == Op::Loop || inst.op == Op::Latch) {
-      const Id loop = inst.op == Op::Loop ? id : inst.link();
-      const Id end = module[loop].link();
-      inst.op == Op::Loop ? steering[loop.index].push_back(end) : steering[end.index].push_back(id);
+      hidden[id].push_back(is_header ? label : module[module[label].link()].link());
+    } else if (inst.op == Op::Loop) {
+      hidden[id].push_back(LoopRegion(module, id).end());
+    } else if (inst.op == Op::Latch) {
+      hidden[LoopRegion(module, Latch(inst).loop()).end()].push_back(id);
     } else if (inst.op == Op::Exit) {
-      const Id left = module[inst.link()].link();
-      for (size_t i = open.size(); i-- > 0;) {
-        if (module.op(open[i]) != Op::Loop) steering[module[left].link().index].push_back(open[i]);
+      const Id left = module[Exit(inst).label()].link();
+for (size_t i = open.size(); i-- > 0;) {
+        if (module.op(open[i]) != Op::Loop) hidden[module[left].link()].push_back(open[i]);
         if (open[i] == left) break;
       }
     } else if (inst.op == Op::Store || inst.op == Op::FunctionCall) {
       inst.for_each_id([&](Id operand) {
         const Id root = root_of(module, operand);
-        if (is_local_variable(module[root])) steering[root.index].push_back(id);
+        if (is_local_variable(module[root])) hidden[root].push_back(id);
       });
     }
   }
 
-  std::vector<bool> is_reached(module.id_limit());
-  std::vector<Id> slice;
+  }
+
+/// What some values depend on: through operands, through memory, and through the conditions that
+/// steer phis. A Loop is in the slice if one of the phis in its header is.
+std::vector<Id> backward_slice(const Module& module, const Function& function, std::vector<Id> seeds) {
+  if (seeds.empty() || function.is_graph) return {};
+  Dependences hidden(module);
+  find_hidden_dependences(module, function, hidden);
+  SparseSet slice(module);
   const auto reach = [&](Id id) {
-    if (is_reached[id.index] || module[id].is_global || module.op(id) == Op::Function) return;
-    is_reached[id.index] = true;
-    slice.push_back(id);
+    if (!module[id].is_global && module.op(id) != Op::Function) slice.insert(id);
   };
   std::ranges::for_each(seeds, reach);
-  for (size_t next = 0; next < slice.size();) {
-    const Id id = slice[next++];
+  for (uint32_t next = 0; next < slice.size(); ++next) {
+    const Id id = slice.members()[next];
     module[id].for_each_id(reach);
-    std::ranges::for_each(steering[id.index], reach);
+    std::ranges::for_each(hidden[id], reach);
   }
-  return slice;
+  return {slice.members().begin(), slice.members().end()};
 }
 
 std::vector<Id> forbidden_offsets(const Module& module, const Function& function) {
@@ -79,18 +86,15 @@ std::vector<Id> forbidden_offsets(const Module& module, const Function& function
 bool mark_loops_to_unroll(const Context& context, const ResourceTypes& types,
                           const Function& function) {
   using enum spv::LoopControlMask;
-  const Module& module = context.module;
+  Module& module = context.module;
   bool changed = false;
-  const auto mark = [&](std::vector<Id> seeds, uint32_t limit, spv::LoopControlMask obeyed) {
+  const auto mark = [&](std::vector<Id> seeds, uint32_t limit, spv::LoopControlMask unless_marked) {
     for (Id id : backward_slice(module, function, std::move(seeds))) {
-      const Inst& loop = module[id];
-      if (loop.op != Op::Loop || has_bit(loop.control(), obeyed) ||
-          !find_trip_count(context, id, limit)) {
-        continue;
-      }
-      loop.operand(0) = literal((loop.control() & ~static_cast<uint32_t>(DontUnroll)) |
-                                static_cast<uint32_t>(Unroll));
-      changed = true;
+      if (module.op(id) != Op::Loop) continue;
+      const LoopRegion loop(module, id);
+      if (has_bit(loop.control(), unless_marked) || !find_trip_count(context, id, limit)) continue;
+      loop.set_control((loop.control() & ~static_cast<uint32_t>(DontUnroll)) | static_cast<uint32_t>(Unroll));
+changed = true;
     }
   };
   mark(forbidden_offsets(module, function), kMaxRepeatsForOffsets, Unroll);

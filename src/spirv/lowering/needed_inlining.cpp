@@ -21,17 +21,17 @@ class CallRules {
   }
 
   bool has_legal_arguments(const Inst& call) const {
-    const Inst& signature = module_[module_[call.callee()][1]];
-    for (uint32_t at = 1; at < call.count; ++at) {
-      if (module_.type_of(call[at]) != signature[at] || !can_pass(call, at)) return false;
+    const FunctionType signature(module_[FunctionDecl(module_[call.callee()]).signature()]);
+    auto parameter = signature.parameters().begin();
+    for (Id argument : Call(call).arguments()) {
+      if (module_.type_of(argument) != *parameter++ || !can_pass(call, argument)) return false;
     }
-    return true;
+return true;
   }
 
   /// Whether the instruction can only be repaired once its function is part of an entry point.
   bool needs_caller(const Inst& inst) const {
-    const bool interpolates = name(inst.op).starts_with("GlslInterpolateAt");
-    if (interpolates && !module_[root_of(module_, inst[0])].is_global) return true;
+    if (is_interpolation(inst.op) && !module_[root_of(module_, inst.pointer())].is_global) return true;
     return inst.op != Op::DebugInst && inst.any_id([&](Id operand) {
       const bool is_static = module_[operand].is_global && module_.op(operand) == Op::Variable;
       return is_static && types_.points_to_copy(operand);
@@ -56,17 +56,17 @@ class CallRules {
 
   /// Most pointers must name a whole variable. A copy can stand in for a part of a local one, as
   /// long as the callee has no second way to that variable.
-  bool can_pass(const Inst& call, uint32_t at) const {
-    const Inst& argument = module_[call[at]];
+  bool can_pass(const Inst& call, Id id) const {
+    const Inst& argument = module_[id];
     if (!types_.holds_fixed_pointer(argument.type) || argument.op == Op::Variable ||
         argument.op == Op::FunctionParameter ||
         storage_class(module_, argument.type) == spv::StorageClass::UniformConstant) {
       return true;
     }
-    const Id root = root_of(module_, call[at]);
+    const Id root = root_of(module_, id);
     const auto shares_root = [&](Id other) { return root_of(module_, other) == root; };
     return is_access_chain(argument.op) && is_local_variable(module_[root]) &&
-           std::ranges::count_if(call.args(1), shares_root) == 1;
+           std::ranges::count_if(Call(call).arguments(), shares_root) == 1;
   }
 
   const Module& module_;
@@ -79,7 +79,7 @@ bool allow_inlining(Module& module, std::span<const Id> functions) {
   constexpr auto kDontInline = static_cast<uint32_t>(spv::FunctionControlMask::DontInline);
   bool changed = false;
   for (Id function : functions) {
-    uint32_t& control = module[function].operand(0).index;
+    uint32_t& control = FunctionDecl(module[function]).control();
     changed |= has_bit(control, kDontInline);
     control &= ~kDontInline;
   }

@@ -1,10 +1,7 @@
 #include "spirv/lowering/offset_tables.h"
 
-#include <map>
-#include <set>
 
 #include "spirv/analysis/pointers.h"
-#include "spirv/ir/constants.h"
 #include "spirv/ir/declarations.h"
 #include "spirv/ir/edits.h"
 #include "spirv/lowering/dynamic_indices.h"
@@ -13,42 +10,41 @@
 namespace whittle::spirv {
 namespace {
 
-/// The values and local variables that the function's offsets are made from. Conditions and indices
-/// are left out: they only choose, so they need not become constants.
-std::set<uint32_t> offset_ingredients(const Module& module, const Function& function) {
-  std::map<uint32_t, std::vector<Id>> stored;
-  std::vector<Id> pending;
+/// Finds the values and local variables that the function's offsets are made from. Conditions and indices are left out: they only choose, so they need not become constants.
+void find_offset_sources(const Module& module, const Function& function, SparseSet& sources) {
+  SideTable<std::vector<Id>> stored(module);
+  const auto reach = [&](Id id) {
+    if (!module[id].is_global) sources.insert(id);
+  };
   for (Id id : module.list(function.body)) {
     const Inst& inst = module[id];
-    if (inst.op == Op::Store || inst.op == Op::CopyMemory)
-      stored[root_of(module, inst.pointer()).index].push_back(inst[1]);
-    if (const Id offset = forbidden_offset(inst)) pending.push_back(offset);
+    if (inst.op == Op::Store || inst.op == Op::CopyMemory) {
+      stored[root_of(module, inst.pointer())].push_back(inst.op == Op::Store ? inst.stored() : MemoryCopy(inst).source());
+    }
+    if (const Id offset = forbidden_offset(inst)) reach(offset);
   }
-  std::set<uint32_t> reached;
-  const auto reach = [&](Id id) { pending.push_back(id); };
-  while (!pending.empty()) {
-    const Id id = pending.back();
-    pending.pop_back();
+  for (uint32_t next = 0; next < sources.size(); ++next) {
+    const Id id = sources.members()[next];
     const Inst& inst = module[id];
-    if (inst.is_global || !reached.insert(id.index).second) continue;
-    if (inst.op == Op::Variable) {
-      std::ranges::for_each(stored[id.index], reach);
-    } else if (inst.op == Op::Load || is_access_chain(inst.op) ||
-               inst.op == Op::VectorExtractDynamic) {
-      reach(inst[0]);
+if (inst.op == Op::Variable) {
+      std::ranges::for_each(stored[id], reach);
+    } else if (inst.op == Op::Load || is_access_chain(inst.op)) {
+ reach(inst.pointer());
+ } else if (inst.op == Op::VectorExtractDynamic) {
+ reach(DynamicExtract(inst).vector());
     } else if (inst.op == Op::Select) {
-      std::ranges::for_each(inst.args(1), reach);
+      std::ranges::for_each(Select(inst).choices(), reach);
     } else if (inst.op == Op::Phi || is_mergeable(inst.op)) {
       inst.for_each_id(reach);
     }
   }
-  return reached;
+  
 }
 
 bool spell_out_lane(Module& module, Id id) {
   Inst& extract = module[id];
-  const Id vector = extract[0];
-  const Id index = extract[1];
+  const Id vector = DynamicExtract(extract).vector();
+  const Id index = DynamicExtract(extract).index();
   const uint32_t lanes = shape_of(module, vector).lanes;
   if (lanes == 0) return false;
   const Emitter emit{module, id};
@@ -67,16 +63,17 @@ bool spell_out_lane(Module& module, Id id) {
 bool spell_out_offset_tables(Context& context, Function& function) {
   if (function.is_graph) return false;
   Module& module = context.module;
-  const std::set<uint32_t> ingredients = offset_ingredients(module, function);
+  SparseSet sources(module);
+find_offset_sources(module, function, sources);
   std::vector<Id> lookups;
   for (Id id : module.list(function.body)) {
     const Inst& inst = module[id];
-    if (inst.op == Op::VectorExtractDynamic && ingredients.contains(id.index))
+    if (inst.op == Op::VectorExtractDynamic && sources.contains(id))
       lookups.push_back(id);
     if (inst.op != Op::Load && inst.op != Op::Store) continue;
     // Any access with a run-time index keeps the table in memory, even one that no offset needs.
     const Id root = root_of(module, inst.pointer());
-    if (is_local_variable(module[root]) && ingredients.contains(root.index)) lookups.push_back(id);
+    if (is_local_variable(module[root]) && sources.contains(root)) lookups.push_back(id);
   }
   bool changed = false;
   for (Id id : lookups) {

@@ -1,6 +1,5 @@
 #include "spirv/lowering/pointer_types.h"
 
-#include "spirv/ir/constants.h"
 #include "spirv/ir/declarations.h"
 #include "spirv/ir/edits.h"
 #include "spirv/ir/traversal.h"
@@ -17,9 +16,10 @@ constexpr uint32_t kMaxConvertedParts = 60'000;
   throw Error("a pointer is used as one to a type that differs in more than its layout");
 }
 
-class Converter {
+/// Copies a value into a type that differs from its own only in the layout.
+class LayoutConverter {
  public:
-  explicit Converter(const Emitter& emit) : emit_(emit), module_(emit.module) {}
+  explicit LayoutConverter(const Emitter& emit) : emit_(emit), module_(emit.module) {}
 
   Id convert(Id value, Id type, uint32_t depth = 0) {
     const Id from = module_.type_of(value);
@@ -48,15 +48,14 @@ class Converter {
 };
 
 void retype_pointer(Module& module, Inst& inst) {
-  const bool is_chain = is_access_chain(inst.op) || inst.op == Op::PtrAccessChain;
-  const Id source = inst[inst.op == Op::Select ? 1 : 0];
+  const Id source = inst.op == Op::Select ? Select(inst).if_true() : inst.args().front();
   Id type = value_type(module, source);
   if (!type || module.op(inst.type) != Op::TypePointer) return;
-  for (uint32_t at = inst.op == Op::PtrAccessChain ? 2 : 1; is_chain && at < inst.count; ++at) {
-    type = member_type(module, type, integer_value(module, inst[at]).value_or(0));
+  for (Id index : Chain::matches(inst.op) ? Chain(inst).indices() : std::span<Id>()) {
+    type = indexed_type(module, type, index);
     if (!type) refuse_mismatch();
   }
-  if (storage_of(module, source) != storage_class(module, inst.type) ||
+if (storage_of(module, source) != storage_class(module, inst.type) ||
       type != pointee(module, inst.type)) {
     inst.type = pointer_type(module, storage_of(module, source), type);
   }
@@ -68,14 +67,14 @@ void retype_load(Module& module, Id id) {
   if (!type || type == load.type || is_pointer(module, type)) return;
   const Id fitting = module.insert_before(id, module.clone(id));
   module[fitting].type = type;
-  module.replace(id, Converter({module, id}).convert(fitting, load.type));
+  module.replace(id, LayoutConverter({module, id}).convert(fitting, load.type));
 }
 
 void retype_store(Module& module, Id id) {
   Inst& store = module[id];
   const Id type = value_type(module, store.pointer());
   if (!type || is_pointer(module, type)) return;
-  store.stored() = Converter({module, id}).convert(store.stored(), type);
+  store.stored() = LayoutConverter({module, id}).convert(store.stored(), type);
 }
 
 }  // namespace

@@ -14,7 +14,7 @@ using spv::Decoration;
 
 /// Of a float scalar, vector or matrix; otherwise zero.
 uint32_t float_width(const Module& module, Id type) {
-  const Shape part = shape(module, module.op(type) == Op::TypeMatrix ? module[type][0] : type);
+  const Shape part = shape(module, module.op(type) == Op::TypeMatrix ? MatrixType(module[type]).column() : type);
   return part.scalar == Scalar::Float ? part.width : 0;
 }
 
@@ -64,7 +64,7 @@ bool has_any_width(Op op) {
 
 bool works_on_32_bits(const Module& module, const Inst& inst) {
   const bool compares = info(inst.op).signature == Signature::FloatCompare;
-  return float_width(module, compares ? module.type_of(inst[0]) : inst.type) == 32;
+  return float_width(module, compares ? module.type_of(Binary(inst).left()) : inst.type) == 32;
 }
 
 class HalfConverter {
@@ -117,7 +117,8 @@ class HalfConverter {
   Id half_type(Id type) {
     if (float_width(module_, type) != 32) return type;
     if (module_.op(type) == Op::TypeMatrix) {
-      return module_.intern(Op::TypeMatrix, {}, {half_type(module_[type][0]), module_[type][1]},
+      const MatrixType matrix(module_[type]);
+return module_.intern(Op::TypeMatrix, {}, {half_type(matrix.column()), literal(matrix.columns())},
                             literals_from(1));
     }
     add_capability(module_, spv::Capability::Float16);
@@ -155,7 +156,7 @@ class HalfConverter {
     IdList columns;
     for (uint32_t i = 0; i < *member_count(module_, type); ++i) {
       const Id column = conversions_.emplace_back(emit.extract(value, i));
-      columns.push_back(convert(position, column, module_[type][0]));
+      columns.push_back(convert(position, column, element_type(module_, type)));
     }
     return conversions_.emplace_back(emit(Op::CompositeConstruct, type, columns));
   }

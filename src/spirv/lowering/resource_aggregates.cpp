@@ -1,11 +1,10 @@
 #include "spirv/lowering/resource_aggregates.h"
 
 #include "spirv/analysis/pointers.h"
-#include "spirv/ir/constants.h"
 #include "spirv/ir/declarations.h"
 #include "spirv/ir/edits.h"
-#include "spirv/ir/regions.h"
 #include "spirv/lowering/dynamic_indices.h"
+#include "spirv/lowering/branching.h"
 
 namespace whittle::spirv {
 namespace {
@@ -17,9 +16,9 @@ std::optional<DynamicStep> find_resource_step(const Module& module, const Resour
   return find_dynamic_step(module, pointer, [&](Id type) { return types.holds_resource(type); });
 }
 
-class Loosener {
+class AggregateRewriter {
  public:
-  Loosener(Context& context, const ResourceTypes& types, Function& function)
+  AggregateRewriter(Context& context, const ResourceTypes& types, Function& function)
       : context_(context), module_(context.module), types_(types), function_(function) {}
 
   bool run() {
@@ -60,9 +59,9 @@ class Loosener {
   void demote_select(Id id) {
     Inst& select = module_[id];
     const Id variable = create_temporary(module_, function_, select.type);
-    module_.emit_before(id, Op::Store, {}, {variable, select[2]});
+    module_.emit_before(id, Op::Store, {}, {variable, Select(select).if_false()});
     module_.emit_before(emit_empty_if(module_, id, select.condition()), Op::Store, {},
-                        {variable, select[1]});
+                        {variable, Select(select).if_true()});
     rewrite(module_, select, Op::Load, {variable});
   }
 
@@ -74,7 +73,7 @@ class Loosener {
     const Emitter emit{module_, id};
     IdList members;
     for (uint32_t i = 0; i < count; ++i) {
-      const Id member = emit.extract(copy[0], i);
+      const Id member = emit.extract(Unary(copy).operand(), i);
       members.push_back(emit(Op::CopyObject, module_.type_of(member), {member}));
       module_[members.back()].decorations = copy.decorations;
     }
@@ -85,16 +84,17 @@ class Loosener {
 
   bool load_and_store(Id id) {
     Inst& copy = module_[id];
-    const Id type = value_type(module_, copy[1]);
+    const Id source = MemoryCopy(copy).source();
+const Id type = value_type(module_, source);
     if (!types_.holds_resource(type) || type != value_type(module_, copy.pointer())) return false;
     rewrite(module_, copy, Op::Store,
-            {copy.pointer(), module_.emit_before(id, Op::Load, type, {copy[1]})});
+            {copy.pointer(), module_.emit_before(id, Op::Load, type, {source})});
     return true;
   }
 
   bool load_member(Id id) {
     Inst& extract = module_[id];
-    const Inst& load = module_[extract[0]];
+    const Inst& load = module_[Extract(extract).composite()];
     if (!types_.holds_handle(extract.type) || load.op != Op::Load ||
         storage_of(module_, load.pointer()) != spv::StorageClass::UniformConstant) {
       return false;
@@ -112,8 +112,8 @@ class Loosener {
 
 }  // namespace
 
-bool loosen_resource_aggregates(Context& context, const ResourceTypes& types, Function& function) {
-  return !function.is_graph && Loosener(context, types, function).run();
+bool rewrite_resource_aggregates(Context& context, const ResourceTypes& types, Function& function) {
+  return !function.is_graph && AggregateRewriter(context, types, function).run();
 }
 
 Id dynamic_resource_index(const Module& module, const ResourceTypes& types, Id pointer) {
@@ -123,18 +123,17 @@ Id dynamic_resource_index(const Module& module, const ResourceTypes& types, Id p
 
 Id place_of_loaded(Module& module, Id position, Id value) {
   const Id type = module.type_of(value);
-  IdList operands;
-  for (; module.op(value) == Op::CompositeExtract; value = module[value][0]) {
-    for (uint32_t i = module[value].count; i-- > 1;) {
-      operands.insert(operands.begin(), make_uint(module, module[value].word(i)));
+  IdList indices;
+  while (module.op(value) == Op::CompositeExtract) {
+    const Extract extract(module[value]);
+    for (size_t i = extract.path().size(); i-- > 0;) {
+      indices.insert(indices.begin(), make_uint(module, extract.path()[i].index));
     }
+    value = extract.composite();
   }
   if (module.op(value) != Op::Load) return {};
   const Id pointer = module[value].pointer();
-  if (operands.empty()) return pointer;
-  operands.insert(operands.begin(), pointer);
-  return module.emit_before(position, Op::AccessChain,
-                            pointer_type(module, storage_of(module, pointer), type), operands);
+  return indices.empty() ? pointer : Emitter{module, position}.chain(pointer, indices, type);
 }
 
 }  // namespace whittle::spirv

@@ -10,7 +10,7 @@ namespace whittle::spirv {
 /// member by member, and a variable index into a local array becomes a test for each element.
 ///
 ///   x = a[i]   =>   x = a[0];  if i == 1 { x = a[1] };  if i == 2 { x = a[2] }
-bool loosen_resource_aggregates(Context& context, const ResourceTypes& types, Function& function);
+bool rewrite_resource_aggregates(Context& context, const ResourceTypes& types, Function& function);
 
 /// The first index of `pointer` that is no constant and picks from a local array of resources.
 Id dynamic_resource_index(const Module& module, const ResourceTypes& types, Id pointer);

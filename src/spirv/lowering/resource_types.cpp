@@ -2,6 +2,7 @@
 
 #include "spirv/ir/declarations.h"
 #include "spirv/transforms/texel_offsets.h"
+#include "spirv/ir/edits.h"
 
 namespace whittle::spirv {
 
@@ -14,10 +15,10 @@ ResourceTypes::ResourceTypes(const Module& module)
       has_variable_buffer_pointers_(
           has_variable_pointers_ ||
           module.declares(spv::Capability::VariablePointersStorageBuffer)),
-      member_kinds_(module.id_limit()) {
+      member_kinds_(module) {
   for (Id id : module.list(Section::Globals)) {
     if (module.op(id) != Op::TypeStruct && !is_array_type(module, id)) continue;
-    module[id].for_each_id([&](Id member) { member_kinds_[id.index] |= kinds(member); });
+    module[id].for_each_id([&](Id member) { member_kinds_[id] |= kinds(member); });
   }
 }
 
@@ -48,14 +49,18 @@ ResourceTypes::Kinds ResourceTypes::own_kind(Id type) const {
   }
 }
 
-ResourceTypes::Kinds ResourceTypes::kinds(Id type) const {
-  return own_kind(type) | (type.index < member_kinds_.size() ? member_kinds_[type.index] : 0);
-}
-
 Id forbidden_offset(const Inst& inst) {
   const uint32_t position = texel_offset_position(inst);
   const bool is_allowed = position == 0 || name(inst.op).find("Gather") != std::string_view::npos;
   return is_allowed ? Id{} : inst[position];
+}
+
+uint32_t add_image_operand_bits(Module& module, Inst& access, uint32_t bits) {
+  uint32_t position = image_mask_position(access);
+  if (position == 0) insert_operands(module, access, position = access.count, {literal(0)});
+  access.literals = static_cast<LiteralMask>(1U << position);
+  access.operand(position).index |= bits;
+  return position;
 }
 
 }  // namespace whittle::spirv

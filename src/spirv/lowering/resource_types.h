@@ -1,13 +1,15 @@
 #pragma once
 
-#include <vector>
-
-#include "spirv/ir/module.h"
+#include "spirv/ir/side_table.h"
 
 namespace whittle::spirv {
 
 /// The type of the value that an instruction gives; none if it gives no value.
 inline Id result_type(const Inst& inst) { return info(inst.op).has_type ? inst.type : Id{}; }
+
+inline bool is_interpolation(Op op) {
+  return op == Op::GlslInterpolateAtCentroid || op == Op::GlslInterpolateAtSample || op == Op::GlslInterpolateAtOffset;
+}
 
 /// Tells which types stand for resources. A resource is a handle (an image, a sampler or an
 /// acceleration structure) or a logical pointer, which is how HLSL front ends name a buffer.
@@ -35,18 +37,20 @@ class ResourceTypes {
   static constexpr Kinds kVariablePointer = 4;
 
   Kinds own_kind(Id type) const;
-  Kinds kinds(Id type) const;
+  Kinds kinds(Id type) const { return own_kind(type) | member_kinds_.get(type); }
 
   const Module& module_;
   const bool is_logical_;
   const bool has_bindless_textures_;
   const bool has_variable_pointers_;
   const bool has_variable_buffer_pointers_;
-  /// What the members of each struct and array hold, by id.
-  std::vector<Kinds> member_kinds_;
+  SideTable<Kinds> member_kinds_;  ///< What the members of each struct and array hold.
 };
 
 /// The Offset operand of an image instruction on which Vulkan allows only ConstOffset; or none.
 Id forbidden_offset(const Inst& inst);
+
+/// Sets bits in the mask of image operands, which is added if there is none. Returns its position.
+uint32_t add_image_operand_bits(Module& module, Inst& access, uint32_t bits);
 
 }  // namespace whittle::spirv

@@ -17,7 +17,7 @@ namespace {
 void check_module(const Module& module) {
   using enum spv::Capability;
   if (module.declares(Kernel) ||
-      memory_model(module)[kAddressingOperand] != literal(spv::AddressingModel::Logical)) {
+      memory_model(module).addressing() != spv::AddressingModel::Logical) {
     refuse("physical addresses");
   }
   if (module.declares(VariablePointers) || module.declares(VariablePointersStorageBuffer)) {

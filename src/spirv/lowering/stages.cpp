@@ -1,10 +1,10 @@
 #include "spirv/lowering/stages.h"
 
 #include "spirv/analysis/calls.h"
-#include "spirv/ir/constants.h"
 #include "spirv/ir/declarations.h"
 #include "spirv/ir/edits.h"
 #include "spirv/ir/traversal.h"
+#include "spirv/ir/side_table.h"
 #include "support/error.h"
 
 namespace whittle::spirv {
@@ -14,20 +14,16 @@ using spv::ExecutionModel;
 
 namespace {
 
-/// These may move an invocation to another subgroup.
+/// Whether an instruction of the entry point may move an invocation to another subgroup.
 bool repacks_invocations(const Module& module, Id entry_point) {
   constexpr std::string_view kPrefixes[] = {
       "Trace",          "ReportIntersection", "ExecuteCallable", "ReorderThread",
       "HitObjectTrace", "HitObjectExecute",   "HitObjectReorder"};
-  for (Id function : call_tree(module, {entry_point})) {
-    for (Id id : module.list(module.function(function).body)) {
-      const auto matches = [&](std::string_view prefix) {
-        return name(module.op(id)).starts_with(prefix);
-      };
-      if (std::ranges::any_of(kPrefixes, matches)) return true;
-    }
-  }
-  return false;
+  bool repacks = false;
+  for_each_in_call_tree(module, entry_point, [&](Id id) {
+    for (std::string_view prefix : kPrefixes) repacks |= name(module.op(id)).starts_with(prefix);
+  });
+  return repacks;
 }
 
 /// In regions, paths meet only at loop headers and at the targets of merges and switches.
@@ -62,22 +58,18 @@ void replace_invalid_instructions(Module& module) {
 
 void set_maximal_reconvergence(Module& module, bool is_wanted) {
   constexpr std::string_view kExtension = "SPV_KHR_maximal_reconvergence";
-  constexpr Id kMode = literal(ExecutionMode::MaximallyReconvergesKHR);
+  constexpr auto kMode = ExecutionMode::MaximallyReconvergesKHR;
   for (Id id : module.list(Section::ExecutionModes)) {
-    if (module[id][1] == kMode) module.unlink(id);
+    if (ExecutionModeDecl(module[id]).mode() == kMode) module.unlink(id);
   }
   if (!is_wanted) return remove_extension(module, kExtension);
-  std::vector<bool> has_mode(module.id_limit());
-  for (Id entry : module.list(Section::EntryPoints)) {
-    const Id function = entry_function(module[entry]);
-    if (has_mode[function.index] || stage_of(module[entry]) == ExecutionModel::Kernel ||
-        repacks_invocations(module, function))
-      continue;
-    require_reconvergence(module, function);
-    has_mode[function.index] = true;
-    const Id mode = module.create(Op::ExecutionMode, {}, {function, kMode}, literals_from(1));
-    module[module.append(module.section(Section::ExecutionModes), mode)].is_global = true;
-    add_extension(module, kExtension);
+  SparseSet done(module);
+  for (Id id : module.list(Section::EntryPoints)) {
+    const EntryPoint entry(module[id]);
+    if (entry.stage() == ExecutionModel::Kernel || !done.insert(entry.function()) || repacks_invocations(module, entry.function())) {continue;}
+    require_reconvergence(module, entry.function());
+    declare(module, Section::ExecutionModes, Op::ExecutionMode, {}, {entry.function(), literal(kMode)}, literals_from(1));
+add_extension(module, kExtension);
   }
 }
 

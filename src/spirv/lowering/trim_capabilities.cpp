@@ -1,10 +1,10 @@
 #include "spirv/lowering/trim_capabilities.h"
 
 #include <set>
-#include "spirv/analysis/calls.h"
-#include "spirv/ir/declaration_views.h"
 #include "spirv/ir/declarations.h"
 #include "spirv/ir/traversal.h"
+#include "spirv/lowering/resource_types.h"
+#include "spirv/transforms/texel_offsets.h"
 
 namespace whittle::spirv {
 namespace {
@@ -59,11 +59,11 @@ bool is_ray_storage(StorageClass storage) {
 
 class Needs {
  public:
-  explicit Needs(const Module& module) : module_(module), holds_16_bits_(module.id_limit()) {
+  explicit Needs(const Module& module) : module_(module), holds_16_bits_(module) {
     for_each_instruction(module, [&](Id id, const Inst& inst) {
       visit(inst);
       if (info(inst.op).category == Category::Type) visit_type(id, inst);
-      for (Id node : annotation_nodes(module, inst.decorations)) visit_decoration(module[node]);
+      for (Id node : annotation_nodes(module, inst.decorations)) visit_decoration(DecorationNode(module[node]));
     });
   }
 
@@ -78,16 +78,14 @@ class Needs {
   }
 
   void visit_type(Id id, const Inst& type) {
-    type.for_each_id([&](Id part) {
-      if (holds_16_bits_[part.index]) holds_16_bits_[id.index] = true;
-    });
+    if (type.any_id([&](Id part) { return holds_16_bits_.contains(part); })) {holds_16_bits_.insert(id);}
     switch (type.op) {
       case Op::TypeInt:
       case Op::TypeFloat: {
         const bool is_int = type.op == Op::TypeInt;
-        if (type.word(0) == 64) need({is_int ? Int64 : Float64});
-        if (type.word(0) != 16) break;
-        holds_16_bits_[id.index] = true;
+        if (NumberType(type).width() == 64) need({is_int ? Int64 : Float64});
+        if (NumberType(type).width() != 16) break;
+        holds_16_bits_.insert(id);
         need({is_int ? Int16 : Float16});
         // Any of these also permits declaring the type.
         if (!module_.declares(is_int ? Int16 : Float16)) need_all_16_bit_storage();
@@ -98,19 +96,16 @@ class Needs {
           need({PhysicalStorageBufferAddresses});
         }
         if (is_ray_storage(storage_class(module_, id))) need_rays();
-        if (holds_16_bits_[id.index]) need_16_bit_storage(storage_class(module_, id));
+        if (holds_16_bits_.contains(id)) need_16_bit_storage(storage_class(module_, id));
         break;
       case Op::TypeUntypedPointerKHR:
         need_all_16_bit_storage();
         need({PhysicalStorageBufferAddresses});
         break;
-      case Op::TypeImage: {
-        constexpr uint32_t kArrayed = 3;
-        constexpr uint32_t kMultisampled = 4;
-        if (type.word(kArrayed) != 0 && type.word(kMultisampled) != 0) need({ImageMSArray});
-        break;
-      }
-      case Op::TypeAccelerationStructureKHR:
+      case Op::TypeImage:
+if (ImageType(type).is_arrayed() && ImageType(type).is_multisampled()) need({ImageMSArray});
+break;
+case Op::TypeAccelerationStructureKHR:
       case Op::TypeRayQueryKHR: need_rays(); break;
       default: break;
     }
@@ -133,14 +128,14 @@ class Needs {
     }
   }
 
-  void visit_decoration(const Inst& node) {
+  void visit_decoration(DecorationNode node) {
     using enum spv::BuiltIn;
-    const spv::Decoration kind = decoration_kind(node);
+    const spv::Decoration kind = node.kind();
     if (kind == spv::Decoration::RestrictPointer || kind == spv::Decoration::AliasedPointer) {
       need({PhysicalStorageBufferAddresses});
     }
     if (kind != spv::Decoration::BuiltIn) return;
-    const auto built_in = node.enumerant<spv::BuiltIn>(node.count - 1);
+    const auto built_in = static_cast<spv::BuiltIn>(node.value().value_or(0));
     if (built_in >= LaunchIdKHR && built_in <= RayGeometryIndexKHR) need_rays();
     switch (built_in) {
       case PrimitiveId:
@@ -177,7 +172,8 @@ class Needs {
     if (inst.op >= Op::GroupNonUniformAll && inst.op <= Op::GroupNonUniformAllEqual) {
       need({GroupNonUniformVote});
     } else if (inst.op >= Op::GroupNonUniformIAdd && inst.op <= Op::GroupNonUniformLogicalXor) {
-      const auto operation = inst.enumerant<spv::GroupOperation>(1);
+      constexpr uint32_t kOperation = 1;
+const auto operation = inst.enumerant<spv::GroupOperation>(kOperation);
       need({operation < spv::GroupOperation::ClusteredReduce    ? GroupNonUniformArithmetic
             : operation == spv::GroupOperation::ClusteredReduce ? GroupNonUniformClustered
                                                                 : GroupNonUniformPartitionedEXT});
@@ -192,17 +188,14 @@ class Needs {
   }
 
   void visit_image_operation(const Inst& inst) {
-    constexpr uint32_t kFormat = 6;
-    for (uint32_t i = 0; i < inst.count; ++i) {
-      if (inst.is_literal(i) && has_bit(inst.word(i), spv::ImageOperandsMask::MinLod))
-        need({MinLod});
-    }
-    const bool reads = inst.op == Op::ImageRead || inst.op == Op::ImageSparseRead;
+    
+    const uint32_t mask = image_mask_position(inst);
+if (mask != 0 && has_bit(inst.word(mask), spv::ImageOperandsMask::MinLod)) need({MinLod});
+const bool reads = inst.op == Op::ImageRead || inst.op == Op::ImageSparseRead;
     if (!reads && inst.op != Op::ImageWrite) return;
-    const Inst& type = module_[module_.type_of(inst[0])];
-    if (type.op != Op::TypeImage || type[kFormat] != literal(spv::ImageFormat::Unknown)) return;
-    if (type[1] == literal(spv::Dim::SubpassData)) return;
-    need({reads ? StorageImageReadWithoutFormat : StorageImageWriteWithoutFormat});
+    const Inst& type = module_[module_.type_of(ImageAccess(inst).image())];
+    if (type.op != Op::TypeImage || ImageType(type).format() != spv::ImageFormat::Unknown || ImageType(type).dim() == spv::Dim::SubpassData) {return;}
+need({reads ? StorageImageReadWithoutFormat : StorageImageWriteWithoutFormat});
   }
 
   void visit(const Inst& inst) {
@@ -210,28 +203,28 @@ class Needs {
     if (opcode.starts_with("GroupNonUniform")) return visit_group_operation(inst);
     if (opcode.starts_with("Group")) return need({Groups});
     if (opcode.starts_with("Image")) return visit_image_operation(inst);
-    if (opcode.starts_with("GlslInterpolateAt")) return need({InterpolationFunction});
+    if (is_interpolation(inst.op)) return need({InterpolationFunction});
     if (EntryPoint::matches(inst.op)) {
-      const spv::ExecutionModel stage = stage_of(inst);
+      const spv::ExecutionModel stage = EntryPoint(inst).stage();
       if (stage == spv::ExecutionModel::Geometry) need({Geometry});
       if (stage >= spv::ExecutionModel::RayGenerationKHR &&
           stage <= spv::ExecutionModel::CallableKHR) {
         need_rays();
       }
     } else if (inst.op == Op::ExecutionMode) {
-      visit_mode(inst.enumerant<spv::ExecutionMode>(1));
+      visit_mode(ExecutionModeDecl(inst).mode());
     } else if (inst.op == Op::ReadClockKHR) {
       need({ShaderClockKHR});
     } else if (inst.op == Op::MemoryModel) {
       if (has_vulkan_memory_model(module_)) need({VulkanMemoryModelDeviceScope});
-      if (inst[kAddressingOperand] != literal(spv::AddressingModel::Logical)) {
+      if (MemoryModelDecl(inst).addressing() != spv::AddressingModel::Logical) {
         need({PhysicalStorageBufferAddresses});
       }
     }
   }
 
   const Module& module_;
-  std::vector<bool> holds_16_bits_;
+  SparseSet holds_16_bits_;
   std::set<Capability> needed_;
 };
 
@@ -245,7 +238,7 @@ void trim_capabilities(Module& module) {
     if (needs.has(capability) || !module.declares(capability)) continue;
     remove_capability(module, capability);
     if (!extension.empty()) extensions.insert(extension);
-    // What it implied must now be said.
+    // The capabilities that it implied must now be declared themselves.
     add_capability(module, Shader);
     const bool is_subgroup =
         (capability >= GroupNonUniformVote && capability <= GroupNonUniformQuad) ||

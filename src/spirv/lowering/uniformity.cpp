@@ -6,11 +6,10 @@
 namespace whittle::spirv {
 
 Uniformity::Uniformity(const Module& module, const Function& function)
-    : module_(module), diverges_(module.id_limit()), regions_(module.id_limit()) {
-  for (Id parameter : module.list(function.parameters)) mark(parameter);
+    : module_(module), id_limit_(module.id_limit()), divergent_(module), regions_(module) {
+  for (Id parameter : module.list(function.parameters)) divergent_.insert(parameter);
   // All values start as uniform, and each sweep carries divergence around one more back edge.
-  do {
-    changed_ = false;
+  for (bool changed = true; std::exchange(changed, false);) {
     IdList open;
     Id region;
     for (Id id : module.list(function.body)) {
@@ -18,49 +17,35 @@ Uniformity::Uniformity(const Module& module, const Function& function)
       if (is_marker(inst.op)) region = is_opener(inst.op) ? id : inst.link();
       if (is_opener(inst.op)) open.push_back(id);
       if (inst.op == Op::End) open.pop_back();
-      if (inst.op == Op::Phi) regions_[id.index] = region;
-      visit(id, open);
+      if (inst.op == Op::Phi) regions_[id] = region;
+if (const Id found = find_divergent(id, open)) changed |= divergent_.insert(found);
     }
-  } while (changed_);
+  }
 }
 
 bool Uniformity::choice_diverges(Id id) const {
-  if (id.index >= regions_.size()) return true;
+  if (id.index >= id_limit_) return true;
   if (module_.op(id) == Op::Select) return diverges(module_[id].condition());
-  return !regions_[id.index] || diverges(regions_[id.index]);
+  return !regions_.get(id) || diverges(regions_.get(id));
 }
 
-void Uniformity::mark(Id id) {
-  changed_ |= !diverges_[id.index];
-  diverges_[id.index] = true;
-}
-
-void Uniformity::visit(Id id, const IdList& open) {
+Id Uniformity::find_divergent(Id id, const IdList& open) const {
   const Inst& inst = module_[id];
-  const bool has_divergent_operand = inst.any_id([&](Id operand) { return diverges(operand); });
-  switch (inst.op) {
-    case Op::Exit: {
-      const Id left = module_[inst.link()].link();
-      for (size_t i = open.size(); i-- > 0 && open[i] != left;) {
-        if (diverges(open[i])) return mark(left);
-      }
-      return;
+  if (inst.op == Op::Exit) {
+    const Id left = module_[Exit(inst).label()].link();
+    for (size_t i = open.size(); i-- > 0 && open[i] != left;) {
+      if (diverges(open[i])) return left;
     }
-    case Op::Latch:
-      if (has_divergent_operand) mark(inst.link());
-      return;
-    // The phis of a loop that invocations leave on different trips diverge, and with them all that
-    // the loop computes from them and that is used after it.
-    case Op::Phi:
-      if (has_divergent_operand || choice_diverges(id)) mark(id);
-      return;
-    case Op::Load:
-      if (has_divergent_operand || !reads_uniform_memory(inst)) mark(id);
-      return;
-    default:
-      if (has_divergent_operand || (effect(inst.op) > Effect::Guarded && !is_marker(inst.op)))
-        mark(id);
+    return {};
   }
+  const bool has_divergent_operand = inst.any_id([&](Id operand) { return diverges(operand); });
+  // If invocations leave a loop on different trips, its phis diverge. So then does all that the
+  // loop computes from them, which covers the values that are used after it.
+  if (inst.op == Op::Latch) return has_divergent_operand ? Latch(inst).loop() : Id{};
+  if (has_divergent_operand) return id;
+  if (inst.op == Op::Phi) return choice_diverges(id) ? id : Id{};
+  if (inst.op == Op::Load) return reads_uniform_memory(inst) ? Id{} : id;
+  return effect(inst.op) > Effect::Guarded && !is_marker(inst.op) ? id : Id{};
 }
 
 bool Uniformity::reads_uniform_memory(const Inst& load) const {

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <vector>
-
-#include "spirv/ir/module.h"
+#include "spirv/ir/side_table.h"
 
 namespace whittle::spirv {
 
@@ -17,17 +15,17 @@ class Uniformity {
   bool choice_diverges(Id id) const;
 
  private:
-  bool diverges(Id id) const { return id.index >= diverges_.size() || diverges_[id.index]; }
-  void mark(Id id);
-  void visit(Id id, const IdList& open);
+  bool diverges(Id id) const { return id.index >= id_limit_ || divergent_.contains(id); }
+/// What the instruction shows to diverge: itself, a region that it leaves, or nothing.
+Id find_divergent(Id id, const IdList& open) const;
   bool reads_uniform_memory(const Inst& load) const;
 
   const Module& module_;
-  /// By id. An opener diverges if invocations may reach one of its labels along different edges.
-  std::vector<bool> diverges_;
-  /// For each phi, by id, the opener of the region whose edges it joins.
-  std::vector<Id> regions_;
-  bool changed_ = false;
+  const uint32_t id_limit_;  ///< Nothing is known of the ids from here on.
+/// An opener diverges if invocations may reach one of its labels along different edges.
+  SparseSet divergent_;
+  /// For each phi, the opener of the region whose edges it joins.
+  SideTable<Id> regions_;
 };
 
 }  // namespace whittle::spirv

@@ -5,6 +5,7 @@
 #include "spirv/ir/declarations.h"
 #include "spirv/ir/edits.h"
 #include "spirv/ir/traversal.h"
+#include "spirv/ir/side_table.h"
 
 namespace whittle::spirv {
 namespace {
@@ -17,7 +18,7 @@ Key key_of(const Inst& inst) {
   return key;
 }
 
-/// Returns the decorations that stay, in an order that does not depend on theirs.
+/// Removes repeated decorations, and returns the others as a set, which ignores their order.
 std::set<Key> merge_decorations(Module& module, Id target) {
   std::set<Key> seen;
   remove_decorations(module, target,
@@ -48,18 +49,18 @@ void merge_unique_types(Module& module) {
 }
 
 void remove_duplicates(Module& module) {
-  // A cycle of types goes through such a pointer, whose users come before it.
-  std::vector<bool> is_announced(module.id_limit());
+  // A pointer type that is declared forward is used before its definition, so it is never merged.
+  SparseSet declared_forward(module);
   const bool has_continuations = module.declares(spv::Capability::LongCompositesINTEL);
   std::map<std::pair<Key, std::set<Key>>, Id> firsts;
   for_each_instruction(module, [&](Id id, Inst& inst) {
     module.resolve_operands(inst);
     std::set<Key> decorations = merge_decorations(module, id);
-    if (inst.op == Op::TypeForwardPointer) is_announced[inst[0].index] = true;
+    if (inst.op == Op::TypeForwardPointer) declared_forward.insert(ForwardPointer(inst).pointer_type());
     const bool is_type = info(inst.op).category == Category::Type && !has_continuations;
     const bool is_preamble =
         inst.op == Op::Capability || inst.op == Op::Extension || inst.op == Op::ExtInstImport;
-    if ((!is_type && !is_preamble) || is_announced[id.index]) return;
+    if ((!is_type && !is_preamble) || declared_forward.contains(id)) return;
     const auto [first, is_new] = firsts.try_emplace({key_of(inst), std::move(decorations)}, id);
     if (!is_new) module.replace(id, first->second);
   });
@@ -68,7 +69,7 @@ void remove_duplicates(Module& module) {
   for (Id id : module.list(Section::Globals)) module.intern_existing(id);
   // A copy between two types that have become one is a plain one.
   for_each_in_bodies(module, [&](Id, Inst& inst) {
-    if (inst.op == Op::CopyLogical && inst.type == module.type_of(inst[0])) {
+    if (inst.op == Op::CopyLogical && inst.type == module.type_of(Unary(inst).operand())) {
       inst.op = Op::CopyObject;
     }
   });
