@@ -15,7 +15,8 @@ IdList string_operands(std::string_view text) {
 
 }  // namespace
 
-Id declare(Module& module, Section section, Op op, Id type, Operands operands, LiteralMask literals) {
+Id declare(Module& module, Section section, Op op, Id type, Operands operands,
+           LiteralMask literals) {
   const Id id = module.create(op, type, operands, literals);
   module[id].is_global = true;
   return module.append(module.section(section), id);
@@ -23,12 +24,15 @@ Id declare(Module& module, Section section, Op op, Id type, Operands operands, L
 
 void add_capability(Module& module, spv::Capability capability) {
   if (module.declares(capability)) return;
-  declare(module, Section::Capabilities, Op::Capability, {}, {literal(capability)}, literals_from(0));
+  declare(module, Section::Capabilities, Op::Capability, {}, {literal(capability)},
+          literals_from(0));
 }
 
 void remove_capability(Module& module, spv::Capability capability) {
   for (Id id : module.list(Section::Capabilities)) {
-    if (module.op(id) == Op::Capability && CapabilityDecl(module[id]).capability() == capability) {module.unlink(id);}
+    if (module.op(id) == Op::Capability && CapabilityDecl(module[id]).capability() == capability) {
+      module.unlink(id);
+    }
   }
 }
 
@@ -49,9 +53,8 @@ void import_glsl(Module& module) {
   for (Id id : module.list(Section::Imports)) {
     if (id == module.glsl_import) return;
   }
-  module.glsl_import =
-      declare(module, Section::Imports, Op::ExtInstImport, {}, string_operands("GLSL.std.450"), literals_from(0));
-  module[module.glsl_import].cache = static_cast<uint32_t>(InstructionSet::Glsl);
+  module.register_import(declare(module, Section::Imports, Op::ExtInstImport, {},
+                                 string_operands("GLSL.std.450"), literals_from(0)));
 }
 
 MemoryModelDecl memory_model(const Module& module) {
@@ -80,7 +83,7 @@ Id find_or_add_type(Module& module, Op op, Operands operands) {
 
 Id add_global_variable(Module& module, spv::StorageClass storage, Id pointee) {
   return declare(module, Section::Globals, Op::Variable, pointer_type(module, storage, pointee),
-                              {literal(storage)}, /*literals=*/0b01);
+                 {literal(storage)}, /*literals=*/0b01);
 }
 
 std::vector<Id> global_variables(const Module& module) {
@@ -158,11 +161,11 @@ void keep_members(Module& module, Id type, const std::vector<bool>& is_kept) {
   };
   for (Id node : annotation_nodes(module, std::exchange(inst.decorations, {}))) {
     const Id copy = module.clone(node);
- if (renumber(DecorationNode(module[copy]))) add_decoration(module, type, copy);
+    if (renumber(DecorationNode(module[copy]))) add_decoration(module, type, copy);
   }
   for (Id node : annotation_nodes(module, std::exchange(inst.names, {}))) {
     const Id copy = module.clone(node);
- if (renumber(NameNode(module[copy]))) module[copy].link() = std::exchange(inst.names, copy);
+    if (renumber(NameNode(module[copy]))) module[copy].link() = std::exchange(inst.names, copy);
   }
 }
 

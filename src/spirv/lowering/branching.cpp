@@ -1,9 +1,9 @@
 #include "spirv/lowering/branching.h"
 
-#include "spirv/ir/edits.h"
-#include "spirv/transforms/texel_offsets.h"
 #include "spirv/ir/declarations.h"
+#include "spirv/ir/edits.h"
 #include "spirv/lowering/resource_types.h"
+#include "spirv/transforms/texel_offsets.h"
 
 namespace whittle::spirv {
 namespace {
@@ -34,7 +34,7 @@ uint32_t spatial_lanes(const Module& module, Id sampled_image) {
   const Inst& image = module[SampledImageType(type).image()];
   if (image.op != Op::TypeImage) return 0;
   switch (ImageType(image).dim()) {
-case spv::Dim::Dim1D: return 1;
+    case spv::Dim::Dim1D: return 1;
     case spv::Dim::Dim2D: return 2;
     case spv::Dim::Dim3D:
     case spv::Dim::Cube: return 3;
@@ -66,9 +66,10 @@ bool make_gradients_explicit(Module& module, Id sample) {
   }
   const uint32_t position = add_image_operand_bits(module, inst, static_cast<uint32_t>(Grad));
   // Without Bias and Lod, the gradients are the first of the mask's operands.
-  insert_operands(module, inst, position + 1, {emit(Op::DPdx, type, {place}), emit(Op::DPdy, type, {place})});
+  insert_operands(module, inst, position + 1,
+                  {emit(Op::DPdx, type, {place}), emit(Op::DPdy, type, {place})});
   inst.op = op;
-return true;
+  return true;
 }
 
 }  // namespace
@@ -98,20 +99,22 @@ IdList repeat_steps(Module& module, Id user, Operands steps, Id replaced, Id rep
 }
 
 Id emit_selection(Module& module, Id position, Op op, Id selector) {
-  const Id opener = module.emit_before(position, op, {}, {selector, literal(0)}, literals_from(1));
-  module[opener].link() = module.insert_before(position, module.create(Op::End, opener));
+  const Id opener = create_region(module, op, {selector, literal(0)}, literals_from(1));
+  module.insert_before(position, opener);
+  module.insert_before(position, module[opener].link());
   return opener;
 }
 
 Id add_arm(Module& module, Id opener, Operands case_words) {
   const Id end = module[opener].link();
-  const auto add = [&](Op op, Id link, Operands words = {}) {
-    const Id id = module.insert_before(end, module.create(op, link, words, op == Op::Case ? literals_from(0) : 0));
-    module[id].location = module[opener].location;
+  // An arm has the source location of what follows the region.
+  const auto add = [&](Op op, Id link, Operands words = {}, LiteralMask literals = 0) {
+    const Id id = module.insert_before(end, module.create(op, link, words, literals));
+    module[id].location = module[module.next(end)].location;
     return id;
   };
   if (module.op(opener) == Op::Cases) {
-    module[add(Op::Case, opener, case_words)].is_default = case_words.empty();
+    module[add(Op::Case, opener, case_words, literals_from(0))].is_default = case_words.empty();
   } else if (module.next(opener) != end) {
     add(Op::Else, opener);
   }

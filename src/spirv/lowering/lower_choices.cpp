@@ -4,9 +4,9 @@
 #include "spirv/analysis/users.h"
 #include "spirv/ir/declarations.h"
 #include "spirv/ir/edits.h"
+#include "spirv/lowering/branching.h"
 #include "spirv/lowering/choice.h"
 #include "spirv/lowering/descriptor_indexing.h"
-#include "spirv/lowering/branching.h"
 
 namespace whittle::spirv {
 namespace {
@@ -63,10 +63,11 @@ class ChoiceLowering {
   /// Makes one resource from another, and gives the same wherever it is repeated.
   bool is_step(Id id) const {
     const Inst& inst = module_[id];
-    return !inst.is_global && types_.is_resource(result_type(inst)) && !is_phi_or_select(inst.op) && is_repeatable(module_, inst);
+    return !inst.is_global && types_.is_resource(result_type(inst)) && !is_phi_or_select(inst.op) &&
+           is_repeatable(module_, inst);
   }
 
-/// Has an effect, or gives plain data.
+  /// Has an effect, or gives plain data.
   bool is_final_use(Id id) const {
     const Inst& inst = module_[id];
     return effect(inst.op) != Effect::Inert && effect(inst.op) < Effect::Terminator &&
@@ -114,8 +115,10 @@ class ChoiceLowering {
       return false;
     }
     const auto varies = [&](Id operand) { return !find_offset(operand, use, depth + 1); };
-    // A select becomes a choice among constants once its operands are folded, so its condition may vary.
-    if (inst.op == Op::Select ? std::ranges::any_of(Select(inst).choices(), varies) : inst.any_id(varies))
+    // A select becomes a choice among constants once its operands are folded, so its condition may
+    // vary.
+    if (inst.op == Op::Select ? std::ranges::any_of(Select(inst).choices(), varies)
+                              : inst.any_id(varies))
       return false;
     use.steps.push_back(value);
     return true;
@@ -168,24 +171,28 @@ class ChoiceLowering {
     Id selector = choices_.chosen_number(use.chosen);
     if (is_if) {
       selector = module_.emit_before(user, Op::IEqual, bool_type(module_),
-                      {selector, make_uint(module_, choice.candidates[0].number)});
+                                     {selector, make_uint(module_, choice.candidates[0].number)});
     }
     const Id opener = emit_selection(module_, user, is_if ? Op::If : Op::Cases, selector);
+    module_[opener].location = module_[user].location;
     IdList copies;
     for (const Candidate& candidate : choice.candidates) {
       const bool is_default = &candidate == &choice.candidates.back();
-      const Id exit = is_default ? add_arm(module_, opener) : add_arm(module_, opener, {literal(candidate.number)});
+      const Id exit = is_default ? add_arm(module_, opener)
+                                 : add_arm(module_, opener, {literal(candidate.number)});
       copies.push_back(module_.insert_before(exit, module_.clone(user)));
       substitute(copies.back(), use, choice, candidate);
     }
-return copies;
+    return copies;
   }
 
   /// Makes `user` take one candidate, through copies of the steps. It may use other choices too.
   void substitute(Id user, const Use& use, const Choice& choice, const Candidate& candidate) {
     const Id value = materialize(user, use, choice, candidate);
-    for (Id copy : repeat_steps(module_, user, use.steps, use.operand, value)) {module_[copy].is_pinned = false;}
-pending_.push_back(user);
+    for (Id copy : repeat_steps(module_, user, use.steps, use.operand, value)) {
+      module_[copy].is_pinned = false;
+    }
+    pending_.push_back(user);
   }
 
   Id materialize(Id position, const Use& use, const Choice& choice, const Candidate& candidate) {
@@ -204,8 +211,7 @@ pending_.push_back(user);
         indices.push_back(fixed ? fixed : choices_.chosen_index(use.chosen, at));
         type = indexed_type(module_, type, fixed);
       }
-      value =
-          emit.chain(root, indices, type);
+      value = emit.chain(root, indices, type);
       if (picks_descriptor) allow_dynamic_index(module_, root);
       if (picks_descriptor && choice.diverges)
         decorate(module_, value, spv::Decoration::NonUniform);

@@ -1,8 +1,8 @@
 #include "spirv/lowering/resource_types.h"
 
 #include "spirv/ir/declarations.h"
-#include "spirv/transforms/texel_offsets.h"
 #include "spirv/ir/edits.h"
+#include "spirv/transforms/texel_offsets.h"
 
 namespace whittle::spirv {
 
@@ -18,7 +18,9 @@ ResourceTypes::ResourceTypes(const Module& module)
       member_kinds_(module) {
   for (Id id : module.list(Section::Globals)) {
     if (module.op(id) != Op::TypeStruct && !is_array_type(module, id)) continue;
-    module[id].for_each_id([&](Id member) { member_kinds_[id] |= kinds(member); });
+    module[id].for_each_id([&](Id member) {
+      if (const Kinds held = kinds(member)) member_kinds_[id] |= held;
+    });
   }
 }
 
