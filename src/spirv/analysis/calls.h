@@ -62,7 +62,6 @@ using IdSet = boost::unordered_flat_set<uint32_t>;
 /// The globals that an entry point's call tree names.
 IdSet globals_used_by(const Module& module, const Inst& entry);
 
-
 /// The stage that all entry points share.
 std::optional<spv::ExecutionModel> only_stage(const Module& module);
 

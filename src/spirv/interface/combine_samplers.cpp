@@ -32,7 +32,7 @@ void combine_at(Module& module, NumberPair place) {
   const Id variable = images[0];
   const Id image_type = value_type(module, variable);
   require(!ImageType(module[image_type]).is_storage(), "it is a storage image");
-const Id combined_type = find_or_add_type(module, Op::TypeSampledImage, {image_type});
+  const Id combined_type = find_or_add_type(module, Op::TypeSampledImage, {image_type});
   set_value_type(module, variable, combined_type);
 
   const Users users(module);
@@ -43,7 +43,7 @@ const Id combined_type = find_or_add_type(module, Op::TypeSampledImage, {image_t
     module[combined].decorations = module[load].decorations;
     rewrite(module, module[load], Op::Image, {combined});
     leftovers.push_back(combined);
-leftovers.push_back(load);
+    leftovers.push_back(load);
     for (Id id : users.of(load)) {
       Inst& user = module[id];
       if (user.op != Op::SampledImage || samplers.empty()) continue;
@@ -52,7 +52,6 @@ leftovers.push_back(load);
         rewrite(module, user, Op::Load, {variable});
       }
     }
-    
   }
   for (Id sampler : samplers) {
     for (Id load : users.of(sampler)) {

@@ -2,9 +2,9 @@
 
 #include "spirv/analysis/calls.h"
 #include "spirv/analysis/users.h"
+#include "spirv/interface/parts.h"
 #include "spirv/ir/declarations.h"
 #include "spirv/ir/edits.h"
-#include "spirv/interface/parts.h"
 
 namespace whittle::spirv {
 namespace {
@@ -18,7 +18,7 @@ std::optional<uint64_t> used_length(const Module& module, std::span<const Id> us
   uint64_t length = 1;
   for (Id id : users) {
     const std::optional<uint64_t> index = constant_index(module, id, position);
-if (!index || *index >= UINT32_MAX) return std::nullopt;
+    if (!index || *index >= UINT32_MAX) return std::nullopt;
     length = std::max(length, *index + 1);
   }
   return length;
@@ -51,10 +51,11 @@ void remove_dead_components(Module& module, StorageClass storage) {
   for (Id variable : global_variables(module)) {
     if (storage_of(module, variable) != storage || module[variable].initializer()) continue;
     const bool per_vertex = is_per_vertex(module, variable);
-const Id type = type_for_one_vertex(module, variable);
-const bool is_cut_array = module.op(type) == Op::TypeArray && faces_application;
+    const Id type = type_for_one_vertex(module, variable);
+    const bool is_cut_array = module.op(type) == Op::TypeArray && faces_application;
     if (!is_cut_array && module.op(type) != Op::TypeStruct) continue;
-    const std::optional<uint64_t> length = used_length(module, users.of(variable), per_vertex ? 1 : 0);
+    const std::optional<uint64_t> length =
+        used_length(module, users.of(variable), per_vertex ? 1 : 0);
     if (!length || *length >= member_count(module, type).value_or(0)) continue;
 
     Id new_type = shortened(module, type, *length);
@@ -64,7 +65,7 @@ const bool is_cut_array = module.op(type) == Op::TypeArray && faces_application;
       new_type = vertices;
     }
     set_value_type(module, variable, new_type);
-}
+  }
   finish_edits(module);
 }
 

@@ -2,8 +2,8 @@
 
 #include "spirv/ir/declarations.h"
 #include "spirv/ir/edits.h"
-#include "spirv/ir/traversal.h"
 #include "spirv/ir/side_table.h"
+#include "spirv/ir/traversal.h"
 
 namespace whittle::spirv {
 namespace {
@@ -12,7 +12,8 @@ using spv::StorageClass;
 
 class MemberRemover {
  public:
-  explicit MemberRemover(Module& module) : module_(module), whole_(module), live_(module), new_indices_(module) {}
+  explicit MemberRemover(Module& module)
+      : module_(module), whole_(module), live_(module), new_indices_(module) {}
 
   void run() {
     for (Id id : module_.list(Section::Globals)) {
@@ -30,7 +31,7 @@ class MemberRemover {
     for (Id type : live_.keys()) {
       if (std::ranges::count(live_[type], false) > 0) keep_members(module_, type, live_[type]);
     }
-finish_edits(module_);
+    finish_edits(module_);
   }
 
  private:
@@ -138,9 +139,9 @@ finish_edits(module_);
   }
 
   Module& module_;
-  SparseSet whole_;  ///< The types that keep all their members, at any depth.
-SideTable<std::vector<bool>> live_;  ///< For each struct, which members stay.
-SideTable<std::vector<uint32_t>> new_indices_;
+  SparseSet whole_;                    ///< The types that keep all their members, at any depth.
+  SideTable<std::vector<bool>> live_;  ///< For each struct, which members stay.
+  SideTable<std::vector<uint32_t>> new_indices_;
 };
 
 }  // namespace

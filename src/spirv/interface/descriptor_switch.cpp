@@ -4,13 +4,12 @@
 #include "spirv/ir/declarations.h"
 #include "spirv/ir/edits.h"
 #include "spirv/ir/traversal.h"
-#include "spirv/transforms/localize_handles.h"
 #include "spirv/lowering/branching.h"
 #include "spirv/lowering/resource_types.h"
+#include "spirv/transforms/localize_handles.h"
 
 namespace whittle::spirv {
 namespace {
-
 
 constexpr uint32_t kMaxCases = 16'000;
 
@@ -42,12 +41,14 @@ class SwitchMaker {
   bool is_step(Id id) const {
     const Inst& inst = module_[id];
     const Shape type = shape(module_, result_type(inst));
-    return !inst.is_global && result_type(inst) && !type.is_data && !type.is_storage_only && is_repeatable(module_, inst);
+    return !inst.is_global && result_type(inst) && !type.is_data && !type.is_storage_only &&
+           is_repeatable(module_, inst);
   }
 
-/// The length of the array of descriptors that `inst` indexes with a variable, or zero.
+  /// The length of the array of descriptors that `inst` indexes with a variable, or zero.
   uint32_t choices_of(const Inst& inst) const {
-    if (!is_access_chain(inst.op) || inst.indices().empty() || module_[inst.indices().front()].is_constant ||
+    if (!is_access_chain(inst.op) || inst.indices().empty() ||
+        module_[inst.indices().front()].is_constant ||
         !has_decoration(module_, inst.pointer(), spv::Decoration::Binding)) {
       return 0;
     }
@@ -96,15 +97,19 @@ class SwitchMaker {
     IdList values;
     for (uint32_t i = 0; i < count; ++i) {
       const std::array words{literal(i), literal(0)};
-      const Id exit = add_arm(module_, cases, Operands(words.data(), selector_type.width > 32 ? 2 : 1));
+      const Id exit =
+          add_arm(module_, cases, Operands(words.data(), selector_type.width > 32 ? 2 : 1));
       values.push_back(module_.insert_before(exit, module_.clone(user)));
-      for (Id copy : repeat_steps(module_, values.back(), Operands(steps).first(steps.size() - 1))) {
+      for (Id copy :
+           repeat_steps(module_, values.back(), Operands(steps).first(steps.size() - 1))) {
         const Inst& step = module_[copy];
-        if (choices_of(step) > 0 && step.indices().front() == selector) {step.indices().front() = make_uint(module_, i);}
+        if (choices_of(step) > 0 && step.indices().front() == selector) {
+          step.indices().front() = make_uint(module_, i);
+        }
       }
     }
     add_arm(module_, cases);
-if (has_value) {
+    if (has_value) {
       values.push_back(is_pointer(module_, inst.type)
                            ? make_undef(module_, inst.type)
                            : module_.intern(Op::ConstantNull, inst.type));

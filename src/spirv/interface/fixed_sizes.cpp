@@ -1,9 +1,9 @@
 #include "spirv/interface/fixed_sizes.h"
 
 #include "spirv/ir/declarations.h"
+#include "spirv/ir/side_table.h"
 #include "spirv/ir/traversal.h"
 #include "spirv/ir/type_check.h"
-#include "spirv/ir/side_table.h"
 #include "support/error.h"
 
 namespace whittle::spirv {
@@ -23,15 +23,15 @@ class LayoutChecker {
 
   void visit_array(Id type) {
     const ArrayType array(module_[type]);
-const uint64_t length = array.has_length() ? length_of(array.length()) : 1;
-const uint64_t stride = decoration_value(module_, type, Decoration::ArrayStride).value_or(0);
+    const uint64_t length = array.has_length() ? length_of(array.length()) : 1;
+    const uint64_t stride = decoration_value(module_, type, Decoration::ArrayStride).value_or(0);
     if (stride == 0) return;
     const uint64_t element = reach_of(array.element());
     if (element > stride) refuse_size("an array outgrows the stride of the one around it");
     reach_[type] = stride * (length - 1) + element;
   }
 
-void visit_struct(Id type) {
+  void visit_struct(Id type) {
     const auto offsets = member_decorations(module_, type, Decoration::Offset);
     std::vector<std::pair<uint64_t, uint64_t>> members;
     for (uint32_t i = 0; i < offsets.size(); ++i) {
@@ -51,7 +51,7 @@ void visit_struct(Id type) {
  private:
   uint64_t reach_of(Id type) const { return std::max<uint64_t>(reach_.get(type), 1); }
 
-uint64_t length_of(Id constant) const {
+  uint64_t length_of(Id constant) const {
     const std::optional<uint64_t> length = integer_value(module_, constant);
     if (!length) return 1;
     const Shape type = shape_of(module_, constant);

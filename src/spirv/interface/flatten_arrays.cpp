@@ -19,7 +19,8 @@ std::vector<uint32_t> inner_lengths(const Module& module, Id variable) {
   if (!is_array_type(module, type)) return {};
   uint64_t total = module.op(type) == Op::TypeArray ? member_count(module, type).value_or(0) : 1;
   std::vector<uint32_t> lengths;
-  for (type = element_type(module, type); is_array_type(module, type); type = element_type(module, type)) {
+  for (type = element_type(module, type); is_array_type(module, type);
+       type = element_type(module, type)) {
     lengths.push_back(member_count(module, type).value_or(0));
     total *= lengths.back();
     if (total == 0 || total > INT32_MAX) return {};
@@ -36,7 +37,7 @@ void flatten_chain(Module& module, Id id, std::span<const uint32_t> lengths) {
     return shape_of(module, index).width == 32 ? index : emit(Op::UConvert, uint, {index});
   };
   const std::span<const Id> indices = chain.indices();
-Id flat = as_word(indices.front());
+  Id flat = as_word(indices.front());
   for (uint32_t i = 0; i < lengths.size(); ++i) {
     const Id inner = as_word(indices[i + 1]);
     const std::optional<uint64_t> row = integer_value(module, flat);
@@ -91,8 +92,7 @@ void flatten_descriptor_arrays(Module& module) {
     };
     if (lengths.empty() || !std::ranges::all_of(users.of(variable), reaches_element)) continue;
     for (Id chain : users.of(variable)) flatten_chain(module, chain, lengths);
-    set_value_type(module, variable,
-                                         flat_type(module, value_type(module, variable), lengths));
+    set_value_type(module, variable, flat_type(module, value_type(module, variable), lengths));
   }
   finish_edits(module);
 }

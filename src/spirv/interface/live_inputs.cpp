@@ -2,10 +2,10 @@
 
 #include "spirv/analysis/calls.h"
 #include "spirv/analysis/pointers.h"
-#include "spirv/ir/declarations.h"
-#include "spirv/ir/traversal.h"
 #include "spirv/interface/parts.h"
+#include "spirv/ir/declarations.h"
 #include "spirv/ir/side_table.h"
+#include "spirv/ir/traversal.h"
 
 namespace whittle::spirv {
 namespace {
@@ -19,7 +19,8 @@ constexpr std::array kOptionalBuiltIns{static_cast<uint32_t>(BuiltIn::PointSize)
                                        static_cast<uint32_t>(BuiltIn::ClipDistance),
                                        static_cast<uint32_t>(BuiltIn::CullDistance)};
 
-/// Tells what a pointer into an input or output covers. A size that only specialization tells counts as `kMaxLocations`.
+/// Tells what a pointer into an input or output covers. A size that only specialization tells
+/// counts as `kMaxLocations`.
 class Layout {
  public:
   explicit Layout(const Module& module) : module_(module), sizes_(module) {
@@ -35,8 +36,8 @@ class Layout {
     const IdList whole_path = path_of(module_, pointer);
     std::span<const Id> path = Operands(whole_path);
     if (is_per_vertex(module_, variable) && !path.empty()) path = path.subspan(1);
-const Id type = type_for_one_vertex(module_, variable);
-LiveInputs covered;
+    const Id type = type_for_one_vertex(module_, variable);
+    LiveInputs covered;
     if (const auto built_in = decoration_value(module_, variable, Decoration::BuiltIn)) {
       covered.built_ins.insert(*built_in);
       return covered;
@@ -64,14 +65,15 @@ LiveInputs covered;
 
  private:
   /// A pointer may be a member before its definition.
-uint64_t size_of(Id type) const { return is_pointer(module_, type) ? 1 : sizes_.get(type); }
+  uint64_t size_of(Id type) const { return is_pointer(module_, type) ? 1 : sizes_.get(type); }
 
-uint64_t size_from_members(Id type) const {
+  uint64_t size_from_members(Id type) const {
     switch (module_.op(type)) {
       case Op::TypeVector: return locations_of_vector(shape(module_, type));
       case Op::TypeMatrix:
       case Op::TypeArray:
-      case Op::TypeStruct: return size_of_first(type, member_count(module_, type).value_or(kMaxLocations));
+      case Op::TypeStruct:
+        return size_of_first(type, member_count(module_, type).value_or(kMaxLocations));
       default: return 1;
     }
   }
@@ -83,7 +85,7 @@ uint64_t size_from_members(Id type) const {
     return size;
   }
 
-void cover(LiveInputs& covered, uint64_t first, Id type, std::span<const Id> path) const {
+  void cover(LiveInputs& covered, uint64_t first, Id type, std::span<const Id> path) const {
     for (Id operand : path) {
       const std::optional<uint64_t> index = integer_value(module_, operand);
       if (!index || *index >= member_count(module_, type).value_or(0) ||

@@ -7,7 +7,6 @@ namespace whittle::spirv {
 
 class Module;
 
-
 /// What a stage needs from the stage before it.
 struct LiveInputs {
   std::set<uint32_t> locations;

@@ -44,8 +44,8 @@ class ExtentFinder {
     std::vector<Extent> extents;
     extents.reserve(module_[type].count);
     for (uint32_t i = 0; i < module_[type].count; ++i) {
-      extents.push_back(
-          of_member(member_type(module_, type, i), strides[i].value_or(0), row_major[i].has_value()));
+      extents.push_back(of_member(member_type(module_, type, i), strides[i].value_or(0),
+                                  row_major[i].has_value()));
     }
     return extents;
   }
@@ -94,11 +94,13 @@ class ExtentFinder {
 
   uint32_t default_length(Id type) const {
     const ArrayType array(module_[type]);
-    const bool is_specialized = array.has_length() && module_.op(array.length()) == Op::SpecConstant;
-    return is_specialized ? module_[array.length()].word(0) : member_count(module_, type).value_or(0);
+    const bool is_specialized =
+        array.has_length() && module_.op(array.length()) == Op::SpecConstant;
+    return is_specialized ? module_[array.length()].word(0)
+                          : member_count(module_, type).value_or(0);
   }
 
-const Module& module_;
+  const Module& module_;
   Packing packing_;
   SideTable<Extent> structs_;
 };

@@ -13,7 +13,9 @@ namespace whittle::spirv {
 inline constexpr uint32_t kMaxLocations = 1024;
 
 /// A location holds 128 bits.
-inline uint32_t locations_of_vector(Shape type) { return type.width == 64 && type.lanes > 2 ? 2 : 1; }
+inline uint32_t locations_of_vector(Shape type) {
+  return type.width == 64 && type.lanes > 2 ? 2 : 1;
+}
 
 /// Whether an input or output is an array with an element for each vertex.
 bool is_per_vertex(const Module& module, Id variable);

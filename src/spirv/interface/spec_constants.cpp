@@ -117,7 +117,7 @@ Id fold_insert(Module& module, Id object, Id composite, std::span<const Id> indi
 }
 
 Id fold_shuffle(Module& module, const Inst& inst) {
-const Shuffle shuffle(inst);
+  const Shuffle shuffle(inst);
   const uint32_t first_lanes = shape_of(module, shuffle.first()).lanes;
   IdList lanes;
   for (Id lane : shuffle.components()) {
@@ -144,16 +144,21 @@ Id fold_operation(const Context& context, const Inst& constant) {
                   .count = static_cast<uint16_t>(operation.operands().size()),
                   .operands = operation.operands().data(),
                   .type = constant.type};
-bool is_known = inst.count > 0 && !shape(module, inst.type).is_storage_only;
+  bool is_known = inst.count > 0 && !shape(module, inst.type).is_storage_only;
   constant.for_each_id([&](Id operand) { is_known &= module[operand].is_constant; });
   if (inst.op == Op::Select && inst.count == 3) {
     const Select select(inst);
-if (const auto choice = splat_value(module, select.condition())) {return *choice ? select.if_true() : select.if_false();}
+    if (const auto choice = splat_value(module, select.condition())) {
+      return *choice ? select.if_true() : select.if_false();
+    }
   }
   if (!is_known) return {};
   switch (inst.op) {
-    case Op::CompositeExtract: return fold_extract(module, Extract(inst).composite(), Extract(inst).path());
-    case Op::CompositeInsert: return fold_insert(module, Insert(inst).object(), Insert(inst).composite(), Insert(inst).path());
+    case Op::CompositeExtract:
+      return fold_extract(module, Extract(inst).composite(), Extract(inst).path());
+    case Op::CompositeInsert:
+      return fold_insert(module, Insert(inst).object(), Insert(inst).composite(),
+                         Insert(inst).path());
     case Op::VectorShuffle: return fold_shuffle(module, inst);
     default: return has_fitting_operands(module, inst) ? fold(context, inst) : Id{};
   }

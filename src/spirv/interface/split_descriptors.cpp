@@ -2,13 +2,13 @@
 
 #include <map>
 #include "spirv/analysis/users.h"
+#include "spirv/interface/parts.h"
 #include "spirv/ir/declarations.h"
 #include "spirv/ir/edits.h"
+#include "spirv/ir/side_table.h"
 #include "spirv/ir/traversal.h"
 #include "spirv/lowering/resource_types.h"
 #include "spirv/transforms/narrow_loads.h"
-#include "spirv/interface/parts.h"
-#include "spirv/ir/side_table.h"
 
 namespace whittle::spirv {
 namespace {
@@ -25,17 +25,15 @@ bool is_struct_of_descriptors(const Module& module, Id type) {
 class DescriptorSplitter {
  public:
   DescriptorSplitter(const Context& context, DescriptorKinds kinds)
-      : context_(context),
-        module_(context.module),
-        kinds_(kinds),
-        bindings_(module_) {
+      : context_(context), module_(context.module), kinds_(kinds), bindings_(module_) {
     for (Id id : module_.list(Section::Globals)) {
-      const bool has_parts = module_.op(id) == Op::TypeArray || is_struct_of_descriptors(module_, id);
- bindings_[id] = has_parts ? bindings_before(id, member_count(module_, id).value_or(1)) : 1;
- }
- }
+      const bool has_parts =
+          module_.op(id) == Op::TypeArray || is_struct_of_descriptors(module_, id);
+      bindings_[id] = has_parts ? bindings_before(id, member_count(module_, id).value_or(1)) : 1;
+    }
+  }
 
-/// Takes one level of nesting. Returns whether it changed anything.
+  /// Takes one level of nesting. Returns whether it changed anything.
   bool run() {
     const Users users(module_);
     bool changed = false;
@@ -78,8 +76,9 @@ class DescriptorSplitter {
       return false;
     }
     return std::ranges::all_of(users.of(variable), [&](Id id) {
-      return is_only_extracted_from(module_, users, id) || constant_index(module_, id, 0).value_or(size) < size;
-});
+      return is_only_extracted_from(module_, users, id) ||
+             constant_index(module_, id, 0).value_or(size) < size;
+    });
   }
 
   void split(Id variable, std::span<const Id> chains) {
@@ -100,20 +99,21 @@ class DescriptorSplitter {
     if (name.empty()) name = std::to_string(index);
     const Id part = add_part(module_, variable, member_type(module_, type, index),
                              is_array_type(module_, type) ? "[" + name + "]" : "." + name);
-for (const Decoration kind : {Decoration::Binding, Decoration::InputAttachmentIndex}) {
+    for (const Decoration kind : {Decoration::Binding, Decoration::InputAttachmentIndex}) {
       const std::optional<uint32_t> first = decoration_value(module_, variable, kind);
       if (first) set_decoration(module_, part, kind, *first + bindings_before(type, index));
     }
     for (Id id : annotation_nodes(module_, module_[type].decorations)) {
       const DecorationNode node(module_[id]);
-      if (module_.op(id) == Op::MemberDecorate && node.member() == index && !has_decoration(module_, part, node.kind())) {
-      decorate(module_, part, node.kind(), Operands(node.parameters()));
+      if (module_.op(id) == Op::MemberDecorate && node.member() == index &&
+          !has_decoration(module_, part, node.kind())) {
+        decorate(module_, part, node.kind(), Operands(node.parameters()));
       }
     }
     return part;
   }
 
-const Context& context_;
+  const Context& context_;
   Module& module_;
   DescriptorKinds kinds_;
   SideTable<uint32_t> bindings_;  ///< How many bindings a type takes.

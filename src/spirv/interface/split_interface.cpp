@@ -2,9 +2,9 @@
 
 #include "spirv/analysis/calls.h"
 #include "spirv/analysis/users.h"
+#include "spirv/interface/parts.h"
 #include "spirv/ir/declarations.h"
 #include "spirv/ir/edits.h"
-#include "spirv/interface/parts.h"
 
 namespace whittle::spirv {
 namespace {
@@ -25,7 +25,9 @@ uint32_t location_count(const Module& module, Id type) {
 }
 
 /// Which index of a chain into the variable picks the part: the first, or the one after the vertex.
-uint32_t part_position(const Module& module, Id variable) { return is_per_vertex(module, variable) ? 1 : 0; }
+uint32_t part_position(const Module& module, Id variable) {
+  return is_per_vertex(module, variable) ? 1 : 0;
+}
 
 bool can_split_interface(const Module& module, Id variable, std::span<const Id> users) {
   const spv::StorageClass storage = storage_of(module, variable);
@@ -39,20 +41,25 @@ bool can_split_interface(const Module& module, Id variable, std::span<const Id> 
   const uint32_t position = part_position(module, variable);
   return std::ranges::all_of(users, [&](Id id) {
     const Inst& user = module[id];
-    if (MemoryAccess::matches(user.op)) return position == 0 && !user.is_pinned && user.pointer() == variable;
-    return constant_index(module, id, position).value_or(kMaxLocations) < *member_count(module, type);
+    if (MemoryAccess::matches(user.op))
+      return position == 0 && !user.is_pinned && user.pointer() == variable;
+    return constant_index(module, id, position).value_or(kMaxLocations) <
+           *member_count(module, type);
   });
 }
 
 IdList make_interface_parts(Module& module, Id variable) {
   const Id whole = type_for_one_vertex(module, variable);
   const Id element = element_type(module, whole);
-  const Id type = is_per_vertex(module, variable) ? array_like(module, value_type(module, variable), element) : element;
+  const Id type = is_per_vertex(module, variable)
+                      ? array_like(module, value_type(module, variable), element)
+                      : element;
   const uint32_t first = *decoration_value(module, variable, Decoration::Location);
   IdList parts;
   for (uint32_t i = 0; i < *member_count(module, whole); ++i) {
     parts.push_back(add_part(module, variable, type, "[" + std::to_string(i) + "]"));
-    set_decoration(module, parts.back(), Decoration::Location, first + i * location_count(module, element));
+    set_decoration(module, parts.back(), Decoration::Location,
+                   first + i * location_count(module, element));
   }
   return parts;
 }
@@ -89,8 +96,8 @@ void split_interface_variables(Module& module) {
     const Users users(module);
     for (Id variable : global_variables(module)) {
       if (!can_split_interface(module, variable, users.of(variable))) continue;
-split_interface(module, variable, users.of(variable));
-changed = true;
+      split_interface(module, variable, users.of(variable));
+      changed = true;
     }
     finish_edits(module);
   }

@@ -1,12 +1,12 @@
 #include "spirv/interface/split_samplers.h"
 
 #include "spirv/analysis/users.h"
+#include "spirv/interface/parts.h"
 #include "spirv/ir/declarations.h"
 #include "spirv/ir/edits.h"
+#include "spirv/ir/side_table.h"
 #include "spirv/ir/traversal.h"
 #include "spirv/transforms/localize_handles.h"
-#include "spirv/interface/parts.h"
-#include "spirv/ir/side_table.h"
 #include "support/error.h"
 
 namespace whittle::spirv {
@@ -44,15 +44,18 @@ class SamplerSplitter {
   void split_types() {
     for (Id id : module_.list(Section::Globals)) {
       if (module_.op(id) == Op::TypeSampledImage) {
-        pairs_[id] = {SampledImageType(module_[id]).image(), find_or_add_type(module_, Op::TypeSampler)};
+        pairs_[id] = {SampledImageType(module_[id]).image(),
+                      find_or_add_type(module_, Op::TypeSampler)};
       } else if (is_array_type(module_, id) && pairs_.contains(element_type(module_, id))) {
         const Pair element = pairs_.get(element_type(module_, id));
-        pairs_[id] = {array_like(module_, id, element.image), array_like(module_, id, element.sampler)};
-} else if (const Pair* target = pairs_.find(pointee(module_, id))) {
+        pairs_[id] = {array_like(module_, id, element.image),
+                      array_like(module_, id, element.sampler)};
+      } else if (const Pair* target = pairs_.find(pointee(module_, id))) {
         constexpr auto kStorage = spv::StorageClass::UniformConstant;
         if (storage_class(module_, id) != kStorage) continue;
-        const Pair pointers{pointer_type(module_, kStorage, target->image), pointer_type(module_, kStorage, target->sampler)};
-pairs_[id] = pointers;
+        const Pair pointers{pointer_type(module_, kStorage, target->image),
+                            pointer_type(module_, kStorage, target->sampler)};
+        pairs_[id] = pointers;
       }
     }
   }
@@ -73,7 +76,8 @@ pairs_[id] = pointers;
     return pairs_[id] = {half(&Pair::image, "_image"), half(&Pair::sampler, "_sampler")};
   }
 
-  /// Makes a handle from its halves, under its old id. A pointer or array has no users left, and goes.
+  /// Makes a handle from its halves, under its old id. A pointer or array has no users left, and
+  /// goes.
   void recombine(Id id, Pair pair) {
     if (module_.op(module_.type_of(id)) != Op::TypeSampledImage) return originals_.push_back(id);
     rewrite(module_, module_[id], Op::SampledImage, {pair.image, pair.sampler});
@@ -99,7 +103,8 @@ pairs_[id] = pointers;
     for (Id id : module_.list(function.parameters)) {
       if (!pairs_.contains(id)) signature.push_back(module_.type_of(id));
     }
-    FunctionDecl(module_[function.id]).signature() = module_.intern(Op::TypeFunction, {}, signature);
+    FunctionDecl(module_[function.id]).signature() =
+        module_.intern(Op::TypeFunction, {}, signature);
   }
 
   void visit(Id id, Inst& inst) {
@@ -119,7 +124,8 @@ pairs_[id] = pointers;
                          inst.op == Op::ReturnValue || inst.op == Op::CompositeConstruct ||
                          inst.op == Op::CompositeInsert;
       inst.for_each_id([&](Id operand) {
-        if (pairs_.contains(operand) && (keeps || module_.op(operand) != Op::SampledImage)) refuse(inst);
+        if (pairs_.contains(operand) && (keeps || module_.op(operand) != Op::SampledImage))
+          refuse(inst);
       });
     }
   }

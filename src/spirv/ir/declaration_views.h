@@ -5,12 +5,10 @@
 //   ImageType(module[id]).dim()
 //   ArrayType(module[id]).length() = make_uint(module, 4);
 
-
 #include <optional>
 #include <spirv/unified1/spirv.hpp11>
 
 #include "spirv/ir/views.h"
-
 
 namespace whittle::spirv {
 
@@ -84,8 +82,7 @@ struct SampledImageType : InstView<Op::TypeSampledImage> {
 };
 
 /// All but the component type are constants. Only the KHR form has a use.
-struct CooperativeMatrixType
-    : InstView<Op::TypeCooperativeMatrixKHR, Op::TypeCooperativeMatrixNV> {
+struct CooperativeMatrixType : InstView<Op::TypeCooperativeMatrixKHR, Op::TypeCooperativeMatrixNV> {
   using InstView::InstView;
   Id component() const { return inst[0]; }
   Id scope() const { return inst[1]; }
@@ -126,7 +123,7 @@ struct SpecOperation : InstView<Op::SpecConstantOp> {
 
 struct DecorationNode
     : InstView<Op::Decorate, Op::DecorateId, Op::DecorateString, Op::MemberDecorate,
-                      Op::MemberDecorateString, Op::MemberDecorateIdEXT> {
+               Op::MemberDecorateString, Op::MemberDecorateIdEXT> {
   using InstView::InstView;
   bool is_on_member() const {
     return inst.op == Op::MemberDecorate || inst.op == Op::MemberDecorateString ||

@@ -5,8 +5,8 @@
 #include <optional>
 #include <string_view>
 #include "spirv/ir/annotations.h"
-#include "spirv/ir/declaration_views.h"
 #include "spirv/ir/constants.h"
+#include "spirv/ir/declaration_views.h"
 
 namespace whittle::spirv {
 
@@ -14,7 +14,8 @@ inline constexpr uint32_t kVersion13 = 0x10300;
 inline constexpr uint32_t kVersion15 = 0x10500;
 
 /// Creates an instruction at the end of a section.
-Id declare(Module& module, Section section, Op op, Id type, Operands operands, LiteralMask literals = 0);
+Id declare(Module& module, Section section, Op op, Id type, Operands operands,
+           LiteralMask literals = 0);
 
 void add_capability(Module& module, spv::Capability capability);
 void remove_capability(Module& module, spv::Capability capability);
@@ -46,7 +47,9 @@ inline void set_value_type(Module& module, Id variable, Id type) {
   module[variable].type = pointer_type(module, storage_of(module, variable), type);
 }
 
-inline bool is_array_type(const Module& module, Id type) { return ArrayType::matches(module.op(type)); }
+inline bool is_array_type(const Module& module, Id type) {
+  return ArrayType::matches(module.op(type));
+}
 /// Of an array, matrix or vector.
 inline Id element_type(const Module& module, Id type) { return member_type(module, type, 0); }
 /// The type that an access chain's index leads to from `type`; see `member_type`.
@@ -57,7 +60,9 @@ inline Id indexed_type(const Module& module, Id type, Id index) {
 Id innermost_element(const Module& module, Id type);
 
 /// The instruction whose operands are the variables that an entry point lists.
-inline Inst& interface_of(Module& module, Id entry) { return module[EntryPoint(module[entry]).interface()]; }
+inline Inst& interface_of(Module& module, Id entry) {
+  return module[EntryPoint(module[entry]).interface()];
+}
 /// Erases a global variable, and lists its parts in each interface that had it.
 void replace_with_parts(Module& module, Id variable, Operands parts);
 

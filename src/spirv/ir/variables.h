@@ -29,7 +29,8 @@ inline bool is_local_variable(const Inst& inst) {
   }
   // In the Uniform class, a block is writable if it is a BufferBlock.
   if (module.op(root) != Op::Variable) return false;
-  return !has_trait(module, module[innermost_element(module, value_type(module, root))], kBufferBlock);
+  return !has_trait(module, module[innermost_element(module, value_type(module, root))],
+                    kBufferBlock);
 }
 
 }  // namespace whittle::spirv

@@ -56,7 +56,7 @@ Id built_in_input(Module& module, BuiltIn built_in, Id type) {
     Inst& interface = interface_of(module, entry);
     if (std::ranges::count(interface.args(), input) > 0) continue;
     insert_operands(module, interface, interface.count, {input});
-}
+  }
   return input;
 }
 

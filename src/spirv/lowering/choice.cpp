@@ -1,6 +1,5 @@
 #include "spirv/lowering/choice.h"
 
-
 #include "spirv/analysis/pointers.h"
 #include "spirv/ir/declarations.h"
 
@@ -8,7 +7,9 @@ namespace whittle::spirv {
 namespace {
 
 /// The operands that a phi, select or copy may pass on.
-std::span<Id> passed_operands(const Inst& inst) { return inst.op == Op::Select ? Select(inst).choices() : inst.args(); }
+std::span<Id> passed_operands(const Inst& inst) {
+  return inst.op == Op::Select ? Select(inst).choices() : inst.args();
+}
 
 bool passes_on(Op op) { return is_phi_or_select(op) || op == Op::CopyObject; }
 
@@ -36,7 +37,7 @@ std::optional<Choice> Choices::find_candidates(Id value) {
   reached.insert(value);
   for (uint32_t next = 0; next < reached.size(); ++next) {
     const Id id = reached.members()[next];
-const Inst& inst = module_[id];
+    const Inst& inst = module_[id];
     if (inst.op == Op::Undef) continue;
     choice.diverges |= is_non_uniform(id);
     if (!passes_on(inst.op)) {
@@ -48,8 +49,8 @@ const Inst& inst = module_[id];
     if (inst.op == Op::Select && !scalar_condition(inst)) return std::nullopt;
     choice.diverges |= is_phi_or_select(inst.op) && uniformity_->choice_diverges(id);
     for (Id operand : passed_operands(inst)) reached.insert(operand);
-}
-if (choice.candidates.empty()) return std::nullopt;
+  }
+  if (choice.candidates.empty()) return std::nullopt;
   return choice;
 }
 
@@ -93,7 +94,8 @@ Id Choices::scalar_condition(const Inst& select) const {
   if (shape(module_, condition.type).lanes == 1) return select.condition();
   if (condition.op != Op::CompositeConstruct) return {};
   const Id first = condition.args().front();
-  const bool is_splat = std::ranges::count(condition.args(), first) == condition.count && shape_of(module_, first).lanes == 1;
+  const bool is_splat = std::ranges::count(condition.args(), first) == condition.count &&
+                        shape_of(module_, first).lanes == 1;
   return is_splat ? first : Id{};
 }
 

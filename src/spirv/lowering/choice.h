@@ -58,14 +58,14 @@ class Choices {
   Id shadow_of(Id value, uint32_t part, IdList& unfinished);
   Id part_of_source(Id source, uint32_t part);
 
-Module& module_;
+  Module& module_;
   const Function& function_;
   std::optional<Uniformity> uniformity_;
   std::map<uint32_t, std::optional<Choice>> traced_;
   /// The numbers of the candidates, by type and then by root and struct members.
   std::map<uint32_t, std::map<std::vector<uint32_t>, uint32_t>> numbers_;
   /// By value and part.
-std::map<std::pair<uint32_t, uint32_t>, Id> shadows_;
+  std::map<std::pair<uint32_t, uint32_t>, Id> shadows_;
 };
 
 }  // namespace whittle::spirv

@@ -18,7 +18,7 @@ struct IndexingCapabilities {
 /// None for acceleration structures, which may always be indexed.
 std::optional<IndexingCapabilities> indexing_capabilities(const Module& module, Id array) {
   using enum Capability;
-  
+
   Id type = innermost_element(module, value_type(module, array));
   if (storage_of(module, array) != spv::StorageClass::UniformConstant) {
     if (is_read_only(module, array)) {
@@ -33,7 +33,7 @@ std::optional<IndexingCapabilities> indexing_capabilities(const Module& module, 
   if (module.op(type) != Op::TypeImage) return std::nullopt;
   const ImageType image(module[type]);
   switch (image.dim()) {
-case spv::Dim::SubpassData:
+    case spv::Dim::SubpassData:
       return {{InputAttachmentArrayDynamicIndexing, InputAttachmentArrayNonUniformIndexing}};
     case spv::Dim::Buffer:
       if (image.is_storage()) {
@@ -85,7 +85,10 @@ void spread_non_uniform(Module& module) {
     const bool picks_descriptor =
         is_descriptor_array(module, root) &&
         (is_decorated || (is_access_chain(inst.op) && has_non_uniform_index(module, id, root)));
-    if (!picks_descriptor && !inst.any_id([&](Id operand) { return divergent.contains(operand); })) {return;}
+    if (!picks_descriptor &&
+        !inst.any_id([&](Id operand) { return divergent.contains(operand); })) {
+      return;
+    }
     divergent.insert(id);
     if (!is_decorated) decorate(module, id, spv::Decoration::NonUniform);
     if (!picks_descriptor) return;

@@ -44,7 +44,7 @@ bool spell_out_index(Context& context, Function& function, Id id, DynamicStep st
       const Id is_meant = module.emit_before(id, Op::IEqual, bool_type(module), {index, constant});
       position = emit_empty_if(module, id, is_meant);
     }
-const Emitter emit{module, position};
+    const Emitter emit{module, position};
     operands[step.position + 1] = constant;
     const Id pointer = emit(Op::AccessChain, module.type_of(access.pointer()), operands);
     const Id copy = module.insert_before(position, module.clone(id));

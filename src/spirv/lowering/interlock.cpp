@@ -12,7 +12,8 @@ bool is_interlock(Op op) {
 }
 
 bool interlocks(const Inst& inst, const SparseSet& interlocking) {
-  return is_interlock(inst.op) || (inst.op == Op::FunctionCall && interlocking.contains(inst.callee()));
+  return is_interlock(inst.op) ||
+         (inst.op == Op::FunctionCall && interlocking.contains(inst.callee()));
 }
 
 void place_section(Module& module, const Function& function, const SparseSet& interlocking) {
@@ -58,10 +59,12 @@ void merge_interlocks(Module& module) {
   for (Id entry : module.list(Section::EntryPoints)) {
     const Function& function = module.function(EntryPoint(module[entry]).function());
     if (function.is_graph) continue;
-    if (interlocking.contains(function.id) && placed.insert(function.id)) {place_section(module, function, interlocking);}
+    if (interlocking.contains(function.id) && placed.insert(function.id)) {
+      place_section(module, function, interlocking);
+    }
   }
   if (placed.empty()) return;
-for (Id id : originals) module.unlink(id);
+  for (Id id : originals) module.unlink(id);
 }
 
 }  // namespace whittle::spirv

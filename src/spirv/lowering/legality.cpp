@@ -68,7 +68,9 @@ class LegalityCheck {
     SparseSet tainted(module_);
     for (Id id : module_.between(module_.prev(faulty), function.body)) {
       const Inst& inst = module_[id];
-      if (id != faulty && !inst.any_id([&](Id operand) { return tainted.contains(operand); })) {continue;}
+      if (id != faulty && !inst.any_id([&](Id operand) { return tainted.contains(operand); })) {
+        continue;
+      }
       if (inst.op == Op::Store && types_.holds_resource(module_.type_of(inst.stored()))) {
         tainted.insert(root_of(module_, inst.pointer()));
       } else if (types_.holds_resource(result_type(inst))) {

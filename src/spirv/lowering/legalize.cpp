@@ -182,7 +182,7 @@ void fix_forward_references(Module& module) {
     if (set && StringDecl(module[set]).text().starts_with("NonSemantic.")) {
       const bool refers_ahead = inst.any_id([&](Id operand) { return !defined.contains(operand); });
       const Op plain = is_debug_set(module.instruction_set(set)) ? Op::DebugInst : Op::ExtInst;
-inst.op = refers_ahead ? Op::ExtInstWithForwardRefsKHR : plain;
+      inst.op = refers_ahead ? Op::ExtInstWithForwardRefsKHR : plain;
     }
     needs_extension |= inst.op == Op::ExtInstWithForwardRefsKHR;
     defined.insert(id);

@@ -7,8 +7,8 @@
 namespace whittle::spirv {
 
 /// Runs all of `-O` without regard to size, rewrites what that leaves illegal, and repeats. It
-/// includes the repairs below. A later flag may still remove what is left, so that is no error here;
-/// see `find_illegalities`.
+/// includes the repairs below. A later flag may still remove what is left, so that is no error
+/// here; see `find_illegalities`.
 void legalize_hlsl(Module& module, const Settings& settings);
 
 /// Whether the module declares a type for local or static variables that hold resources, as only an

@@ -41,7 +41,7 @@ void add_memory_operands(Module& module, Inst& access, Access added, Id scope = 
   const uint32_t first_id = mask_at + 1 + has_bit(mask, Access::Aligned);
   if (scope) insert_operands(module, access, first_id, {scope});
   access.literals = literals_from(mask_at) & ~literals_from(first_id);
-access.is_pinned = true;
+  access.is_pinned = true;
 }
 
 /// Finds which pointers and images may lead to coherent or volatile memory.
@@ -54,7 +54,7 @@ class Qualifiers {
         inst.for_each_id([&](Id part) { of_[id] |= of_.get(part); });
       }
     });
-    
+
     for_each_in_bodies(module, [&](Id id, const Inst&) { pending_.push_back(id); });
     std::ranges::reverse(pending_);
     while (!pending_.empty()) {
@@ -64,7 +64,9 @@ class Qualifiers {
     }
   }
 
-  uint32_t of_access(Id pointer) const { return of_.get(pointer) | of_.get(value_type(module_, pointer)); }
+  uint32_t of_access(Id pointer) const {
+    return of_.get(pointer) | of_.get(value_type(module_, pointer));
+  }
 
  private:
   uint32_t from_decorations(const Inst& target, std::optional<uint64_t> member) const {
@@ -74,7 +76,7 @@ class Qualifiers {
       if (member && node.is_on_member() && node.member() != member) continue;
       if (node.kind() == Decoration::Coherent) found |= kIsCoherent;
       if (node.kind() == Decoration::Volatile) found |= kIsVolatile;
-}
+    }
     return found;
   }
 
@@ -117,8 +119,8 @@ class Qualifiers {
 
   const Module& module_;
   const Users users_;
-/// A type has the qualifiers of everything in it.
-SideTable<uint32_t> of_;
+  /// A type has the qualifiers of everything in it.
+  SideTable<uint32_t> of_;
   std::vector<Id> pending_;
 };
 
@@ -146,7 +148,7 @@ class Upgrader {
     }
   }
 
-private:
+ private:
   Id constant(Scope scope) { return make_uint(module_, bits(scope)); }
 
   bool is_special(Id pointer) const {
@@ -192,8 +194,8 @@ private:
 
   void upgrade_copy(Id id, Inst& copy) {
     const Id target = MemoryCopy(copy).target();
-const Id source = MemoryCopy(copy).source();
-if (!is_special(target) && !is_special(source)) return;
+    const Id source = MemoryCopy(copy).source();
+    if (!is_special(target) && !is_special(source)) return;
     const bool is_volatile = copy.is_pinned;
     const Id load = module_.emit_before(id, Op::Load, value_type(module_, source), {source});
     rewrite(module_, copy, Op::Store, {target, load});
@@ -210,8 +212,8 @@ if (!is_special(target) && !is_special(source)) return;
     const Emitter emit{module_, id};
     const Id type =
         find_or_add_type(module_, Op::TypeStruct, {inst.type, value_type(module_, pointer)});
-    const Id both =
-        emit(inst.op == Op::GlslModf ? Op::GlslModfStruct : Op::GlslFrexpStruct, type, {Binary(inst).left()});
+    const Id both = emit(inst.op == Op::GlslModf ? Op::GlslModfStruct : Op::GlslFrexpStruct, type,
+                         {Binary(inst).left()});
     upgrade_access(module_[emit(Op::Store, {}, {pointer, emit.extract(both, 1)})]);
     rewrite(module_, inst, Op::CompositeExtract, {both, literal(0)}, literals_from(1));
   }
@@ -220,13 +222,14 @@ if (!is_special(target) && !is_special(source)) return;
     using enum spv::ImageOperandsMask;
     const uint32_t qualifiers = qualifiers_.of_access(ImageAccess(access).image());
     if (qualifiers == 0) return;
-    if (has_bit(qualifiers, kIsVolatile)) add_image_operand_bits(module_, access, bits(VolatileTexel));
+    if (has_bit(qualifiers, kIsVolatile))
+      add_image_operand_bits(module_, access, bits(VolatileTexel));
     if (has_bit(qualifiers, kIsCoherent)) {
       const auto operation = access.op == Op::ImageWrite ? MakeTexelAvailable : MakeTexelVisible;
       add_image_operand_bits(module_, access, bits(NonPrivateTexel | operation));
       insert_operands(module_, access, access.count, {constant(Scope::QueueFamily)});
     }
-access.is_pinned = true;
+    access.is_pinned = true;
   }
 
   void upgrade_ordering(Inst& inst) {
@@ -237,9 +240,10 @@ access.is_pinned = true;
     const bool is_barrier = inst.op == Op::MemoryBarrier || inst.op == Op::ControlBarrier;
     for (Id& operand : ordering.semantics()) {
       std::optional<uint64_t> semantics = integer_value(module_, operand);
-if (!semantics) continue;
+      if (!semantics) continue;
       if (has_bit(*semantics, Semantics::SequentiallyConsistent)) {
-        const bool only_reads = inst.op == Op::AtomicLoad || &operand != &ordering.semantics().front();
+        const bool only_reads =
+            inst.op == Op::AtomicLoad || &operand != &ordering.semantics().front();
         *semantics ^= bits(Semantics::SequentiallyConsistent);
         *semantics |= bits(only_reads                   ? Semantics::Acquire
                            : inst.op == Op::AtomicStore ? Semantics::Release
@@ -261,7 +265,7 @@ if (!semantics) continue;
     if (inst.op != Op::ControlBarrier) return;
     const Ordering barrier(inst);
     uint32_t semantics = integer_value(module_, barrier.semantics().front()).value_or(0);
-if (!has_bit(semantics, Semantics::Acquire | Semantics::Release)) {
+    if (!has_bit(semantics, Semantics::Acquire | Semantics::Release)) {
       semantics |= bits(Semantics::AcquireRelease);
     }
     barrier.semantics().front() = make_uint(module_, semantics | bits(Semantics::OutputMemory));
@@ -303,9 +307,9 @@ void make_volatile(Module& module, Id function, Id variable) {
     return;
   }
   for_each_in_call_tree(module, function, [&](Id id) {
-      if (module.op(id) == Op::Load && root_of(module, module[id].pointer()) == variable) {
-        add_memory_operands(module, module[id], Access::Volatile);
-      }
+    if (module.op(id) == Op::Load && root_of(module, module[id].pointer()) == variable) {
+      add_memory_operands(module, module[id], Access::Volatile);
+    }
   });
 }
 
@@ -313,8 +317,9 @@ void make_volatile(Module& module, Id function, Id variable) {
 
 void upgrade_memory_model(Module& module) {
   const MemoryModelDecl declared = memory_model(module);
-  if (declared.addressing() != spv::AddressingModel::Logical || declared.model() != spv::MemoryModel::GLSL450 ||
-module.declares(spv::Capability::CooperativeMatrixNV) ||
+  if (declared.addressing() != spv::AddressingModel::Logical ||
+      declared.model() != spv::MemoryModel::GLSL450 ||
+      module.declares(spv::Capability::CooperativeMatrixNV) ||
       module.declares(spv::Capability::UntypedPointersKHR)) {
     return;
   }

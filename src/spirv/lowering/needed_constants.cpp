@@ -1,11 +1,10 @@
 #include "spirv/lowering/needed_constants.h"
 
-
 #include "spirv/analysis/pointers.h"
+#include "spirv/ir/views.h"
 #include "spirv/lowering/resource_aggregates.h"
 #include "spirv/transforms/loops/trip_count.h"
 #include "spirv/transforms/texel_offsets.h"
-#include "spirv/ir/views.h"
 
 namespace whittle::spirv {
 namespace {
@@ -24,7 +23,7 @@ using Dependences = SideTable<std::vector<Id>>;
 ///   a Loop             its End
 ///   an End             its region's Latch, and the Ifs and Cases that decide on the region's exits
 void find_hidden_dependences(const Module& module, const Function& function, Dependences& hidden) {
-IdList open;
+  IdList open;
   Id label;
   for (Id id : module.list(function.body)) {
     const Inst& inst = module[id];
@@ -40,7 +39,7 @@ IdList open;
       hidden[LoopRegion(module, Latch(inst).loop()).end()].push_back(id);
     } else if (inst.op == Op::Exit) {
       const Id left = module[Exit(inst).label()].link();
-for (size_t i = open.size(); i-- > 0;) {
+      for (size_t i = open.size(); i-- > 0;) {
         if (module.op(open[i]) != Op::Loop) hidden[module[left].link()].push_back(open[i]);
         if (open[i] == left) break;
       }
@@ -51,12 +50,12 @@ for (size_t i = open.size(); i-- > 0;) {
       });
     }
   }
-
-  }
+}
 
 /// What some values depend on: through operands, through memory, and through the conditions that
 /// steer phis. A Loop is in the slice if one of the phis in its header is.
-std::vector<Id> backward_slice(const Module& module, const Function& function, std::vector<Id> seeds) {
+std::vector<Id> backward_slice(const Module& module, const Function& function,
+                               std::vector<Id> seeds) {
   if (seeds.empty() || function.is_graph) return {};
   Dependences hidden(module);
   find_hidden_dependences(module, function, hidden);
@@ -93,8 +92,9 @@ bool mark_loops_to_unroll(const Context& context, const ResourceTypes& types,
       if (module.op(id) != Op::Loop) continue;
       const LoopRegion loop(module, id);
       if (has_bit(loop.control(), unless_marked) || !find_trip_count(context, id, limit)) continue;
-      loop.set_control((loop.control() & ~static_cast<uint32_t>(DontUnroll)) | static_cast<uint32_t>(Unroll));
-changed = true;
+      loop.set_control((loop.control() & ~static_cast<uint32_t>(DontUnroll)) |
+                       static_cast<uint32_t>(Unroll));
+      changed = true;
     }
   };
   mark(forbidden_offsets(module, function), kMaxRepeatsForOffsets, Unroll);

@@ -26,12 +26,13 @@ class CallRules {
     for (Id argument : Call(call).arguments()) {
       if (module_.type_of(argument) != *parameter++ || !can_pass(call, argument)) return false;
     }
-return true;
+    return true;
   }
 
   /// Whether the instruction can only be repaired once its function is part of an entry point.
   bool needs_caller(const Inst& inst) const {
-    if (is_interpolation(inst.op) && !module_[root_of(module_, inst.pointer())].is_global) return true;
+    if (is_interpolation(inst.op) && !module_[root_of(module_, inst.pointer())].is_global)
+      return true;
     return inst.op != Op::DebugInst && inst.any_id([&](Id operand) {
       const bool is_static = module_[operand].is_global && module_.op(operand) == Op::Variable;
       return is_static && types_.points_to_copy(operand);

@@ -1,6 +1,5 @@
 #include "spirv/lowering/offset_tables.h"
 
-
 #include "spirv/analysis/pointers.h"
 #include "spirv/ir/declarations.h"
 #include "spirv/ir/edits.h"
@@ -10,7 +9,8 @@
 namespace whittle::spirv {
 namespace {
 
-/// Finds the values and local variables that the function's offsets are made from. Conditions and indices are left out: they only choose, so they need not become constants.
+/// Finds the values and local variables that the function's offsets are made from. Conditions and
+/// indices are left out: they only choose, so they need not become constants.
 void find_offset_sources(const Module& module, const Function& function, SparseSet& sources) {
   SideTable<std::vector<Id>> stored(module);
   const auto reach = [&](Id id) {
@@ -19,26 +19,26 @@ void find_offset_sources(const Module& module, const Function& function, SparseS
   for (Id id : module.list(function.body)) {
     const Inst& inst = module[id];
     if (inst.op == Op::Store || inst.op == Op::CopyMemory) {
-      stored[root_of(module, inst.pointer())].push_back(inst.op == Op::Store ? inst.stored() : MemoryCopy(inst).source());
+      stored[root_of(module, inst.pointer())].push_back(
+          inst.op == Op::Store ? inst.stored() : MemoryCopy(inst).source());
     }
     if (const Id offset = forbidden_offset(inst)) reach(offset);
   }
   for (uint32_t next = 0; next < sources.size(); ++next) {
     const Id id = sources.members()[next];
     const Inst& inst = module[id];
-if (inst.op == Op::Variable) {
+    if (inst.op == Op::Variable) {
       std::ranges::for_each(stored[id], reach);
     } else if (inst.op == Op::Load || is_access_chain(inst.op)) {
- reach(inst.pointer());
- } else if (inst.op == Op::VectorExtractDynamic) {
- reach(DynamicExtract(inst).vector());
+      reach(inst.pointer());
+    } else if (inst.op == Op::VectorExtractDynamic) {
+      reach(DynamicExtract(inst).vector());
     } else if (inst.op == Op::Select) {
       std::ranges::for_each(Select(inst).choices(), reach);
     } else if (inst.op == Op::Phi || is_mergeable(inst.op)) {
       inst.for_each_id(reach);
     }
   }
-  
 }
 
 bool spell_out_lane(Module& module, Id id) {
@@ -64,12 +64,11 @@ bool spell_out_offset_tables(Context& context, Function& function) {
   if (function.is_graph) return false;
   Module& module = context.module;
   SparseSet sources(module);
-find_offset_sources(module, function, sources);
+  find_offset_sources(module, function, sources);
   std::vector<Id> lookups;
   for (Id id : module.list(function.body)) {
     const Inst& inst = module[id];
-    if (inst.op == Op::VectorExtractDynamic && sources.contains(id))
-      lookups.push_back(id);
+    if (inst.op == Op::VectorExtractDynamic && sources.contains(id)) lookups.push_back(id);
     if (inst.op != Op::Load && inst.op != Op::Store) continue;
     // Any access with a run-time index keeps the table in memory, even one that no offset needs.
     const Id root = root_of(module, inst.pointer());

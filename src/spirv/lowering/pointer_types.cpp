@@ -55,7 +55,7 @@ void retype_pointer(Module& module, Inst& inst) {
     type = indexed_type(module, type, index);
     if (!type) refuse_mismatch();
   }
-if (storage_of(module, source) != storage_class(module, inst.type) ||
+  if (storage_of(module, source) != storage_class(module, inst.type) ||
       type != pointee(module, inst.type)) {
     inst.type = pointer_type(module, storage_of(module, source), type);
   }

@@ -1,10 +1,9 @@
 #include "spirv/lowering/relaxed_precision.h"
 
-#include "spirv/analysis/users.h"
-#include "spirv/ir/constants.h"
+#include "spirv/ir/debug_info.h"
 #include "spirv/ir/declarations.h"
 #include "spirv/ir/edits.h"
-#include "spirv/ir/regions.h"
+#include "spirv/ir/side_table.h"
 #include "spirv/ir/traversal.h"
 
 namespace whittle::spirv {
@@ -14,7 +13,8 @@ using spv::Decoration;
 
 /// Of a float scalar, vector or matrix; otherwise zero.
 uint32_t float_width(const Module& module, Id type) {
-  const Shape part = shape(module, module.op(type) == Op::TypeMatrix ? MatrixType(module[type]).column() : type);
+  const Shape part =
+      shape(module, module.op(type) == Op::TypeMatrix ? MatrixType(module[type]).column() : type);
   return part.scalar == Scalar::Float ? part.width : 0;
 }
 
@@ -67,40 +67,63 @@ bool works_on_32_bits(const Module& module, const Inst& inst) {
   return float_width(module, compares ? module.type_of(Binary(inst).left()) : inst.type) == 32;
 }
 
+/// Gives the chosen instructions of a function 16-bit types, and converts what flows between them
+/// and the others.
 class HalfConverter {
  public:
-  explicit HalfConverter(Module& module) : module_(module), halves_(module.id_limit()) {}
+  HalfConverter(Module& module, const Function& function)
+      : module_(module), function_(function), wide_types_(module), converted_(module) {}
 
-  void run(const Function& function) {
-    std::vector<Id> chosen;
-    for (Id id : module_.list(function.body)) {
-      if (id.index >= halves_.size() || !is_chosen(module_[id])) continue;
-      chosen.push_back(id);
-      const Id half = halves_[id.index] = module_.insert_before(id, module_.clone(id));
-      module_[half].type = half_type(module_.type_of(id));
+  void run() {
+    for (Id id : module_.list(function_.body)) {
+      if (is_chosen(module_[id])) wide_types_[id] = module_.type_of(id);
     }
-    // A phi's operand may come later than the phi, so the operands wait until all twins exist.
-    for (Id id : chosen) module_.unlink(id);
-    for (Id id : chosen) {
-      module_[halves_[id.index]].for_each_id([&](Id& operand) {
-        if (float_width(module_, module_.type_of(operand)) == 32)
-          operand = narrow(operand, function);
+    if (wide_types_.empty()) return;
+    for (Id id : wide_types_.keys()) module_[id].type = half_type(module_.type_of(id));
+    const std::vector<Id> wide_users = find_wide_users();
+    for (Id id : wide_types_.keys()) {
+      module_[id].for_each_id([&](Id& operand) {
+        if (float_width(module_, module_.type_of(operand)) == 32) operand = narrow(operand);
       });
     }
-    for (Id id : chosen) {
-      const Id half = halves_[id.index];
-      const Id type = module_.type_of(id);
-      const Id wide = type == module_.type_of(half) ? half : convert(after(half), half, type);
-      module_[id].op = Op::Forward;
-      module_[id].link() = wide;
+    for (Id id : wide_types_.keys()) {
+      if (Id* wide = converted_.find(id)) *wide = convert(after(id), id, wide_types_[id]);
+    }
+    for (Id id : wide_users) {
+      module_[id].for_each_id([&](Id& operand) {
+        if (!is_narrowed(operand)) return;
+        if (!converted_.contains(operand)) return erase(module_, id);
+        operand = converted_[operand];
+      });
     }
   }
 
-  const std::vector<Id>& conversions() const { return conversions_; }
-
  private:
+  /// A chosen comparison keeps its type.
+  bool is_narrowed(Id id) const {
+    return wide_types_.contains(id) && wide_types_.get(id) != module_.type_of(id);
+  }
+
+  /// Finds the other instructions that use a narrowed value, and reserves its conversion. Debug
+  /// information does not earn a conversion, and goes if nothing else needs one.
+  std::vector<Id> find_wide_users() {
+    std::vector<Id> users;
+    for (Id id : module_.list(function_.body)) {
+      if (wide_types_.contains(id)) continue;
+      module_[id].for_each_id([&](Id operand) {
+        if (!is_narrowed(operand)) return;
+        if (users.empty() || users.back() != id) users.push_back(id);
+        if (!describes_source(module_, module_[id])) converted_[operand] = {};
+      });
+    }
+    return users;
+  }
+
+  /// An instruction that only moves lanes needs no mark if all its floats are already halves.
   bool is_chosen(const Inst& inst) const {
-    if (!has_any_width(inst.op) || !works_on_32_bits(module_, inst)) return false;
+    const bool is_relaxed = has_trait(module_, inst, kRelaxedPrecision);
+    if (is_relaxed ? !has_any_width(inst.op) : !only_moves_lanes(inst.op)) return false;
+    if (!works_on_32_bits(module_, inst)) return false;
     bool is_plain = true;
     bool has_half = false;
     bool has_full = false;
@@ -108,29 +131,31 @@ class HalfConverter {
       const Id type = module_.type_of(operand);
       const uint32_t width = float_width(module_, type);
       is_plain &= width == 32 || (width == 0 && shape(module_, type).is_numeric());
-      if (width == 32) (halves_[operand.index] ? has_half : has_full) = true;
+      if (width == 32) (wide_types_.contains(operand) ? has_half : has_full) = true;
     });
-    return is_plain && (has_trait(module_, inst, kRelaxedPrecision) ||
-                        (only_moves_lanes(inst.op) && has_half && !has_full));
+    return is_plain && (is_relaxed || (has_half && !has_full));
   }
 
   Id half_type(Id type) {
     if (float_width(module_, type) != 32) return type;
     if (module_.op(type) == Op::TypeMatrix) {
       const MatrixType matrix(module_[type]);
-return module_.intern(Op::TypeMatrix, {}, {half_type(matrix.column()), literal(matrix.columns())},
+      return module_.intern(Op::TypeMatrix, {},
+                            {half_type(matrix.column()), literal(matrix.columns())},
                             literals_from(1));
     }
-    add_capability(module_, spv::Capability::Float16);
-    const Id half = module_.intern(Op::TypeFloat, {}, {literal(16)}, literals_from(0));
-    return vector_type(module_, half, shape(module_, type).lanes);
+    if (!half_) {
+      add_capability(module_, spv::Capability::Float16);
+      half_ = module_.intern(Op::TypeFloat, {}, {literal(16)}, literals_from(0));
+    }
+    return vector_type(module_, half_, shape(module_, type).lanes);
   }
 
   Id after(Id value) const {
     return module_.next(module_.op(value) == Op::Phi ? last_phi(module_, value) : value);
   }
 
-  Id narrow(Id value, const Function& function) {
+  Id narrow(Id value) {
     const Inst& inst = module_[value];
     const Id type = half_type(inst.type);
     if (inst.op == Op::Undef) return make_undef(module_, type);
@@ -141,29 +166,29 @@ return module_.intern(Op::TypeMatrix, {}, {half_type(matrix.column()), literal(m
       }
       return make_constant(module_, type, lanes);
     }
-    if (inst.is_global) return convert(module_.next(function.body), value, type);
-    Id& half = halves_[value.index];
-    if (!half)
-      half = convert(after(inst.op == Op::FunctionParameter ? function.body : value), value, type);
+    if (inst.is_global) return convert(module_.next(function_.body), value, type);
+    Id& half = converted_[value];
+    const Id definition = inst.op == Op::FunctionParameter ? function_.body : value;
+    if (!half) half = convert(after(definition), value, type);
     return half;
   }
 
   Id convert(Id position, Id value, Id type) {
     const Emitter emit{module_, position};
-    if (module_.op(type) != Op::TypeMatrix) {
-      return conversions_.emplace_back(emit(Op::FConvert, type, {value}));
-    }
+    if (module_.op(type) != Op::TypeMatrix) return emit(Op::FConvert, type, {value});
+    const MatrixType matrix(module_[type]);
     IdList columns;
-    for (uint32_t i = 0; i < *member_count(module_, type); ++i) {
-      const Id column = conversions_.emplace_back(emit.extract(value, i));
-      columns.push_back(convert(position, column, element_type(module_, type)));
+    for (uint32_t i = 0; i < matrix.columns(); ++i) {
+      columns.push_back(convert(position, emit.extract(value, i), matrix.column()));
     }
-    return conversions_.emplace_back(emit(Op::CompositeConstruct, type, columns));
+    return emit(Op::CompositeConstruct, type, columns);
   }
 
   Module& module_;
-  std::vector<Id> halves_;
-  std::vector<Id> conversions_;
+  const Function& function_;
+  Id half_;
+  SideTable<Id> wide_types_;  ///< The type that each chosen instruction had.
+  SideTable<Id> converted_;   ///< A value in its other width.
 };
 
 }  // namespace
@@ -181,19 +206,26 @@ void relax_float_operations(Module& module) {
 }
 
 void convert_relaxed_to_half(Module& module) {
-  HalfConverter converter(module);
+  if ((module.traits_seen & kRelaxedPrecision) == 0) return;
   for (const Function& function : module.functions) {
-    if (!function.is_graph) converter.run(function);
+    if (!function.is_graph) HalfConverter(module, function).run();
   }
-  erase_unused(module, converter.conversions());
-  for_each_instruction(module, [&](Id id, const Inst& inst) {
-    remove_decoration(module, id, Decoration::RelaxedPrecision);
-    // With the capability, 16-bit floats are no longer for storage only.
-    if (info(inst.op).category == Category::Type && inst.op != Op::TypeForwardPointer) {
-      derive_shape(module, id);
+  // Many instructions share a list of decorations, so each list is filtered once.
+  SideTable<Id> filtered(module);
+  for_each_instruction(module, [&](Id id, Inst& inst) {
+    if (!has_trait(module, inst, kRelaxedPrecision)) return;
+    const Id list = inst.decorations;
+    if (!filtered.contains(list)) {
+      remove_decoration(module, id, Decoration::RelaxedPrecision);
+      filtered[list] = inst.decorations;
     }
+    inst.decorations = filtered[list];
   });
-  finish_edits(module);
+  // With the Float16 capability, 16-bit floats are no longer for storage only.
+  for (Id id : module.list(Section::Globals)) {
+    const OpInfo& kind = info(module.op(id));
+    if (kind.category == Category::Type && kind.has_result) derive_shape(module, id);
+  }
 }
 
 }  // namespace whittle::spirv

@@ -3,8 +3,8 @@
 #include "spirv/analysis/pointers.h"
 #include "spirv/ir/declarations.h"
 #include "spirv/ir/edits.h"
-#include "spirv/lowering/dynamic_indices.h"
 #include "spirv/lowering/branching.h"
+#include "spirv/lowering/dynamic_indices.h"
 
 namespace whittle::spirv {
 namespace {
@@ -85,7 +85,7 @@ class AggregateRewriter {
   bool load_and_store(Id id) {
     Inst& copy = module_[id];
     const Id source = MemoryCopy(copy).source();
-const Id type = value_type(module_, source);
+    const Id type = value_type(module_, source);
     if (!types_.holds_resource(type) || type != value_type(module_, copy.pointer())) return false;
     rewrite(module_, copy, Op::Store,
             {copy.pointer(), module_.emit_before(id, Op::Load, type, {source})});

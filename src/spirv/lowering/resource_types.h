@@ -8,7 +8,8 @@ namespace whittle::spirv {
 inline Id result_type(const Inst& inst) { return info(inst.op).has_type ? inst.type : Id{}; }
 
 inline bool is_interpolation(Op op) {
-  return op == Op::GlslInterpolateAtCentroid || op == Op::GlslInterpolateAtSample || op == Op::GlslInterpolateAtOffset;
+  return op == Op::GlslInterpolateAtCentroid || op == Op::GlslInterpolateAtSample ||
+         op == Op::GlslInterpolateAtOffset;
 }
 
 /// Tells which types stand for resources. A resource is a handle (an image, a sampler or an

@@ -2,10 +2,10 @@
 
 #include <map>
 
+#include "spirv/analysis/calls.h"
 #include "spirv/ir/declarations.h"
 #include "spirv/ir/traversal.h"
 #include "spirv/lowering/resource_types.h"
-#include "spirv/analysis/calls.h"
 
 namespace whittle::spirv {
 namespace {
@@ -19,7 +19,7 @@ bool is_static(const Module& module, Id id) {
 
 void unshare_statics(Module& module) {
   const ResourceTypes types(module);
-  
+
   // For each static, the functions that use it. A global that names it counts as one of them.
   SideTable<std::vector<Id>> users(module);
   const auto note_uses = [&](Id user, const Inst& inst) {
@@ -46,13 +46,15 @@ void unshare_statics(Module& module) {
   // By function and static. The first function keeps the original.
   std::map<std::pair<uint32_t, uint32_t>, Id> copies;
   for (Id variable : users.keys()) {
-const std::vector<Id>& functions = users[variable];
+    const std::vector<Id>& functions = users[variable];
     if (!std::ranges::all_of(functions, [&](Id id) { return only_entered.contains(id); })) continue;
     for (Id function : std::span(functions).subspan(1)) {
-      copies[{function.index, variable.index}] = module.insert_after(variable, module.clone(variable));
+      copies[{function.index, variable.index}] =
+          module.insert_after(variable, module.clone(variable));
     }
   }
-  const auto redirect = [&](Id function, Inst& inst) { inst.for_each_id([&](Id& operand) {
+  const auto redirect = [&](Id function, Inst& inst) {
+    inst.for_each_id([&](Id& operand) {
       const auto copy = copies.find({function.index, operand.index});
       if (copy != copies.end()) operand = copy->second;
     });

@@ -3,8 +3,8 @@
 #include "spirv/analysis/calls.h"
 #include "spirv/ir/declarations.h"
 #include "spirv/ir/edits.h"
-#include "spirv/ir/traversal.h"
 #include "spirv/ir/side_table.h"
+#include "spirv/ir/traversal.h"
 #include "support/error.h"
 
 namespace whittle::spirv {
@@ -66,10 +66,14 @@ void set_maximal_reconvergence(Module& module, bool is_wanted) {
   SparseSet done(module);
   for (Id id : module.list(Section::EntryPoints)) {
     const EntryPoint entry(module[id]);
-    if (entry.stage() == ExecutionModel::Kernel || !done.insert(entry.function()) || repacks_invocations(module, entry.function())) {continue;}
+    if (entry.stage() == ExecutionModel::Kernel || !done.insert(entry.function()) ||
+        repacks_invocations(module, entry.function())) {
+      continue;
+    }
     require_reconvergence(module, entry.function());
-    declare(module, Section::ExecutionModes, Op::ExecutionMode, {}, {entry.function(), literal(kMode)}, literals_from(1));
-add_extension(module, kExtension);
+    declare(module, Section::ExecutionModes, Op::ExecutionMode, {},
+            {entry.function(), literal(kMode)}, literals_from(1));
+    add_extension(module, kExtension);
   }
 }
 

@@ -63,7 +63,8 @@ class Needs {
     for_each_instruction(module, [&](Id id, const Inst& inst) {
       visit(inst);
       if (info(inst.op).category == Category::Type) visit_type(id, inst);
-      for (Id node : annotation_nodes(module, inst.decorations)) visit_decoration(DecorationNode(module[node]));
+      for (Id node : annotation_nodes(module, inst.decorations))
+        visit_decoration(DecorationNode(module[node]));
     });
   }
 
@@ -78,7 +79,9 @@ class Needs {
   }
 
   void visit_type(Id id, const Inst& type) {
-    if (type.any_id([&](Id part) { return holds_16_bits_.contains(part); })) {holds_16_bits_.insert(id);}
+    if (type.any_id([&](Id part) { return holds_16_bits_.contains(part); })) {
+      holds_16_bits_.insert(id);
+    }
     switch (type.op) {
       case Op::TypeInt:
       case Op::TypeFloat: {
@@ -103,9 +106,9 @@ class Needs {
         need({PhysicalStorageBufferAddresses});
         break;
       case Op::TypeImage:
-if (ImageType(type).is_arrayed() && ImageType(type).is_multisampled()) need({ImageMSArray});
-break;
-case Op::TypeAccelerationStructureKHR:
+        if (ImageType(type).is_arrayed() && ImageType(type).is_multisampled()) need({ImageMSArray});
+        break;
+      case Op::TypeAccelerationStructureKHR:
       case Op::TypeRayQueryKHR: need_rays(); break;
       default: break;
     }
@@ -173,7 +176,7 @@ case Op::TypeAccelerationStructureKHR:
       need({GroupNonUniformVote});
     } else if (inst.op >= Op::GroupNonUniformIAdd && inst.op <= Op::GroupNonUniformLogicalXor) {
       constexpr uint32_t kOperation = 1;
-const auto operation = inst.enumerant<spv::GroupOperation>(kOperation);
+      const auto operation = inst.enumerant<spv::GroupOperation>(kOperation);
       need({operation < spv::GroupOperation::ClusteredReduce    ? GroupNonUniformArithmetic
             : operation == spv::GroupOperation::ClusteredReduce ? GroupNonUniformClustered
                                                                 : GroupNonUniformPartitionedEXT});
@@ -188,14 +191,16 @@ const auto operation = inst.enumerant<spv::GroupOperation>(kOperation);
   }
 
   void visit_image_operation(const Inst& inst) {
-    
     const uint32_t mask = image_mask_position(inst);
-if (mask != 0 && has_bit(inst.word(mask), spv::ImageOperandsMask::MinLod)) need({MinLod});
-const bool reads = inst.op == Op::ImageRead || inst.op == Op::ImageSparseRead;
+    if (mask != 0 && has_bit(inst.word(mask), spv::ImageOperandsMask::MinLod)) need({MinLod});
+    const bool reads = inst.op == Op::ImageRead || inst.op == Op::ImageSparseRead;
     if (!reads && inst.op != Op::ImageWrite) return;
     const Inst& type = module_[module_.type_of(ImageAccess(inst).image())];
-    if (type.op != Op::TypeImage || ImageType(type).format() != spv::ImageFormat::Unknown || ImageType(type).dim() == spv::Dim::SubpassData) {return;}
-need({reads ? StorageImageReadWithoutFormat : StorageImageWriteWithoutFormat});
+    if (type.op != Op::TypeImage || ImageType(type).format() != spv::ImageFormat::Unknown ||
+        ImageType(type).dim() == spv::Dim::SubpassData) {
+      return;
+    }
+    need({reads ? StorageImageReadWithoutFormat : StorageImageWriteWithoutFormat});
   }
 
   void visit(const Inst& inst) {

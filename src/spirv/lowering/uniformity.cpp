@@ -18,7 +18,7 @@ Uniformity::Uniformity(const Module& module, const Function& function)
       if (is_opener(inst.op)) open.push_back(id);
       if (inst.op == Op::End) open.pop_back();
       if (inst.op == Op::Phi) regions_[id] = region;
-if (const Id found = find_divergent(id, open)) changed |= divergent_.insert(found);
+      if (const Id found = find_divergent(id, open)) changed |= divergent_.insert(found);
     }
   }
 }

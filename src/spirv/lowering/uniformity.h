@@ -16,13 +16,13 @@ class Uniformity {
 
  private:
   bool diverges(Id id) const { return id.index >= id_limit_ || divergent_.contains(id); }
-/// What the instruction shows to diverge: itself, a region that it leaves, or nothing.
-Id find_divergent(Id id, const IdList& open) const;
+  /// What the instruction shows to diverge: itself, a region that it leaves, or nothing.
+  Id find_divergent(Id id, const IdList& open) const;
   bool reads_uniform_memory(const Inst& load) const;
 
   const Module& module_;
   const uint32_t id_limit_;  ///< Nothing is known of the ids from here on.
-/// An opener diverges if invocations may reach one of its labels along different edges.
+  /// An opener diverges if invocations may reach one of its labels along different edges.
   SparseSet divergent_;
   /// For each phi, the opener of the region whose edges it joins.
   SideTable<Id> regions_;

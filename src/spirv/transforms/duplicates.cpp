@@ -4,8 +4,8 @@
 #include <set>
 #include "spirv/ir/declarations.h"
 #include "spirv/ir/edits.h"
-#include "spirv/ir/traversal.h"
 #include "spirv/ir/side_table.h"
+#include "spirv/ir/traversal.h"
 
 namespace whittle::spirv {
 namespace {
@@ -56,7 +56,8 @@ void remove_duplicates(Module& module) {
   for_each_instruction(module, [&](Id id, Inst& inst) {
     module.resolve_operands(inst);
     std::set<Key> decorations = merge_decorations(module, id);
-    if (inst.op == Op::TypeForwardPointer) declared_forward.insert(ForwardPointer(inst).pointer_type());
+    if (inst.op == Op::TypeForwardPointer)
+      declared_forward.insert(ForwardPointer(inst).pointer_type());
     const bool is_type = info(inst.op).category == Category::Type && !has_continuations;
     const bool is_preamble =
         inst.op == Op::Capability || inst.op == Op::Extension || inst.op == Op::ExtInstImport;
