@@ -3,6 +3,8 @@
 #include <string>
 #include <string_view>
 
+#include "spirv/stopwatch.h"
+
 namespace whittle::api {
 
 /// The CPU time that the calling thread has used.
@@ -13,8 +15,10 @@ class TimeReport {
  public:
   TimeReport();
 
-  /// Charges `stage` with all since the last row or `restart`.
+  /// Charges `stage` with all since the last row or `restart`, and adds a row below it for each
+  /// transform that the stopwatch has seen.
   void add_row(std::string_view stage);
+  spirv::Stopwatch& stopwatch() { return stopwatch_; }
   void restart() { last_ = now(); }
   const std::string& text() const { return text_; }
 
@@ -29,6 +33,7 @@ class TimeReport {
 
   std::string text_;
   Usage last_;
+  spirv::Stopwatch stopwatch_;
 };
 
 }  // namespace whittle::api
