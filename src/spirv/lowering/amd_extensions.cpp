@@ -155,8 +155,9 @@ class AmdLowering {
   Id read_from(Id invocation) {
     use_subgroups(module_, Capability::GroupNonUniformBallot);
     use_subgroups(module_, Capability::GroupNonUniformShuffle);
-    const Id active = emit_(Op::GroupNonUniformBallot, vector_type(module_, uint_type(module_), 4),
-                            {subgroup(), make_bool(module_, true)});
+    const IdList operands{subgroup(), make_bool(module_, true)};
+    const Id active =
+        emit_(Op::GroupNonUniformBallot, vector_type(module_, uint_type(module_), 4), operands);
     const Id is_active = emit_(Op::GroupNonUniformBallotBitExtract, bool_type(module_),
                                {subgroup(), active, invocation});
     const Id value =
