@@ -205,8 +205,8 @@ void relax_float_operations(Module& module) {
   });
 }
 
-void convert_relaxed_to_half(Module& module) {
-  if ((module.traits_seen & kRelaxedPrecision) == 0) return;
+bool convert_relaxed_to_half(Module& module) {
+  if ((module.traits_seen & kRelaxedPrecision) == 0) return false;
   for (const Function& function : module.functions) {
     if (!function.is_graph) HalfConverter(module, function).run();
   }
@@ -226,6 +226,7 @@ void convert_relaxed_to_half(Module& module) {
     const OpInfo& kind = info(module.op(id));
     if (kind.category == Category::Type && kind.has_result) derive_shape(module, id);
   }
+  return true;
 }
 
 }  // namespace whittle::spirv

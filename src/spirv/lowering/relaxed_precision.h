@@ -12,6 +12,7 @@ void relax_float_operations(Module& module);
 ///   relaxed (FAdd a, b)   =>   widen (FAdd (narrow a), (narrow b))
 ///
 /// A value is converted once, where it is made, and only if someone needs it in the other width.
-void convert_relaxed_to_half(Module& module);
+/// Returns false if the module has no such mark.
+bool convert_relaxed_to_half(Module& module);
 
 }  // namespace whittle::spirv
