@@ -124,10 +124,7 @@ class Needs {
       case StorageClass::Workgroup: return;
       case StorageClass::Uniform:
         return need({StorageBuffer16BitAccess, UniformAndStorageBuffer16BitAccess});
-      default:
-        need({StorageBuffer16BitAccess});
-        // The wider capability implies the other.
-        if (!module_.declares(StorageBuffer16BitAccess)) need({UniformAndStorageBuffer16BitAccess});
+      default: return need({StorageBuffer16BitAccess});
     }
   }
 
@@ -239,16 +236,17 @@ void trim_capabilities(Module& module) {
   if (module.declares(Linkage) || module.declares(Kernel)) return;
   const Needs needs(module);
   std::set<std::string_view> extensions;
+  std::vector<Capability> kept;
+  for (const auto& [capability, extension] : kKnown) {
+    if (needs.has(capability) && module.declares(capability)) kept.push_back(capability);
+  }
   for (const auto& [capability, extension] : kKnown) {
     if (needs.has(capability) || !module.declares(capability)) continue;
     remove_capability(module, capability);
     if (!extension.empty()) extensions.insert(extension);
-    // The capabilities that it implied must now be declared themselves.
+    // What it implied must now be declared by itself.
     add_capability(module, Shader);
-    const bool is_subgroup =
-        (capability >= GroupNonUniformVote && capability <= GroupNonUniformQuad) ||
-        capability == GroupNonUniformPartitionedEXT;
-    if (is_subgroup && needs.has(GroupNonUniform)) add_capability(module, GroupNonUniform);
+    for (Capability needed : kept) add_capability(module, needed);
   }
   for (const auto& [capability, extension] : kKnown) {
     if (module.declares(capability)) extensions.erase(extension);
