@@ -45,7 +45,7 @@ _ASSEMBLY_PARTS = {
     "capabilities": r"OpCapability|OpExtension|%\w+ = OpExtInstImport",
     "modes": r"OpExecutionMode|OpName",
     "decorations": r"Op\w*Decorate|%\w+ = OpDecorationGroup",
-    "globals": r"%\w+ = Op(Type|Constant|SpecConstant|Variable \S+ (?!Function))",
+    "globals": r"%\w+ = Op(Type|Constant|SpecConstant|(Untyped)?Variable\w* \S+ (?!Function))",
 }
 _ASSEMBLY = """OpCapability Shader
 {capabilities}

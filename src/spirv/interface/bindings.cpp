@@ -25,10 +25,13 @@ void resolve_binding_conflicts(Module& module) {
     auto operator<=>(const Place&) const = default;
   };
   std::multimap<Place, Id> variables;
-  for (Id id : global_variables(module)) {
+  for (Id id : module.list(Section::Globals)) {
+    if (!VariableDecl::matches(module.op(id))) continue;
+    const VariableDecl variable(module[id]);
     const std::optional<uint32_t> set = decoration_value(module, id, Decoration::DescriptorSet);
     const std::optional<uint32_t> binding = decoration_value(module, id, Decoration::Binding);
-    const Op type = module.op(innermost_element(module, value_type(module, id)));
+    const Id held = variable.is_untyped() ? variable.data_type() : value_type(module, id);
+    const Op type = module.op(innermost_element(module, held));
     if (set && binding) variables.emplace(Place{*set, *binding, type == Op::TypeSampler}, id);
   }
 
@@ -44,8 +47,9 @@ void resolve_binding_conflicts(Module& module) {
   entries_using.finish(module.id_limit());
   for (const auto& [place, id] : variables) {
     uint32_t binding = place.binding;
-    for (uint32_t entry : entries_using[id.index])
+    for (uint32_t entry : entries_using[id.index]) {
       binding = std::max(binding, first_free[entry][place.set]);
+    }
     for (uint32_t entry : entries_using[id.index]) first_free[entry][place.set] = binding + 1;
     if (binding != place.binding) set_decoration(module, id, Decoration::Binding, binding);
   }
