@@ -1,9 +1,9 @@
 #include "spirv/lowering/needed_constants.h"
 
 #include "spirv/analysis/pointers.h"
+#include "spirv/analysis/trip_count.h"
 #include "spirv/ir/views.h"
 #include "spirv/lowering/resource_aggregates.h"
-#include "spirv/transforms/loops/trip_count.h"
 #include "spirv/transforms/texel_offsets.h"
 
 namespace whittle::spirv {
