@@ -19,6 +19,15 @@ inline bool is_local_variable(const Inst& inst) {
   return inst.op == Op::Variable && !inst.is_global;
 }
 
+/// Whether the built-in changes when an invocation moves to another subgroup, as tracing a ray may
+/// make it.
+inline bool describes_subgroup(spv::BuiltIn built_in) {
+  using enum spv::BuiltIn;
+  return built_in == SubgroupSize || built_in == SubgroupLocalInvocationId ||
+         (built_in >= SubgroupEqMask && built_in <= SubgroupLtMask) || built_in == WarpIDNV ||
+         built_in == SMIDNV;
+}
+
 /// Whether nothing can write the memory that this root leads into.
 [[gnu::always_inline]] inline bool is_read_only(const Module& module, Id root) {
   using enum spv::StorageClass;

@@ -6,11 +6,6 @@
 namespace whittle::spirv {
 namespace {
 
-/// The operands that a phi, select or copy may pass on.
-std::span<Id> passed_operands(const Inst& inst) {
-  return inst.op == Op::Select ? Select(inst).choices() : inst.args();
-}
-
 bool passes_on(Op op) { return is_phi_or_select(op) || op == Op::CopyObject; }
 
 void add_candidate(Choice& choice, Candidate added, const Module& module) {
@@ -48,7 +43,7 @@ std::optional<Choice> Choices::find_candidates(Id value) {
     }
     if (inst.op == Op::Select && !scalar_condition(inst)) return std::nullopt;
     choice.diverges |= is_phi_or_select(inst.op) && uniformity_->choice_diverges(id);
-    for (Id operand : passed_operands(inst)) reached.insert(operand);
+    for (Id operand : candidates_of(inst)) reached.insert(operand);
   }
   if (choice.candidates.empty()) return std::nullopt;
   return choice;
@@ -139,7 +134,7 @@ Id Choices::build_shadow(Id value, uint32_t part) {
   while (!unfinished.empty()) {
     const Id id = unfinished.back();
     unfinished.pop_back();
-    for (Id& operand : passed_operands(module_[id])) operand = shadow_of(operand, part, unfinished);
+    for (Id& operand : candidates_of(module_[id])) operand = shadow_of(operand, part, unfinished);
   }
   return shadow;
 }

@@ -28,11 +28,11 @@ bool spell_out_index(Context& context, Function& function, Id id, DynamicStep st
   Inst& access = module[id];
   constexpr uint64_t kInstructionsPerElement = 9;
   if (!context.may_grow_by(kInstructionsPerElement * step.length)) return false;
-  IdList operands = path_of(module, access.pointer());
-  const Id index = operands[step.position];
+  IdList indices = path_of(module, access.pointer());
+  const Id index = indices[step.position];
   const Shape index_type = shape_of(module, index);
   if (step.length > low_bits(index_type.width)) return false;
-  operands.insert(operands.begin(), root_of(module, access.pointer()));
+  const Id root = root_of(module, access.pointer());
 
   const bool is_load = access.op == Op::Load;
   const Id result = is_load ? create_temporary(module, function, access.type) : Id{};
@@ -45,8 +45,8 @@ bool spell_out_index(Context& context, Function& function, Id id, DynamicStep st
       position = emit_empty_if(module, id, is_meant);
     }
     const Emitter emit{module, position};
-    operands[step.position + 1] = constant;
-    const Id pointer = emit(Op::AccessChain, module.type_of(access.pointer()), operands);
+    indices[step.position] = constant;
+    const Id pointer = emit.chain(root, indices, value_type(module, access.pointer()));
     const Id copy = module.insert_before(position, module.clone(id));
     module[copy].pointer() = pointer;
     if (is_load) emit(Op::Store, {}, {result, copy});

@@ -281,22 +281,10 @@ class Upgrader {
 bool can_change(const Module& module, spv::ExecutionModel stage, spv::BuiltIn built_in) {
   using enum spv::BuiltIn;
   using Stage = spv::ExecutionModel;
-  switch (built_in) {
-    case HelperInvocation: return stage == Stage::Fragment && module.version >= kVersion16;
-    case RayTmaxKHR: return stage == Stage::IntersectionKHR;
-    case SMIDNV:
-    case WarpIDNV:
-    case SubgroupSize:
-    case SubgroupLocalInvocationId:
-    case SubgroupEqMask:
-    case SubgroupGeMask:
-    case SubgroupGtMask:
-    case SubgroupLeMask:
-    case SubgroupLtMask:
-      return stage >= Stage::RayGenerationKHR && stage <= Stage::CallableKHR &&
-             stage != Stage::AnyHitKHR;
-    default: return false;
-  }
+  if (built_in == HelperInvocation) return stage == Stage::Fragment && module.version >= kVersion16;
+  if (built_in == RayTmaxKHR) return stage == Stage::IntersectionKHR;
+  return describes_subgroup(built_in) && stage >= Stage::RayGenerationKHR &&
+         stage <= Stage::CallableKHR && stage != Stage::AnyHitKHR;
 }
 
 void make_volatile(Module& module, Id function, Id variable) {

@@ -48,7 +48,7 @@ class LayoutConverter {
 };
 
 void retype_pointer(Module& module, Inst& inst) {
-  const Id source = inst.op == Op::Select ? Select(inst).if_true() : inst.args().front();
+  const Id source = Chain::matches(inst.op) ? Chain(inst).base() : candidates_of(inst).front();
   Id type = value_type(module, source);
   if (!type || module.op(inst.type) != Op::TypePointer) return;
   for (Id index : Chain::matches(inst.op) ? Chain(inst).indices() : std::span<Id>()) {
