@@ -237,6 +237,7 @@ struct IfRegion : RegionView<Op::If> {
   Id& condition() const { return inst.operand(0); }
   uint32_t control() const { return inst.word(1); }
   bool has_weights() const { return inst.count > 2; }
+  std::span<Id> weights() const { return inst.args(2); }
   /// Takes time for each instruction directly in the first arm.
   Id else_marker() const { return next_arm(module, opener); }
 };
@@ -244,12 +245,16 @@ struct IfRegion : RegionView<Op::If> {
 struct CasesRegion : RegionView<Op::Cases> {
   using RegionView::RegionView;
   Id& selector() const { return inst.operand(0); }
+  uint32_t words_per_literal() const {
+    return module[module.type_of(selector())].word(0) > 32 ? 2 : 1;
+  }
   uint32_t control() const { return inst.word(1); }
 };
 
 struct LoopRegion : RegionView<Op::Loop> {
   using RegionView::RegionView;
   uint32_t control() const { return inst.word(0); }
+  bool has_hint(spv::LoopControlMask hint) const { return has_bit(control(), hint); }
   /// Leaves the control's parameters as they are.
   void set_control(uint32_t mask) const { inst.operand(0) = literal(mask); }
   /// Takes time for each instruction directly in the body.
