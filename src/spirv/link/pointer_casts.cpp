@@ -21,7 +21,7 @@ bool can_cast(const Module& module, Id from, Id to) {
     return storage_class(module, to) == Generic &&
            (storage == Function || storage == Workgroup || storage == CrossWorkgroup);
   }
-  const spv::AddressingModel addressing = MemoryModelDecl(memory_model(module)).addressing();
+  const spv::AddressingModel addressing = memory_model(module).addressing();
   return storage == PhysicalStorageBuffer || addressing == spv::AddressingModel::Physical32 ||
          addressing == spv::AddressingModel::Physical64;
 }

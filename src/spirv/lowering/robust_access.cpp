@@ -20,7 +20,7 @@ namespace {
 void check_module(const Module& module) {
   using enum spv::Capability;
   if (module.declares(Kernel) ||
-      MemoryModelDecl(memory_model(module)).addressing() != spv::AddressingModel::Logical) {
+      memory_model(module).addressing() != spv::AddressingModel::Logical) {
     refuse("physical addresses");
   }
   if (module.declares(VariablePointers) || module.declares(VariablePointersStorageBuffer)) {
