@@ -74,7 +74,8 @@ class Clamper {
     const Inst& inst = module_[pointer];
     const Id type = inst.op == Op::UntypedVariableKHR ? VariableDecl(inst).data_type()
                                                       : value_type(module_, pointer);
-    if (!type) refuse("an untyped pointer that comes from no variable with a data type");
+    if (!type)
+      refuse("an untyped pointer to unknown data, such as a parameter or a descriptor heap");
     const spv::StorageClass storage = storage_of(module_, pointer);
     return {.object = {type},
             .is_descriptor = storage == spv::StorageClass::StorageBuffer ||

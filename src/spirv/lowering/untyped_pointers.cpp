@@ -80,6 +80,7 @@ class UntypedConverter {
 
   void run() {
     if (has_only_workgroup_blocks()) classes_.insert(StorageClass::Workgroup);
+    survey_types();
     for_each_in_bodies(module_, [&](Id id, const Inst& inst) { survey(id, inst); });
     IdList pointer_types;
     for (Id id : module_.list(Section::Globals)) {
@@ -132,6 +133,26 @@ class UntypedConverter {
 
   // Finding the storage classes that must stay typed.
 
+  /// Vulkan takes the ArrayStride of an untyped pointer for an explicit layout, which the contents
+  /// of a Function or Private variable may not have.
+  void survey_types() {
+    SideTable<Id> strided_pointer_in(module_);
+    for (Id id : module_.list(Section::Globals)) {
+      if (module_.op(id) == Op::TypePointer && has_decoration(module_, id, Decoration::ArrayStride))
+        strided_pointer_in[id] = id;
+    }
+    for (Id id : module_.list(Section::Globals)) {
+      const bool is_private = module_.op(id) == Op::TypePointer &&
+                              (storage_class(module_, id) == StorageClass::Function ||
+                               storage_class(module_, id) == StorageClass::Private);
+      module_[id].for_each_id([&](Id part) {
+        const Id pointer = strided_pointer_in.get(part);
+        if (is_private) keep_typed(pointer);
+        if (is_aggregate(module_, id) && is_converted(pointer)) strided_pointer_in[id] = pointer;
+      });
+    }
+  }
+
   void survey(Id id, const Inst& inst) {
     if (Chain::matches(inst.op)) {
       LaidOutType target = target_of(Chain(inst).base());
@@ -144,7 +165,11 @@ class UntypedConverter {
     }
     switch (inst.op) {
       case Op::CopyObject: targets_[id] = target_of(Unary(inst).operand()); return;
-      case Op::Store: survey_escape(inst.stored()); [[fallthrough]];
+      case Op::Store:
+        // A rounding mode is allowed only on the way to a pointer to 16-bit floats.
+        if (has_decoration(module_, inst.stored(), Decoration::FPRoundingMode)) break;
+        survey_escape(inst.stored());
+        [[fallthrough]];
       case Op::Load: return survey_access(inst.pointer(), /*moves_data=*/true);
       case Op::CopyMemory:
         survey_access(MemoryCopy(inst).source(), /*moves_data=*/true);
@@ -233,11 +258,12 @@ class UntypedConverter {
     const Id stride = literal(target.matrix_stride);
     if (is_row_major_column(target)) {
       const VectorType column(module_[target.type]);
-      type = declare(Op::TypeArray, {column.component(), make_uint(module_, column.lanes())});
+      const Id length = make_uint(module_, column.lanes());
+      type = declare(module_, Section::Globals, Op::TypeArray, {}, {column.component(), length});
       decorate(module_, type, Decoration::ArrayStride, {stride});
       return type;
     }
-    type = declare(Op::TypeStruct, {target.type});
+    type = declare(module_, Section::Globals, Op::TypeStruct, {}, {target.type});
     const auto decorate_member = [&](Operands node) {
       add_decoration(module_, type, module_.create(Op::MemberDecorate, {}, node, literals_from(0)));
     };
@@ -246,14 +272,6 @@ class UntypedConverter {
     decorate_member({member, literal(Decoration::Offset), literal(0)});
     decorate_member({member, literal(order)});
     decorate_member({member, literal(Decoration::MatrixStride), stride});
-    return type;
-  }
-
-  Id declare(Op op, Operands operands) {
-    const Id type =
-        module_.append(module_.section(Section::Globals), module_.create(op, {}, operands));
-    module_[type].is_global = true;
-    derive_shape(module_, type);
     return type;
   }
 
@@ -339,8 +357,8 @@ class UntypedConverter {
                                     {access.stride(), make_splat(module_, type, bytes)});
   }
 
-  /// Debug information may name only typed variables. `finish_edits` puts DebugInfoNone in the place
-  /// of an id that defines nothing.
+  /// Debug information may name only typed variables. `finish_edits` puts DebugInfoNone in the
+  /// place of an id that defines nothing.
   void hide_from_debug_info() {
     for (Id id : module_.list(Section::Globals)) {
       if (module_.op(id) != Op::DebugInst || !describes_source(module_, module_[id])) continue;

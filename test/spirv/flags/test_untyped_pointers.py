@@ -138,6 +138,12 @@ def test_another_type_that_fits_is_clamped(body, expected, optimize, tool, tmp_p
         ("%p = OpUntypedAccessChainKHR %any %Quads %list %u0 %u", "more bytes"),
         ("OpCopyMemorySized %first %array %u12", "more bytes"),
         ("OpCopyMemorySized %first %array %u", "more bytes"),
+        (
+            "OpDecorate %spaced ArrayStride 8\n%spaced = OpTypeUntypedPointerKHR StorageBuffer\n"
+            "%p = OpUntypedAccessChainKHR %spaced %Pairs %list %u0 %u0\n"
+            "%q = OpUntypedPtrAccessChainKHR %spaced %uvec2 %p %u",
+            "an OpUntypedPtrAccessChainKHR",
+        ),
         ("%p = OpUntypedAccessChainKHR %any %words %array %u", "length is not known"),
         ("%p = OpUntypedAccessChainKHR %any %pairs %first %u", "length is not known"),
         ("%p = OpUntypedAccessChainKHR %any %Words %first %u0 %u", "has no length"),
