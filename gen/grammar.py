@@ -1,15 +1,18 @@
 """Generate the opcode enumeration and tables from Khronos's JSON grammar and our own tables.
 
-usage: python -m gen.grammar GRAMMAR_FOLDER NEWER_FILE EFFECTS_FILE OUTPUT_FOLDER
+usage: python -m gen.grammar GRAMMAR_FOLDER TABLES_FOLDER OUTPUT_FOLDER
 """
 
 import json
 import re
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
+
+from gen.enumerants import Enumerants, kinds_of
+from gen.tables import array, table_rows
 
 # Instructions of the IR alone; src/spirv/ir/inst.h describes them. They and the instructions of
 # GLSL.std.450 and OpenCL.std take numbers from a range that Khronos has not assigned.
@@ -58,6 +61,13 @@ SETS_WITH_LITERALS = {
     "OpenClDebug": "opencl.debuginfo.100",
     "OldDebug": "debuginfo",
 }
+# The sets in which an unknown number is a fault, by the name under which they are imported.
+CHECKED_SETS = {
+    "Glsl": "GLSL.std.450",
+    "OpenCl": "OpenCL.std",
+    "OpenClDebug": "OpenCL.DebugInfo.100",
+    "OldDebug": "DebugInfo",
+}
 
 
 @dataclass
@@ -69,6 +79,7 @@ class Opcode:
     has_type: bool = False
     has_result: bool = False
     is_pseudo: bool = False
+    operand_kinds: list[str] = field(default_factory=list)
     effect: str = "Barrier"
     signature: str = "Free"
     commutes: bool = False
@@ -125,16 +136,13 @@ def category_of(name: str, khronos_class: str) -> str:
     return "Annotation" if khronos_class == "Annotation" else "Other"
 
 
-def table_rows(table: Path) -> list[list[str]]:
-    rows = [line.partition("#")[0].split() for line in table.read_text("utf-8").splitlines()]
-    return [row for row in rows if row]
-
-
 def newer_opcodes(newer: Path) -> list[Opcode]:
-    return [
-        Opcode(name, int(number), layout, has_type=makes == "value", has_result=makes == "value")
-        for name, number, makes, layout in table_rows(newer)
-    ]
+    opcodes = []
+    for name, number, makes, layout, *mask in table_rows(newer):
+        is_value = makes == "value"
+        kinds = ["IdRef"] * layout.count("i") + mask
+        opcodes.append(Opcode(name, int(number), layout, "Other", is_value, is_value, False, kinds))
+    return opcodes
 
 
 def read_opcodes(folder: Path, newer: Path) -> list[Opcode]:
@@ -155,6 +163,7 @@ def read_opcodes(folder: Path, newer: Path) -> list[Opcode]:
         category = category_of(name, entry["class"])
         has_type, has_result = "IdResultType" in kinds, "IdResult" in kinds
         opcodes.append(Opcode(name, entry["opcode"], layout, category, has_type, has_result))
+        opcodes[-1].operand_kinds = kinds_of(operands)
     for number, name in enumerate(PSEUDO_OPS, PSEUDO_BASE):
         is_value = name == "DebugInst"
         opcodes.append(Opcode(name, number, has_type=is_value, has_result=is_value, is_pseudo=True))
@@ -200,8 +209,14 @@ class StringPool:
         return "\n".join(f'    "{text}\\0"' for text in self.offsets)
 
 
-def array(declaration: str, entries: list[str]) -> str:
-    return f"{declaration}[] = {{\n" + "".join(f"    {entry},\n" for entry in entries) + "};\n"
+def read_enumerants(folder: Path, newer: Path) -> Enumerants:
+    enumerants = Enumerants(load(folder, "spirv.core"), table_rows(newer))
+    for path in folder.glob("extinst.spv-*.grammar.json"):
+        enumerants.add_extensions(json.loads(path.read_text(encoding="utf-8"))["instructions"])
+    for name, title in CHECKED_SETS.items():
+        file = SETS_WITH_LITERALS.get(name) or SETS_WITH_OPCODES[name][0]
+        enumerants.add_instruction_set(name, title, load(folder, f"extinst.{file}")["instructions"])
+    return enumerants
 
 
 def implications(folder: Path) -> str:
@@ -218,28 +233,30 @@ def implications(folder: Path) -> str:
 
     pairs = sorted((implied, entry["value"]) for entry in entries for implied in implied_by(entry))
     column = [implied for implied, _ in pairs]
-    cases = "".join(
-        f"    case {implied}: return {{{column.index(implied)}, {column.count(implied)}}};\n"
-        for implied in sorted(set(column))
-    )
+    distinct = sorted(set(column))
+    starts = [str(column.index(implied)) for implied in distinct] + [str(len(column))] * 2
+    ranks = [str(len(distinct))] * (distinct[-1] + 1)
+    for rank, implied in enumerate(distinct):
+        ranks[implied] = str(rank)
     return (
         array("constexpr Implication kImplications", [f"{{{a}, {b}}}" for a, b in pairs])
-        + "constexpr std::pair<uint32_t, uint32_t> implication_range(uint32_t capability) {\n"
-        + f"  switch (capability) {{\n{cases}    default: return {{0, 0}};\n  }}\n}}\n"
+        + array("constexpr uint16_t kImplicationStarts", starts)
+        + array("constexpr uint8_t kImplicationRanks", ranks)
     )
 
 
-def tables(folder: Path, opcodes: list[Opcode]) -> str:
+def tables(folder: Path, opcodes: list[Opcode], enumerants: Enumerants) -> str:
     layouts, names = StringPool(), StringPool()
     infos = ["{}"] * (opcodes[-1].number + 1)
     name_offsets, layout_offsets = ["0"] * len(infos), ["0"] * len(infos)
     for opcode in opcodes:
         *plain, ends_in_string = plain_form(opcode.layout)
         flags = (not opcode.is_pseudo, opcode.has_type, opcode.has_result, opcode.commutes)
+        has_enumerants = enumerants.any_in(opcode.operand_kinds)
         infos[opcode.number] = (
             f"{{Effect::{opcode.effect}, Signature::{opcode.signature}, "
             f"Category::{opcode.category}, "
-            + ", ".join(str(field).lower() for field in (*flags, ends_in_string, *plain))
+            + ", ".join(str(x).lower() for x in (*flags, has_enumerants, ends_in_string, *plain))
             + "}"
         )
         layout_offsets[opcode.number] = str(layouts.offset(opcode.layout))
@@ -263,7 +280,7 @@ def tables(folder: Path, opcodes: list[Opcode]) -> str:
     )
 
 
-def enumeration(opcodes: list[Opcode]) -> str:
+def enumeration(opcodes: list[Opcode], enumerants: Enumerants) -> str:
     return (
         "enum class Op : uint16_t {\n"
         + "".join(f"  {opcode.name} = {opcode.number},\n" for opcode in opcodes)
@@ -273,18 +290,28 @@ def enumeration(opcodes: list[Opcode]) -> str:
             f"inline constexpr uint32_t k{set_name}Base = {base};\n"
             for set_name, (_, base) in SETS_WITH_OPCODES.items()
         )
+        + "".join(
+            f"inline constexpr uint64_t kPlain{kind}Values = {enumerants.plain_values(kind):#x};\n"
+            for kind in ("Decoration", "StorageClass")
+        )
     )
 
 
 def main() -> None:
-    folder, newer, effects, output = map(Path, sys.argv[1:])
-    opcodes = read_opcodes(folder, newer)
-    apply_effects(opcodes, effects)
+    folder, own_tables, output = map(Path, sys.argv[1:])
+    opcodes = read_opcodes(folder, own_tables / "newer.txt")
+    enumerants = read_enumerants(folder, own_tables / "newer_enumerants.txt")
+    apply_effects(opcodes, own_tables / "effects.txt")
     # What effects.txt does not list of OpenCL.std stays an OpExtInst, which is a barrier.
     opcodes = [op for op in opcodes if (op.category, op.effect) != ("OpenCl", "Barrier")]
     output.mkdir(parents=True, exist_ok=True)
-    (output / "opcodes.inc").write_text(enumeration(opcodes), encoding="utf-8")
-    (output / "tables.inc").write_text(tables(folder, opcodes), encoding="utf-8")
+    files = {
+        "opcodes.inc": enumeration(opcodes, enumerants),
+        "tables.inc": tables(folder, opcodes, enumerants),
+        "enumerants.inc": enumerants.tables({op.number: op.operand_kinds for op in opcodes}),
+    }
+    for name, text in files.items():
+        (output / name).write_text(text, encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -3,14 +3,15 @@ find_path(SPIRV_HEADERS_DIR spirv/unified1/spirv.core.grammar.json REQUIRED)
 
 set(gen ${PROJECT_SOURCE_DIR}/gen)
 set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
-set(newer ${CMAKE_CURRENT_SOURCE_DIR}/grammar/newer.txt)
-set(effects ${CMAKE_CURRENT_SOURCE_DIR}/grammar/effects.txt)
+set(tables ${CMAKE_CURRENT_SOURCE_DIR}/grammar)
+set(effects ${tables}/effects.txt)
 set(rules ${CMAKE_CURRENT_SOURCE_DIR}/simplify/rules.txt)
 add_custom_command(
-  OUTPUT ${generated}/opcodes.inc ${generated}/tables.inc
-  COMMAND Python3::Interpreter -B -m gen.grammar ${SPIRV_HEADERS_DIR}/spirv/unified1 ${newer}
-          ${effects} ${generated}
-  DEPENDS ${gen}/grammar.py ${newer} ${effects}
+  OUTPUT ${generated}/opcodes.inc ${generated}/tables.inc ${generated}/enumerants.inc
+  COMMAND Python3::Interpreter -B -m gen.grammar ${SPIRV_HEADERS_DIR}/spirv/unified1 ${tables}
+          ${generated}
+  DEPENDS ${gen}/grammar.py ${gen}/enumerants.py ${gen}/tables.py ${tables}/newer.txt
+          ${tables}/newer_enumerants.txt ${effects}
           ${SPIRV_HEADERS_DIR}/spirv/unified1/spirv.core.grammar.json
   WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
   VERBATIM)

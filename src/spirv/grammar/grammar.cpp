@@ -1,6 +1,8 @@
 #include "spirv/grammar/grammar.h"
 
-#include <utility>
+#include <iterator>
+
+#include "spirv/grammar/enumerants.h"
 
 namespace whittle::spirv {
 namespace {
@@ -20,8 +22,9 @@ std::string_view name(Op op) { return kNames + kNameOffsets[static_cast<uint16_t
 const char* operand_layout(Op op) { return kLayouts + kLayoutOffsets[static_cast<uint16_t>(op)]; }
 
 std::span<const Implication> implications_of(uint32_t capability) {
-  const auto [first, count] = implication_range(capability);
-  return {kImplications + first, count};
+  if (capability >= std::size(kImplicationRanks)) return {};
+  const uint16_t* start = kImplicationStarts + kImplicationRanks[capability];
+  return {kImplications + start[0], kImplications + start[1]};
 }
 
 InstructionSet instruction_set_named(std::string_view import) {
@@ -31,7 +34,11 @@ InstructionSet instruction_set_named(std::string_view import) {
   if (import == "DebugInfo") return InstructionSet::OldDebug;
   if (import.starts_with("NonSemantic.Shader.DebugInfo.")) return InstructionSet::ShaderDebug;
   if (import.starts_with("Arm.ExperimentalMLOperations.")) return InstructionSet::ArmMlCalls;
-  return import.starts_with("NonSemantic.") ? InstructionSet::NonSemantic : InstructionSet::Unknown;
+  if (import.starts_with("NonSemantic.")) return InstructionSet::NonSemantic;
+  // AMD's sets have the names of their extensions.
+  const bool is_listed = import == "TOSA.001000.1" || import == "Arm.MotionEngine.100" ||
+                         (import.starts_with("SPV_AMD_") && is_known_extension(import));
+  return is_listed ? InstructionSet::Vendor : InstructionSet::Unknown;
 }
 
 const char* extended_layout(InstructionSet set, uint32_t number) {

@@ -41,6 +41,7 @@ enum class Category : uint8_t { Other, Type, Constant, Annotation, Glsl, OpenCl 
 
 enum class InstructionSet : uint8_t {
   Unknown,
+  Vendor,  ///< Another of the sets that Khronos lists. All their operands are ids.
   Glsl,
   OpenCl,
   NonSemantic,
@@ -59,6 +60,7 @@ struct OpInfo {
   bool has_result : 1;
 
   bool commutes : 1;
+  bool has_enumerants : 1;  ///< See enumerants.h.
   bool ends_in_string : 1;
   /// With a number of operands in this range, the layout need not be read: this is the LiteralMask.
   uint16_t literals;
@@ -69,6 +71,10 @@ struct OpInfo {
 extern const OpInfo kOpInfos[];
 
 inline const OpInfo& info(Op op) { return kOpInfos[static_cast<uint16_t>(op)]; }
+/// Whether a binary may hold this opcode.
+inline bool is_assigned_opcode(uint32_t opcode) {
+  return opcode < kOpcodeLimit && kOpInfos[opcode].is_in_binaries;
+}
 inline Effect effect(Op op) { return info(op).effect; }
 inline bool is_mergeable(Op op) { return effect(op) <= Effect::Derivative; }
 inline bool is_terminator(Op op) { return effect(op) == Effect::Terminator; }
