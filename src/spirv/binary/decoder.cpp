@@ -16,10 +16,6 @@ enum HeaderWord { kMagicWord, kVersionWord, kGeneratorWord, kBoundWord };
 uint32_t opcode_of(Id first_word) { return first_word.index & spv::OpCodeMask; }
 uint32_t length_of(Id first_word) { return first_word.index >> spv::WordCountShift; }
 
-bool is_real_opcode(uint32_t opcode) {
-  return opcode < kOpcodeLimit && kOpInfos[opcode].is_in_binaries;
-}
-
 [[noreturn]] void refuse_foreign_file(std::string_view bytes) {
   const auto is_text = [](unsigned char byte) { return byte >= ' ' || std::isspace(byte) != 0; };
   std::string cause = "word 0: not a SPIR-V binary: the magic number is wrong";
@@ -89,21 +85,52 @@ Id Decoder::map_sparse_id(Id raw) {
   return mapped;
 }
 
-void Decoder::fail_first_word() const {
-  if (!is_real_opcode(opcode_of(*current_))) fail("the opcode is unknown");
-  fail(length_of(*current_) > end_ - current_ ? "the file is cut short inside this instruction"
-                                              : "the word count is too small");
+Inst Decoder::next(Id& result) {
+  current_ = cursor_;
+  const uint32_t length = length_of(*cursor_);
+  if (!is_assigned_opcode(opcode_of(*cursor_))) fail("the opcode is unknown");
+  if (length > end_ - cursor_) fail("the file is cut short inside this instruction");
+  const OpInfo& form = info(next_opcode());
+  if (length < 1U + form.has_type + form.has_result) fail("the word count is too small");
+
+  Inst inst = take(next_opcode(), result);
+  if (form.has_enumerants) refuse(find_unknown_enumerant(inst.op, as_words(inst.args())));
+  if (inst.op == Op::ExtInst) {
+    decode_extended(inst);
+  } else if (!has_plain_layout(form, inst.count, cursor_)) {
+    inst.literals = literals_by_layout(inst.op, inst.args());
+  }
+  return inst;
 }
 
-// Returns the layout of what follows the instruction's number.
-const char* Decoder::extended_operands(std::span<const Id> operands) {
-  const Id import = map_id(operands[0]);
+void Decoder::refuse(const std::optional<UnknownEnumerant>& unknown) const {
+  if (unknown) fail(describe(*unknown) + " is unknown");
+}
+
+InstructionSet Decoder::imported_set(Id raw) {
+  const Id import = map_id(raw);
   if (module_->op(import) != Op::ExtInstImport) fail("the instruction set is not imported");
   const InstructionSet set = module_->instruction_set(import);
-  const Op op = extended_opcode(set, operands[1].index);
-  if (op != Op::ExtInst) return operand_layout(op);
-  if (set == InstructionSet::Glsl) fail("GLSL.std.450 has no instruction with this number");
-  return extended_layout(set, operands[1].index);
+  if (set == InstructionSet::Unknown) fail("the instruction set is unknown");
+  return set;
+}
+
+void Decoder::decode_extended(Inst& inst) {
+  constexpr uint32_t kSetAndNumber = 2;
+  if (inst.count < kSetAndNumber) fail("operands are missing");
+  const InstructionSet set = imported_set(inst[0]);
+  const Op own = extended_opcode(set, inst.word(1));
+  if (own == Op::ExtInst) {
+    inst.literals = literals_by_layout(inst.op, inst.args());
+    if (is_debug_set(set)) inst.op = Op::DebugInst;
+    return;
+  }
+  inst.op = own;
+  inst.operands += kSetAndNumber;
+  inst.count -= kSetAndNumber;
+  inst.literals = has_plain_layout(info(own), inst.count, cursor_)
+                      ? info(own).literals
+                      : literals_by_layout(own, inst.args());
 }
 
 LiteralMask Decoder::literals_by_layout(Op op, std::span<const Id> operands) {
@@ -133,7 +160,12 @@ LiteralMask Decoder::literals_by_layout(Op op, std::span<const Id> operands) {
       case 'l': take_literals(1); break;
       case '|': is_optional = true; break;
       case 'L': take_literals(count - at); break;
-      case 'x': layout = extended_operands(operands); break;
+      case 'x': {
+        const InstructionSet set = imported_set(operands[0]);
+        refuse(find_unknown_enumerant(set, as_words(operands.subspan(1))));
+        layout = extended_layout(set, operands[1].index);
+        break;
+      }
       case 'I':
         while (at < count) take_id();
         break;
@@ -152,7 +184,6 @@ LiteralMask Decoder::literals_by_layout(Op op, std::span<const Id> operands) {
       }
       default: {
         take_literals(1);
-        if (!is_real_opcode(operands[0].index)) fail("the operation's opcode is unknown");
         layout = operand_layout(static_cast<Op>(operands[0].index));
         if (std::strpbrk(layout, "xo") != nullptr) fail("the operation cannot make a constant");
       }
@@ -168,7 +199,7 @@ void Decoder::fail_at(const Id* operands, std::string_view cause) const {
 
   const uint32_t opcode = opcode_of(*start);
   std::string message = "word " + std::to_string(start - begin_) + ": ";
-  if (is_real_opcode(opcode)) {
+  if (is_assigned_opcode(opcode)) {
     const OpInfo& op = kOpInfos[opcode];
     const uint32_t result = 1 + op.has_type;
     if (op.has_result && result < length_of(*start) && result < end_ - start) {
@@ -181,6 +212,8 @@ void Decoder::fail_at(const Id* operands, std::string_view cause) const {
   }
   throw Error(message + ": " + std::string(cause));
 }
+
+void Decoder::fail_for(Id id, const char* cause) const { fail(spell(id) + " " + cause); }
 
 void Decoder::fail_at_end(std::string_view cause) const {
   throw Error("word " + std::to_string(end_ - begin_) + ": " + std::string(cause));

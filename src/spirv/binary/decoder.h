@@ -4,6 +4,7 @@
 #include <memory>
 #include <string_view>
 
+#include "spirv/grammar/enumerants.h"
 #include "spirv/ir/module.h"
 
 namespace whittle::spirv {
@@ -22,11 +23,26 @@ class Decoder {
   Module& module() { return *module_; }
   std::unique_ptr<Module> take_module() { return std::move(module_); }
 
+  /// All words, in the host's byte order. Reading overwrites the operands.
+  std::span<const uint32_t> input() const { return as_words({begin_, end_}); }
+
   bool at_end() const { return cursor_ == end_; }
+  /// That of the next instruction. It may be any number.
+  Op next_opcode() const { return static_cast<Op>(cursor_->index & spv::OpCodeMask); }
 
   /// The next instruction. Its operands are still the input's words, for `map_id`. An extended
   /// instruction may get an opcode of its own. Sets `result`.
   Inst next(Id& result);
+
+  // A quicker way for most instructions. Where `op` is a constant, the compiler works out all that
+  // the grammar says of it.
+
+  /// Whether the next instruction, which has this assigned opcode, is whole, has only known
+  /// enumerants, and has the literals that `info` gives. If not, it is for `next` to judge.
+  bool next_is_plain(Op op) const;
+  /// `next`, for such an instruction.
+  Inst take(Op op, Id& result);
+
   /// The id that a word of the input stands for. It is in range, but perhaps not defined.
   Id map_id(Id raw) {
     if (raw.index - 1 >= dense_limit_) [[unlikely]] {
@@ -39,16 +55,22 @@ class Decoder {
   [[noreturn]] void fail(std::string_view cause) const { fail_at(current_ + 1, cause); }
   /// Likewise for the instruction that these operands belong to.
   [[noreturn]] void fail_at(const Id* operands, std::string_view cause) const;
+  /// `fail`, with the id before the cause.
+  [[noreturn]] void fail_for(Id id, const char* cause) const;
   [[noreturn]] void fail_at_end(std::string_view cause) const;
   /// "%7", as the input numbers it.
   std::string spell(Id id) const;
 
  private:
   Id map_sparse_id(Id raw);
-  [[noreturn]] void fail_first_word() const;
-  void classify_extended(Inst& inst);
+  static std::span<const uint32_t> as_words(std::span<const Id> ids) {
+    return {reinterpret_cast<const uint32_t*>(ids.data()), ids.size()};
+  }
+  static bool has_plain_layout(const OpInfo& op, uint32_t count, const Id* end);
+  void refuse(const std::optional<UnknownEnumerant>& unknown) const;
+  void decode_extended(Inst& inst);
   LiteralMask literals_by_layout(Op op, std::span<const Id> operands);
-  const char* extended_operands(std::span<const Id> operands);
+  InstructionSet imported_set(Id raw);
 
   std::unique_ptr<Module> module_;
   Id* begin_ = nullptr;
@@ -60,38 +82,45 @@ class Decoder {
   boost::unordered_flat_map<uint32_t, Id> sparse_ids_;
 };
 
-[[gnu::always_inline]] inline Inst Decoder::next(Id& result) {
-  Id* word = current_ = cursor_;
-  const uint32_t opcode = word->index & spv::OpCodeMask;
-  const uint32_t length = word->index >> spv::WordCountShift;
-  if (opcode >= kOpcodeLimit) fail_first_word();
-  const OpInfo& op = kOpInfos[opcode];
-  const uint32_t count = length - 1 - op.has_type - op.has_result;
-  if (!op.is_in_binaries || count > length || length > end_ - word) fail_first_word();
-  cursor_ = word + length;
-
-  Inst inst{.op = static_cast<Op>(opcode),
-            .count = static_cast<uint16_t>(count),
-            .literals = op.literals,
-            .operands = cursor_ - count};
-  if (op.has_type) inst.type = map_id(*++word);
-  result = op.has_result ? map_id(*++word) : Id{};
+[[gnu::always_inline]] inline bool Decoder::has_plain_layout(const OpInfo& op, uint32_t count,
+                                                             const Id* end) {
   constexpr uint32_t kLastByte = 0xFF000000;
-  if (count < op.fewest_operands || count > op.most_operands ||
-      (op.ends_in_string && (cursor_[-1].index & kLastByte) != 0)) {
-    inst.literals = literals_by_layout(inst.op, inst.args());
-    if (inst.op == Op::ExtInst) classify_extended(inst);
-  }
-  return inst;
+  return count >= op.fewest_operands && count <= op.most_operands &&
+         (!op.ends_in_string || (end[-1].index & kLastByte) == 0);
 }
 
-inline void Decoder::classify_extended(Inst& inst) {
-  const InstructionSet set = module_->instruction_set(map_id(inst[0]));
-  inst.op = is_debug_set(set) ? Op::DebugInst : extended_opcode(set, inst.word(1));
-  if (inst.op == Op::DebugInst || inst.op == Op::ExtInst) return;
-  inst.operands += 2;
-  inst.count -= 2;
-  inst.literals = info(inst.op).literals;
+[[gnu::always_inline]] inline bool Decoder::next_is_plain(Op op) const {
+  const OpInfo& form = info(op);
+  const uint32_t length = cursor_->index >> spv::WordCountShift;
+  const uint32_t head = 1 + form.has_type + form.has_result;
+  if (length > end_ - cursor_ || !has_plain_layout(form, length - head, cursor_ + length)) {
+    return false;
+  }
+  const auto is_among = [&](uint32_t operand, uint64_t values) {
+    const uint32_t value = cursor_[head + operand].index;
+    return value < 64 && (values >> value & 1) != 0;
+  };
+  if (!form.has_enumerants) return true;
+  if (op == Op::Decorate) return is_among(1, kPlainDecorationValues);
+  if (op == Op::MemberDecorate) return is_among(2, kPlainDecorationValues);
+  if (op == Op::TypePointer || op == Op::Variable) return is_among(0, kPlainStorageClassValues);
+  // Their plain layout has no memory operands.
+  return op == Op::Load || op == Op::Store;
+}
+
+[[gnu::always_inline]] inline Inst Decoder::take(Op op, Id& result) {
+  const OpInfo& form = info(op);
+  Id* word = current_ = cursor_;
+  const uint32_t length = word->index >> spv::WordCountShift;
+  const uint32_t head = 1 + form.has_type + form.has_result;
+  cursor_ = word + length;
+  Inst inst{.op = op,
+            .count = static_cast<uint16_t>(length - head),
+            .literals = form.literals,
+            .operands = word + head};
+  if (form.has_type) inst.type = map_id(*++word);
+  result = form.has_result ? map_id(*++word) : Id{};
+  return inst;
 }
 
 /// The words that a string takes, its terminator included; zero if it has none.

@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "spirv/binary/decoder.h"
 #include "support/error.h"
 #include "support/file.h"
 
@@ -10,8 +11,6 @@ namespace {
 
 /// Twice SPIR-V's own limit on ids. It leaves as many again for those made on the way.
 constexpr uint32_t kMaxInputInstructions = Module::kMaxInstructions / 2;
-/// SPIR-V allows 255 levels of structs, and 255 indices in an access.
-constexpr uint32_t kMaxTypeNesting = 1024;
 
 }  // namespace
 
@@ -36,17 +35,6 @@ void check_module_size(std::string_view bytes) {
     if (++count <= kMaxInputInstructions) continue;
     throw Error("word " + std::to_string(at) + ": the module has more than the limit of " +
                 std::to_string(kMaxInputInstructions) + " instructions");
-  }
-}
-
-void check_type_nesting(Decoder& decoder, Id type) {
-  Module& module = decoder.module();
-  uint32_t depth = 0;
-  module[type].for_each_id(
-      [&](Id part) { depth = std::max(depth, module[part].get(slot::kTypeDepth) + 1); });
-  module[type].set(slot::kTypeDepth, depth);
-  if (depth > kMaxTypeNesting) {
-    decoder.fail("types nest deeper than the limit of " + std::to_string(kMaxTypeNesting));
   }
 }
 

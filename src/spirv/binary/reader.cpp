@@ -4,10 +4,12 @@
 #include "spirv/binary/decoder.h"
 #include "spirv/binary/decoration_groups.h"
 #include "spirv/binary/limits.h"
+#include "spirv/binary/newer_module.h"
 #include "spirv/binary/structurize.h"
 #include "spirv/ir/annotations.h"
 #include "spirv/ir/constants.h"
 #include "spirv/ir/debug_info.h"
+#include "spirv/ir/declaration_views.h"
 #include "spirv/ir/exits.h"
 #include "spirv/ir/type_check.h"
 
@@ -39,8 +41,16 @@ std::optional<Section> preamble_section(Op op) {
   }
 }
 
-/// Most of a module. It has no place but the middle of a block, and uses only earlier values.
+/// Whether it is an instruction such as arithmetic, a load or a store, which most code consists of.
+/// These may stand only between a block's phis and its branch, and use only earlier values.
 bool is_plain_code(Op op) { return effect(op) <= Effect::Reads || op == Op::Store; }
+
+/// Whether it declares a type, constant or variable from what has been declared before.
+bool is_declaration(Op op) {
+  const Category category = info(op).category;
+  return op == Op::Variable || (category == Category::Type && op != Op::TypeForwardPointer) ||
+         (category == Category::Constant && op != Op::ConstantFunctionPointerINTEL);
+}
 
 /// The one decoration whose parameter is an id although it comes with OpDecorate.
 bool is_conditional_decoration(const Inst& inst) {
@@ -48,13 +58,12 @@ bool is_conditional_decoration(const Inst& inst) {
          inst.enumerant<spv::Decoration>(1) == spv::Decoration::ConditionalINTEL;
 }
 
-bool has_special_memory_operands(const Inst& access, uint32_t first) {
+inline bool has_special_memory_operands(std::span<const Id> operands) {
   using enum spv::MemoryAccessMask;
-  if (access.count <= first) return false;
-  const uint32_t mask = access.word(first);
+  if (operands.empty()) return false;
+  const uint32_t mask = operands.front().index;
   const uint32_t words = has_bit(mask, Aligned) ? 2 : 1;
-  return (mask & ~static_cast<uint32_t>(Aligned | Nontemporal)) != 0 ||
-         access.count > first + words;
+  return (mask & ~static_cast<uint32_t>(Aligned | Nontemporal)) != 0 || operands.size() > words;
 }
 
 /// Whether the image operands make the access take part in the memory model.
@@ -65,32 +74,29 @@ bool has_shared_texels(const Inst& access) {
          has_bit(access.word(mask), VolatileTexel | NonPrivateTexel | MakeTexelVisible);
 }
 
+/// `read_any` can read every instruction. But reading takes a large part of a run, so the frequent
+/// opcodes have cases of their own, into which the same functions are inlined. The compiler then
+/// drops the tests that do not apply, provided that no call gets the address of the decoded `Inst`.
 class Reader {
  public:
   Reader(std::string_view bytes, const ReadOptions& options)
       : decoder_(bytes),
         module_(decoder_.module()),
-        options_(options),
+        relaxed_types_(options.relaxed_types),
         blocks_(decoder_),
         groups_(decoder_) {}
 
   std::unique_ptr<Module> read() {
     while (!decoder_.at_end()) {
-      Id result;
-      Inst inst = decoder_.next(result);
-      if (inst.type) inst.type = declared_type(inst.type);
-      if (function_ != nullptr && is_plain_code(inst.op)) {
-        read_plain_code(inst, result);
-      } else {
-        read_other(inst, result);
-      }
+      read_declarations();
+      read_body();
     }
     if (function_ != nullptr) decoder_.fail_at_end("the file is cut short inside a function");
     check_module();
     groups_.remove_repeats();
     // This waits until all is read, since the checks must see the input and not our edits of it.
     for (Id id : with_free_exits_) make_exits_writable(module_, module_.function(id));
-    module_.has_relaxed_types = options_.relaxed_types;
+    module_.has_relaxed_types = relaxed_types_;
     return decoder_.take_module();
   }
 
@@ -99,14 +105,89 @@ class Reader {
   struct ForwardUse {
     enum Wanted : uint8_t { kAnything, kGlobal, kFunction };
     Id id;
-    const Id* operands;
     Wanted wanted;
+    const Id* operands;
   };
 
-  Id declared_type(Id id) const {
+  [[gnu::noinline]] void read_declarations() {
+    while (function_ == nullptr && !decoder_.at_end()) {
+      switch (const Op op = decoder_.next_opcode()) {
+        case Op::Name: read_as<&Reader::read_name>(Op::Name); break;
+        case Op::MemberName: read_as<&Reader::read_name>(Op::MemberName); break;
+        case Op::Decorate: read_as<&Reader::read_decoration>(Op::Decorate); break;
+        case Op::MemberDecorate: read_as<&Reader::read_decoration>(Op::MemberDecorate); break;
+        case Op::TypeVector: read_as<&Reader::read_declaration>(Op::TypeVector); break;
+        case Op::TypePointer: read_as<&Reader::read_declaration>(Op::TypePointer); break;
+        case Op::Constant: read_as<&Reader::read_declaration>(Op::Constant); break;
+        case Op::Variable: read_as<&Reader::read_declaration>(Op::Variable); break;
+        default:
+          const bool is_plain = is_assigned_opcode(static_cast<uint32_t>(op)) && is_declaration(op);
+          is_plain ? read_as<&Reader::read_declaration>(op) : read_any();
+      }
+    }
+  }
+
+  [[gnu::noinline]] void read_body() {
+    constexpr auto kCode = &Reader::read_plain_code;
+    while (function_ != nullptr && !decoder_.at_end()) {
+      switch (const Op op = decoder_.next_opcode()) {
+        case Op::Variable: read_as<&Reader::read_variable>(Op::Variable); break;
+        case Op::Label: read_as<&Reader::read_label>(Op::Label); break;
+        case Op::Load: read_as<kCode>(Op::Load); break;
+        case Op::Store: read_as<kCode>(Op::Store); break;
+        case Op::AccessChain: read_as<kCode>(Op::AccessChain); break;
+        case Op::VectorShuffle: read_as<kCode>(Op::VectorShuffle); break;
+        case Op::CompositeConstruct: read_as<kCode>(Op::CompositeConstruct); break;
+        case Op::CompositeExtract: read_as<kCode>(Op::CompositeExtract); break;
+        case Op::IAdd: read_as<kCode>(Op::IAdd); break;
+        default:
+          const bool is_plain = is_assigned_opcode(static_cast<uint32_t>(op)) && is_plain_code(op);
+          is_plain ? read_as<kCode>(op) : read_any();
+      }
+    }
+  }
+
+  /// `kRead` gets operands that are still the input's words.
+  template <void (Reader::*kRead)(const Inst& decoded, Id result)>
+  [[gnu::always_inline]] void read_as(Op op) {
+    if (!decoder_.next_is_plain(op)) return read_any();
+    Id result;
+    Inst inst = decoder_.take(op, result);
+    if (info(op).has_type) inst.type = declared_type(inst.type);
+    (this->*kRead)(inst, result);
+  }
+
+  [[gnu::noinline]] void read_any() {
+    Id result;
+    Inst inst = decoder_.next(result);
+    if (inst.type) inst.type = declared_type(inst.type);
+    if (function_ != nullptr) {
+      if (is_plain_code(inst.op)) return read_plain_code(inst, result);
+      if (inst.op == Op::Label) return read_label(inst, result);
+      if (VariableDecl::matches(inst.op)) return read_variable(inst, result);
+      if (map_operands(inst)) read_in_function(inst, result);
+      return;
+    }
+    if (is_conditional_decoration(inst)) inst.literals = 0b010;
+    if (is_declaration(inst.op)) return read_declaration(inst, result);
+    if (NameNode::matches(inst.op)) return read_name(inst, result);
+    if (DecorationNode::matches(inst.op)) return read_decoration(inst, result);
+    if (map_operands(inst)) read_other_global(inst, result);
+  }
+
+  /// Turns the input's words into ids. Returns false for what becomes no instruction of the IR.
+  bool map_operands(Inst& inst) {
+    if (has_interface(inst.op)) split_interface(inst);
+    map_ids(inst);
+    const bool may_be_location =
+        inst.op == Op::Line || inst.op == Op::NoLine || inst.op == Op::DebugInst;
+    return inst.op != Op::Nop && !(may_be_location && read_location(inst));
+  }
+
+  [[gnu::always_inline]] Id declared_type(Id id) const {
     id = module_.resolve(id);
     if (info(module_.op(id)).category != Category::Type && !is_forward_pointer(id)) {
-      decoder_.fail(decoder_.spell(id) + " is not a type");
+      decoder_.fail_for(id, "is not a type");
     }
     return id;
   }
@@ -115,28 +196,11 @@ class Reader {
     return module_.op(id) == Op::Nop && module_[id].is_global;
   }
 
-  void map_ids(const Inst& inst) {
+  [[gnu::always_inline]] void map_ids(const Inst& inst) {
     inst.for_each_id([&](Id& operand) { operand = decoder_.map_id(operand); });
   }
 
-  /// Takes a copy, so that the loop which calls it can keep its instruction in registers.
-  void read_other(Inst inst, Id result) {
-    if (function_ == nullptr && (inst.op == Op::Name || inst.op == Op::MemberName)) {
-      return read_name(inst);
-    }
-    if (has_interface(inst.op)) split_interface(inst);
-    if (is_conditional_decoration(inst)) inst.literals = 0b010;
-    map_ids(inst);
-    if (read_location(inst) || inst.op == Op::Nop) return;
-    if (function_ != nullptr) {
-      read_in_function(inst, result);
-    } else {
-      read_global(inst, result);
-    }
-  }
-
   bool read_location(const Inst& inst) {
-    if (inst.op != Op::Line && inst.op != Op::NoLine && inst.op != Op::DebugInst) return false;
     Id line = line_of(module_, location_);
     Id scope = scope_of(module_, location_);
     if (inst.op == Op::Line || is_debug(inst, DebugOp::Line)) {
@@ -159,7 +223,7 @@ class Reader {
     inst.for_each_id([&](Id& operand) {
       operand = module_.resolve(operand);
       if (!module_[operand].is_global || module_.op(operand) == Op::Nop) {
-        decoder_.fail(decoder_.spell(operand) + " is not declared before this use");
+        decoder_.fail_for(operand, "is not declared before this use");
       }
     });
     return module_.intern(inst.op, inst.type, Operands(inst.args()), inst.literals);
@@ -184,75 +248,100 @@ class Reader {
   }
 
   void use_early(Id id, const Id* operands, ForwardUse::Wanted wanted) {
-    forward_uses_.push_back({id, operands, wanted});
+    forward_uses_.push_back({id, wanted, operands});
     // This id is used before its definition, so it must not be merged with an equal one: the
     // earlier uses would keep the old id.
     if (wanted == ForwardUse::kGlobal) module_[id].is_pinned = true;
   }
 
-  void check_types(const Inst& inst) const {
-    if (const char* fault = type_fault(module_, inst, function_, options_.relaxed_types)) {
+  [[gnu::always_inline]] void check_types(Op op, const Inst& inst) const {
+    if (const char* fault = TypeChecker(module_, inst, function_, relaxed_types_).fault(op)) {
       decoder_.fail_at(inst.operands, fault);
     }
   }
+  [[gnu::noinline]] void check_types(const Inst& inst) const { check_types(inst.op, inst); }
 
   // Outside functions.
 
-  void read_global(Inst& inst, Id result) {
+  [[gnu::always_inline]] void read_declaration(const Inst& decoded, Id result) {
+    decoded.for_each_id([&](Id& operand) { use_global(operand = decoder_.map_id(operand)); });
+    add_declaration(decoded, result);
+  }
+
+  [[gnu::always_inline]] void add_declaration(const Inst& decoded, Id result) {
+    const Id id = define(decoded, result);
+    Inst& inst = module_[id];
+    check_types(decoded.op, inst);
+    inst.is_global = true;
+    const Category category = info(decoded.op).category;
+    if (category == Category::Type) {
+      check_type_nesting(decoded, id);
+      derive_shape(module_, id);
+    }
+    if (category == Category::Constant) {
+      inst.is_constant = decoded.op == Op::Constant || has_known_value(module_, inst);
+    }
+    module_.append(module_.section(Section::Globals), id);
+    if (decoded.op != Op::Variable) merge_with_equal(id);
+  }
+
+  void read_other_global(const Inst& inst, Id result) {
     const Category category = info(inst.op).category;
-    if (category == Category::Annotation) return read_decoration(inst, result);
+    if (category == Category::Annotation) return read_decoration_group(inst, result);
     if (inst.op == Op::Function) return begin_function(inst, result);
-    if (inst.op == Op::TypeForwardPointer) declare_forward_pointer(inst[0]);
+    if (inst.op == Op::TypeForwardPointer) {
+      declare_forward_pointer(ForwardPointer(inst).pointer_type());
+    }
     const bool is_code = effect(inst.op) != Effect::Barrier && effect(inst.op) != Effect::Inert;
     const bool is_in_graph = in_trailer_ && inst.op == Op::CompositeExtract;
     if ((is_code && !is_in_graph) || inst.op == Op::Phi || inst.op == Op::FunctionParameter ||
         inst.op == Op::FunctionCall || inst.op == Op::FunctionEnd || category == Category::Glsl) {
       decoder_.fail("it stands outside a function");
     }
+    use_globals_early(inst);
 
-    const bool is_declaration = category != Category::Other || inst.op == Op::Variable;
-    const std::optional<Section> preamble =
-        is_declaration ? std::nullopt : preamble_section(inst.op);
-    use_globals(inst, /*may_be_early=*/!is_declaration || inst.op == Op::TypeForwardPointer ||
-                          inst.op == Op::ConstantFunctionPointerINTEL);
-    check_types(inst);
-    const Id id = define(inst, result);
-    module_[id].is_global = true;
-    if (preamble) return add_to_preamble(id, *preamble);
-
+    std::optional<Section> section = preamble_section(inst.op);
+    const bool is_in_preamble = section.has_value();
     in_trailer_ |= inst.op == Op::GraphEntryPointARM || inst.op == Op::GraphARM;
-    if (in_trailer_ && !is_declaration && inst.op != Op::DebugInst) {
-      module_.append(module_.section(Section::Trailer), id);
-      return;
+    if (!section && in_trailer_ && category == Category::Other && inst.op != Op::DebugInst) {
+      section = Section::Trailer;
     }
-    if (category == Category::Type) {
-      check_type_nesting(decoder_, id);
-      derive_shape(module_, id);
-    }
-    if (category == Category::Constant) module_[id].is_constant = has_known_value(module_, inst);
-    add_global(id);
-  }
-
-  void add_to_preamble(Id id, Section section) {
-    Inst& inst = module_[id];
-    inst.location = {};
-    module_.append(module_.section(section), id);
+    if (!section) return add_declaration(inst, result);
+    if (!is_in_preamble) check_types(inst);
+    const Id id = module_.append(module_.section(*section), define(inst, result));
+    module_[id].is_global = true;
+    if (is_in_preamble) module_[id].location = {};
     if (inst.op == Op::ExtInstImport) module_.register_import(id);
   }
 
-  void add_global(Id id) {
-    module_.append(module_.section(Section::Globals), id);
+  /// Some passes recurse over types.
+  [[gnu::always_inline]] void check_type_nesting(const Inst& type, Id id) {
+    uint32_t depth = 0;
+    type.for_each_id(
+        [&](Id part) { depth = std::max(depth, module_[part].get(slot::kTypeDepth) + 1); });
+    module_[id].set(slot::kTypeDepth, depth);
+    if (depth > kMaxTypeNesting) refuse_type_nesting();
+  }
+
+  [[noreturn]] void refuse_type_nesting() const {
+    decoder_.fail("types nest deeper than the limit of " + std::to_string(kMaxTypeNesting));
+  }
+
+  void merge_with_equal(Id id) {
     const Id earlier = module_.intern_existing(id);
     if (earlier != id && !module_[id].is_pinned) module_.replace(id, earlier);
   }
 
-  [[gnu::always_inline]] void use_globals(const Inst& inst, bool may_be_early) {
-    inst.for_each_id([&](Id& operand) {
+  [[gnu::always_inline]] void use_global(Id& operand) const {
+    operand = module_.resolve(operand);
+    if (!module_[operand].is_global) decoder_.fail_for(operand, "is not declared before this use");
+  }
+
+  /// The instruction may come before the globals that it names.
+  [[gnu::always_inline]] void use_globals_early(const Inst& inst) {
+    inst.for_each_id([&, operands = inst.operands](Id& operand) {
       operand = module_.resolve(operand);
-      if (module_[operand].is_global) return;
-      if (!may_be_early)
-        decoder_.fail(decoder_.spell(operand) + " is not declared before this use");
-      use_early(operand, inst.operands, ForwardUse::kGlobal);
+      if (!module_[operand].is_global) use_early(operand, operands, ForwardUse::kGlobal);
     });
   }
 
@@ -270,50 +359,56 @@ class Reader {
     module_[interface].operands = entry.operands + first;
     module_[interface].count = entry.count - first;
     map_ids(module_[interface]);
-    use_globals(module_[interface], /*may_be_early=*/true);
+    use_globals_early(module_[interface]);
     entry.count = first;
     entry.link() = interface;
   }
 
-  void read_name(const Inst& inst) {
+  [[gnu::always_inline]] void read_name(const Inst& inst, Id /*result*/) {
     const Id id = decoder_.map_id(inst[0]);
     Inst& target = module_[id];
     if (!target.names) use_early(id, inst.operands, ForwardUse::kAnything);
-    const Id node = module_.create(inst.op, target.names);
-    module_[node].literals = literals_from(0);
-    module_[node].operands = inst.operands + 1;
-    module_[node].count = inst.count - 1;
-    target.names = node;
+    target.names = module_.allocate({.op = inst.op,
+                                     .count = static_cast<uint16_t>(inst.count - 1),
+                                     .literals = literals_from(0),
+                                     .operands = inst.operands + 1,
+                                     .type = target.names});
   }
 
-  void read_decoration(const Inst& inst, Id result) {
+  [[gnu::always_inline]] void check_place_of_decoration() const {
     if (!module_.is_empty(module_.section(Section::Globals)) || !module_.functions.empty()) {
       decoder_.fail("decorations must come before types and functions");
     }
+  }
+
+  [[gnu::always_inline]] void read_decoration(const Inst& inst, Id /*result*/) {
+    check_place_of_decoration();
+    const Id id = decoder_.map_id(inst[0]);
+    Inst& target = module_[id];
+    if (!target.names && !target.decorations) use_early(id, inst.operands, ForwardUse::kAnything);
+    Inst node{.count = static_cast<uint16_t>(inst.count - 1),
+              .literals = static_cast<LiteralMask>(static_cast<int16_t>(inst.literals) >> 1),
+              .operands = inst.operands + 1};
+    map_ids(node);
+    use_globals_early(node);
+    target.decorations =
+        module_.intern(inst.op, target.decorations, Operands(node.args()), node.literals);
+    module_.has_volatile_memory |= has_trait(module_, target, kVolatile);
+  }
+
+  void read_decoration_group(const Inst& inst, Id result) {
+    check_place_of_decoration();
     if (inst.op == Op::DecorationGroup) {
       define(inst, result);
-    } else if (inst.op == Op::GroupDecorate || inst.op == Op::GroupMemberDecorate) {
-      for (Id target : groups_.apply(inst)) use_early(target, inst.operands, ForwardUse::kAnything);
-    } else {
-      const Inst& target = module_[inst[0]];
-      if (!target.names && !target.decorations) {
-        use_early(inst[0], inst.operands, ForwardUse::kAnything);
-      }
-      Inst parameters{
-          .count = static_cast<uint16_t>(inst.count - 1),
-          .literals = static_cast<LiteralMask>(static_cast<int16_t>(inst.literals) >> 1),
-          .operands = inst.operands + 1};
-      use_globals(parameters, /*may_be_early=*/true);
-      Id& list = module_[inst[0]].decorations;
-      list = module_.intern(inst.op, list, Operands(parameters.args()), parameters.literals);
-      module_.has_volatile_memory |= has_trait(module_, target, kVolatile);
+      return;
     }
+    for (Id target : groups_.apply(inst)) use_early(target, inst.operands, ForwardUse::kAnything);
   }
 
   // Inside functions.
 
   void begin_function(const Inst& inst, Id result) {
-    use_globals(inst, /*may_be_early=*/false);
+    use_global(FunctionDecl(inst).signature());
     check_types(inst);
     function_ = &module_.add_function(define(inst, result));
     parameter_count_ = 0;
@@ -321,33 +416,32 @@ class Reader {
     blocks_.begin(*function_);
   }
 
-  void read_plain_code(const Inst& decoded, Id result) {
-    decoded.for_each_id([&](Id& operand) {
+  [[gnu::always_inline]] void read_plain_code(const Inst& decoded, Id result) {
+    decoded.for_each_id([&, operands = decoded.operands](Id& operand) __attribute__((always_inline)) {
       operand = module_.resolve(decoder_.map_id(operand));
-      use_value(operand, decoded.operands);
+      use_value(operand, operands);
     });
     const Id id = define(decoded, result);
     Inst& inst = module_[id];
-    check_types(inst);
-    inst.is_pinned = effect(inst.op) >= Effect::Reads
-                         ? is_special_access(inst)
-                         : reads_texels(inst.op) && has_shared_texels(inst);
+    check_types(decoded.op, inst);
+    inst.is_pinned = is_special_access(decoded.op, inst);
     blocks_.add_code(id);
+  }
+
+  [[gnu::always_inline]] void read_label(const Inst& decoded, Id result) {
+    blocks_.add_label(define(decoded, result));
   }
 
   void read_in_function(Inst& inst, Id result) {
     switch (inst.op) {
       case Op::FunctionParameter: return read_parameter(inst, result);
       case Op::FunctionEnd: return end_function();
-      case Op::Label: return blocks_.add_label(define(inst, result));
       case Op::Undef: {
         const Id id = define(inst, result);
         module_[id].is_global = true;
         module_[id].location = {};
-        return add_global(id);
+        return merge_with_equal(module_.append(module_.section(Section::Globals), id));
       }
-      case Op::Variable:
-      case Op::UntypedVariableKHR: return read_variable(inst, result);
       case Op::Switch: split_switch(inst); break;
       case Op::Function:
       case Op::Name:
@@ -369,20 +463,20 @@ class Reader {
       if (inst.op != Op::FunctionCall) check_types(inst);
     }
     const Id id = define(inst, result);
-    module_[id].is_pinned = is_special_access(inst);
+    module_[id].is_pinned = is_special_access(inst.op, inst);
     if (inst.op == Op::FunctionCall) calls_.push_back(id);
     blocks_.add(id);
     if (inst.op == Op::CompositeConstructContinuedINTEL) module_[module_.prev(id)].is_pinned = true;
     if (is_terminator(inst.op)) location_ = {};
   }
 
-  bool is_special_access(const Inst& inst) const {
-    if (inst.op == Op::Load) return has_special_memory_operands(inst, 1);
-    if (inst.op == Op::CopyMemory) return has_special_memory_operands(inst, 2);
-    if (reads_texels(inst.op)) return has_shared_texels(inst);
-    if (inst.op != Op::Store) return false;
+  [[gnu::always_inline]] bool is_special_access(Op op, const Inst& inst) const {
+    if (op == Op::Load) return has_special_memory_operands(MemoryAccess(inst).memory_operands());
+    if (op == Op::CopyMemory) return has_special_memory_operands(MemoryCopy(inst).memory_operands());
+    if (reads_texels(op)) return has_shared_texels(inst);
+    if (op != Op::Store) return false;
     const Id target = pointee(module_, module_.type_of(inst.pointer()));
-    return has_special_memory_operands(inst, 2) ||
+    return has_special_memory_operands(MemoryAccess(inst).memory_operands()) ||
            (target != module_.type_of(inst.stored()) && !is_pointer(module_, target));
   }
 
@@ -400,7 +494,7 @@ class Reader {
     }
   }
 
-  void use_value(Id id, const Id* operands) {
+  [[gnu::always_inline]] void use_value(Id id, const Id* operands) {
     const Inst& value = module_[id];
     if (value.is_global && value.op != Op::Nop) return;
     if (!value.type || (module_.op(value.type) == Op::TypeVoid && value.op != Op::ExtInst)) {
@@ -410,25 +504,27 @@ class Reader {
   }
 
   [[noreturn]] void refuse_use(Id id) const {
-    decoder_.fail(decoder_.spell(id) + (module_.op(id) == Op::Nop
-                                            ? " is not defined before this use"
-                                            : " is not a value"));
+    decoder_.fail_for(
+        id, module_.op(id) == Op::Nop ? "is not defined before this use" : "is not a value");
+  }
+
+  std::span<const Id> parameter_types() const {
+    return FunctionType(module_[FunctionDecl(module_[function_->id]).signature()]).parameters();
   }
 
   void read_parameter(const Inst& inst, Id result) {
-    const Inst& type = module_[module_[function_->id][1]];
-    if (!blocks_.empty() || ++parameter_count_ >= type.count ||
-        type[parameter_count_] != inst.type) {
+    if (!blocks_.empty() || parameter_count_ == parameter_types().size() ||
+        parameter_types()[parameter_count_++] != inst.type) {
       decoder_.fail("the function's type has no such parameter");
     }
     blocks_.add_declaration(module_.append(function_->parameters, define(inst, result)));
   }
 
-  void read_variable(const Inst& inst, Id result) {
+  [[gnu::always_inline]] void read_variable(const Inst& inst, Id result) {
     if (!blocks_.in_entry()) decoder_.fail("a function's variables belong in its first block");
-    use_globals(inst, /*may_be_early=*/false);
-    check_types(inst);
+    inst.for_each_id([&](Id& operand) { use_global(operand = decoder_.map_id(operand)); });
     const Id id = module_.append(function_->variables, define(inst, result));
+    check_types(inst.op, module_[id]);
     module_[id].is_pinned = false;
     blocks_.add_declaration(id);
   }
@@ -436,9 +532,10 @@ class Reader {
   /// Leaves the selector and the targets, and links the literals.
   void split_switch(Inst& inst) {
     const Inst& type = module_[module_.type_of(module_.resolve(inst.condition()))];
-    if (type.op != Op::TypeInt || type.word(0) > 64)
+    if (type.op != Op::TypeInt || NumberType(type).width() > 64) {
       decoder_.fail("the selector is not an integer");
-    const uint32_t words = type.word(0) > 32 ? 2 : 1;
+    }
+    const uint32_t words = NumberType(type).width() > 32 ? 2 : 1;
     if ((inst.count - 2) % (words + 1) != 0) decoder_.fail("operands are missing");
     IdList literals;
     uint32_t count = 2;
@@ -452,7 +549,7 @@ class Reader {
   }
 
   void end_function() {
-    if (parameter_count_ + 1 != module_[module_[function_->id][1]].count) {
+    if (parameter_count_ != parameter_types().size()) {
       decoder_.fail("the function has fewer parameters than its type");
     }
     if (!blocks_.empty()) {
@@ -507,7 +604,7 @@ class Reader {
 
   Decoder decoder_;
   Module& module_;
-  const ReadOptions& options_;
+  const bool relaxed_types_;
   Blocks blocks_;
   DecorationGroups groups_;
   Function* function_ = nullptr;
@@ -523,7 +620,12 @@ class Reader {
 
 std::unique_ptr<Module> read_module(std::string_view bytes, const ReadOptions& options) {
   check_module_size(bytes);
-  return Reader(bytes, options).read();
+  try {
+    return Reader(bytes, options).read();
+  } catch (const Error&) {
+    check_for_newer_module(bytes);
+    throw;
+  }
 }
 
 }  // namespace whittle::spirv

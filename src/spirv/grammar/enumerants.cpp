@@ -1,7 +1,8 @@
 #include "spirv/grammar/enumerants.h"
 
 #include <algorithm>
-#include <string>
+#include <bit>
+#include <utility>
 
 namespace whittle::spirv {
 namespace enumerant_tables {
@@ -83,6 +84,12 @@ class Search {
 
 }  // namespace
 }  // namespace enumerant_tables
+
+std::string describe(const UnknownEnumerant& enumerant) {
+  const auto [kind, is_mask, value] = enumerant;
+  return std::string(kind) +
+         (is_mask ? " bit " + std::to_string(std::countr_zero(value)) : " " + std::to_string(value));
+}
 
 std::optional<UnknownEnumerant> find_unknown_enumerant(Op op, std::span<const uint32_t> operands) {
   enumerant_tables::Search search(operands);

@@ -4,6 +4,7 @@
 // newer_enumerants.txt.
 
 #include <optional>
+#include <string>
 
 #include "spirv/grammar/grammar.h"
 
@@ -14,6 +15,9 @@ struct UnknownEnumerant {
   bool is_mask;
   uint32_t value;  ///< Of a mask, the lowest bit that is unknown.
 };
+
+/// Such as "BuiltIn 9999" or "ImageOperands bit 30".
+std::string describe(const UnknownEnumerant& enumerant);
 
 /// The first unknown enumerant among the words that follow an instruction's result. There may be
 /// too few words or too many; that is for the caller to check.

@@ -93,8 +93,7 @@ void Module::refuse_more_operands() {
 }
 
 Id Module::create(Op op, Id type, Operands operands, LiteralMask literals) {
-  const Id id = create(op, type);
-  (*this)[id].literals = literals;
+  const Id id = allocate({.op = op, .literals = literals, .type = type});
   set_operands((*this)[id], operands);
   return id;
 }
@@ -150,9 +149,8 @@ Id Module::intern_existing(Id id) {
 }
 
 Id Module::new_list() {
-  const Id head = create(Op::ListHead, {});
-  (*this)[head].prev = (*this)[head].next = head;
-  return head;
+  const Id head{id_limit()};
+  return allocate({.op = Op::ListHead, .prev = head, .next = head});
 }
 
 Id Module::emit_before(Id position, Op op, Id type, Operands operands, LiteralMask literals) {

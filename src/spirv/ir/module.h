@@ -76,21 +76,16 @@ class Module {
 
   // Making instructions. A new one is in no list.
 
-  Id allocate() {
+  [[gnu::always_inline]] Id allocate(const Inst& contents = {}) {
     const Id id{id_limit()};
     if (id.index >= kMaxInstructions) [[unlikely]] {
       refuse_more_instructions();
     }
-    instructions_.push_back(new (arena_.allocate<Inst>(1)) Inst{});
+    instructions_.push_back(new (arena_.allocate<Inst>(1)) Inst(contents));
     return id;
   }
   Id* allocate_operands(size_t count) { return arena_.allocate<Id>(count); }
-  Id create(Op op, Id type) {
-    const Id id = allocate();
-    (*this)[id].op = op;
-    (*this)[id].type = type;
-    return id;
-  }
+  Id create(Op op, Id type) { return allocate({.op = op, .type = type}); }
   Id create(Op op, Id type, Operands operands, LiteralMask literals = 0);
   /// A copy with operands of its own, and the same annotations and location.
   Id clone(Id original);
