@@ -35,23 +35,23 @@ Analysis live_input_analysis(std::unordered_set<uint32_t>* locations,
 
 Observer::Observer(const Watch& watch, Findings& findings, const spirv::Recipe& recipe)
     : watch_(watch), findings_(findings), recipe_(recipe) {
-  if (watch.keeps_remarks || watch.list_ir) {
+  if (watch.keeps_remarks || watch.list_ir || watch.reports_times) {
     spirv::Settings& settings = traced_recipe_.emplace(recipe).settings;
     settings.on_stage = watch.list_ir;
+    if (watch.reports_times) settings.stopwatch = &times_.emplace().stopwatch();
     if (watch.keeps_remarks) {
       settings.on_remark = [&findings](const spirv::Remark& remark) {
         findings.remarks.push_back(remark);
       };
     }
   }
-  if (watch.reports_times) times_.emplace();
   if (watch.measures) start_seconds_ = thread_seconds();
 }
 
 void Observer::after(const spirv::Step* step, spirv::Module& module) {
   const std::vector<spirv::Step>& steps = recipe().steps;
   const size_t steps_done = step != nullptr ? step - steps.data() + 1 : 0;
-  end_stage(step != nullptr ? step->pass->flag : "read", /*is_input=*/step == nullptr,
+  end_stage(step != nullptr ? step->pass->name : "read", /*is_input=*/step == nullptr,
             /*is_result=*/steps_done == steps.size(), module);
   for (const ScheduledAnalysis& analysis : watch_.analyses) {
     if (analysis.steps_before != steps_done) continue;

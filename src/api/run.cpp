@@ -15,9 +15,9 @@ namespace {
 constexpr uint32_t kSwappedMagicNumber = 0x03022307;
 constexpr size_t kBoundWord = 3;
 
-bool is_size_step(const spirv::Step& step) { return step.pass->flag == "-Os"; }
+bool is_size_step(const spirv::Step& step) { return step.pass->has(spirv::kNeverGrows); }
 
-bool is_legalizing_step(const spirv::Step& step) { return step.pass->flag == "--legalize-hlsl"; }
+bool is_legalizing_step(const spirv::Step& step) { return step.pass->has(spirv::kLegalizes); }
 
 struct Result {
   std::vector<uint32_t> words;

@@ -100,6 +100,7 @@ Id simplify_insert(Builder& builder, const Inst& inst) {
   }
   if (base.op == Op::CompositeInsert && std::ranges::equal(base.args(2), path)) {
     inst.operand(1) = base[1];
+    builder.module.note_edit();
     return {};
   }
 
@@ -223,7 +224,7 @@ Id absorb_transpose(Builder& builder, const Inst& inst) {
   return {};
 }
 
-Id simplify_bitcast(const Module& module, const Inst& inst) {
+Id simplify_bitcast(Module& module, const Inst& inst) {
   if (module.type_of(inst[0]) == inst.type) return inst[0];
   const Inst& inner = module[inst[0]];
   if (inner.op != Op::Bitcast || !shape(module, inst.type).is_numeric() ||
@@ -231,8 +232,10 @@ Id simplify_bitcast(const Module& module, const Inst& inst) {
     return {};
   }
   if (module.type_of(inner[0]) == inst.type) return inner[0];
-  if (shape_of(module, inner[0]).lanes == shape(module, inst.type).lanes)
+  if (shape_of(module, inner[0]).lanes == shape(module, inst.type).lanes) {
     inst.operand(0) = inner[0];
+    module.note_edit();
+  }
   return {};
 }
 
@@ -243,6 +246,7 @@ Id simplify_logical_copy(Builder& builder, const Inst& inst) {
   if (source.op == Op::CopyLogical) {
     if (module.type_of(source[0]) == inst.type) return source[0];
     inst.operand(0) = source[0];
+    builder.module.note_edit();
     return {};
   }
   if (source.op == Op::Undef || source.op == Op::ConstantNull)
