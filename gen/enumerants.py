@@ -60,6 +60,9 @@ class Enumerants:
     def any_in(self, operands: list[str]) -> bool:
         return any(kind in self.kinds or STEPS.get(kind) == "kOperation" for kind in operands)
 
+    def up_to_last_enumerant(self, operands: list[str]) -> list[str]:
+        return [kind for at, kind in enumerate(operands) if self.any_in(operands[at:])]
+
     def plain_values(self, name: str) -> int:
         """A bit for each value below 64 that has no enumerant among its parameters."""
         values = self.kinds[name].parameters.items()
@@ -86,7 +89,7 @@ class Enumerants:
             kinds.append(f'{{{len(entries)}, {len(kind.parameters)}, {is_mask}, "{name}"}}')
             entries += [f"{{{v}U, {offset(more)}}}" for v, more in sorted(kind.parameters.items())]
         cases = "".join(
-            f"    case {opcode}: return {offset(operands)};\n"
+            f"    case {opcode}: return {offset(self.up_to_last_enumerant(operands))};\n"
             for opcode, operands in operands_of_opcodes.items()
             if self.any_in(operands)
         )

@@ -31,7 +31,7 @@ class Arena {
 
   /// Uninitialized.
   template <typename T>
-  T* allocate(size_t count) {
+  [[gnu::always_inline]] T* allocate(size_t count) {
     static_assert(std::is_trivially_destructible_v<T> && alignof(T) <= kAlignment);
     const size_t bytes = (count * sizeof(T) + kGap + kAlignment - 1) & ~(kAlignment - 1);
     if (bytes > static_cast<size_t>(end_ - cursor_)) [[unlikely]] {

@@ -62,7 +62,7 @@ class SmallVector {
       grow(std::max<size_t>(count, 2 * size_t{capacity_}));
     }
   }
-  void push_back(T value) {
+  [[gnu::always_inline]] void push_back(T value) {
     if (size_ == capacity_) [[unlikely]] {
       grow(2 * size_t{capacity_});
     }

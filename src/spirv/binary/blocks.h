@@ -21,7 +21,7 @@ class Blocks {
   void add_label(Id label);
   void add(Id id);
   /// The same, for what is no phi, merge instruction, terminator or debug information.
-  void add_code(Id id) {
+  [[gnu::always_inline]] void add_code(Id id) {
     if (!is_open_ || blocks_.back().merge) [[unlikely]] {
       return add(id);
     }

@@ -1,9 +1,8 @@
 #include "spirv/binary/buffer_references.h"
 
 #include "spirv/binary/pasting.h"
-#include "spirv/ir/regions.h"
 #include "spirv/ir/side_table.h"
-#include "spirv/ir/types.h"
+#include "spirv/ir/views.h"
 
 namespace whittle::spirv {
 namespace {
@@ -62,7 +61,7 @@ void pass_references_to_continuing(Module& module, const Function& function) {
     continuings.pop_back();
     if (module.op(inst.prev) != Op::Latch) continue;
     for (Id phi : phis(module, inst.link())) {
-      Id& next_value = module[phi].operand(1);
+      Id& next_value = LoopPhi(module[phi]).back_value();
       if (!order.contains(next_value) || order.find(next_value) > order.find(continuing)) continue;
       const IdList each_edge(edge_counts.get(continuing), next_value);
       next_value =
@@ -88,7 +87,7 @@ class PhysicalLoads {
       ++position;
       if (inst.op == Op::DebugInst) continue;
       if (inst.op == Op::Latch) {
-        for (Id phi : phis(module_, inst.link())) use(module_[phi][1]);
+        for (Id phi : phis(module_, inst.link())) use(LoopPhi(module_[phi]).back_value());
       }
       bool holds_load = inst.op == Op::Load && storage_of(inst.pointer()) == kPhysical;
       inst.for_each_id([&](Id operand) { holds_load |= use(operand); });

@@ -44,7 +44,7 @@ class Decoder {
   Inst take(Op op, Id& result);
 
   /// The id that a word of the input stands for. It is in range, but perhaps not defined.
-  Id map_id(Id raw) {
+  [[gnu::always_inline]] Id map_id(Id raw) {
     if (raw.index - 1 >= dense_limit_) [[unlikely]] {
       return map_sparse_id(raw);
     }

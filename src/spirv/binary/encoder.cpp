@@ -1,6 +1,7 @@
 #include "spirv/binary/encoder.h"
 
 #include "spirv/ir/debug_info.h"
+#include "spirv/ir/types.h"
 #include "support/error.h"
 
 namespace whittle::spirv {
@@ -8,6 +9,7 @@ namespace whittle::spirv {
 Encoder::Encoder(const Module& module)
     : module_(module), numbers_(module.id_limit(), 0), bound_(module.first_free_number) {
   std::ranges::copy(module.chosen_numbers, numbers_.begin());
+  numbers_[0] = ~0U;  // See `write_operands`.
   for (Id import : module.list(Section::Imports)) {
     if (module.instruction_set(import) == InstructionSet::Glsl) glsl_import_ = import;
     if (module.instruction_set(import) == InstructionSet::OpenCl) opencl_import_ = import;
@@ -26,7 +28,10 @@ void Encoder::make_room(size_t length) {
 [[gnu::always_inline]] inline uint32_t* Encoder::write_operands(uint32_t* out, const Inst& inst) {
   int32_t literals = static_cast<int16_t>(inst.literals);
   for (Id operand : inst.args()) {
-    *out++ = (literals & 1) != 0 ? operand.index : number(operand);
+    // A branch on the kind of operand would often be mispredicted. So a literal looks up id zero,
+    // which has a number, and the masks choose the word.
+    const uint32_t if_literal = -static_cast<uint32_t>(literals & 1);
+    *out++ = (operand.index & if_literal) | (number(Id{operand.index & ~if_literal}) & ~if_literal);
     literals >>= 1;
   }
   return out;
@@ -47,11 +52,21 @@ void Encoder::make_room(size_t length) {
   write_operands(out, inst);
 }
 
-void Encoder::write(Id id) {
-  const Inst& inst = module_[id];
-  if (info(inst.op).has_result) {
-    define(id);
-    write_with_result(inst, number(id));
+[[gnu::always_inline]] inline void Encoder::write_inline(Id id, const Inst& inst) {
+  const OpInfo& op = info(inst.op);
+  if (op.has_result) {
+    if ((inst.names.index | inst.decorations.index) != 0) annotated_.push_back(id);
+    if (op.has_type && op.is_in_binaries && inst.op != Op::Undef) [[likely]] {
+      uint32_t* out = begin(inst.op, 2 + inst.count);
+      out[1] = number(id);
+      out[0] = number(inst.type);
+      write_operands(out + 2, inst);
+    } else if (inst.op == Op::Undef && is_variable_pointer(inst.type)) {
+      // Nothing may be loaded through an undefined one, even in code that never runs.
+      write(Op::ConstantNull, {number(inst.type), number(id)});
+    } else {
+      write_with_result(inst, number(id));
+    }
   } else if (inst.op == Op::Switch) {
     write_switch(inst);
   } else if (has_interface(inst.op)) {
@@ -59,6 +74,31 @@ void Encoder::write(Id id) {
     write_operands(write_operands(begin(inst.op, inst.count + interface.count), inst), interface);
   } else {
     write_operands(begin(inst.op, inst.count), inst);
+  }
+}
+
+void Encoder::write(Id id) { write_inline(id, module_[id]); }
+
+Id Encoder::write_run(Id first, bool in_code) {
+  const Inst* inst = &module_[first];
+  for (Id id = first; inst->op != Op::ListHead && effect(inst->op) < Effect::Terminator;) {
+    // Fetching the next instruction first lets the processor do that while it writes this one.
+    const Inst* next = &module_[inst->next];
+    locate(inst->location, in_code);
+    write_inline(id, *inst);
+    id = inst->next;
+    inst = next;
+  }
+  return inst->prev;
+}
+
+bool Encoder::is_variable_pointer(Id type) const {
+  using enum spv::Capability;
+  if (!is_pointer(module_, type)) return false;
+  switch (storage_class(module_, type)) {
+    case spv::StorageClass::StorageBuffer: return module_.declares(VariablePointersStorageBuffer);
+    case spv::StorageClass::Workgroup: return module_.declares(VariablePointers);
+    default: return false;
   }
 }
 

@@ -13,7 +13,7 @@ class Encoder {
 
   uint32_t fresh_id() { return bound_++; }
   uint32_t bound() const { return bound_; }
-  uint32_t number(Id id) {
+  [[gnu::always_inline]] uint32_t number(Id id) {
     uint32_t& number = numbers_[id.index];
     if (number == 0) number = fresh_id();
     return number;
@@ -26,7 +26,7 @@ class Encoder {
   }
 
   /// Writes an instruction's first word and returns the place for the `operands` that follow.
-  uint32_t* begin(Op op, size_t operands) {
+  [[gnu::always_inline]] uint32_t* begin(Op op, size_t operands) {
     const size_t length = operands + 1;
     if (size_ + length > capacity_ || length > spv::OpCodeMask) [[unlikely]] {
       make_room(length);
@@ -39,6 +39,9 @@ class Encoder {
     std::ranges::copy(operands, begin(op, operands.size()));
   }
   void write(Id id);
+  /// Writes the instructions from `first` on, each with its location, and stops before the head of
+  /// the list, a terminator or a marker. Returns the last that it wrote, or what precedes `first`.
+  Id write_run(Id first, bool in_code);
   /// A name or decoration of `target`.
   void write_annotation(Id node, Id target);
 
@@ -64,6 +67,8 @@ class Encoder {
   void make_room(size_t length);
   uint32_t* write_operands(uint32_t* out, const Inst& inst);
   void write_with_result(const Inst& inst, uint32_t result);
+  void write_inline(Id id, const Inst& inst);
+  bool is_variable_pointer(Id type) const;
   void write_switch(const Inst& inst);
   void change_location(Id location, bool in_code);
   void change_part(Id& current, Id wanted, uint32_t debug_op_for_none);

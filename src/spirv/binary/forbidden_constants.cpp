@@ -2,15 +2,16 @@
 
 #include "spirv/ir/annotations.h"
 #include "spirv/ir/constants.h"
+#include "spirv/ir/views.h"
 
 namespace whittle::spirv {
 namespace {
 
 bool exceeds_mode(const Module& module, spv::ExecutionMode limit, uint64_t count) {
   for (Id id : module.list(Section::ExecutionModes)) {
-    const Inst& mode = module[id];
-    if (mode.op == Op::ExecutionMode && mode.count == 3 &&
-        mode.enumerant<spv::ExecutionMode>(1) == limit && count > mode.word(2)) {
+    const ExecutionModeDecl mode(module[id]);
+    if (mode.inst.op == Op::ExecutionMode && mode.mode() == limit &&
+        mode.parameters().size() == 1 && count > mode.parameters().front().index) {
       return true;
     }
   }
@@ -40,7 +41,7 @@ bool is_forbidden_constant(const Module& module, const Inst& inst, uint32_t oper
     case Op::UntypedPtrAccessChainKHR:
     case Op::UntypedInBoundsPtrAccessChainKHR:
       if (operand != 2) break;
-      return *value != 0 && is_block(module, inst[0]);
+      return *value != 0 && is_block(module, UntypedChain(inst).base_type());
     default: break;
   }
   return is_negative && is_pointer(module, inst.type) &&

@@ -1,7 +1,7 @@
 #include "spirv/binary/pasted_loads.h"
 
-#include "spirv/ir/regions.h"
 #include "spirv/ir/variables.h"
+#include "spirv/ir/views.h"
 
 namespace whittle::spirv {
 namespace {
@@ -27,7 +27,7 @@ void PastedLoads::open_loop(Id loop) {
   for (Id phi : phis(module_, loop)) {
     ++visits_from_;
     // A phi takes its first value before the loop begins.
-    if (!loops_.empty()) visit_use(module_[phi][0]);
+    if (!loops_.empty()) visit_use(LoopPhi(module_[phi]).entry_value());
   }
   loops_.push_back({positions_[loop]});
 }
@@ -37,7 +37,7 @@ void PastedLoads::note_use(Id value) {
 }
 
 void PastedLoads::note_write(const Inst& inst, uint32_t position) {
-  if (loops_.empty() && hiding_.empty()) return;
+  if (!watches_writes()) return;
   if (inst.op != Op::Store) {
     (effect(inst.op) == Effect::Barrier ? last_unknown_write_ : last_shared_effect_) = position;
   } else if (const Id root = root_of(module_, inst.pointer()); is_own_variable(module_, root)) {

@@ -33,6 +33,7 @@ class PastedLoads {
     if (position < visits_from_) return;
     inst.for_each_id([&](Id operand) { visit_use(operand); });
   }
+  bool watches_writes() const { return !loops_.empty() || !hiding_.empty(); }
   /// For each instruction that may write memory.
   void note_write(const Inst& inst, uint32_t position);
 

@@ -1,7 +1,7 @@
 #include "spirv/binary/phi_order.h"
 
-#include "spirv/ir/regions.h"
 #include "spirv/ir/side_table.h"
+#include "spirv/ir/views.h"
 
 namespace whittle::spirv {
 namespace {
@@ -75,10 +75,10 @@ void order_phis(Module& module, Function& function, Id loop, const Positions& po
   LookupSearch search(module, loop, positions);
   IdList readers;
   for (Id phi : phis(module, loop)) {
-    if (search.comes_from_lookup(module[phi][1])) readers.push_back(phi);
+    if (search.comes_from_lookup(LoopPhi(module[phi]).back_value())) readers.push_back(phi);
   }
   if (readers.size() > 1) {
-    for (Id phi : readers) search.mark_indices(module[phi][1]);
+    for (Id phi : readers) search.mark_indices(LoopPhi(module[phi]).back_value());
   }
 
   Id last = loop;
@@ -91,7 +91,7 @@ void order_phis(Module& module, Function& function, Id loop, const Positions& po
   }
   const auto copy_next_value = [&](Id phi) {
     const Id copy = module.emit_before(latch, Op::CopyObject, module.type_of(phi));
-    evaluate_in_place(module, function, copy, std::exchange(module[phi].operand(1), copy));
+    evaluate_in_place(module, function, copy, std::exchange(LoopPhi(module[phi]).back_value(), copy));
   };
   bool has_assigned_index = false;
   for (Id phi : readers) {
@@ -104,7 +104,7 @@ void order_phis(Module& module, Function& function, Id loop, const Positions& po
   // land in the wrong scope.
   SparseSet assigned(module);
   for (Id phi : phis(module, loop)) {
-    if (assigned.contains(module[phi][1]) && shape_of(module, phi).is_numeric()) {
+    if (assigned.contains(LoopPhi(module[phi]).back_value()) && shape_of(module, phi).is_numeric()) {
       copy_next_value(phi);
     }
     assigned.insert(phi);

@@ -27,7 +27,10 @@ class Preparer {
       const Inst& inst = module_[id];
       positions_.set(id, ++position);
       loads_.visit_operands(inst, position);
-      if (effect(inst.op) == Effect::Pure) continue;
+      // Most instructions need no more. One test for all of them is easier to predict than three.
+      const int is_done = int{effect(inst.op) == Effect::Pure} + int{inst.op == Op::Load} +
+                          int{inst.op == Op::Store} * int{!loads_.watches_writes()};
+      if (is_done != 0) continue;
       if (forbids_some_constants(inst.op)) hide_forbidden_constants(module_, id);
       if (hides_its_operands(inst.op)) loads_.note_hiding(id);
       if (effect(inst.op) >= Effect::Terminator) {

@@ -247,7 +247,7 @@ class Reader {
     return id;
   }
 
-  void use_early(Id id, const Id* operands, ForwardUse::Wanted wanted) {
+  [[gnu::always_inline]] void use_early(Id id, const Id* operands, ForwardUse::Wanted wanted) {
     forward_uses_.push_back({id, wanted, operands});
     // This id is used before its definition, so it must not be merged with an equal one: the
     // earlier uses would keep the old id.
@@ -327,7 +327,7 @@ class Reader {
     decoder_.fail("types nest deeper than the limit of " + std::to_string(kMaxTypeNesting));
   }
 
-  void merge_with_equal(Id id) {
+  [[gnu::always_inline]] void merge_with_equal(Id id) {
     const Id earlier = module_.intern_existing(id);
     if (earlier != id && !module_[id].is_pinned) module_.replace(id, earlier);
   }
@@ -368,11 +368,10 @@ class Reader {
     const Id id = decoder_.map_id(inst[0]);
     Inst& target = module_[id];
     if (!target.names) use_early(id, inst.operands, ForwardUse::kAnything);
-    target.names = module_.allocate({.op = inst.op,
-                                     .count = static_cast<uint16_t>(inst.count - 1),
-                                     .literals = literals_from(0),
-                                     .operands = inst.operands + 1,
-                                     .type = target.names});
+    Inst& node = module_[target.names = module_.create(inst.op, target.names)];
+    node.literals = literals_from(0);
+    node.operands = inst.operands + 1;
+    node.count = inst.count - 1;
   }
 
   [[gnu::always_inline]] void check_place_of_decoration() const {

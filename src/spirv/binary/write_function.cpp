@@ -20,7 +20,7 @@ class FunctionWriter {
     if (!module_.is_empty(function.body)) {
       const Id first = module_.next(function.body);
       open_block(function.is_graph ? out_.number(first) : out_.fresh_id());
-      for (Id variable : module_.list(function.variables)) write_declaration(variable);
+      out_.write_run(module_.next(function.variables), /*in_code=*/false);
       if (function.is_graph) {
         write_graph(first, function.body);
       } else {
@@ -90,9 +90,7 @@ class FunctionWriter {
     const Inst& inst = module_[id];
     if (effect(inst.op) < Effect::Terminator) {
       ensure_block();
-      out_.locate(inst.location, /*in_code=*/true);
-      out_.write(id);
-      return id;
+      return out_.write_run(id, /*in_code=*/true);
     }
     switch (inst.op) {
       case Op::If: return write_if(id);

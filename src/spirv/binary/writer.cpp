@@ -4,7 +4,6 @@
 #include "spirv/binary/prepare.h"
 #include "spirv/binary/write_function.h"
 #include "spirv/ir/annotations.h"
-#include "spirv/ir/types.h"
 
 namespace whittle::spirv {
 namespace {
@@ -60,27 +59,8 @@ class Writer {
   }
 
   void write_section(Section section) {
-    for (Id id : module_.list(section)) {
-      const Inst& inst = module_[id];
-      encoder_.locate(inst.location, /*in_code=*/false);
-      // Nothing may be loaded through an undefined one, even in code that never runs.
-      if (inst.op == Op::Undef && is_variable_pointer(inst.type)) {
-        encoder_.define(id);
-        encoder_.write(Op::ConstantNull, {encoder_.number(inst.type), encoder_.number(id)});
-      } else {
-        encoder_.write(id);
-      }
-    }
-  }
-
-  bool is_variable_pointer(Id type) const {
-    using enum spv::Capability;
-    if (!is_pointer(module_, type)) return false;
-    switch (storage_class(module_, type)) {
-      case spv::StorageClass::StorageBuffer: return module_.declares(VariablePointersStorageBuffer);
-      case spv::StorageClass::Workgroup: return module_.declares(VariablePointers);
-      default: return false;
-    }
+    const Id head = module_.section(section);
+    if (!module_.is_empty(head)) encoder_.write_run(module_.next(head), /*in_code=*/false);
   }
 
   void write_annotations(Id Inst::* list) {

@@ -1,5 +1,7 @@
 #include "spirv/ir/annotations.h"
 
+#include "spirv/ir/declaration_views.h"
+
 namespace whittle::spirv {
 namespace {
 
@@ -38,9 +40,7 @@ bool is_member_decoration(Op op) {
          op == Op::MemberDecorateIdEXT;
 }
 
-spv::Decoration decoration_kind(const Inst& node) {
-  return node.enumerant<spv::Decoration>(is_member_decoration(node.op) ? 1 : 0);
-}
+spv::Decoration decoration_kind(const Inst& node) { return DecorationNode(node).kind(); }
 
 void derive_decoration_traits(const Module& module, Inst& node) {
   uint32_t traits = trait_of(decoration_kind(node));
@@ -58,23 +58,21 @@ IdList annotation_nodes(const Module& module, Id list) {
 
 Id find_decoration(const Module& module, Id target, spv::Decoration kind) {
   for (Id node = module[target].decorations; node; node = module[node].link()) {
-    if (!is_member_decoration(module.op(node)) && decoration_kind(module[node]) == kind)
-      return node;
+    const DecorationNode decoration(module[node]);
+    if (!decoration.is_on_member() && decoration.kind() == kind) return node;
   }
   return {};
 }
 
 std::optional<uint32_t> decoration_value(const Module& module, Id target, spv::Decoration kind) {
   const Id node = find_decoration(module, target, kind);
-  if (!node || module[node].count < 2) return std::nullopt;
-  return module[node].word(1);
+  return node ? DecorationNode(module[node]).value() : std::nullopt;
 }
 
 std::optional<spv::LinkageType> linkage_type(const Module& module, Id target) {
   if (!has_trait(module, module[target], kLinkage)) return std::nullopt;
-  const Inst& node = module[find_decoration(module, target, spv::Decoration::LinkageAttributes)];
-  if (node.count == 0) return std::nullopt;
-  return node.enumerant<spv::LinkageType>(node.count - 1);
+  const Id node = find_decoration(module, target, spv::Decoration::LinkageAttributes);
+  return node ? std::optional(DecorationNode(module[node]).linkage_type()) : std::nullopt;
 }
 
 void decorate(Module& module, Id target, spv::Decoration kind, Operands parameters) {
@@ -98,7 +96,7 @@ Id precision_of(Module& module, const Inst& source) {
 
 std::string_view name_of(const Module& module, Id target) {
   for (Id node = module[target].names; node; node = module[node].link()) {
-    if (module.op(node) == Op::Name) return module[node].string(0);
+    if (module.op(node) == Op::Name) return NameNode(module[node]).text();
   }
   return {};
 }

@@ -93,8 +93,10 @@ void Module::refuse_more_operands() {
 }
 
 Id Module::create(Op op, Id type, Operands operands, LiteralMask literals) {
-  const Id id = allocate({.op = op, .literals = literals, .type = type});
-  set_operands((*this)[id], operands);
+  const Id id = create(op, type);
+  Inst& inst = (*this)[id];
+  inst.literals = literals;
+  set_operands(inst, operands);
   return id;
 }
 
@@ -149,8 +151,9 @@ Id Module::intern_existing(Id id) {
 }
 
 Id Module::new_list() {
-  const Id head{id_limit()};
-  return allocate({.op = Op::ListHead, .prev = head, .next = head});
+  const Id head = create(Op::ListHead, {});
+  (*this)[head].prev = (*this)[head].next = head;
+  return head;
 }
 
 Id Module::emit_before(Id position, Op op, Id type, Operands operands, LiteralMask literals) {

@@ -76,16 +76,22 @@ class Module {
 
   // Making instructions. A new one is in no list.
 
-  [[gnu::always_inline]] Id allocate(const Inst& contents = {}) {
+  [[gnu::always_inline]] Id allocate() {
     const Id id{id_limit()};
     if (id.index >= kMaxInstructions) [[unlikely]] {
       refuse_more_instructions();
     }
-    instructions_.push_back(new (arena_.allocate<Inst>(1)) Inst(contents));
+    instructions_.push_back(new (arena_.allocate<Inst>(1)) Inst{});
     return id;
   }
   Id* allocate_operands(size_t count) { return arena_.allocate<Id>(count); }
-  Id create(Op op, Id type) { return allocate({.op = op, .type = type}); }
+  [[gnu::always_inline]] Id create(Op op, Id type) {
+    const Id id = allocate();
+    Inst& inst = *instructions_.back();
+    inst.op = op;
+    inst.type = type;
+    return id;
+  }
   Id create(Op op, Id type, Operands operands, LiteralMask literals = 0);
   /// A copy with operands of its own, and the same annotations and location.
   Id clone(Id original);
@@ -118,7 +124,7 @@ class Module {
   Id section(Section section) const { return sections_[static_cast<size_t>(section)]; }
   bool is_empty(Id head) const { return next(head) == head; }
 
-  Id insert_before(Id position, Id id) {
+  [[gnu::always_inline]] Id insert_before(Id position, Id id) {
     note_edit();
     const Id before = std::exchange((*this)[position].prev, id);
     (*this)[id].prev = before;
@@ -127,7 +133,7 @@ class Module {
     return id;
   }
   Id insert_after(Id position, Id id) { return insert_before(next(position), id); }
-  Id append(Id head, Id id) { return insert_before(head, id); }
+  [[gnu::always_inline]] Id append(Id head, Id id) { return insert_before(head, id); }
   /// Creates an instruction before `position`, at the same source location.
   Id emit_before(Id position, Op op, Id type, Operands operands = {}, LiteralMask literals = 0);
 
@@ -147,7 +153,7 @@ class Module {
     (*this)[id].op = Op::Forward;
     (*this)[id].link() = replacement;
   }
-  Id resolve(Id id) const {
+  [[gnu::always_inline]] Id resolve(Id id) const {
     while (op(id) == Op::Forward) [[unlikely]] {
       id = (*this)[id].link();
     }

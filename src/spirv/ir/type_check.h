@@ -92,8 +92,8 @@ returns(module_[FunctionDecl(inst_).signature()], inst_.type),
   static const char* require(bool holds, const char* fault) { return holds ? nullptr : fault; }
 
   /// None for what is not a value.
-  Id type(uint32_t operand) const { return value_type(inst_[operand]); }
-  Id value_type(Id id) const { return module_.op(id) == Op::Function ? Id{} : module_.type_of(id); }
+  [[gnu::always_inline]] Id type(uint32_t operand) const { return value_type(inst_[operand]); }
+  [[gnu::always_inline]] Id value_type(Id id) const { return module_.op(id) == Op::Function ? Id{} : module_.type_of(id); }
   bool is_type(Id id) const {
     // An undefined global here is a forward pointer.
     return info(module_.op(id)).category == Category::Type || module_.op(id) == Op::Nop;
@@ -108,7 +108,7 @@ returns(module_[FunctionDecl(inst_).signature()], inst_.type),
     return to == from || (relaxed_ && is_pointer(module_, to) && is_pointer(module_, from));
   }
 
-  bool points_to(Id pointer, Id type) const {
+  [[gnu::always_inline]] bool points_to(Id pointer, Id type) const {
     const Id pointer_type = value_type(pointer);
     return module_.op(pointer_type) == Op::TypeUntypedPointerKHR ||
            (module_.op(pointer_type) == Op::TypePointer && pointee(module_, pointer_type) == type);

@@ -6,19 +6,18 @@
 namespace whittle::spirv {
 namespace {
 
-Shape number_shape(const Module& module, const Inst& type) {
+Shape number_shape(const Module& module, NumberType type) {
   using enum spv::Capability;
-  const uint32_t width = type.word(0);
-  const bool is_int = type.op == Op::TypeInt;
+  const uint32_t width = type.width();
+  const bool is_int = type.inst.op == Op::TypeInt;
   Shape result{.is_data = true};
-  const bool has_own_encoding = !is_int && type.count > 1;
-  if (has_own_encoding || !std::has_single_bit(width) || width < (is_int ? 8 : 16) || width > 64) {
+  if (type.has_encoding() || !std::has_single_bit(width) || width < (is_int ? 8 : 16) || width > 64) {
     return result;
   }
   result.scalar = is_int ? Scalar::Int : Scalar::Float;
   result.width = static_cast<uint8_t>(width);
   result.lanes = 1;
-  result.is_signed = is_int && type.word(1) != 0;
+  result.is_signed = type.is_signed();
   if (width < 32) {
     result.is_storage_only = !module.declares(!is_int ? Float16 : width == 8 ? Int8 : Int16);
     result.is_data = !result.is_storage_only;
@@ -41,14 +40,15 @@ Shape shape_from_members(const Module& module, const Inst& type) {
   switch (type.op) {
     case Op::TypeBool: return {.scalar = Scalar::Bool, .width = 1, .lanes = 1, .is_data = true};
     case Op::TypeInt:
-    case Op::TypeFloat: return number_shape(module, type);
+    case Op::TypeFloat: return number_shape(module, NumberType(type));
     case Op::TypeVector: {
-      Shape result = shape(module, type[0]);
+      const uint32_t lanes = VectorType(type).lanes();
+      Shape result = shape(module, VectorType(type).component());
       // One lane means a scalar everywhere.
-      if (!result.is_numeric() || type.word(1) == 1 || type.word(1) > kMaxLanes) {
+      if (!result.is_numeric() || lanes == 1 || lanes > kMaxLanes) {
         return composite_shape(module, type.args().first(1));
       }
-      result.lanes = static_cast<uint8_t>(type.word(1));
+      result.lanes = static_cast<uint8_t>(lanes);
       return result;
     }
     case Op::TypeMatrix:
@@ -70,7 +70,7 @@ Shape shape_from_members(const Module& module, const Inst& type) {
     case Op::TypeTensorViewNV: return {.is_data = true};
     case Op::TypePointer:
       return {.is_data =
-                  type.enumerant<spv::StorageClass>(0) == spv::StorageClass::PhysicalStorageBuffer};
+                  PointerType(type).storage() == spv::StorageClass::PhysicalStorageBuffer};
     default: return {};
   }
 }
@@ -81,19 +81,8 @@ void derive_shape(Module& module, Id type) {
   module[type].set(slot::kShape, shape_from_members(module, module[type]));
 }
 
-std::optional<uint32_t> member_count(const Module& module, Id type) {
-  const Inst& inst = module[type];
-  switch (inst.op) {
-    case Op::TypeStruct: return inst.count;
-    case Op::TypeVector:
-    case Op::TypeMatrix: return inst.word(1);
-    case Op::TypeArray: {
-      const std::optional<uint64_t> length = integer_value(module, inst[1]);
-      if (length && *length <= UINT32_MAX) return static_cast<uint32_t>(*length);
-      return std::nullopt;
-    }
-    default: return std::nullopt;
-  }
+uint64_t known_length(const Module& module, ArrayType array) {
+  return integer_value(module, array.length()).value_or(~0ULL);
 }
 
 Id bool_type(Module& module) { return module.intern(Op::TypeBool, {}); }

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "spirv/ir/declaration_views.h"
 #include "spirv/ir/module.h"
 
 namespace whittle::spirv {
@@ -32,22 +33,30 @@ inline bool holds_handles(spv::StorageClass storage) {
 
 /// None for an untyped pointer.
 inline Id pointee(const Module& module, Id pointer_type) {
-  return module.op(pointer_type) == Op::TypePointer ? module[pointer_type][1] : Id{};
+  return module.op(pointer_type) == Op::TypePointer ? PointerType(module[pointer_type]).pointee() : Id{};
 }
 
 /// Whether it is an image type that is used without a sampler.
 inline bool is_storage_image(const Module& module, Id type) {
-  constexpr uint32_t kSampledOperand = 5;
-  constexpr uint32_t kWithoutSampler = 2;
-  return module.op(type) == Op::TypeImage && module[type].word(kSampledOperand) == kWithoutSampler;
+  return module.op(type) == Op::TypeImage && ImageType(module[type]).is_storage();
 }
 
 inline bool is_aggregate(const Module& module, Id type) {
   return module.op(type) == Op::TypeStruct || module.op(type) == Op::TypeArray;
 }
 
+/// All ones where only specialization tells.
+uint64_t known_length(const Module& module, ArrayType array);
 /// The members of a struct, array, matrix or vector, where the number is known and fits 32 bits.
-std::optional<uint32_t> member_count(const Module& module, Id type);
+inline std::optional<uint32_t> member_count(const Module& module, Id type) {
+  const Inst& inst = module[type];
+  if (inst.op == Op::TypeVector) return VectorType(inst).lanes();
+  if (inst.op == Op::TypeMatrix) return MatrixType(inst).columns();
+  if (inst.op == Op::TypeStruct) return inst.count;
+  const uint64_t length = inst.op == Op::TypeArray ? known_length(module, ArrayType(inst)) : ~0ULL;
+  if (length > UINT32_MAX) return std::nullopt;
+  return static_cast<uint32_t>(length);
+}
 /// None if `type` has no members, or is a struct that lacks this one.
 inline Id member_type(const Module& module, Id type, uint64_t index) {
   const Inst& inst = module[type];
@@ -67,7 +76,7 @@ inline Id member_type(const Module& module, Id type, uint64_t index) {
 }
 /// A vector's component type; a scalar is its own.
 inline Id lane_type(const Module& module, Id type) {
-  return module.op(type) == Op::TypeVector ? module[type][0] : type;
+  return module.op(type) == Op::TypeVector ? VectorType(module[type]).component() : type;
 }
 
 Id bool_type(Module& module);
