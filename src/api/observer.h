@@ -54,6 +54,8 @@ struct Findings {
   ModuleSize before;
   ModuleSize after;
   double cpu_seconds = 0;
+  /// The module is newer than whittle, and the result is the input; see pass_through.h.
+  bool is_passed_through = false;
   std::vector<spirv::Remark> remarks;
   std::string time_report;
   std::string code_before;

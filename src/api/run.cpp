@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "api/pass_through.h"
+#include "spirv/binary/newer_module.h"
 #include "spirv/binary/reader.h"
 #include "spirv/ir/module.h"
 #include "spirv/lowering/legality.h"
@@ -13,6 +15,7 @@ namespace whittle::api {
 namespace {
 
 constexpr uint32_t kSwappedMagicNumber = 0x03022307;
+constexpr size_t kVersionWord = 1;
 constexpr size_t kBoundWord = 3;
 
 bool is_size_step(const spirv::Step& step) { return step.pass->has(spirv::kNeverGrows); }
@@ -68,10 +71,21 @@ void check_id_bound(std::span<const uint32_t> words, uint32_t limit) {
               ", above the limit of " + std::to_string(limit) + "; see --max-id-bound");
 }
 
+std::vector<uint32_t> raw_words(std::string_view binary) {
+  std::vector<uint32_t> words(binary.size() / sizeof(uint32_t));
+  if (!words.empty()) std::memcpy(words.data(), binary.data(), as_bytes(words).size());
+  return words;
+}
+
 }  // namespace
 
 void Input::read_once(const Request& request) {
-  module_ = spirv::read_module(binary_, request.reading);
+  try {
+    module_ = spirv::read_module(binary_, request.reading);
+  } catch (const spirv::NewerModule&) {
+    // What becomes of it depends on the flags of each run.
+    module_ = nullptr;
+  }
 }
 
 std::vector<uint32_t> run(const Input& input, const Request& request, const Watch& watch,
@@ -79,7 +93,18 @@ std::vector<uint32_t> run(const Input& input, const Request& request, const Watc
   // Folding computes with the host's floats.
   const DefaultFloatEnvironment float_environment;
   Observer observer(watch, findings, request);
-  Result result = run_recipe(input, observer.recipe(), &observer);
+  Result result;
+  try {
+    result = run_recipe(input, observer.recipe(), &observer);
+  } catch (const spirv::NewerModule& newer) {
+    const std::vector<uint32_t> words = host_words(input.binary());
+    spirv::check_version(words[kVersionWord], request.target_env);
+    check_id_bound(words, request.max_id_bound);
+    allow_unchanged(newer.what(), request, watch);
+    findings.is_passed_through = true;
+    observer.finish(input.binary(), words);
+    return raw_words(input.binary());
+  }
   if (as_bytes(result.words).size() > input.binary().size() &&
       std::ranges::any_of(request.steps, is_size_step)) {
     undo_growth(input, request, result);
@@ -94,10 +119,8 @@ std::vector<uint32_t> run(const Input& input, const Request& request, const Watc
 }
 
 std::vector<uint32_t> host_words(std::string_view binary) {
-  std::vector<uint32_t> words(binary.size() / sizeof(uint32_t));
-  if (words.empty()) return words;
-  std::memcpy(words.data(), binary.data(), as_bytes(words).size());
-  if (words.front() == kSwappedMagicNumber) {
+  std::vector<uint32_t> words = raw_words(binary);
+  if (!words.empty() && words.front() == kSwappedMagicNumber) {
     for (uint32_t& word : words) word = __builtin_bswap32(word);
   }
   return words;

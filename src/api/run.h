@@ -21,7 +21,7 @@ class Input {
   void read_once(const Request& request);
 
   std::string_view binary() const { return binary_; }
-  /// Null unless `read_once` has read it.
+  /// Null unless `read_once` has read it, which it cannot if it is newer than whittle.
   const spirv::Module* module() const { return module_.get(); }
 
  private:
@@ -30,7 +30,8 @@ class Input {
 };
 
 /// Optimizes, and then keeps three promises about the whole result: its ids stay within the bound,
-/// -Os adds no bytes, and after --legalize-hlsl it is legal. Throws Error.
+/// -Os adds no bytes, and after --legalize-hlsl it is legal. A module that is newer than whittle
+/// comes back as it is; see pass_through.h. Throws Error.
 std::vector<uint32_t> run(const Input& input, const Request& request, const Watch& watch,
                           Findings& findings);
 

@@ -2,6 +2,7 @@
 
 #include <cstdio>
 
+#include "api/pass_through.h"
 #include "api/run.h"
 #include "cli/check_result.h"
 #include "cli/module_files.h"
@@ -43,7 +44,9 @@ void make_output(const CommandLine& command, const Job& job, const api::Input& i
   try {
     if (!assignments.empty()) api::specialize_first(request, assignments);
     result = api::run(input, request, watch_for(command, job), outcome.findings);
-    if (command.check_flags) check_result(input.binary(), result, request, *command.check_flags);
+    if (command.check_flags && !outcome.findings.is_passed_through) {
+      check_result(input.binary(), result, request, *command.check_flags);
+    }
   } catch (const Error& error) {
     outcome.is_unchecked = dynamic_cast<const UncheckedError*>(&error) != nullptr;
     throw Error(input_name(outcome.input) + purpose(command, outcome) + ": " + error.what());
@@ -81,7 +84,7 @@ std::vector<Outcome> run_job(const CommandLine& command, const Job& job) {
   api::Input input(binary);
   const auto load = [&] {
     binary = load_module(job.input, target_env);
-    if (command.validates_input) {
+    if (command.validates_input && !api::is_newer_module(binary)) {
       validate(binary, target_env, command.validator_flags,
                input_name(job.input) + ": not valid: ");
     }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <mutex>
 
+#include "api/pass_through.h"
 #include "api/run.h"
 #include "compat/run_options.h"
 #include "compat/token.h"
@@ -250,7 +251,9 @@ bool Optimizer::Run(const uint32_t* original_binary, const size_t original_binar
       configuration.warn("no pass runs: an earlier Run has used up those that were registered");
     }
     const whittle::compat::Run run(configuration, options);
-    if (options.runs_validator && !run.is_valid(words)) return false;
+    if (options.runs_validator && !whittle::api::is_newer_module(whittle::api::as_bytes(words)) &&
+        !run.is_valid(words))
+      return false;
     *optimized_binary = run.optimize(words);
     impl_->drop_passes();
     return true;

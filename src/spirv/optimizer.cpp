@@ -14,14 +14,15 @@ namespace {
 
 std::string version_text(uint32_t version) { return "1." + std::to_string(version >> 8 & 0xFF); }
 
+}  // namespace
+
 void check_version(uint32_t version, const std::string& environment) {
+  if (environment.empty()) return;
   const std::optional<uint32_t> newest = newest_version_in(environment);
   if (!newest || version <= *newest) return;
   throw Error("word 1: the module is SPIR-V " + version_text(version) + ", but " + environment +
               " takes at most " + version_text(*newest));
 }
-
-}  // namespace
 
 std::vector<uint32_t> optimize(std::string_view binary, const Recipe& recipe,
                                const StepObserver& observer) {
@@ -29,7 +30,7 @@ std::vector<uint32_t> optimize(std::string_view binary, const Recipe& recipe,
 }
 
 std::vector<uint32_t> optimize(Module& module, const Recipe& recipe, const StepObserver& observer) {
-  if (!recipe.target_env.empty()) check_version(module.version, recipe.target_env);
+  check_version(module.version, recipe.target_env);
   if (recipe.settings.verifies_each) verify(module, "reading");
   if (observer) observer(nullptr, module);
   Pipeline pipeline(module, recipe.settings);

@@ -24,6 +24,9 @@ struct Recipe {
   std::string target_env;
 };
 
+/// Throws Error if an environment is given, and does not take this version of SPIR-V.
+void check_version(uint32_t version, const std::string& environment);
+
 /// Sees the module once it is read, with a null step, and again after each of the recipe's own.
 using StepObserver = std::function<void(const Step* step, Module& module)>;
 

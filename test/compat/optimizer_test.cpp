@@ -223,6 +223,40 @@ TEST_F(Library, HasTheCFunctions) {
   spvOptimizerDestroy(handle);
 }
 
+class NewerModule : public Library {
+ protected:
+  NewerModule() {
+    const std::string newer = R"(OpCapability !9999 OpExtension "SPV_EXT_not_yet_written")";
+    EXPECT_TRUE(tools.Assemble(newer + kShader, &input));
+  }
+};
+
+TEST_F(NewerModule, ComesBackUnchangedWithOrWithoutTheValidator) {
+  for (const bool validates : {false, true}) {
+    output.clear();
+    messages.clear();
+    options.set_run_validator(validates);
+    optimizer.RegisterPerformancePasses();
+    ASSERT_TRUE(run()) << messages;
+    EXPECT_EQ(output, input);
+    EXPECT_TRUE(messages.starts_with("the module declares SPV_EXT_not_yet_written")) << messages;
+  }
+}
+
+TEST_F(NewerModule, CannotBeLegalized) {
+  optimizer.RegisterLegalizationPasses();
+  EXPECT_FALSE(run());
+  EXPECT_NE(messages.find("--legalize-hlsl cannot run"), std::string::npos);
+}
+
+TEST_F(NewerModule, CannotBeAnalyzed) {
+  std::unordered_set<uint32_t> locations;
+  std::unordered_set<uint32_t> built_ins;
+  optimizer.RegisterPass(CreateAnalyzeLiveInputPass(&locations, &built_ins));
+  EXPECT_FALSE(run());
+  EXPECT_NE(messages.find("SPV_EXT_not_yet_written"), std::string::npos);
+}
+
 TEST_F(Library, FindsLiveInputs) {
   std::unordered_set<uint32_t> locations;
   std::unordered_set<uint32_t> built_ins;

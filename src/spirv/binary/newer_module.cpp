@@ -132,7 +132,6 @@ class NewerModuleScan {
 }  // namespace
 
 void check_for_newer_module(std::string_view bytes) {
-  // The reader has overwritten its own copy of the words.
   const Decoder decoder(bytes);
   NewerModuleScan(decoder.input()).run();
 }

@@ -13,8 +13,9 @@ class NewerModule : public Error {
   using Error::Error;
 };
 
-/// For a binary that the reader has refused: throws NewerModule if that is why. If the module would
-/// be one but is cut short or has a wrong word count, it throws an Error that says so.
+/// Throws NewerModule if the binary is one. It throws an Error for a bad header, and for a module
+/// that would be one but is cut short or has a wrong word count. The reader refuses all that it
+/// does not know, so it needs this slower scan only once it has failed.
 void check_for_newer_module(std::string_view bytes);
 
 }  // namespace whittle::spirv

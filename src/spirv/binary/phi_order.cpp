@@ -91,7 +91,8 @@ void order_phis(Module& module, Function& function, Id loop, const Positions& po
   }
   const auto copy_next_value = [&](Id phi) {
     const Id copy = module.emit_before(latch, Op::CopyObject, module.type_of(phi));
-    evaluate_in_place(module, function, copy, std::exchange(LoopPhi(module[phi]).back_value(), copy));
+    evaluate_in_place(module, function, copy,
+                      std::exchange(LoopPhi(module[phi]).back_value(), copy));
   };
   bool has_assigned_index = false;
   for (Id phi : readers) {
@@ -104,7 +105,8 @@ void order_phis(Module& module, Function& function, Id loop, const Positions& po
   // land in the wrong scope.
   SparseSet assigned(module);
   for (Id phi : phis(module, loop)) {
-    if (assigned.contains(LoopPhi(module[phi]).back_value()) && shape_of(module, phi).is_numeric()) {
+    if (assigned.contains(LoopPhi(module[phi]).back_value()) &&
+        shape_of(module, phi).is_numeric()) {
       copy_next_value(phi);
     }
     assigned.insert(phi);

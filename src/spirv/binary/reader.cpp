@@ -46,7 +46,7 @@ std::optional<Section> preamble_section(Op op) {
 bool is_plain_code(Op op) { return effect(op) <= Effect::Reads || op == Op::Store; }
 
 /// Whether it declares a type, constant or variable from what has been declared before.
-bool is_declaration(Op op) {
+bool is_plain_declaration(Op op) {
   const Category category = info(op).category;
   return op == Op::Variable || (category == Category::Type && op != Op::TypeForwardPointer) ||
          (category == Category::Constant && op != Op::ConstantFunctionPointerINTEL);
@@ -121,7 +121,8 @@ class Reader {
         case Op::Constant: read_as<&Reader::read_declaration>(Op::Constant); break;
         case Op::Variable: read_as<&Reader::read_declaration>(Op::Variable); break;
         default:
-          const bool is_plain = is_assigned_opcode(static_cast<uint32_t>(op)) && is_declaration(op);
+          const bool is_plain =
+              is_assigned_opcode(static_cast<uint32_t>(op)) && is_plain_declaration(op);
           is_plain ? read_as<&Reader::read_declaration>(op) : read_any();
       }
     }
@@ -169,7 +170,7 @@ class Reader {
       return;
     }
     if (is_conditional_decoration(inst)) inst.literals = 0b010;
-    if (is_declaration(inst.op)) return read_declaration(inst, result);
+    if (is_plain_declaration(inst.op)) return read_declaration(inst, result);
     if (NameNode::matches(inst.op)) return read_name(inst, result);
     if (DecorationNode::matches(inst.op)) return read_decoration(inst, result);
     if (map_operands(inst)) read_other_global(inst, result);
@@ -416,10 +417,11 @@ class Reader {
   }
 
   [[gnu::always_inline]] void read_plain_code(const Inst& decoded, Id result) {
-    decoded.for_each_id([&, operands = decoded.operands](Id& operand) __attribute__((always_inline)) {
-      operand = module_.resolve(decoder_.map_id(operand));
-      use_value(operand, operands);
-    });
+    decoded.for_each_id([&, operands = decoded.operands](Id& operand)
+                            __attribute__((always_inline)) {
+                              operand = module_.resolve(decoder_.map_id(operand));
+                              use_value(operand, operands);
+                            });
     const Id id = define(decoded, result);
     Inst& inst = module_[id];
     check_types(decoded.op, inst);
@@ -471,7 +473,8 @@ class Reader {
 
   [[gnu::always_inline]] bool is_special_access(Op op, const Inst& inst) const {
     if (op == Op::Load) return has_special_memory_operands(MemoryAccess(inst).memory_operands());
-    if (op == Op::CopyMemory) return has_special_memory_operands(MemoryCopy(inst).memory_operands());
+    if (op == Op::CopyMemory)
+      return has_special_memory_operands(MemoryCopy(inst).memory_operands());
     if (reads_texels(op)) return has_shared_texels(inst);
     if (op != Op::Store) return false;
     const Id target = pointee(module_, module_.type_of(inst.pointer()));

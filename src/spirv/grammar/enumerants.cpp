@@ -8,10 +8,11 @@ namespace whittle::spirv {
 namespace enumerant_tables {
 namespace {
 
-/// A run in `kSteps` describes a list of operands. A step is an index into `kKinds`, or one of these.
+/// A run in `kSteps` describes a list of operands. A step is an index into `kKinds`, or one of
+/// these.
 enum : uint8_t {
   kEnd = 252,
-  kWord,       ///< An id or a number.
+  kWord,  ///< An id or a number.
   kString,
   kOperation,  ///< The opcode in an OpSpecConstantOp, and that opcode's operands.
 };
@@ -52,8 +53,8 @@ class Search {
     if (step == kOperation) {
       if (!is_assigned_opcode(word)) found = {"opcode", false, word};
       // An operation that names another is refused for its layout; following it could go deep.
-      return !found && (word == static_cast<uint32_t>(Op::SpecConstantOp) ||
-                        take_operands(first_step(word)));
+      return !found &&
+             (word == static_cast<uint32_t>(Op::SpecConstantOp) || take_operands(first_step(word)));
     }
     const Kind& kind = kKinds[step];
     if (!kind.is_mask) return take_parameters(kind, word);
@@ -87,8 +88,8 @@ class Search {
 
 std::string describe(const UnknownEnumerant& enumerant) {
   const auto [kind, is_mask, value] = enumerant;
-  return std::string(kind) +
-         (is_mask ? " bit " + std::to_string(std::countr_zero(value)) : " " + std::to_string(value));
+  return std::string(kind) + (is_mask ? " bit " + std::to_string(std::countr_zero(value))
+                                      : " " + std::to_string(value));
 }
 
 std::optional<UnknownEnumerant> find_unknown_enumerant(Op op, std::span<const uint32_t> operands) {
@@ -107,7 +108,8 @@ std::optional<UnknownEnumerant> find_unknown_enumerant(InstructionSet set,
 
 bool is_known_extension(std::string_view name) {
   return name.find(' ') == std::string_view::npos &&
-         enumerant_tables::kExtensions.find(" " + std::string(name) + " ") != std::string_view::npos;
+         enumerant_tables::kExtensions.find(" " + std::string(name) + " ") !=
+             std::string_view::npos;
 }
 
 }  // namespace whittle::spirv

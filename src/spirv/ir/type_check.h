@@ -30,9 +30,9 @@ class TypeChecker {
         return require(type_at(type(0), Extract(inst_).path()) == inst_.type,
                        "the indices do not lead to the result's type");
       case Op::CompositeInsert:
-        return require(
-            type(1) == inst_.type && type(0) && type_at(inst_.type, Insert(inst_).path()) == type(0),
-            "the indices do not lead to the object's type");
+        return require(type(1) == inst_.type && type(0) &&
+                           type_at(inst_.type, Insert(inst_).path()) == type(0),
+                       "the indices do not lead to the object's type");
       case Op::CompositeConstruct:
       case Op::ConstantComposite:
       case Op::SpecConstantComposite:
@@ -72,9 +72,8 @@ class TypeChecker {
       case Op::UntypedVariableKHR:
         return require(is_pointer(module_, inst_.type), "the type is not a pointer");
       case Op::Function:
-        return require(
-returns(module_[FunctionDecl(inst_).signature()], inst_.type),
-            "the function type does not have this result type");
+        return require(returns(module_[FunctionDecl(inst_).signature()], inst_.type),
+                       "the function type does not have this result type");
       case Op::ConstantTrue:
       case Op::ConstantFalse:
       case Op::SpecConstantTrue:
@@ -93,7 +92,9 @@ returns(module_[FunctionDecl(inst_).signature()], inst_.type),
 
   /// None for what is not a value.
   [[gnu::always_inline]] Id type(uint32_t operand) const { return value_type(inst_[operand]); }
-  [[gnu::always_inline]] Id value_type(Id id) const { return module_.op(id) == Op::Function ? Id{} : module_.type_of(id); }
+  [[gnu::always_inline]] Id value_type(Id id) const {
+    return module_.op(id) == Op::Function ? Id{} : module_.type_of(id);
+  }
   bool is_type(Id id) const {
     // An undefined global here is a forward pointer.
     return info(module_.op(id)).category == Category::Type || module_.op(id) == Op::Nop;

@@ -11,7 +11,8 @@ Shape number_shape(const Module& module, NumberType type) {
   const uint32_t width = type.width();
   const bool is_int = type.inst.op == Op::TypeInt;
   Shape result{.is_data = true};
-  if (type.has_encoding() || !std::has_single_bit(width) || width < (is_int ? 8 : 16) || width > 64) {
+  if (type.has_encoding() || !std::has_single_bit(width) || width < (is_int ? 8 : 16) ||
+      width > 64) {
     return result;
   }
   result.scalar = is_int ? Scalar::Int : Scalar::Float;
@@ -69,8 +70,7 @@ Shape shape_from_members(const Module& module, const Inst& type) {
     case Op::TypeTensorLayoutNV:
     case Op::TypeTensorViewNV: return {.is_data = true};
     case Op::TypePointer:
-      return {.is_data =
-                  PointerType(type).storage() == spv::StorageClass::PhysicalStorageBuffer};
+      return {.is_data = PointerType(type).storage() == spv::StorageClass::PhysicalStorageBuffer};
     default: return {};
   }
 }

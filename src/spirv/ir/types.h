@@ -33,7 +33,8 @@ inline bool holds_handles(spv::StorageClass storage) {
 
 /// None for an untyped pointer.
 inline Id pointee(const Module& module, Id pointer_type) {
-  return module.op(pointer_type) == Op::TypePointer ? PointerType(module[pointer_type]).pointee() : Id{};
+  return module.op(pointer_type) == Op::TypePointer ? PointerType(module[pointer_type]).pointee()
+                                                    : Id{};
 }
 
 /// Whether it is an image type that is used without a sampler.
