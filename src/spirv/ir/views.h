@@ -195,10 +195,19 @@ struct IfPhi : InstView<Op::Phi> {
   Id& else_value() const { return inst.operand(1); }
 };
 
+/// The values among which a Select or a Phi chooses.
+inline std::span<Id> candidates_of(const Inst& choice) {
+  return choice.op == Op::Select ? Select(choice).choices() : choice.args();
+}
+
 struct Exit : InstView<Op::Exit> {
   using InstView::InstView;
   Id label() const { return inst.link(); }
 };
+
+inline bool is_exit_to(const Inst& inst, Id label) {
+  return inst.op == Op::Exit && inst.link() == label;
+}
 
 struct Latch : InstView<Op::Latch> {
   using InstView::InstView;
@@ -241,6 +250,7 @@ struct CasesRegion : RegionView<Op::Cases> {
 struct LoopRegion : RegionView<Op::Loop> {
   using RegionView::RegionView;
   uint32_t control() const { return inst.word(0); }
+  bool has_hint(spv::LoopControlMask hint) const { return has_bit(control(), hint); }
   /// Leaves the control's parameters as they are.
   void set_control(uint32_t mask) const { inst.operand(0) = literal(mask); }
   /// Takes time for each instruction directly in the body.
