@@ -245,7 +245,7 @@ def test_a_batch_goes_on_and_reports_it(assemble, ok):
     assert Path("out/old.spv").stat().st_size < old.stat().st_size
     first, second = json.loads(done.stdout)["modules"]
     assert EXTENSION in first["warnings"][0]
-    assert first["instructions"]["before"] == first["instructions"]["after"] > 0
+    assert first["instructions_in"] == first["instructions_out"] > 0
     assert "warnings" not in second
     assert first["warnings"][0] in Path("report.html").read_text()
 
