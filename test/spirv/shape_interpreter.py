@@ -45,6 +45,12 @@ class ShapeInterpreter(Interpreter):
         self._call(self.main, [])
         return {key[1:]: word for key, word in self.memory.items() if key[0] == "data"}
 
+    def run_kernel(self, x):
+        """The word that a kernel of random_graphs.py stores, given its second argument."""
+        self.memory = {}
+        self._call(self.main, ["result", x])
+        return self.memory["result"]
+
     def _call(self, function, arguments):
         values = self.globals | dict(zip(self.functions[function], arguments, strict=False))
         previous, label = None, self.functions[function][len(arguments)]
