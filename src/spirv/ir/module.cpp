@@ -96,8 +96,9 @@ void Module::refuse_more_operands() {
 
 Id Module::create(Op op, Id type, Operands operands, LiteralMask literals) {
   const Id id = create(op, type);
-  (*this)[id].literals = literals;
-  set_operands((*this)[id], operands);
+  Inst& inst = (*this)[id];
+  inst.literals = literals;
+  set_operands(inst, operands);
   return id;
 }
 
