@@ -139,6 +139,7 @@ def test_another_type_that_fits_is_clamped(body, expected, optimize, tool, tmp_p
         ("OpCopyMemorySized %first %array %u12", "more bytes"),
         ("OpCopyMemorySized %first %array %u", "more bytes"),
         (
+            "; INPUT: not yet legal\n"
             "OpDecorate %spaced ArrayStride 8\n%spaced = OpTypeUntypedPointerKHR StorageBuffer\n"
             "%p = OpUntypedAccessChainKHR %spaced %Pairs %list %u0 %u0\n"
             "%q = OpUntypedPtrAccessChainKHR %spaced %uvec2 %p %u",
