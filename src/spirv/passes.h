@@ -40,7 +40,8 @@ struct Schedule {
   Stage stage = Stage::None;
   /// `on_function` is skipped for a function with none of these.
   Features needs = kAnything;
-  /// Returns whether it has left work for the walk or for dead-code removal.
+  /// `census` is fresh, unless `needs` has kAnything or kVariables. Returns whether it has left
+  /// work for the walk or for dead-code removal.
   bool (*on_function)(Context& context, Function& function, const Census& census) = nullptr;
   void (*on_module)(Context& context, const OptimizeFunction& optimize) = nullptr;
   /// Its part of the forward walk has work in a function with one of these.

@@ -22,9 +22,10 @@ constexpr uint32_t kMaxLegalizingRounds = 32;
 constexpr Features kUntidy = kRegions | kTemporaries | kCopies;
 
 constexpr TransformSet kSweepingTransforms{Transform::RemoveDeadCode, Transform::RemoveDeadLanes};
-/// Run twice in a row, these find nothing the second time.
-constexpr TransformSet kIdempotentTransforms{Transform::RemoveDeadCode,
-                                             Transform::RemoveDeadGlobals};
+constexpr TransformSet kRemovingTransforms{Transform::RemoveDeadCode, Transform::RemoveDeadGlobals};
+/// These look only at what values are made of, so removing dead ones gives them no new work.
+constexpr TransformSet kValueTransforms{Transform::Fold, Transform::Algebra, Transform::Composites,
+                                        Transform::SimplifyPhis, Transform::CombineChains};
 
 /// Changes, with high probability, if the function does.
 uint32_t fingerprint(const Module& module, const Function& function) {
@@ -56,7 +57,7 @@ class Pipeline::Engine {
   void run_on_functions(Features needs, bool edits_regions, const FunctionPass& pass) {
     context.begin({});
     for_each_function([&](Function& function, Known& known) {
-      if (!census(function, known).has_any(needs)) return;
+      if (!has_any(function, known, needs)) return;
       const uint64_t before = module_.edit_count();
       pass(context, function);
       if (module_.edit_count() == before) return;
@@ -74,23 +75,30 @@ class Pipeline::Engine {
     bool has_census = false;
     /// Unseen: the census tells whether it needs a walk. Edited: a transform has left work for one.
     enum State : uint8_t { kUnseen, kTidy, kEdited } state = kUnseen;
-    Census census;
+    Census census{.features = ~Features{0}};
     SmallVector<Task, 8> idle_tasks;  ///< Those that would find nothing to do.
 
+    void drop_census() {
+      has_census = false;
+      census.features = ~Features{0};
+    }
     void note_change() {
       idle_tasks.clear();
-      has_census = false;
+      drop_census();
     }
   };
 
   template <typename Visit>
   void for_each_function(const Visit& visit) {
-    // Functions are only ever removed, or added at the end.
-    std::erase_if(known_, [&](const Known& old) { return module_.op(old.function) == Op::Nop; });
-    known_.resize(module_.functions.size());
+    if (known_.size() != module_.functions.size()) {
+      // No pass that the pipeline remembers across adds or reorders functions.
+      std::erase_if(known_, [&](const Known& old) { return module_.op(old.function) == Op::Nop; });
+      for (size_t i = known_.size(); i < module_.functions.size(); ++i) {
+        known_.emplace_back().function = module_.functions[i].id;
+      }
+    }
     for (size_t i = 0; i < known_.size(); ++i) {
       Function& function = module_.functions[i];
-      known_[i].function = function.id;
       if (!function.is_graph && !module_.is_empty(function.body)) visit(function, known_[i]);
     }
   }
@@ -100,19 +108,29 @@ class Pipeline::Engine {
     return known.census;
   }
 
+  /// Takes a census only where nothing else tells.
+  bool has_any(const Function& function, Known& known, Features needs) {
+    if ((needs & kAnything) != 0) return true;
+    if ((needs & kVariables) != 0 && !module_.is_empty(function.variables)) return true;
+    return (needs & ~kVariables) != 0 && census(function, known).has_any(needs);
+  }
+
   /// Sorts the task's transforms by the stage in which they run.
   void plan(const Task& task) {
     context.begin(task);
     stages_ = {};
     walk_needs_ = 0;
+    task_needs_ = (context.enabled() & kSweepingTransforms).empty() ? Features{0} : kAnything;
     context.enabled().for_each([&](Transform transform) {
       const Schedule& schedule = row_of(transform).schedule;
       walk_needs_ |= schedule.walk_needs;
+      if (schedule.on_function != nullptr) task_needs_ |= schedule.needs;
       stages_[static_cast<size_t>(schedule.stage)].add(transform);
     });
     if (task.promotion != Promotion::Full && walk_needs_ != 0) {
       walk_needs_ = task.promotion == Promotion::WholeAccesses ? kChainsOnVariables : kVariables;
     }
+    task_needs_ |= walk_needs_;
   }
 
   TransformSet transforms_in(Stage stage) const { return stages_[static_cast<size_t>(stage)]; }
@@ -128,7 +146,7 @@ class Pipeline::Engine {
         optimize(function, known);
         return census(function, known).size;
       });
-      if (kIdempotentTransforms.contains(transform)) idle_at = module_.edit_count();
+      if (kRemovingTransforms.contains(transform)) idle_at = module_.edit_count();
       // The last stage removes only what no function uses.
       if (module_.edit_count() != before && stage != Stage::Last) {
         for (Known& known : known_) {
@@ -143,7 +161,12 @@ class Pipeline::Engine {
   void run_task(Function& function, Known& known) {
     const Task& task = context.task();
     const auto includes_task = [&](const Task& idle) { return idle.includes(task); };
-    if (std::ranges::any_of(known.idle_tasks, includes_task)) return report_leftovers(function);
+    if ((known.state == Known::kTidy && !has_any(function, known, task_needs_)) ||
+        std::ranges::any_of(known.idle_tasks, includes_task)) {
+      return report_leftovers(function);
+    }
+    has_run_stage_ = false;
+    const bool had_regions = known.census.has_any(kRegions);
     const uint64_t before = module_.edit_count();
     const uint32_t print = context.settings.verifies_each ? fingerprint(module_, function) : 0;
     const bool was_tidy = known.state == Known::kTidy;
@@ -160,10 +183,17 @@ class Pipeline::Engine {
     if (!changed && context.settings.verifies_each && print != fingerprint(module_, function)) {
       throw Error("internal error: a transform has changed a function without counting the edit");
     }
-    if (changed) known.idle_tasks.clear();
-    if (!changed || (task.transforms - kIdempotentTransforms).empty()) {
-      known.idle_tasks.push_back(task);
+    const bool only_removes = (task.transforms - kRemovingTransforms).empty();
+    if (changed) {
+      const auto has_new_work = [&](const Task& idle) {
+        return !only_removes || had_regions || !(idle.transforms - kValueTransforms).empty();
+      };
+      const auto stale = std::ranges::remove_if(known.idle_tasks, has_new_work);
+      known.idle_tasks.erase(stale.begin(), stale.end());
     }
+    // The walk and dead-code removal each leave nothing for themselves, but may for each other.
+    const bool only_walks = !has_run_stage_ && (task.transforms & kSweepingTransforms).empty();
+    if (!changed || only_removes || only_walks) known.idle_tasks.push_back(task);
   }
 
   /// Rounds of the walk, dead-code removal and the transforms that leave work for those.
@@ -172,7 +202,7 @@ class Pipeline::Engine {
     // Splitting first saves the walk from building whole aggregates.
     if (context.is_on(Transform::SplitAggregates) && context.is_on(Transform::Promote) &&
         run_transform(Transform::SplitAggregates, function, known)) {
-      known.has_census = false;
+      known.drop_census();
     }
     for (uint32_t round = 1;; ++round) {
       bool has_more = walk(function, known);
@@ -186,7 +216,7 @@ class Pipeline::Engine {
       changed |= run_stage(Stage::Reshape, function, known);
       if (!changed && !has_more) return;
       if (!changed) continue;
-      known.has_census = false;
+      known.drop_census();
       known.state = Known::kEdited;
     }
   }
@@ -194,15 +224,12 @@ class Pipeline::Engine {
   /// Returns whether another walk would find more.
   bool walk(Function& function, Known& known) {
     const Known::State state = std::exchange(known.state, Known::kTidy);
-    const auto has_any = [&](Features needs) {
-      return (needs & kAnything) != 0 || census(function, known).has_any(needs);
-    };
     const bool is_tidy = state == Known::kTidy;
-    if (state != Known::kEdited && !has_any(walk_needs_ | (is_tidy ? Features{0} : kUntidy))) {
-      return false;
-    }
+    const Features needs = walk_needs_ | (is_tidy ? Features{0} : kUntidy);
+    if (state != Known::kEdited && !has_any(function, known, needs)) return false;
     const uint64_t before = module_.edit_count();
     const bool has_more = simplifier_.run(function, is_tidy);
+    // The old census stays for `finish`: a walk makes no handle or region where there was none.
     if (module_.edit_count() != before) known.has_census = false;
     context.trace("simplify", function);
     return has_more;
@@ -225,12 +252,12 @@ class Pipeline::Engine {
     bool changed = false;
     transforms_in(stage).for_each(
         [&](Transform transform) { changed |= apply(transform, function, known); });
-    if (changed) known.has_census = false;
+    if (changed) known.drop_census();
     return changed;
   }
 
   bool apply(Transform transform, Function& function, Known& known) {
-    return census(function, known).has_any(row_of(transform).schedule.needs) &&
+    return has_any(function, known, row_of(transform).schedule.needs) &&
            run_transform(transform, function, known);
   }
 
@@ -238,16 +265,19 @@ class Pipeline::Engine {
     const TimedScope timed = context.time(transform);
     if (!row_of(transform).schedule.on_function(context, function, known.census)) return false;
     context.trace(name(transform), function);
-    return true;
+    return has_run_stage_ = true;
   }
 
   /// What the forward walk would undo comes last.
   void finish(Function& function, Known& known, bool may_move_handles) {
     bool changed = run_stage(Stage::Finish, function, known);
-    if (may_move_handles && census(function, known).has_any(kHandles) &&
-        known.census.has_any(kRegions) && localize_handles(module_, function)) {
-      changed = true;
-      known.has_census = false;
+    const auto has_handles_in_blocks = [](const Census& held) {
+      return held.has_any(kHandles) && held.has_any(kRegions);
+    };
+    if (may_move_handles && has_handles_in_blocks(known.census) &&
+        has_handles_in_blocks(census(function, known)) && localize_handles(module_, function)) {
+      changed = has_run_stage_ = true;
+      known.drop_census();
     }
     if (changed) sweep(function, known);
     context.trace("finish", function);
@@ -271,6 +301,8 @@ class Pipeline::Engine {
   // The plan for the current task.
   std::array<TransformSet, kStageCount> stages_;
   Features walk_needs_ = 0;
+  Features task_needs_ = 0;
+  bool has_run_stage_ = false;  ///< Some transform with a stage has changed the function in hand.
 };
 
 Pipeline::Pipeline(Module& module, const Settings& settings) : module(module), settings(settings) {}

@@ -55,7 +55,11 @@ class Simplifier::Walk {
     memory_.reset();
     has_new_constant_index_ = false;
     loop_phis_.clear();
-    for (Id id = module_.next(function.body); id != function.body;) id = visit(id);
+    if (rewrites_ || tracks_memory_) {
+      for (Id id = module_.next(function.body); id != function.body;) id = visit(id);
+    } else {
+      visit_without_rewriting(function, promotes);
+    }
 
     const bool removed_phis = remove_trivial_loop_phis();
     if (removed_phis) module_.resolve_list(function.body);
@@ -121,6 +125,26 @@ class Simplifier::Walk {
     }
     return inst.next;
   }
+
+  /// For a task on variables or control flow alone, most instructions need only learn their block
+  /// and what has replaced their operands.
+  void visit_without_rewriting(const Function& function, bool promotes) {
+    const uint64_t edits_before = module_.edit_count();
+    for (Id id = module_.next(function.body); id != function.body;) {
+      Inst& inst = module_[id];
+      const bool may_use_variable = is_access_chain(inst.op) || effect(inst.op) >= Effect::Reads;
+      if (effect(inst.op) >= Effect::Terminator || inst.op == Op::CopyObject ||
+          (promotes && may_use_variable)) {
+        id = visit_out_of_line(id);
+        continue;
+      }
+      if (module_.edit_count() != edits_before) module_.resolve_operands(inst);
+      inst.set(slot::kBlock, builder_.values.block());
+      id = inst.next;
+    }
+  }
+
+  [[gnu::noinline]] Id visit_out_of_line(Id id) { return visit(id); }
 
   // Instructions between markers.
 

@@ -37,7 +37,8 @@ void remove_unread_stores(const Context& context) {
   }
   if (unread == 0) return;
   const auto is_unread = [&](Id pointer) {
-    return is_unread_variable.get(root_of(module, pointer));
+    const Id root = root_of(module, pointer);
+    return module.op(root) == Op::Variable && is_unread_variable.get(root);
   };
   const auto note_read = [&](Id pointer) {
     if (!is_unread(pointer)) return;
