@@ -88,7 +88,8 @@ bool take_flag(Request& request, Arguments& arguments) {
   spirv::Settings& settings = request.settings;
   if (const spirv::Pass* pass = spirv::find_pass(flag)) {
     const bool needs_value = pass->argument.need == spirv::Argument::kRequired;
-    add_step(request, *pass, needs_value ? arguments.value() : arguments.attached_value());
+    add_step(request, *pass,
+             read_value(*pass, needs_value ? arguments.value() : arguments.attached_value()));
   } else if (flag == "--target-env") {
     set_target_env(request, arguments.value());
   } else if (flag == "--disable") {
@@ -153,7 +154,8 @@ bool is_specialization(const spirv::Step& step) { return step.pass->has(spirv::k
 
 void specialize_first(spirv::Recipe& recipe, std::span<const std::string> assignments) {
   for (const std::string& assignment : assignments) {
-    add_step(recipe, *spirv::find_pass("--specialize"), assignment);
+    const spirv::Pass& pass = *spirv::find_pass("--specialize");
+    add_step(recipe, pass, read_value(pass, assignment));
   }
   const auto others = std::ranges::stable_partition(recipe.steps, is_specialization);
   if (others.empty()) add_step(recipe, *spirv::find_pass("-O"));

@@ -1,8 +1,6 @@
 // The Create...Pass functions, each as a flag of the pass table.
 
 #include <algorithm>
-#include <array>
-#include <charconv>
 
 #include "compat/token.h"
 
@@ -16,30 +14,18 @@ namespace spvtools {
 namespace {
 
 using Numbers = std::unordered_set<uint32_t>;
-using std::to_string;
+using whittle::compat::flag;
 using whittle::compat::Token;
 using whittle::compat::token;
-
-Token flag(const char* name, std::string argument = {}) {
-  return token({name, std::move(argument)});
-}
+using whittle::spirv::NumberPair;
+using whittle::spirv::SpecValues;
 
 Token analysis(const char* name, whittle::api::Analysis run) {
-  return token({.flag = name, .analysis = std::move(run)});
+  return token({.name = name, .analysis = std::move(run)});
 }
 
 /// Callers pass 0 for "always" and the largest number for "never".
-std::string register_count(size_t count) {
-  return to_string(std::clamp<size_t>(count, 1, INT32_MAX));
-}
-
-/// A flag whose value lists the items. An empty list asks for nothing.
-template <typename Items, typename Spell>
-Token flag_with_list(const char* name, const Items& items, const Spell& spell) {
-  std::string list;
-  for (const auto& item : items) list += (list.empty() ? "" : " ") + spell(item);
-  return list.empty() ? CreateNullPass() : flag(name, list);
-}
+uint32_t register_count(size_t count) { return std::clamp<size_t>(count, 1, INT32_MAX); }
 
 }  // namespace
 
@@ -146,12 +132,11 @@ Token CreateAggressiveDCEPass(bool preserve_interface) {
 }
 
 Token CreateAggressiveDCEPass(bool preserve_interface, bool remove_outputs) {
-  return token(
-      {"--eliminate-dead-code-aggressive", remove_outputs ? "outputs" : "", preserve_interface});
+  return flag("--eliminate-dead-code-aggressive", remove_outputs, preserve_interface);
 }
 
 Token CreateEliminateDeadInputComponentsPass() {
-  return flag("--eliminate-dead-input-components", "all");
+  return flag("--eliminate-dead-input-components", /*all stages*/ true);
 }
 
 Token CreateLoopFissionPass(size_t threshold) {
@@ -164,53 +149,56 @@ Token CreateLoopFusionPass(size_t max_registers_per_loop) {
 
 Token CreateLoopUnrollPass(bool fully_unroll, int factor) {
   if (fully_unroll) return flag("--loop-unroll");
-  return factor > 1 ? flag("--loop-unroll-partial", to_string(factor)) : CreateNullPass();
+  return factor > 1 ? flag("--loop-unroll-partial", static_cast<uint32_t>(factor))
+                    : CreateNullPass();
 }
 
 Token CreateModifyMaximalReconvergencePass(bool add) {
-  return flag("--modify-maximal-reconvergence", add ? "add" : "remove");
+  return flag("--modify-maximal-reconvergence", add);
 }
 
 Token CreateReduceLoadSizePass(double load_replacement_threshold) {
-  // Unlike to_string, this does not follow the caller's locale.
-  std::array<char, 32> digits{};
-  std::to_chars(digits.begin(), digits.end() - 1, load_replacement_threshold);
-  return flag("--reduce-load-size", digits.data());
+  return flag("--reduce-load-size", load_replacement_threshold);
 }
 
 Token CreateScalarReplacementPass(uint32_t size_limit) {
-  return flag("--scalar-replacement", to_string(size_limit));
+  return flag("--scalar-replacement", size_limit);
 }
 
 Token CreateStructPackingPass(const char* structToPack, const char* packingRule) {
-  return flag("--struct-packing", std::string(structToPack) + ":" + packingRule);
+  return flag("--struct-packing", whittle::spirv::TextPair(structToPack, packingRule));
 }
 
 Token CreateSwitchDescriptorSetPass(uint32_t ds_from, uint32_t ds_to) {
-  return flag("--switch-descriptorset", to_string(ds_from) + ":" + to_string(ds_to));
+  return flag("--switch-descriptorset", std::vector{NumberPair(ds_from, ds_to)});
 }
 
 Token CreateConvertToSampledImagePass(
     const std::vector<opt::DescriptorSetAndBinding>& descriptor_set_binding_pairs) {
-  return flag_with_list("--convert-to-sampled-image", descriptor_set_binding_pairs,
-                        [](const opt::DescriptorSetAndBinding& pair) {
-                          return to_string(pair.descriptor_set) + ":" + to_string(pair.binding);
-                        });
+  std::vector<NumberPair> pairs;
+  pairs.reserve(descriptor_set_binding_pairs.size());
+  for (const auto& [set, binding] : descriptor_set_binding_pairs) pairs.emplace_back(set, binding);
+  return flag("--convert-to-sampled-image", std::move(pairs));
 }
 
 Token CreateSetSpecConstantDefaultValuePass(
     const std::unordered_map<uint32_t, std::string>& id_value_map) {
-  return flag_with_list("--set-spec-const-default-value", id_value_map,
-                        [](const auto& item) { return to_string(item.first) + ":" + item.second; });
+  return flag("--set-spec-const-default-value",
+              SpecValues(id_value_map.begin(), id_value_map.end()));
 }
 
 Token CreateSetSpecConstantDefaultValuePass(
     const std::unordered_map<uint32_t, std::vector<uint32_t>>& id_value_map) {
-  return flag_with_list("--set-spec-const-default-value", id_value_map, [](const auto& item) {
-    std::string words;
-    for (const uint32_t word : item.second) words += (words.empty() ? "" : ",") + to_string(word);
-    return to_string(item.first) + ":bits=" + words;
-  });
+  SpecValues values;
+  for (const auto& [id, words] : id_value_map) {
+    // No type has another number of words, and no type takes the empty text either.
+    if (words.empty() || words.size() > 2) {
+      values[id] = std::string();
+    } else {
+      values[id] = uint64_t{words.size() == 2 ? words.back() : 0} << 32 | words.front();
+    }
+  }
+  return flag("--set-spec-const-default-value", std::move(values));
 }
 
 Token CreateAnalyzeLiveInputPass(Numbers* live_locs, Numbers* live_builtins) {
@@ -219,13 +207,13 @@ Token CreateAnalyzeLiveInputPass(Numbers* live_locs, Numbers* live_builtins) {
 }
 
 Token CreateEliminateDeadOutputStoresPass(Numbers* live_locs, Numbers* live_builtins) {
-  const auto spell = [=] {
-    std::string list;
-    for (const uint32_t location : *live_locs) list += " L" + to_string(location);
-    for (const uint32_t built_in : *live_builtins) list += " B" + to_string(built_in);
-    return list;
+  constexpr const char* kName = "--eliminate-dead-output-stores";
+  const auto live_inputs = [=] {
+    return whittle::spirv::LiveInputs{{live_locs->begin(), live_locs->end()},
+                                      {live_builtins->begin(), live_builtins->end()}};
   };
-  return token({.flag = "--eliminate-dead-output-stores", .late_argument = spell});
+  return token(
+      {.name = kName, .pass = whittle::spirv::find_pass(kName), .late_value = live_inputs});
 }
 
 }  // namespace spvtools

@@ -47,15 +47,16 @@ class Run {
   std::vector<uint32_t> optimize(std::span<const uint32_t> words) const {
     api::Request request = make_request();
     api::Watch watch = make_watch();
-    for (const Token::Impl& pass : configuration_.passes) {
-      if (pass.analysis) {
-        watch.analyses.push_back({request.steps.size(), pass.flag, pass.analysis});
+    request.steps.reserve(configuration_.passes.size());
+    for (const Token::Impl& token : configuration_.passes) {
+      if (token.analysis) {
+        watch.analyses.push_back({request.steps.size(), token.name, token.analysis});
         continue;
       }
-      const spirv::Pass* known = spirv::find_pass(pass.flag);
-      if (known == nullptr) throw Error("whittle does not have the pass " + pass.flag);
-      add_step(request, *known, pass.late_argument ? pass.late_argument() : pass.argument);
-      request.settings.preserve_interface |= pass.preserves_interface;
+      if (token.pass == nullptr)
+        throw Error("whittle does not have the pass " + std::string(token.name));
+      add_step(request, *token.pass, token.late_value ? token.late_value() : token.value);
+      request.settings.preserve_interface |= token.preserves_interface;
     }
     api::Findings findings;
     std::vector<uint32_t> result =
@@ -104,6 +105,7 @@ class Run {
 
 namespace spvtools {
 
+using whittle::compat::flag;
 using whittle::compat::token;
 
 struct Optimizer::Impl {
@@ -170,15 +172,15 @@ Optimizer& Optimizer::RegisterSizePasses() { return RegisterSizePasses(false); }
 Optimizer& Optimizer::RegisterLegalizationPasses() { return RegisterLegalizationPasses(false); }
 
 Optimizer& Optimizer::RegisterPerformancePasses(bool preserve_interface) {
-  return RegisterPass(token({"-O", "", preserve_interface}));
+  return RegisterPass(flag("-O", {}, preserve_interface));
 }
 
 Optimizer& Optimizer::RegisterSizePasses(bool preserve_interface) {
-  return RegisterPass(token({"-Os", "", preserve_interface}));
+  return RegisterPass(flag("-Os", {}, preserve_interface));
 }
 
 Optimizer& Optimizer::RegisterLegalizationPasses(bool preserve_interface) {
-  return RegisterPass(token({"--legalize-hlsl", "", preserve_interface}));
+  return RegisterPass(flag("--legalize-hlsl", {}, preserve_interface));
 }
 
 bool Optimizer::RegisterPassesFromFlags(const std::vector<std::string>& flags) {
@@ -203,11 +205,10 @@ bool Optimizer::RegisterPassFromFlag(const std::string& flag, bool preserve_inte
   const whittle::spirv::Pass* pass = whittle::spirv::find_pass(name);
   if (pass == nullptr) return impl_->configuration.complain("unknown flag '" + flag + "'");
   try {
-    check_argument(*pass, argument);
+    RegisterPass(token({pass->name.data(), pass, read_value(*pass, argument), preserve_interface}));
   } catch (const whittle::Error& error) {
     return impl_->configuration.complain(error.what());
   }
-  RegisterPass(token({name, argument, preserve_interface}));
   return true;
 }
 
@@ -219,7 +220,7 @@ bool Optimizer::FlagHasValidForm(const std::string& flag) const {
 std::vector<const char*> Optimizer::GetPassNames() const {
   std::vector<const char*> names;
   for (const PassToken::Impl& pass : impl_->configuration.passes) {
-    names.push_back(pass.flag.c_str() + pass.flag.find_first_not_of('-'));
+    names.push_back(pass.name + std::string_view(pass.name).find_first_not_of('-'));
   }
   return names;
 }

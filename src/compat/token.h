@@ -8,12 +8,13 @@
 
 /// A flag of the pass table, or an analysis, which changes nothing.
 struct spvtools::Optimizer::PassToken::Impl {
-  std::string flag;
-  std::string argument;
+  const char* name;
+  /// Null for an analysis, and for what whittle cannot run.
+  const whittle::spirv::Pass* pass = nullptr;
+  whittle::spirv::FlagValue value;
   bool preserves_interface = false;
-  /// If set, gives the argument at each run, from data that the caller may fill in until then.
-  std::function<std::string()> late_argument;
-  /// If set, `flag` is only a name.
+  /// If set, gives the value at each run, from data that the caller may fill in until then.
+  std::function<whittle::spirv::FlagValue()> late_value;
   whittle::api::Analysis analysis;
 };
 
@@ -23,6 +24,10 @@ using Token = spvtools::Optimizer::PassToken;
 
 inline Token token(Token::Impl contents) {
   return {std::make_unique<Token::Impl>(std::move(contents))};
+}
+
+inline Token flag(const char* name, spirv::FlagValue value = {}, bool preserves_interface = false) {
+  return token({name, spirv::find_pass(name), std::move(value), preserves_interface});
 }
 
 }  // namespace whittle::compat

@@ -40,7 +40,7 @@ std::vector<uint32_t> optimize(Module& module, const Recipe& recipe, const StepO
       legalize_hlsl(module, recipe.settings);
       pipeline.forget();
     }
-    step.pass->run(pipeline, step.argument);
+    step.pass->run(pipeline, step.value);
     if (recipe.settings.verifies_each) verify(module, step.pass->name);
     if (observer) observer(&step, module);
   }

@@ -12,7 +12,7 @@ namespace whittle::spirv {
 
 struct Step {
   const Pass* pass;
-  std::string argument;
+  FlagValue value;
 };
 
 /// All that one module goes through.

@@ -120,40 +120,40 @@ void remove_all_dead_globals(Context& context) { remove_dead_globals(context); }
 // The shapes that flags come in.
 
 template <Transform... kTransforms>
-void only(Pipeline& pipeline, Text /*argument*/) {
+void only(Pipeline& pipeline, const FlagValue& /*value*/) {
   pipeline.run({{kTransforms...}});
 }
 
 template <Goal kGoal>
-void everything(Pipeline& pipeline, Text /*argument*/) {
+void everything(Pipeline& pipeline, const FlagValue& /*value*/) {
   pipeline.run({TransformSet::all(), kGoal});
 }
 
 template <Promotion kPromotion, Transform... kOthers>
-void promote(Pipeline& pipeline, Text /*argument*/) {
+void promote(Pipeline& pipeline, const FlagValue& /*value*/) {
   pipeline.run({.transforms = {Promote, kOthers...}, .promotion = kPromotion});
 }
 
 template <bool kOnlyOpaque>
-void inline_all(Pipeline& pipeline, Text /*argument*/) {
+void inline_all(Pipeline& pipeline, const FlagValue& /*value*/) {
   pipeline.run({.transforms = {Inline, StructureScopes},
                 .goal = Goal::InlineAll,
                 .inlines_only_opaque = kOnlyOpaque});
 }
 
 template <auto kRun, Features kNeeds>
-void each_function(Pipeline& pipeline, Text /*argument*/) {
+void each_function(Pipeline& pipeline, const FlagValue& /*value*/) {
   pipeline.run_on_functions(kNeeds, kRun);
 }
 
 template <Declarations kRemoved>
-void remove_dead(Pipeline& pipeline, Text /*argument*/) {
+void remove_dead(Pipeline& pipeline, const FlagValue& /*value*/) {
   remove_dead_globals(pipeline.context(), kRemoved);
 }
 
 /// Numbers are for the writer alone.
 template <auto kRun>
-void renumber(Pipeline& pipeline, Text /*argument*/) {
+void renumber(Pipeline& pipeline, const FlagValue& /*value*/) {
   kRun(pipeline.module);
 }
 
@@ -179,128 +179,106 @@ void call(Pipeline& pipeline, const Values&... values) {
 }
 
 template <auto kRun, auto... kValues>
-void plain(Pipeline& pipeline, Text /*argument*/) {
+void plain(Pipeline& pipeline, const FlagValue& /*value*/) {
   call<kRun>(pipeline, kValues...);
 }
 
 template <auto kRun>
-void counted(Pipeline& pipeline, Text argument) {
-  call<kRun>(pipeline, parse_count(argument).value());
+void counted(Pipeline& pipeline, const FlagValue& value) {
+  call<kRun>(pipeline, std::get<uint32_t>(value));
 }
 
 /// No module that has been read and written still has what these passes remove.
-void done_by_reading(Pipeline& /*pipeline*/, Text /*argument*/) {}
+void done_by_reading(Pipeline& /*pipeline*/, const FlagValue& /*value*/) {}
 
 /// `add_step` has put its value into the settings.
-void sets_threshold(Pipeline& /*pipeline*/, Text /*argument*/) {}
+void sets_threshold(Pipeline& /*pipeline*/, const FlagValue& /*value*/) {}
 
 // Passes with values of their own.
 
-/// Locations and built-ins by number: "L0 L3 B1".
-std::optional<LiveInputs> parse_live_inputs(Text text) {
-  LiveInputs live;
-  for (Text word : split_at_blanks(text)) {
-    const std::optional<uint32_t> number = parse_count(word.substr(1));
-    if (!number || (word[0] != 'L' && word[0] != 'B')) return std::nullopt;
-    (word[0] == 'L' ? live.locations : live.built_ins).insert(*number);
-  }
-  return live;
+void run_dead_output_stores(Pipeline& pipeline, const FlagValue& value) {
+  call<remove_dead_output_stores>(pipeline, value_or(value, LiveInputs{}));
 }
 
-void run_dead_output_stores(Pipeline& pipeline, Text argument) {
-  call<remove_dead_output_stores>(pipeline, parse_live_inputs(argument).value());
-}
-
-void run_dead_input_components(Pipeline& pipeline, Text argument) {
+void run_dead_input_components(Pipeline& pipeline, const FlagValue& value) {
   // Other stages' inputs match only if the stage before them is cut too.
-  if (argument.empty() && only_stage(pipeline.module) != spv::ExecutionModel::Vertex) return;
+  if (!value_or(value, false) && only_stage(pipeline.module) != spv::ExecutionModel::Vertex) return;
   call<remove_dead_components>(pipeline, spv::StorageClass::Input);
 }
 
-void run_dead_code(Pipeline& pipeline, Text argument) {
+void run_dead_code(Pipeline& pipeline, const FlagValue& value) {
   pipeline.run({{RemoveDeadCode, RemoveDeadGlobals}});
-  if (argument.empty() || pipeline.settings.preserve_interface) return;
+  if (!value_or(value, false) || pipeline.settings.preserve_interface) return;
   call<remove_unused_outputs>(pipeline);
   pipeline.run({{RemoveDeadGlobals}});
 }
 
-void run_scalar_replacement(Pipeline& pipeline, Text argument) {
-  pipeline.run(
-      {.transforms = {SplitAggregates}, .max_split_members = parse_count(argument).value_or(0)});
+void run_scalar_replacement(Pipeline& pipeline, const FlagValue& value) {
+  pipeline.run({.transforms = {SplitAggregates}, .max_split_members = value_or(value, 0U)});
 }
 
-void run_local_numbering(Pipeline& pipeline, Text /*argument*/) {
+void run_local_numbering(Pipeline& pipeline, const FlagValue& /*value*/) {
   pipeline.run({.transforms = {NumberValues}, .numbers_within_blocks = true});
 }
 
-void run_merge_return(Pipeline& pipeline, Text /*argument*/) {
+void run_merge_return(Pipeline& pipeline, const FlagValue& /*value*/) {
   pipeline.reshape_functions(kRegions, leave_one_return);
 }
 
-void run_peeling(Pipeline& pipeline, Text argument) {
-  const uint32_t own = parse_count(argument).value_or(kDefaultPeelingThreshold);
+void run_peeling(Pipeline& pipeline, const FlagValue& value) {
+  const uint32_t own = value_or(value, kDefaultPeelingThreshold);
   call<peel_loops>(pipeline, pipeline.settings.peeling_threshold.value_or(own));
 }
 
-void run_set_defaults(Pipeline& pipeline, Text argument) {
-  call<set_spec_defaults>(pipeline, parse_spec_values(argument).value());
+void run_set_defaults(Pipeline& pipeline, const FlagValue& value) {
+  call<set_spec_defaults>(pipeline, std::get<SpecValues>(value));
 }
 
-void run_specialize(Pipeline& pipeline, Text argument) {
-  const auto [key, value] = split_at(argument, '=').value();
-  call<specialize>(pipeline, key, value);
+void run_specialize(Pipeline& pipeline, const FlagValue& value) {
+  const auto& [key, text] = std::get<TextPair>(value);
+  call<specialize>(pipeline, key, text);
 }
 
-void run_combine_samplers(Pipeline& pipeline, Text argument) {
-  call<combine_samplers>(pipeline, parse_pairs(argument).value());
+void run_combine_samplers(Pipeline& pipeline, const FlagValue& value) {
+  call<combine_samplers>(pipeline, std::get<std::vector<NumberPair>>(value));
 }
 
-void run_switch_set(Pipeline& pipeline, Text argument) {
-  const auto [from, to] = parse_pairs(argument).value().front();
+void run_switch_set(Pipeline& pipeline, const FlagValue& value) {
+  const auto [from, to] = std::get<std::vector<NumberPair>>(value).front();
   call<switch_descriptor_set>(pipeline, from, to);
 }
 
-void run_reduce_loads(Pipeline& pipeline, Text argument) {
-  const double share = parse_real(argument).value_or(kDefaultUsedShare);
+void run_reduce_loads(Pipeline& pipeline, const FlagValue& value) {
+  const double share = value_or(value, kDefaultUsedShare);
   pipeline.run_on_functions(kExtractsOfLoads, [&](Context& context, Function& function) {
     reduce_load_sizes(context, function, share);
   });
 }
 
-void run_fusion(Pipeline& pipeline, Text argument) {
-  const uint32_t registers = parse_count(argument).value();
+void run_fusion(Pipeline& pipeline, const FlagValue& value) {
+  const uint32_t registers = std::get<uint32_t>(value);
   pipeline.run_on_functions(kLoops, [&](Context& context, Function& function) {
     fuse_loops(context, function, registers);
   });
 }
 
-void run_reconvergence(Pipeline& pipeline, Text argument) {
-  call<set_maximal_reconvergence>(pipeline, argument == "add");
+void run_reconvergence(Pipeline& pipeline, const FlagValue& value) {
+  call<set_maximal_reconvergence>(pipeline, std::get<bool>(value));
 }
 
-void run_packing(Pipeline& pipeline, Text argument) {
-  const auto [name, rule] = split_at(argument, ':').value();
-  call<pack_struct>(pipeline, name, packing_named(rule).value());
+void run_packing(Pipeline& pipeline, const FlagValue& value) {
+  const auto& [name, rule] = std::get<TextPair>(value);
+  const std::optional<Packing> packing = packing_named(rule);
+  if (!packing) throw Error("'" + rule + "' is no rule for --struct-packing");
+  call<pack_struct>(pipeline, name, *packing);
 }
 
-template <auto kParse>
-bool parses(Text text) {
-  return kParse(text).has_value();
-}
-
-bool is_positive(Text text) { return parse_count(text).value_or(0) > 0; }
-
-bool is_packing(Text text) {
+std::optional<FlagValue> read_packing(Text text) {
   const auto halves = split_at(text, ':');
-  return halves && packing_named(halves->second);
+  return halves && packing_named(halves->second) ? read_text_pair(text, ':') : std::nullopt;
 }
 
-bool is_one_pair(Text text) {
-  const auto pairs = parse_pairs(text);
-  return pairs && pairs->size() == 1;
-}
-
-constexpr Argument kPositive{Argument::kRequired, "N", is_positive};
+constexpr Argument kPositive{Argument::kRequired, "N", read_positive_count};
 constexpr auto kSimplify = only<Fold, Algebra, Composites, SimplifyPhis>;
 
 constexpr Pass kPasses[] = {
@@ -376,7 +354,7 @@ constexpr Pass kPasses[] = {
      "Combine the image and sampler at these bindings",
      run_combine_samplers,
      kNoTraits,
-     {Argument::kRequired, "\"SET:BINDING ...\"", parses<parse_pairs>}},
+     {Argument::kRequired, "\"SET:BINDING ...\"", read_pairs}},
     {"--convert-to-untyped", "Give buffers untyped pointers", plain<convert_to_untyped>},
     {"--copy-propagate-arrays", "Read a copied array from its source", only<PropagateCopies>,
      kOnlyOptimizes},
@@ -394,7 +372,7 @@ constexpr Pass kPasses[] = {
      "Remove all that no output depends on",
      run_dead_code,
      kOnlyOptimizes,
-     {Argument::kOptional, "outputs", [](Text text) { return text == "outputs"; }}},
+     {Argument::kOptional, "outputs", [](Text text) { return read_keyword(text, "outputs"); }}},
     {"--eliminate-dead-const", "Remove unused constants", remove_dead<Declarations::Constants>,
      kOnlyOptimizes},
     {"--eliminate-dead-functions", "Remove functions that nothing calls",
@@ -403,7 +381,7 @@ constexpr Pass kPasses[] = {
      "Cut unused elements off the end of inputs",
      run_dead_input_components,
      kNoTraits,
-     {Argument::kOptional, "all", [](Text text) { return text == "all"; }}},
+     {Argument::kOptional, "all", [](Text text) { return read_keyword(text, "all"); }}},
     {"--eliminate-dead-inserts", "Remove inserts that nothing reads",
      each_function<remove_dead_inserts, kInserts>, kOnlyOptimizes},
     {"--eliminate-dead-members", "Remove unused members of structs", plain<remove_dead_members>,
@@ -414,7 +392,7 @@ constexpr Pass kPasses[] = {
      "Remove stores to all but these locations and built-ins",
      run_dead_output_stores,
      kNoTraits,
-     {Argument::kOptional, "\"L0 B1 ...\"", parses<parse_live_inputs>}},
+     {Argument::kOptional, "\"L0 B1 ...\"", read_live_inputs}},
     {"--eliminate-dead-variables", "Remove unused global variables",
      remove_dead<Declarations::Variables>, kOnlyOptimizes},
     {"--eliminate-insert-extract", "The same as --simplify-instructions", kSimplify,
@@ -464,7 +442,7 @@ constexpr Pass kPasses[] = {
      "Split loops where a test of the counter turns",
      run_peeling,
      kOnlyOptimizes,
-     {Argument::kOptional, "N", is_positive}},
+     {Argument::kOptional, "N", read_positive_count}},
     {"--loop-peeling-threshold", "Peel only loops of at most N instructions", sets_threshold,
      kOnlyOptimizes | kSetsPeelingThreshold, kPositive},
     {"--loop-unroll", "Unroll loops that are marked Unroll", only<Unroll, StructureScopes>,
@@ -480,13 +458,13 @@ constexpr Pass kPasses[] = {
      run_reconvergence,
      kNoTraits,
      {Argument::kRequired, "add|remove",
-      [](Text text) { return text == "add" || text == "remove"; }}},
+      [](Text text) { return read_keyword(text, "add", "remove"); }}},
     {"--private-to-local", "Make private variables local", only<LocalizePrivates>, kOnlyOptimizes},
     {"--reduce-load-size",
      "Load only the parts of a composite that are used",
      run_reduce_loads,
      kOnlyOptimizes,
-     {Argument::kOptional, "SHARE", [](Text text) { return parse_real(text).value_or(-1) >= 0; }}},
+     {Argument::kOptional, "SHARE", read_share}},
     {"--redundancy-elimination", "Compute equal values once", only<NumberValues>, kOnlyOptimizes},
     {"--relax-float-ops", "Mark float operations RelaxedPrecision", plain<relax_float_operations>},
     {"--remove-dont-inline", "Remove the DontInline mark from functions",
@@ -505,19 +483,19 @@ constexpr Pass kPasses[] = {
      "Split local structs and arrays of at most N members",
      run_scalar_replacement,
      kOnlyOptimizes,
-     {Argument::kOptional, "N", parses<parse_count>}},
+     {Argument::kOptional, "N", read_count}},
     {"--set-spec-const-default-value",
      "Set the defaults of specialization constants",
      run_set_defaults,
      kSetsSpecValues,
-     {Argument::kRequired, "\"ID:VALUE ...\"", parses<parse_spec_values>}},
+     {Argument::kRequired, "\"ID:VALUE ...\"", read_spec_values}},
     {"--simplify-instructions", "Fold and simplify instructions", kSimplify, kOnlyOptimizes},
     {"--specialize",
      "Fix one specialization constant before all passes; alone, also run -O",
      run_specialize,
      kSpecializes | kSetsSpecValues,
      {Argument::kRequired, "NAME_OR_ID=VALUE",
-      [](Text text) { return split_at(text, '=').has_value(); }}},
+      [](Text text) { return read_text_pair(text, '='); }}},
     {"--split-combined-image-sampler", "Replace combined images and samplers with pairs",
      plain<split_combined_samplers>},
     {"--spread-volatile-semantics", "Mark built-ins that can change as volatile",
@@ -535,12 +513,12 @@ constexpr Pass kPasses[] = {
      "Give a struct's members the lowest offsets that a rule allows",
      run_packing,
      kNoTraits,
-     {Argument::kRequired, "NAME:RULE", is_packing}},
+     {Argument::kRequired, "NAME:RULE", read_packing}},
     {"--switch-descriptorset",
      "Move descriptors to another set",
      run_switch_set,
      kNoTraits,
-     {Argument::kRequired, "FROM:TO", is_one_pair}},
+     {Argument::kRequired, "FROM:TO", read_one_pair}},
     {"--trim-capabilities", "Remove unneeded capabilities and extensions",
      plain<trim_capabilities>},
     {"--unify-const", "Merge equal constants", done_by_reading, kOnlyOptimizes},
@@ -572,24 +550,23 @@ const Pass* find_pass(std::string_view flag) {
   return found == flag_table().end() ? nullptr : &*found;
 }
 
-void check_argument(const Pass& pass, std::string_view argument) {
+FlagValue read_value(const Pass& pass, std::string_view text) {
   const Argument& wanted = pass.argument;
+  if (text.empty() && wanted.need != Argument::kRequired) return {};
   const std::string flag(pass.name);
   const std::string usage = flag + "=" + std::string(wanted.syntax);
-  if (argument.empty()) {
-    if (wanted.need == Argument::kRequired) throw Error(flag + " needs a value: " + usage);
-  } else if (wanted.need == Argument::kNone) {
-    throw Error(flag + " takes no value");
-  } else if (!wanted.is_valid(argument)) {
-    throw Error("'" + std::string(argument) + "' is no value for " + usage);
-  }
+  if (text.empty()) throw Error(flag + " needs a value: " + usage);
+  if (wanted.need == Argument::kNone) throw Error(flag + " takes no value");
+  std::optional<FlagValue> value = wanted.read(text);
+  if (!value) throw Error("'" + std::string(text) + "' is no value for " + usage);
+  return std::move(*value);
 }
 
-void add_step(Recipe& recipe, const Pass& pass, std::string_view argument) {
-  check_argument(pass, argument);
-  recipe.steps.push_back({&pass, std::string(argument)});
+void add_step(Recipe& recipe, const Pass& pass, FlagValue value) {
   recipe.reading.relaxed_types |= pass.has(kNeedsRelaxedTypes);
-  if (pass.has(kSetsPeelingThreshold)) recipe.settings.peeling_threshold = parse_count(argument);
+  if (pass.has(kSetsPeelingThreshold))
+    recipe.settings.peeling_threshold = std::get<uint32_t>(value);
+  recipe.steps.push_back({&pass, std::move(value)});
 }
 
 }  // namespace whittle::spirv

@@ -10,6 +10,7 @@
 #include <string_view>
 
 #include "spirv/analysis/features.h"
+#include "spirv/flag_values.h"
 #include "spirv/settings.h"
 
 namespace whittle::spirv {
@@ -53,7 +54,7 @@ struct Argument {
   /// A required value may also be the next word of a command line.
   enum Need : uint8_t { kNone, kOptional, kRequired } need = kNone;
   std::string_view syntax = {};  ///< For help texts.
-  bool (*is_valid)(std::string_view text) = nullptr;
+  std::optional<FlagValue> (*read)(std::string_view text) = nullptr;
 };
 
 /// What the rest of the program must know of a flag.
@@ -86,8 +87,8 @@ struct Pass {
 
   // Of a flag. Flags run in the order given.
 
-  /// `argument` is what follows "=". Throws Error.
-  void (*run)(Pipeline& pipeline, std::string_view argument) = nullptr;
+  /// Throws Error.
+  void (*run)(Pipeline& pipeline, const FlagValue& value) = nullptr;
   uint16_t traits = kNoTraits;
   Argument argument = {};
 
@@ -106,10 +107,11 @@ inline const Pass& row_of(Transform transform) {
 /// Null if there is none.
 const Pass* find_pass(std::string_view flag);
 
-/// Throws an Error unless `pass` takes `argument`, which is empty if none was given.
-void check_argument(const Pass& pass, std::string_view argument);
+/// The value that `text` spells, which is empty if none was given. Throws an Error if `pass` does
+/// not take it.
+FlagValue read_value(const Pass& pass, std::string_view text);
 
-/// Checks the argument, appends the step, and sets what the pass needs of the rest of the recipe.
-void add_step(Recipe& recipe, const Pass& pass, std::string_view argument = {});
+/// Appends the step, and sets what the pass needs of the rest of the recipe.
+void add_step(Recipe& recipe, const Pass& pass, FlagValue value = {});
 
 }  // namespace whittle::spirv

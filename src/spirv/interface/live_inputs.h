@@ -1,18 +1,10 @@
 #pragma once
 
-#include <cstdint>
-#include <set>
+#include "spirv/flag_values.h"
 
 namespace whittle::spirv {
 
 class Module;
-
-/// What a stage needs from the stage before it.
-struct LiveInputs {
-  std::set<uint32_t> locations;
-  /// Of PointSize, ClipDistance and CullDistance; all other built-ins count as needed.
-  std::set<uint32_t> built_ins;
-};
 
 LiveInputs find_live_inputs(Module& module);
 

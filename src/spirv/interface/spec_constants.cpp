@@ -58,12 +58,14 @@ std::optional<uint64_t> parse_value(std::string_view text, Shape type) {
   return std::isinf(decode_float(bits, type.width)) ? std::nullopt : std::optional(bits);
 }
 
-void set_default(Module& module, Inst& constant, std::string_view key, std::string_view value) {
+void set_default(Module& module, Inst& constant, std::string_view key, const SpecValue& value) {
   const Shape type = shape(module, constant.type);
-  const std::optional<uint64_t> parsed = parse_value(value, type);
-  if (!parsed) {
-    throw Error("'" + std::string(value) + "' does not fit the type of specialization constant " +
-                std::string(key));
+  const std::string* text = std::get_if<std::string>(&value);
+  const std::optional<uint64_t> parsed =
+      text != nullptr ? parse_value(*text, type) : std::get<uint64_t>(value);
+  if (!parsed || !type.is_numeric()) {
+    throw Error((text != nullptr ? "'" + *text + "'" : "a bit pattern") +
+                " does not fit the type of specialization constant " + std::string(key));
   }
   if (type.scalar == Scalar::Bool) {
     constant.op = *parsed != 0 ? Op::SpecConstantTrue : Op::SpecConstantFalse;
@@ -191,16 +193,6 @@ void finish_fixing(Module& module) {
 
 }  // namespace
 
-std::optional<SpecValues> parse_spec_values(std::string_view text) {
-  SpecValues values;
-  for (std::string_view word : split_at_blanks(text)) {
-    const auto halves = split_at(word, ':');
-    const std::optional<uint32_t> id = halves ? parse_word(halves->first) : std::nullopt;
-    if (!id || !values.emplace(*id, halves->second).second) return std::nullopt;
-  }
-  return values;
-}
-
 void set_spec_defaults(Module& module, const SpecValues& values) {
   for (Id id : module.list(Section::Globals)) {
     const std::optional<uint32_t> spec_id = spec_id_of(module, id);
@@ -240,7 +232,7 @@ void specialize(const Context& context, std::string_view key, std::string_view v
   for (Id id : module.list(Section::Globals)) {
     const std::optional<uint32_t> spec_id = spec_id_of(module, id);
     if (!spec_id || std::ranges::count(spec_ids, *spec_id) == 0) continue;
-    set_default(module, module[id], key, value);
+    set_default(module, module[id], key, std::string(value));
     freeze(module, id);
   }
   fold_spec_constants(context);

@@ -1,18 +1,10 @@
 #pragma once
 
-#include <map>
-#include <optional>
 #include <string_view>
 #include "spirv/context.h"
+#include "spirv/flag_values.h"
 
 namespace whittle::spirv {
-
-/// Values by SpecId. A value is read for its constant's type: true or false, an integer, a float,
-/// or "bits=LOW,HIGH" with the words of any of them.
-using SpecValues = std::map<uint32_t, std::string_view>;
-
-/// "1:100 2:0.5". No id may come twice.
-std::optional<SpecValues> parse_spec_values(std::string_view text);
 
 /// Ids that the module lacks are passed over. Throws an Error if a value does not fit its type.
 void set_spec_defaults(Module& module, const SpecValues& values);
