@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <mutex>
 
+#include "api/pass_through.h"
 #include "api/run.h"
 #include "compat/run_options.h"
 #include "compat/token.h"
@@ -46,15 +47,16 @@ class Run {
   std::vector<uint32_t> optimize(std::span<const uint32_t> words) const {
     api::Request request = make_request();
     api::Watch watch = make_watch();
-    for (const Token::Impl& pass : configuration_.passes) {
-      if (pass.analysis) {
-        watch.analyses.push_back({request.steps.size(), pass.flag, pass.analysis});
+    request.steps.reserve(configuration_.passes.size());
+    for (const Token::Impl& token : configuration_.passes) {
+      if (token.analysis) {
+        watch.analyses.push_back({request.steps.size(), token.name, token.analysis});
         continue;
       }
-      const spirv::Pass* known = spirv::find_pass(pass.flag);
-      if (known == nullptr) throw Error("whittle does not have the pass " + pass.flag);
-      add_step(request, *known, pass.late_argument ? pass.late_argument() : pass.argument);
-      request.settings.preserve_interface |= pass.preserves_interface;
+      if (token.pass == nullptr)
+        throw Error("whittle does not have the pass " + std::string(token.name));
+      add_step(request, *token.pass, token.late_value ? token.late_value() : token.value);
+      request.settings.preserve_interface |= token.preserves_interface;
     }
     api::Findings findings;
     std::vector<uint32_t> result =
@@ -103,6 +105,7 @@ class Run {
 
 namespace spvtools {
 
+using whittle::compat::flag;
 using whittle::compat::token;
 
 struct Optimizer::Impl {
@@ -169,15 +172,15 @@ Optimizer& Optimizer::RegisterSizePasses() { return RegisterSizePasses(false); }
 Optimizer& Optimizer::RegisterLegalizationPasses() { return RegisterLegalizationPasses(false); }
 
 Optimizer& Optimizer::RegisterPerformancePasses(bool preserve_interface) {
-  return RegisterPass(token({"-O", "", preserve_interface}));
+  return RegisterPass(flag("-O", {}, preserve_interface));
 }
 
 Optimizer& Optimizer::RegisterSizePasses(bool preserve_interface) {
-  return RegisterPass(token({"-Os", "", preserve_interface}));
+  return RegisterPass(flag("-Os", {}, preserve_interface));
 }
 
 Optimizer& Optimizer::RegisterLegalizationPasses(bool preserve_interface) {
-  return RegisterPass(token({"--legalize-hlsl", "", preserve_interface}));
+  return RegisterPass(flag("--legalize-hlsl", {}, preserve_interface));
 }
 
 bool Optimizer::RegisterPassesFromFlags(const std::vector<std::string>& flags) {
@@ -202,11 +205,10 @@ bool Optimizer::RegisterPassFromFlag(const std::string& flag, bool preserve_inte
   const whittle::spirv::Pass* pass = whittle::spirv::find_pass(name);
   if (pass == nullptr) return impl_->configuration.complain("unknown flag '" + flag + "'");
   try {
-    check_argument(*pass, argument);
+    RegisterPass(token({pass->name.data(), pass, read_value(*pass, argument), preserve_interface}));
   } catch (const whittle::Error& error) {
     return impl_->configuration.complain(error.what());
   }
-  RegisterPass(token({name, argument, preserve_interface}));
   return true;
 }
 
@@ -218,7 +220,7 @@ bool Optimizer::FlagHasValidForm(const std::string& flag) const {
 std::vector<const char*> Optimizer::GetPassNames() const {
   std::vector<const char*> names;
   for (const PassToken::Impl& pass : impl_->configuration.passes) {
-    names.push_back(pass.flag.c_str() + pass.flag.find_first_not_of('-'));
+    names.push_back(pass.name + std::string_view(pass.name).find_first_not_of('-'));
   }
   return names;
 }
@@ -250,7 +252,9 @@ bool Optimizer::Run(const uint32_t* original_binary, const size_t original_binar
       configuration.warn("no pass runs: an earlier Run has used up those that were registered");
     }
     const whittle::compat::Run run(configuration, options);
-    if (options.runs_validator && !run.is_valid(words)) return false;
+    if (options.runs_validator && !whittle::api::is_newer_module(whittle::api::as_bytes(words)) &&
+        !run.is_valid(words))
+      return false;
     *optimized_binary = run.optimize(words);
     impl_->drop_passes();
     return true;

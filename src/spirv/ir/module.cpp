@@ -23,6 +23,7 @@ bool is_internable(const Inst& inst) {
     case Op::TypeVector:
     case Op::TypeMatrix:
     case Op::TypePointer:
+    case Op::TypeUntypedPointerKHR:
     case Op::TypeFunction:
     // These name constants. When equal constants become one, so must the types, which are unique.
     case Op::TypeCooperativeMatrixKHR:
@@ -95,8 +96,9 @@ void Module::refuse_more_operands() {
 
 Id Module::create(Op op, Id type, Operands operands, LiteralMask literals) {
   const Id id = create(op, type);
-  (*this)[id].literals = literals;
-  set_operands((*this)[id], operands);
+  Inst& inst = (*this)[id];
+  inst.literals = literals;
+  set_operands(inst, operands);
   return id;
 }
 
