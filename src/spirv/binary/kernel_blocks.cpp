@@ -106,13 +106,18 @@ void KernelBlocks::count_uses(std::span<const Id> values, int32_t change) {
 bool KernelBlocks::can_bypass(Node node, Node target) const {
   const Block& block = blocks_[node];
   const Block& successor = blocks_[target];
-  const bool goes_back = target < node;
-  // A block is the merge of one header at most, and OpLoopMerge names the one way back.
-  if (block.is_merge && (successor.is_merge || goes_back)) return false;
-  if (goes_back && successor.has_loop_hint && needs_loop_merges_ && block.predecessors > 1) {
-    return false;
-  }
+  // A block is the merge of one header at most, and comes after it.
+  if (block.is_merge && (successor.is_merge || target < node)) return false;
   const uint64_t phi_count = successor.incoming.front().values.size();
+  // LLVM wants a phi operand for each edge of a switch, and SPIR-V one for each parent block.
+  // Khronos's translator does not bridge that, so just one edge may lead straight to phis.
+  if (phi_count > 0 && module_.op(block.label) == Op::Case) {
+    const Inst& label = module_[block.label];
+    if (label.count > CasesRegion(module_, label.link()).words_per_literal() ||
+        edges_.contains({block.incoming.front().from, target})) {
+      return false;
+    }
+  }
   return block.predecessors == 1 ||
          phi_count * (block.predecessors + successor.predecessors) <= kMaxBypassedOperands;
 }

@@ -124,6 +124,8 @@ class VectorBuilder {
   }
 
   bool try_construct(bool may_use_extracts) {
+    // LLVM has no such instruction, and its translator fails on one with vectors among the parts.
+    if (module_.is_kernel) return false;
     IdList parts;
     for (uint32_t i = 0; i < size_;) {
       const LaneSource& lane = lanes_[i];
@@ -153,6 +155,10 @@ class VectorBuilder {
     IdList operands;
     for (Id source : sources) {
       operands.push_back(source == kConstants ? known_lanes() : source ? source : operands[0]);
+    }
+    // LLVM shuffles only vectors of one type.
+    if (module_.is_kernel && module_.type_of(operands[0]) != module_.type_of(operands[1])) {
+      return false;
     }
     for (uint32_t i = 0; i < size_; ++i) {
       const LaneSource& lane = lanes_[i];
