@@ -95,11 +95,13 @@ def examine(before: Path, options: argparse.Namespace) -> tuple[Counter[str], li
     counts = Counter({"modules": 1} | {name: code_size(path) for name, path in sizes.items()})
     counts["read back"] = problem is None
     if not options.no_execution:
-        results = digests(after)
-        for name, expected in digests(before).items():
-            if expected == "failed":
+        expected, results = digests(before), digests(after)
+        # A kernel that reads what it has not written may differ even from itself.
+        repeated = expected if results == expected else digests(before)
+        for name, digest in expected.items():
+            if digest == "failed" or repeated[name] != digest:
                 counts["not run"] += 1
-            elif results[name] == expected:
+            elif results[name] == digest:
                 counts["same"] += 1
             else:
                 faults.append(f"{name} " + ("fails" if results[name] == "failed" else "differs"))

@@ -23,7 +23,8 @@ from harness.modules import OP_ENTRY_POINT, OP_FUNCTION, instructions, read_word
 _BOOL, _INT, _FLOAT, _VECTOR, _IMAGE, _ARRAY, _POINTER = 20, 21, 22, 23, 25, 28, 32
 _FUNCTION_TYPE, _WORKGROUP = 33, 4
 _SIDE = 8
-_BUFFER_WORDS = 1 << 18
+_BUFFER_BYTES = 1 << 20
+_MARGIN_BYTES = 1 << 16
 _SECONDS = 60
 
 # An opcode, and the operands after the result.
@@ -69,7 +70,9 @@ def _argument(context: Any, types: Types, id_: int, rng: random.Random) -> Any:
         return cl.LocalMemory(1 << 16)
     if opcode == _POINTER:
         pattern = _numbers(types, operands[1], 1021, rng)
-        return cl.Buffer(context, flags, hostbuf=pattern * (4 * _BUFFER_WORDS // len(pattern)))
+        whole = cl.Buffer(context, flags, hostbuf=pattern * (_BUFFER_BYTES // len(pattern)))
+        # With sizes this small, a kernel that reads its neighbours also reads before the start.
+        return whole.get_sub_region(_MARGIN_BYTES, whole.size - _MARGIN_BYTES)
     lanes = operands[1] if opcode == _VECTOR else 1
     return _numbers(types, id_, 4 if lanes == 3 else lanes, rng)
 

@@ -1,8 +1,9 @@
 """Kernels may nest deeper than shaders, and no depth makes one fail."""
 
 import pytest
-from harness.modules import code_size
 from spirv_cases import Case
+
+from harness.modules import code_size
 
 _TEST = "%c{n} = OpIEqual %bool %u %u1\n"
 
