@@ -48,7 +48,8 @@ uint32_t register_pressure(const Module& module, Id loop) {
       life.last = std::max(life.last, position);
     });
     if (!info(inst.op).has_result) continue;
-    lives[id] = {position, lives.contains(id) ? kForever : position};
+    const uint32_t last = lives.contains(id) ? kForever : position;
+    lives[id] = {position, last};
   }
   // A header phi's entry value is dead once the loop runs.
   for (Id phi : phis(module, loop)) lives[LoopPhi(module[phi]).entry_value()] = {0, 0};
