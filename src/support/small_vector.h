@@ -21,9 +21,15 @@ class SmallVector {
 
  public:
   SmallVector() {}  // NOLINT(modernize-use-equals-default): leaves the storage uninitialized.
-  SmallVector(const T* first, const T* last) { insert(end(), first, last); }
+  SmallVector(const T* first, const T* last) {
+    const size_t count = last - first;
+    reserve(count);
+    for (T* out = data_; first != last;) *out++ = *first++;
+    size_ = static_cast<uint32_t>(count);
+  }
   SmallVector(std::initializer_list<T> values) : SmallVector(values.begin(), values.end()) {}
-  explicit SmallVector(std::span<const T> values) { insert(end(), values.begin(), values.end()); }
+  explicit SmallVector(std::span<const T> values)
+      : SmallVector(values.data(), values.data() + values.size()) {}
   SmallVector(size_t count, T value) { resize(count, value); }
   SmallVector(const SmallVector& other) : SmallVector(other.begin(), other.end()) {}
   SmallVector(SmallVector&& other) noexcept { take(other); }

@@ -36,22 +36,12 @@ bool holds_changing_textures(const Module& module, const Inst& variable) {
 
 bool is_changing_built_in(const Module& module, Id variable) {
   using enum spv::BuiltIn;
-  const auto built_in = decoration_value(module, variable, spv::Decoration::BuiltIn);
-  switch (static_cast<spv::BuiltIn>(built_in.value_or(~0U))) {
-    case HelperInvocation: return module.declares(spv::Capability::DemoteToHelperInvocation);
-    case RayTmaxKHR: return true;
-    // Tracing a ray may move an invocation to another subgroup.
-    case SubgroupSize:
-    case SubgroupLocalInvocationId:
-    case SubgroupEqMask:
-    case SubgroupGeMask:
-    case SubgroupGtMask:
-    case SubgroupLeMask:
-    case SubgroupLtMask:
-    case WarpIDNV:
-    case SMIDNV: return traces_rays(module);
-    default: return false;
-  }
+  const auto built_in = static_cast<spv::BuiltIn>(
+      decoration_value(module, variable, spv::Decoration::BuiltIn).value_or(~0U));
+  if (built_in == HelperInvocation)
+    return module.declares(spv::Capability::DemoteToHelperInvocation);
+  // Tracing a ray may move an invocation to another subgroup.
+  return built_in == RayTmaxKHR || (describes_subgroup(built_in) && traces_rays(module));
 }
 
 bool may_have_changing_inputs(const Module& module) {

@@ -49,6 +49,7 @@ struct Extract : InstView<Op::CompositeExtract> {
   Id& composite() const { return inst.operand(0); }
   std::span<Id> path() const { return inst.args(1); }
   uint32_t first_index() const { return inst.word(1); }
+  uint32_t depth() const { return inst.count - 1U; }
 };
 
 struct Insert : InstView<Op::CompositeInsert> {
@@ -150,7 +151,7 @@ struct Atomic : InstView<> {
   Id& pointer() const { return inst.operand(0); }
   Id& scope() const { return inst.operand(1); }
   Id& semantics() const { return inst.operand(2); }
-  std::span<Id> after_pointer() const { return inst.args(1); }
+
   /// Of an AtomicStore.
   Id& stored() const { return inst.operand(3); }
 };
@@ -239,8 +240,6 @@ struct RegionView : InstView<kOps...> {
   RegionView(const Module& owner, Id id)
       : InstView<kOps...>(owner[id]), module(owner), opener(id) {}
   Id end() const { return this->inst.link(); }
-  /// What stands strictly between the opener and the End.
-  Module::Range contents() const { return module.between(opener, end()); }
 
   const Module& module;
   Id opener;

@@ -21,10 +21,27 @@ bool has_listed_members(const Module& module, const Inst& inst) {
          member_count(module, inst.type) == inst.count;
 }
 
-/// The type of the part that the literals of `path` lead to.
-Id part_type(const Module& module, Id type, std::span<const Id> path) {
-  for (Id index : path) type = member_type(module, type, index.index);
-  return type;
+/// The part of a value that the literals of `path` lead to.
+struct ValuePart {
+  Id value;
+  std::span<const Id> path;
+
+  bool operator==(const ValuePart& other) const {
+    return value == other.value && std::ranges::equal(path, other.path);
+  }
+  Id type(const Module& module) const {
+    Id type = module.type_of(value);
+    for (Id index : path) type = member_type(module, type, index.index);
+    return type;
+  }
+};
+
+/// If `id` extracts member `index` of some part, that part. Otherwise one without a value.
+ValuePart holder_of(const Module& module, Id id, uint32_t index) {
+  if (module.op(id) != Op::CompositeExtract) return {};
+  const Extract extract(module[id]);
+  if (extract.depth() == 0 || extract.path().back() != literal(index)) return {};
+  return {extract.composite(), extract.path().first(extract.depth() - 1)};
 }
 
 Id copy_as(Builder& builder, Id type, Id value) {
@@ -95,60 +112,43 @@ Id simplify_insert(Builder& builder, Inst& inst) {
 /// The value whose members, in order, the construct lists.
 Id reassembled(Builder& builder, const Inst& inst) {
   const Module& module = builder.module;
-  const Inst& first = module[inst.args().front()];
-  if (first.op != Op::CompositeExtract || Extract(first).path().empty()) return {};
-  const Id source = Extract(first).composite();
-  const std::span<const Id> path = Extract(first).path();
-  const std::span<const Id> to_whole = path.first(path.size() - 1);
-  for (uint32_t i = 0; i < inst.count; ++i) {
-    if (module.op(inst[i]) != Op::CompositeExtract) return {};
-    const Extract member(module[inst[i]]);
-    if (member.composite() != source || member.path().size() != path.size() ||
-        member.path().back() != literal(i) ||
-        !std::ranges::equal(to_whole, member.path().first(to_whole.size()))) {
-      return {};
-    }
+  const ValuePart whole = holder_of(module, inst.args().front(), 0);
+  if (!whole.value) return {};
+  for (uint32_t i = 1; i < inst.count; ++i) {
+    if (holder_of(module, inst[i], i) != whole) return {};
   }
-  const bool has_same_type = part_type(module, module.type_of(source), to_whole) == inst.type;
-  return has_same_type ? builder.extract(source, to_whole) : Id{};
+  return whole.type(module) == inst.type ? builder.extract(whole.value, whole.path) : Id{};
 }
 
-/// The vector whose lane `column` is lane `row` of each column of the matrix, as the operands of an
-/// extract: a value and a path into it. Empty if there is none.
-IdList common_row(Module& module, const Inst& matrix, uint32_t row) {
-  IdList source;
+/// The vector whose lane `column` is lane `row` of each column of the matrix, if there is one.
+ValuePart common_row(Module& module, const Inst& matrix, uint32_t row) {
+  ValuePart source;
   for (uint32_t column = 0; column < matrix.count; ++column) {
     const LaneSource lane = trace_lane(module, matrix[column], row);
-    IdList path{lane.vector, literal(lane.index)};
-    if (!lane.vector) {
-      const Inst& scalar = module[lane.scalar];
-      if (scalar.op != Op::CompositeExtract) return {};
-      path = IdList(scalar.args());
-    }
-    if (path.back().index != column) return {};
-    path.pop_back();
-    if (column > 0 && path != source) return {};
-    source = path;
+    if (lane.vector && lane.index != column) return {};
+    const ValuePart vector =
+        lane.vector ? ValuePart{lane.vector} : holder_of(module, lane.scalar, column);
+    if (!vector.value || (column > 0 && vector != source)) return {};
+    source = vector;
   }
-  const Id type = part_type(module, module.type_of(source[0]), Operands(source).subspan(1));
-  return is_vector(module, type) ? source : IdList();
+  return is_vector(module, source.type(module)) ? source : ValuePart{};
 }
 
 Id as_transpose(Builder& builder, const Inst& inst) {
   Module& module = builder.module;
   const Id column_type = member_type(module, inst.type, 0);
   if (!shape(module, column_type).is_numeric()) return {};
-  std::array<IdList, 4> sources;
+  std::array<ValuePart, 4> sources;
   const uint32_t height = shape(module, column_type).lanes;
   for (uint32_t row = 0; row < height; ++row) {
     sources[row] = common_row(module, inst, row);
-    if (sources[row].empty()) return {};
+    if (!sources[row].value) return {};
   }
 
   const Id row_type = vector_type(module, lane_type(module, column_type), inst.count);
   IdList rows;
   for (uint32_t row = 0; row < height; ++row) {
-    const Id vector = builder.extract(sources[row][0], Operands(sources[row]).subspan(1));
+    const Id vector = builder.extract(sources[row].value, sources[row].path);
     IdList leading{vector, vector};
     for (uint32_t lane = 0; lane < inst.count; ++lane) leading.push_back(literal(lane));
     rows.push_back(builder.emit(Op::VectorShuffle, row_type, leading, literals_from(2)));

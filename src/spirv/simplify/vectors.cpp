@@ -14,7 +14,7 @@ LaneSource from_scalar(const Module& module, Id scalar) {
   const Inst& inst = module[scalar];
   if (inst.op != Op::CompositeExtract) return {scalar};
   const Extract extract(inst);
-  if (extract.path().size() != 1 || lanes_of(module, extract.composite()) <= 1) return {scalar};
+  if (extract.depth() != 1 || lanes_of(module, extract.composite()) <= 1) return {scalar};
   return {scalar, extract.composite(), extract.first_index()};
 }
 

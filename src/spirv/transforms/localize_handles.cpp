@@ -32,6 +32,7 @@ bool localize_handles(Module& module, Function& function) {
     if (is_marker(inst.op)) ++block;
     if (is_lanewise(inst.op) || effect(inst.op) == Effect::Inert) continue;
     if (can_repeat(module, inst)) places[id] = {block};
+    if (places.empty()) continue;
     const Id before = inst.prev;
     inst.for_each_id([&](Id& operand) {
       HandlePlace* place = places.find(operand);

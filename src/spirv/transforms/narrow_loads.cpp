@@ -21,17 +21,15 @@ bool is_plain_load(const Module& module, const Inst& inst) {
 }
 
 bool extracts_part(const Inst& inst) {
-  return inst.op == Op::CompositeExtract && !Extract(inst).path().empty();
+  return inst.op == Op::CompositeExtract && Extract(inst).depth() > 0;
 }
 
 /// Turns the extract into a load before the wide one. Returns the chain that leads to the part.
 Id load_part(Module& module, Id load, Id extract) {
-  const Id pointer = module[load].pointer();
   Inst& part = module[extract];
-  IdList operands{pointer};
-  for (Id index : Extract(part).path()) operands.push_back(make_uint(module, index.index));
-  const Id type = pointer_type(module, storage_of(module, pointer), part.type);
-  const Id chain = module.emit_before(load, Op::AccessChain, type, operands);
+  IdList indices;
+  for (Id index : Extract(part).path()) indices.push_back(make_uint(module, index.index));
+  const Id chain = Emitter{module, load}.chain(module[load].pointer(), indices, part.type);
   rewrite(module, part, Op::Load, {chain});
   module.move_before(load, extract, extract);
   return chain;
@@ -65,10 +63,14 @@ bool narrow_each(const Module& module, const Function& function, const auto& fil
   for (Id id : module.list(function.body)) {
     if (!extracts_part(module[id])) continue;
     const Id load = Extract(module[id]).composite();
-    if (!is_plain_load(module, module[load]) || !filter(module[load])) continue;
-    const Id previous = std::exchange(uses[load].extract, id);
-    if (previous) uses[id].extract = previous;
-    uses[module[load].pointer()].count = 0;
+    if (module.op(load) != Op::Load) continue;
+    if (const Id previous = uses.get(load).extract) {
+      uses[load].extract = id;
+      uses[id].extract = previous;
+    } else if (is_plain_load(module, module[load]) && filter(module[load])) {
+      uses[load].extract = id;
+      uses[module[load].pointer()].count = 0;
+    }
   }
   if (uses.empty()) return false;
 
