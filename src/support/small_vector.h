@@ -21,7 +21,7 @@ class SmallVector {
 
  public:
   SmallVector() {}  // NOLINT(modernize-use-equals-default): leaves the storage uninitialized.
-  SmallVector(const T* first, const T* last) { insert(end(), first, last); }
+  SmallVector(const T* first, const T* last) { assign(first, last); }
   SmallVector(std::initializer_list<T> values) : SmallVector(values.begin(), values.end()) {}
   explicit SmallVector(std::span<const T> values) { insert(end(), values.begin(), values.end()); }
   SmallVector(size_t count, T value) { resize(count, value); }
@@ -93,7 +93,9 @@ class SmallVector {
   void insert(const T* position, T value) { insert(position, &value, &value + 1); }
   void assign(const T* first, const T* last) {
     clear();
-    insert(end(), first, last);
+    reserve(last - first);
+    size_ = static_cast<uint32_t>(last - first);
+    for (T* out = data_; first != last;) *out++ = *first++;
   }
   void erase(T* first, T* last) {
     size_ = static_cast<uint32_t>(std::copy(last, end(), first) - data_);

@@ -21,8 +21,9 @@ void Encoder::make_room(size_t length) {
   constexpr size_t kUsualWordsAnInstruction = 4;
   capacity_ = std::max(2 * (size_ + length), kUsualWordsAnInstruction * module_.id_limit());
   auto larger = std::make_unique_for_overwrite<uint32_t[]>(capacity_);
-  std::copy_n(words_.get(), size_, larger.get());
-  words_ = std::move(larger);
+  std::copy_n(words_, size_, larger.get());
+  words_ = larger.get();
+  allocated_words_ = std::move(larger);
 }
 
 [[gnu::always_inline]] inline uint32_t* Encoder::write_operands(uint32_t* out, const Inst& inst) {
@@ -55,7 +56,7 @@ void Encoder::make_room(size_t length) {
 [[gnu::always_inline]] inline void Encoder::write_inline(Id id, const Inst& inst) {
   const OpInfo& op = info(inst.op);
   if (op.has_result) {
-    if ((inst.names.index | inst.decorations.index) != 0) annotated_.push_back(id);
+    if (inst.names || inst.decorations) annotated_.push_back(id);
     if (op.has_type && op.is_in_binaries && inst.op != Op::Undef) [[likely]] {
       uint32_t* out = begin(inst.op, 2 + inst.count);
       out[1] = number(id);
@@ -116,11 +117,25 @@ void Encoder::write_switch(const Inst& inst) {
   }
 }
 
-void Encoder::write_annotation(Id node, Id target) {
-  const Inst& inst = module_[node];
-  uint32_t* out = begin(inst.op, inst.count + 1);
-  *out++ = number(target);
-  write_operands(out, inst);
+[[gnu::always_inline]] inline void Encoder::write_annotation(const Inst& node, uint32_t target) {
+  uint32_t* out = begin(node.op, node.count + 1);
+  *out++ = target;
+  if (node.literals == literals_from(0)) {
+    for (Id word : node.args()) *out++ = word.index;
+  } else {
+    write_operands(out, node);
+  }
+}
+
+void Encoder::write_annotations(Id Inst::* list) {
+  SmallVector<const Inst*, 32> nodes;
+  for (Id target : annotated_) {
+    // The list has the newest first.
+    for (Id node = module_[target].*list; node; node = module_[node].link()) {
+      nodes.push_back(&module_[node]);
+    }
+    for (; !nodes.empty(); nodes.pop_back()) write_annotation(*nodes.back(), number(target));
+  }
 }
 
 void Encoder::change_location(Id location, bool in_code) {

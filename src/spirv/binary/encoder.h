@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <memory>
 
 #include "spirv/ir/module.h"
@@ -10,6 +11,8 @@ namespace whittle::spirv {
 class Encoder {
  public:
   explicit Encoder(const Module& module);
+  Encoder(const Encoder&) = delete;
+  Encoder& operator=(const Encoder&) = delete;
 
   uint32_t fresh_id() { return bound_++; }
   uint32_t bound() const { return bound_; }
@@ -42,15 +45,13 @@ class Encoder {
   /// Writes the instructions from `first` on, each with its location, and stops before the head of
   /// the list, a terminator or a marker. Returns the last that it wrote, or what precedes `first`.
   Id write_run(Id first, bool in_code);
-  /// A name or decoration of `target`.
-  void write_annotation(Id node, Id target);
+  /// The names or the decorations of all that has been written so far.
+  void write_annotations(Id Inst::* list);
 
   /// Notes a result that the caller has written itself.
   void define(Id id) {
     if (module_[id].names || module_[id].decorations) annotated_.push_back(id);
   }
-  /// What was written so far and has names or decorations.
-  std::span<const Id> annotated() const { return annotated_; }
 
   /// Writes what it takes for the next instruction to have this location. Outside blocks, and
   /// before the first instruction proper of one, only OpLine may stand.
@@ -69,14 +70,18 @@ class Encoder {
   void write_with_result(const Inst& inst, uint32_t result);
   void write_inline(Id id, const Inst& inst);
   bool is_variable_pointer(Id type) const;
+  void write_annotation(const Inst& node, uint32_t target);
   void write_switch(const Inst& inst);
   void change_location(Id location, bool in_code);
   void change_part(Id& current, Id wanted, uint32_t debug_op_for_none);
 
   const Module& module_;
-  std::unique_ptr<uint32_t[]> words_;
+  /// A usual shader fits here, and needs no allocation.
+  std::array<uint32_t, 2048> inline_words_;
+  std::unique_ptr<uint32_t[]> allocated_words_;
+  uint32_t* words_ = inline_words_.data();
   size_t size_ = 0;
-  size_t capacity_ = 0;
+  size_t capacity_ = inline_words_.size();
   SmallVector<uint32_t, 512> numbers_;
   uint32_t bound_ = 1;
   SmallVector<Id, 64> annotated_;

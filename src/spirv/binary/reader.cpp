@@ -458,7 +458,8 @@ class Reader {
     }
 
     if (inst.op == Op::Phi) {
-      // Blocks checks the operands once all are defined.
+      // Blocks checks the operands once all are defined. One that is still to come may be an
+      // OpUndef, which must then keep its id; see `use_early`.
       for (Id operand : inst.args()) module_[operand].is_pinned |= module_.op(operand) == Op::Nop;
     } else {
       use_values(inst);
@@ -468,6 +469,7 @@ class Reader {
     module_[id].is_pinned = is_special_access(inst.op, inst);
     if (inst.op == Op::FunctionCall) calls_.push_back(id);
     blocks_.add(id);
+    // The instruction that this one continues lacks some of its operands, and must not be folded.
     if (inst.op == Op::CompositeConstructContinuedINTEL) module_[module_.prev(id)].is_pinned = true;
     if (is_terminator(inst.op)) location_ = {};
   }

@@ -3,7 +3,6 @@
 #include "spirv/binary/encoder.h"
 #include "spirv/binary/prepare.h"
 #include "spirv/binary/write_function.h"
-#include "spirv/ir/annotations.h"
 
 namespace whittle::spirv {
 namespace {
@@ -28,10 +27,10 @@ class Writer {
       write_section(Section::Trailer);
     });
     const Part annotations = encode([&] {
-      write_annotations(&Inst::names);
+      encoder_.write_annotations(&Inst::names);
       write_section(Section::Processed);
       write_section(Section::AliasScopes);
-      write_annotations(&Inst::decorations);
+      encoder_.write_annotations(&Inst::decorations);
     });
 
     std::vector<uint32_t> binary;
@@ -61,20 +60,6 @@ class Writer {
   void write_section(Section section) {
     const Id head = module_.section(section);
     if (!module_.is_empty(head)) encoder_.write_run(module_.next(head), /*in_code=*/false);
-  }
-
-  void write_annotations(Id Inst::* list) {
-    for (Id target : encoder_.annotated()) {
-      const Id newest = module_[target].*list;
-      if (!newest) continue;
-      if (!module_[newest].link()) {
-        encoder_.write_annotation(newest, target);
-        continue;
-      }
-      for (Id node : annotation_nodes(module_, newest)) {
-        encoder_.write_annotation(node, target);
-      }
-    }
   }
 
   const Module& module_;

@@ -51,7 +51,7 @@ void remove_extension(Module& module, std::string_view name) {
 
 void import_glsl(Module& module) {
   for (Id id : module.list(Section::Imports)) {
-    if (id == module.glsl_import) return;
+    if (module.instruction_set(id) == InstructionSet::Glsl) return;
   }
   module.register_import(declare(module, Section::Imports, Op::ExtInstImport, {},
                                  string_operands("GLSL.std.450"), literals_from(0)));

@@ -12,7 +12,7 @@ namespace {
 
 // A usual module and all that -O makes of it fit the arena's first block.
 constexpr size_t kArenaBytesPerInputWord = 28;
-constexpr size_t kSpareBytes = 4096;
+constexpr size_t kSpareBytes = 16384;
 
 bool is_internable(const Inst& inst) {
   switch (inst.op) {
@@ -70,7 +70,6 @@ Module::Module(const Module& other)
     : version(other.version),
       generator(other.generator),
       functions(other.functions),
-      glsl_import(other.glsl_import),
       is_kernel(other.is_kernel),
       has_volatile_memory(other.has_volatile_memory),
       has_relaxed_types(other.has_relaxed_types),
@@ -192,14 +191,13 @@ void Module::reindex_functions() {
 void Module::register_import(Id import) {
   const InstructionSet set = instruction_set_named((*this)[import].string(0));
   (*this)[import].set(slot::kInstructionSet, static_cast<uint32_t>(set));
-  if (set == InstructionSet::Glsl) glsl_import = import;
 }
 
-Module::Index Module::borrow_index() const {
-  if (spare_indices_.empty()) return {};
-  Index index = std::move(spare_indices_.back());
-  spare_indices_.pop_back();
-  return index;
+Module::Index Module::enlarged(Index index) const {
+  const size_t size = 2 * size_t{id_limit()};
+  uint32_t* words = arena_.allocate<uint32_t>(size);
+  std::fill(std::ranges::copy(index, words).out, words + size, 0);
+  return {words, size};
 }
 
 bool Module::declares(spv::Capability capability) const {

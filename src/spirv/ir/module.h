@@ -207,20 +207,25 @@ class Module {
   InstructionSet instruction_set(Id import) const {
     return static_cast<InstructionSet>((*this)[import].get(slot::kInstructionSet));
   }
-  /// Notes which set a new OpExtInstImport names, for `instruction_set` and `glsl_import`.
+  /// Notes which set a new OpExtInstImport names, for `instruction_set`.
   void register_import(Id import);
 
   /// Arrays of a word for each id, which side tables pass on to each other; see side_table.h. So
   /// even a const module serves one thread at a time, unless it is only copied.
-  using Index = std::vector<uint32_t>;
-  Index borrow_index() const;
-  void return_index(Index index) const { spare_indices_.push_back(std::move(index)); }
+  using Index = std::span<uint32_t>;
+  Index borrow_index() const {
+    if (spare_indices_.empty()) return {};
+    const Index index = spare_indices_.back();
+    spare_indices_.pop_back();
+    return index;
+  }
+  void return_index(Index index) const { spare_indices_.push_back(index); }
+  /// A copy with room for all ids, to take the place of `index`.
+  Index enlarged(Index index) const;
 
   uint32_t version = 0;
   uint32_t generator = 0;
   std::vector<Function> functions;
-  /// The import that Glsl opcodes are written with.
-  Id glsl_import;
   /// It was read without the Shader capability, so its control flow needs no structure; see inst.h.
   bool is_kernel = false;
   /// Some declaration is Volatile or Coherent, so an access of unknown origin may be too.
@@ -241,12 +246,12 @@ class Module {
   bool has_contents(Id id, Op op, Id type, Operands operands) const;
 
   uint64_t edit_count_ = 1;
-  Arena arena_;
+  mutable Arena arena_;
   /// This table may move as it grows; what it points to does not.
   SmallVector<Inst*, 512> instructions_;
   std::array<Id, kSectionCount> sections_;
   core::ValueTable<Id> interned_;
-  mutable std::vector<Index> spare_indices_;
+  mutable SmallVector<Index, 16> spare_indices_;
 };
 
 }  // namespace whittle::spirv

@@ -17,7 +17,7 @@ class SparseSet {
   explicit SparseSet(const Module& module) : module_(module), numbers_(module.borrow_index()) {}
   SparseSet(const SparseSet&) = delete;
   SparseSet& operator=(const SparseSet&) = delete;
-  ~SparseSet() { module_.return_index(std::move(numbers_)); }
+  ~SparseSet() { module_.return_index(numbers_); }
 
   static constexpr uint32_t kAbsent = ~0U;
 
@@ -33,7 +33,7 @@ class SparseSet {
   bool insert(Id id) {
     if (contains(id)) return false;
     if (id.index >= numbers_.size()) [[unlikely]] {
-      numbers_.resize(2 * size_t{module_.id_limit()});
+      numbers_ = module_.enlarged(numbers_);
     }
     numbers_[id.index] = size();
     members_.push_back(id);

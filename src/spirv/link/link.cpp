@@ -51,7 +51,6 @@ LinkedPart append_module(Module& whole, const Module& part, const std::string& n
     }
     whole.functions.push_back(function);
   }
-  if (!whole.glsl_import) whole.glsl_import = moved(part.glsl_import);
   whole.traits_seen |= part.traits_seen;
   whole.is_kernel |= part.is_kernel;
   whole.has_volatile_memory |= part.has_volatile_memory;
@@ -65,7 +64,6 @@ void resolve_everywhere(Module& module) {
     inst.type = module.resolve(inst.type);
     module.resolve_operands(inst);
   }
-  module.glsl_import = module.resolve(module.glsl_import);
 }
 
 void check_preamble(const Module& module) {

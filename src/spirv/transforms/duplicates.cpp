@@ -65,7 +65,6 @@ void remove_duplicates(Module& module) {
     const auto [first, is_new] = firsts.try_emplace({key_of(inst), std::move(decorations)}, id);
     if (!is_new) module.replace(id, first->second);
   });
-  module.glsl_import = module.resolve(module.glsl_import);
   finish_edits(module);
   for (Id id : module.list(Section::Globals)) module.intern_existing(id);
   // A copy between two types that have become one is a plain one.
