@@ -99,7 +99,7 @@ class Pipeline::Engine {
     }
     for (size_t i = 0; i < known_.size(); ++i) {
       Function& function = module_.functions[i];
-      if (!function.is_graph && !module_.is_empty(function.body)) visit(function, known_[i]);
+      if (!function.keeps_blocks && !module_.is_empty(function.body)) visit(function, known_[i]);
     }
   }
 

@@ -104,7 +104,7 @@ bool is_always_readable(const Module& module, Id variable) {
 }
 
 uint32_t speculation_cost(const Module& module, const Inst& inst) {
-  if (inst.is_pinned || has_trait(module, inst, kMayWrap | kOpaqueMeaning)) return kNeverSpeculate;
+  if (inst.is_pinned || has_trait(module, inst, kNoWrap | kOpaqueMeaning)) return kNeverSpeculate;
   if (effect(inst.op) == Effect::Pure) return pure_cost(module, inst);
   switch (inst.op) {
     case Op::AccessChain:

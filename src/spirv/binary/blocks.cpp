@@ -108,7 +108,7 @@ void Blocks::check_dominance(const Use& use) const {
 }
 
 void Blocks::check_phi(Id id, core::Node node) {
-  const Inst& phi = module_[id];
+  Inst& phi = module_[id];
   const auto fail = [&](const std::string& cause) { decoder_.fail_at(phi.operands, cause); };
   if (phi.count % 2 != 0) fail("operands are missing");
   if (module_.op(phi.type) == Op::TypeVoid) fail("a phi cannot be void");

@@ -12,19 +12,19 @@ struct Terminator : InstView<> {
   using InstView::InstView;
   bool is_conditional() const { return inst.op == Op::BranchConditional; }
   /// A switch's default comes first.
-  std::span<Id> targets() const {
+  std::span<const Id> targets() const {
     return is_conditional() ? inst.args(1).first(2) : inst.args(first_label_operand(inst));
   }
   /// Whether two of its targets differ.
   bool chooses() const {
-    const std::span<Id> all = targets();
+    const std::span<const Id> all = targets();
     return std::ranges::adjacent_find(all, std::not_equal_to()) != all.end();
   }
 
   Id condition() const { return inst[0]; }
   Id on_true() const { return targets().front(); }
   Id on_false() const { return targets().back(); }
-  std::span<Id> weights() const { return inst.args(3); }
+  std::span<const Id> weights() const { return inst.args(3); }
 };
 
 struct Merge : InstView<Op::SelectionMerge, Op::LoopMerge> {
@@ -33,7 +33,7 @@ struct Merge : InstView<Op::SelectionMerge, Op::LoopMerge> {
   Id continue_target() const { return inst[1]; }
   Id selection_control() const { return inst[1]; }
   /// The mask and its parameters.
-  std::span<Id> loop_control() const { return inst.args(2); }
+  std::span<const Id> loop_control() const { return inst.args(2); }
 };
 
 }  // namespace whittle::spirv

@@ -22,7 +22,7 @@ void define_buffer_references(Module& module) {
 
   for (Function& function : module.functions) {
     SideTable<Id> loads(module);
-    const Id start = function.is_graph ? module.next(function.body) : function.body;
+    const Id start = function.keeps_blocks ? module.next(function.body) : function.body;
     for (Id id : module.list(function.body)) {
       module[id].for_each_id([&](Id& operand) {
         if (!undefined.contains(operand)) return;
@@ -61,11 +61,12 @@ void pass_references_to_continuing(Module& module, const Function& function) {
     continuings.pop_back();
     if (module.op(inst.prev) != Op::Latch) continue;
     for (Id phi : phis(module, inst.link())) {
-      Id& next_value = LoopPhi(module[phi]).back_value();
+      const Id& next_value = LoopPhi(module[phi]).back_value();
       if (!order.contains(next_value) || order.find(next_value) > order.find(continuing)) continue;
       const IdList each_edge(edge_counts.get(continuing), next_value);
-      next_value =
-          module.insert_after(continuing, module.create(Op::Phi, module.type_of(phi), each_edge));
+      module.set(
+          next_value,
+          module.insert_after(continuing, module.create(Op::Phi, module.type_of(phi), each_edge)));
     }
   }
 }

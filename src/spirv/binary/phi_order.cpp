@@ -91,8 +91,9 @@ void order_phis(Module& module, Function& function, Id loop, const Positions& po
   }
   const auto copy_next_value = [&](Id phi) {
     const Id copy = module.emit_before(latch, Op::CopyObject, module.type_of(phi));
-    evaluate_in_place(module, function, copy,
-                      std::exchange(LoopPhi(module[phi]).back_value(), copy));
+    const Id next_value = LoopPhi(module[phi]).back_value();
+    module.set(LoopPhi(module[phi]).back_value(), copy);
+    evaluate_in_place(module, function, copy, next_value);
   };
   bool has_assigned_index = false;
   for (Id phi : readers) {

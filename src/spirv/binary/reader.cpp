@@ -149,7 +149,7 @@ class Reader {
   }
 
   /// `kRead` gets operands that are still the input's words.
-  template <void (Reader::*kRead)(const Inst& decoded, Id result)>
+  template <void (Reader::*kRead)(Inst& decoded, Id result)>
   [[gnu::always_inline]] void read_as(Op op) {
     if (!decoder_.next_is_plain(op)) return read_any();
     Id result;
@@ -197,11 +197,11 @@ class Reader {
     return module_.op(id) == Op::Nop && module_[id].is_global;
   }
 
-  [[gnu::always_inline]] void map_ids(const Inst& inst) {
+  [[gnu::always_inline]] void map_ids(Inst& inst) {
     inst.for_each_id([&](Id& operand) { operand = decoder_.map_id(operand); });
   }
 
-  bool read_location(const Inst& inst) {
+  bool read_location(Inst& inst) {
     Id line = line_of(module_, location_);
     Id scope = scope_of(module_, location_);
     if (inst.op == Op::Line || is_debug(inst, DebugOp::Line)) {
@@ -219,7 +219,7 @@ class Reader {
     return true;
   }
 
-  Id intern_location_part(const Inst& inst) {
+  Id intern_location_part(Inst& inst) {
     if (inst.count <= debug_operand::kScope) decoder_.fail("operands are missing");
     inst.for_each_id([&](Id& operand) {
       operand = module_.resolve(operand);
@@ -264,7 +264,7 @@ class Reader {
 
   // Outside functions.
 
-  [[gnu::always_inline]] void read_declaration(const Inst& decoded, Id result) {
+  [[gnu::always_inline]] void read_declaration(Inst& decoded, Id result) {
     decoded.for_each_id([&](Id& operand) { use_global(operand = decoder_.map_id(operand)); });
     add_declaration(decoded, result);
   }
@@ -339,7 +339,7 @@ class Reader {
   }
 
   /// The instruction may come before the globals that it names.
-  [[gnu::always_inline]] void use_globals_early(const Inst& inst) {
+  [[gnu::always_inline]] void use_globals_early(Inst& inst) {
     inst.for_each_id([&, operands = inst.operands](Id& operand) {
       operand = module_.resolve(operand);
       if (!module_[operand].is_global) use_early(operand, operands, ForwardUse::kGlobal);
@@ -407,8 +407,8 @@ class Reader {
 
   // Inside functions.
 
-  void begin_function(const Inst& inst, Id result) {
-    use_global(FunctionDecl(inst).signature());
+  void begin_function(Inst& inst, Id result) {
+    inst.for_each_id([&](Id& signature) { use_global(signature); });
     check_types(inst);
     if (module_.functions.empty()) module_.is_kernel = !module_.declares(spv::Capability::Shader);
     function_ = &module_.add_function(define(inst, result));
@@ -417,7 +417,7 @@ class Reader {
     blocks_.begin(*function_);
   }
 
-  [[gnu::always_inline]] void read_plain_code(const Inst& decoded, Id result) {
+  [[gnu::always_inline]] void read_plain_code(Inst& decoded, Id result) {
     decoded.for_each_id([&, operands = decoded.operands](Id& operand)
                             __attribute__((always_inline)) {
                               operand = module_.resolve(decoder_.map_id(operand));
@@ -483,7 +483,7 @@ class Reader {
            (target != module_.type_of(inst.stored()) && !is_pointer(module_, target));
   }
 
-  void use_values(const Inst& inst) {
+  void use_values(Inst& inst) {
     const uint32_t value_count = first_label_operand(inst);
     for (uint32_t i = 0; i < value_count; ++i) {
       if (inst.is_literal(i)) continue;
@@ -523,7 +523,7 @@ class Reader {
     blocks_.add_declaration(module_.append(function_->parameters, define(inst, result)));
   }
 
-  [[gnu::always_inline]] void read_variable(const Inst& inst, Id result) {
+  [[gnu::always_inline]] void read_variable(Inst& inst, Id result) {
     if (!blocks_.in_entry()) decoder_.fail("a function's variables belong in its first block");
     inst.for_each_id([&](Id& operand) { use_global(operand = decoder_.map_id(operand)); });
     const Id id = module_.append(function_->variables, define(inst, result));

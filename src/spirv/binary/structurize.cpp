@@ -429,12 +429,12 @@ bool structurize(Decoder& decoder, const Blocks& blocks, Function& function) {
     return false;
   }
   if (decoder.module().is_kernel) {
-    function.is_graph = !infer_regions(decoder.module(), blocks, function);
+    function.keeps_blocks = !infer_regions(decoder.module(), blocks, function);
     return false;
   }
   Structurizer structurizer(decoder, blocks);
-  function.is_graph = !structurizer.run(function);
-  return !function.is_graph && structurizer.has_free_exits();
+  function.keeps_blocks = !structurizer.run(function);
+  return !function.keeps_blocks && structurizer.has_free_exits();
 }
 
 }  // namespace whittle::spirv

@@ -37,9 +37,9 @@ class FunctionWriter {
     for (Id parameter : module_.list(function.parameters)) write_declaration(parameter);
     if (!module_.is_empty(function.body)) {
       const Id first = module_.next(function.body);
-      open_block(function.is_graph ? out_.number(first) : out_.fresh_id());
+      open_block(function.keeps_blocks ? out_.number(first) : out_.fresh_id());
       out_.write_run(module_.next(function.variables), /*in_code=*/false);
-      if (function.is_graph) {
+      if (function.keeps_blocks) {
         write_graph(first, function.body);
       } else if (module_.is_kernel) {
         write_kernel_body(module_, out_, function, block_);

@@ -12,7 +12,7 @@ namespace whittle::spirv {
 enum class Effect : uint8_t {
   Pure,        ///< May also run where the source did not run it.
   Guarded,     ///< May be merged and moved, but is undefined for some operands.
-  Derivative,  ///< May be merged with a dominating twin, and never moves.
+  Derivative,  ///< May be merged with an equal one that dominates it, and never moves.
   Convergent,  ///< Depends on who is active: may only be removed when unused.
   Reads,       ///< Depends on memory, and may be removed when unused.
   Inert,       ///< Does nothing where it stands: phis, declarations and debug information.

@@ -31,7 +31,7 @@ Id copy_type(Module& module, Id type) {
 Id shortened(Module& module, Id type, uint32_t length) {
   const Id copy = copy_type(module, type);
   if (module.op(type) == Op::TypeArray) {
-    ArrayType(module[copy]).length() = make_uint(module, length);
+    module.set(ArrayType(module[copy]).length(), make_uint(module, length));
   } else {
     std::vector<bool> is_kept(length, true);
     is_kept.resize(module[type].count);
@@ -61,7 +61,7 @@ void remove_dead_components(Module& module, StorageClass storage) {
     Id new_type = shortened(module, type, *length);
     if (per_vertex) {
       const Id vertices = copy_type(module, value_type(module, variable));
-      ArrayType(module[vertices]).element() = new_type;
+      module.set(ArrayType(module[vertices]).element(), new_type);
       new_type = vertices;
     }
     set_value_type(module, variable, new_type);

@@ -19,7 +19,7 @@ class SwitchMaker {
 
   void run() {
     for (Function& function : module_.functions) {
-      if (function.is_graph) continue;
+      if (function.keeps_blocks) continue;
       for (Id id = module_.next(function.body); id != function.body; id = module_.next(id)) {
         module_.resolve_operands(module_[id]);
         // The cases come next, since they may index a second array.
@@ -102,7 +102,7 @@ class SwitchMaker {
       values.push_back(module_.insert_before(exit, module_.clone(user)));
       for (Id copy :
            repeat_steps(module_, values.back(), Operands(steps).first(steps.size() - 1))) {
-        const Inst& step = module_[copy];
+        Inst& step = module_[copy];
         if (choices_of(step) > 0 && step.indices().front() == selector) {
           step.indices().front() = make_uint(module_, i);
         }

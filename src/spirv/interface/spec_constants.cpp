@@ -142,9 +142,10 @@ bool has_fitting_operands(const Module& module, const Inst& inst) {
 Id fold_operation(const Context& context, const Inst& constant) {
   Module& module = context.module;
   const SpecOperation operation(constant);
+  IdList operands(operation.operands());
   const Inst inst{.op = operation.opcode(),
-                  .count = static_cast<uint16_t>(operation.operands().size()),
-                  .operands = operation.operands().data(),
+                  .count = static_cast<uint16_t>(operands.size()),
+                  .operands = operands.data(),
                   .type = constant.type};
   bool is_known = inst.count > 0 && !shape(module, inst.type).is_storage_only;
   constant.for_each_id([&](Id operand) { is_known &= module[operand].is_constant; });

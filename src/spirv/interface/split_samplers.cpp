@@ -93,7 +93,7 @@ class SamplerSplitter {
     if (combined.empty()) return;
     for (Id id : combined) {
       recombine(id, split(id, id));
-      const Id entry = function.is_graph ? module_.next(function.body) : function.body;
+      const Id entry = function.keeps_blocks ? module_.next(function.body) : function.body;
       if (module_.op(id) == Op::SampledImage && !module_.is_empty(function.body)) {
         module_.unlink(id);
         module_.insert_after(entry, id);
@@ -103,8 +103,8 @@ class SamplerSplitter {
     for (Id id : module_.list(function.parameters)) {
       if (!pairs_.contains(id)) signature.push_back(module_.type_of(id));
     }
-    FunctionDecl(module_[function.id]).signature() =
-        module_.intern(Op::TypeFunction, {}, signature);
+    module_.set(FunctionDecl(module_[function.id]).signature(),
+                module_.intern(Op::TypeFunction, {}, signature));
   }
 
   void visit(Id id, Inst& inst) {

@@ -20,7 +20,7 @@ uint32_t trait_of(spv::Decoration kind) {
     case LinkageAttributes: return kLinkage;
     case NonWritable: return kNonWritable;
     case NoSignedWrap:
-    case NoUnsignedWrap: return kMayWrap;
+    case NoUnsignedWrap: return kNoWrap;
     case Restrict:
     case Aliased:
     case RestrictPointer:

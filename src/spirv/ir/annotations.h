@@ -22,14 +22,14 @@ enum DecorationTrait : uint32_t {
   kBufferBlock = 1U << 7,
   kLinkage = 1U << 8,
   kNonWritable = 1U << 9,
-  kMayWrap = 1U << 10,  ///< NoSignedWrap or NoUnsignedWrap: wrapping is undefined behaviour.
+  kNoWrap = 1U << 10,  ///< NoSignedWrap or NoUnsignedWrap: wrapping is undefined behaviour.
   /// Changes what an instruction computes, or is not known to be harmless.
   kOpaqueMeaning = 1U << 11,
   kNamesIds = 1U << 12,  ///< Some parameter is an id.
 };
 
-/// Traits with which a value cannot simply give way to an equal one.
-inline constexpr uint32_t kStickyTraits = kNonUniform | kOpaqueMeaning;
+/// Traits that would be lost if a value were replaced with an equal one that lacks them.
+inline constexpr uint32_t kIdentityTraits = kNonUniform | kOpaqueMeaning;
 
 inline uint32_t decoration_traits(const Module& module, const Inst& target) {
   return target.decorations ? module[target.decorations].get(slot::kDecorationTraits) : 0;

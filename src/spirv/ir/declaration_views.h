@@ -3,7 +3,7 @@
 // Names for the operands of what stands outside functions, as views.h has for what is in them.
 //
 //   ImageType(module[id]).dim()
-//   ArrayType(module[id]).length() = make_uint(module, 4);
+//   module.set(ArrayType(module[id]).length(), make_uint(module, 4));
 
 #include <optional>
 #include <spirv/unified1/spirv.hpp11>
@@ -42,15 +42,15 @@ struct MatrixType : InstView<Op::TypeMatrix> {
 
 struct ArrayType : InstView<Op::TypeArray, Op::TypeRuntimeArray> {
   using InstView::InstView;
-  Id& element() const { return inst.operand(0); }
+  const Id& element() const { return inst.operand(0); }
   bool has_length() const { return inst.op == Op::TypeArray; }
   /// A constant or a specialization constant.
-  Id& length() const { return inst.operand(1); }
+  const Id& length() const { return inst.operand(1); }
 };
 
 struct StructType : InstView<Op::TypeStruct> {
   using InstView::InstView;
-  std::span<Id> members() const { return inst.args(); }
+  std::span<const Id> members() const { return inst.args(); }
 };
 
 struct PointerType : InstView<Op::TypePointer, Op::TypeUntypedPointerKHR> {
@@ -62,13 +62,13 @@ struct PointerType : InstView<Op::TypePointer, Op::TypeUntypedPointerKHR> {
 
 struct ForwardPointer : InstView<Op::TypeForwardPointer> {
   using InstView::InstView;
-  Id& pointer_type() const { return inst.operand(0); }
+  const Id& pointer_type() const { return inst.operand(0); }
 };
 
 struct FunctionType : InstView<Op::TypeFunction> {
   using InstView::InstView;
   Id result() const { return inst[0]; }
-  std::span<Id> parameters() const { return inst.args(1); }
+  std::span<const Id> parameters() const { return inst.args(1); }
 };
 
 struct ImageType : InstView<Op::TypeImage> {
@@ -102,10 +102,10 @@ struct CooperativeMatrixType : InstView<Op::TypeCooperativeMatrixKHR, Op::TypeCo
 struct FunctionDecl : InstView<Op::Function> {
   using InstView::InstView;
   /// The bits of spv::FunctionControlMask.
-  uint32_t& control() const { return inst.operand(0).index; }
+  const uint32_t& control() const { return inst.operand(0).index; }
   bool has(spv::FunctionControlMask bit) const { return has_bit(control(), bit); }
   /// The OpTypeFunction. The instruction's own type is that of the result.
-  Id& signature() const { return inst.operand(1); }
+  const Id& signature() const { return inst.operand(1); }
 };
 
 /// A global or local variable.
@@ -122,7 +122,7 @@ struct VariableDecl : InstView<Op::Variable, Op::UntypedVariableKHR> {
 struct SpecOperation : InstView<Op::SpecConstantOp> {
   using InstView::InstView;
   Op opcode() const { return inst.enumerant<Op>(0); }
-  std::span<Id> operands() const { return inst.args(1); }
+  std::span<const Id> operands() const { return inst.args(1); }
 };
 
 // Annotations. Their nodes have no target operand; see annotations.h.
@@ -135,12 +135,12 @@ struct DecorationNode
     return inst.op == Op::MemberDecorate || inst.op == Op::MemberDecorateString ||
            inst.op == Op::MemberDecorateIdEXT;
   }
-  uint32_t& member() const {
+  const uint32_t& member() const {
     assert(is_on_member());
     return inst.operand(0).index;
   }
   spv::Decoration kind() const { return inst.enumerant<spv::Decoration>(is_on_member()); }
-  std::span<Id> parameters() const { return inst.args(1 + is_on_member()); }
+  std::span<const Id> parameters() const { return inst.args(1 + is_on_member()); }
   /// The first parameter, if there is one.
   std::optional<uint32_t> value() const {
     return parameters().empty() ? std::nullopt : std::optional(parameters().front().index);
@@ -153,7 +153,7 @@ struct DecorationNode
 struct NameNode : InstView<Op::Name, Op::MemberName> {
   using InstView::InstView;
   bool is_on_member() const { return inst.op == Op::MemberName; }
-  uint32_t& member() const {
+  const uint32_t& member() const {
     assert(is_on_member());
     return inst.operand(0).index;
   }
@@ -177,8 +177,9 @@ struct MemoryModelDecl : InstView<Op::MemoryModel> {
   using InstView::InstView;
   spv::AddressingModel addressing() const { return inst.enumerant<spv::AddressingModel>(0); }
   spv::MemoryModel model() const { return inst.enumerant<spv::MemoryModel>(1); }
-  void set_addressing(spv::AddressingModel model) const { inst.operand(0) = literal(model); }
-  void set_model(spv::MemoryModel model) const { inst.operand(1) = literal(model); }
+  void set_model(Module& module, spv::MemoryModel model) const {
+    module.set(inst.operand(1), literal(model));
+  }
 };
 
 struct EntryPoint : InstView<Op::EntryPoint, Op::ConditionalEntryPointINTEL> {
@@ -188,7 +189,7 @@ struct EntryPoint : InstView<Op::EntryPoint, Op::ConditionalEntryPointINTEL> {
   spv::ExecutionModel stage() const {
     return inst.enumerant<spv::ExecutionModel>(is_conditional());
   }
-  Id& function() const { return inst.operand(1 + is_conditional()); }
+  const Id& function() const { return inst.operand(1 + is_conditional()); }
   std::string_view name() const { return inst.string(2 + is_conditional()); }
   /// The Interface instruction, whose operands are the variables that the entry point lists.
   Id interface() const { return inst.link(); }
@@ -196,10 +197,10 @@ struct EntryPoint : InstView<Op::EntryPoint, Op::ConditionalEntryPointINTEL> {
 
 struct ExecutionModeDecl : InstView<Op::ExecutionMode, Op::ExecutionModeId> {
   using InstView::InstView;
-  Id& function() const { return inst.operand(0); }
+  const Id& function() const { return inst.operand(0); }
   spv::ExecutionMode mode() const { return inst.enumerant<spv::ExecutionMode>(1); }
   /// Literals, or ids in an OpExecutionModeId.
-  std::span<Id> parameters() const { return inst.args(2); }
+  std::span<const Id> parameters() const { return inst.args(2); }
 };
 
 }  // namespace whittle::spirv

@@ -156,7 +156,7 @@ void keep_members(Module& module, Id type, const std::vector<bool>& is_kept) {
   const auto renumber = [&](auto node) {
     if (!node.is_on_member()) return true;
     if (node.member() >= new_index.size() || !is_kept[node.member()]) return false;
-    node.member() = new_index[node.member()];
+    module.set(node.member(), new_index[node.member()]);
     return true;
   };
   for (Id node : annotation_nodes(module, std::exchange(inst.decorations, {}))) {

@@ -22,17 +22,20 @@
 // its way to a loop's labels, or to the End of a Cases or Scope.
 //
 // Definitions dominate uses, but nesting is not dominance: a value made in a loop may be used after
-// it. A function that is not structured keeps SPIR-V's own labels, branches and phis instead; see
-// `Function::is_graph`.
+// it.
+//
+// A function that regions cannot express is copied through; see `Function::keeps_blocks`.
 //
 // verify.h checks all of this.
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cassert>
 #include <cstdint>
 #include <span>
 #include <string_view>
+#include <utility>
 
 #include "spirv/grammar/grammar.h"
 
@@ -87,19 +90,20 @@ struct Inst {
   Id names;
   Id location;  ///< See debug_info.h.
 
-  /// Types, annotations, imports, functions and global variables keep derived facts here. In all
-  /// other instructions it is a second `scratch`.
-  uint32_t cache = 0;
-  /// The running pass's own; it holds nothing on entry.
-  uint32_t scratch = 0;
+  /// Two words that only `get` and `set` can reach. They are a class of their own so that an Inst
+  /// stays an aggregate.
+  class Slots {
+    friend Inst;
+    std::array<uint32_t, 2> words_;
+  } slots{};
 
   template <typename T>
   T get(Slot<T> slot) const {
-    return std::bit_cast<T>(slot.word == Slot<T>::kFirst ? cache : scratch);
+    return std::bit_cast<T>(slots.words_[slot.word]);
   }
   template <typename T>
   void set(Slot<T> slot, std::type_identity_t<T> value) {
-    (slot.word == Slot<T>::kFirst ? cache : scratch) = std::bit_cast<uint32_t>(value);
+    slots.words_[slot.word] = std::bit_cast<uint32_t>(value);
   }
 
   /// Opener: its End. Other marker: its opener. Exit: its label. Latch: its Loop. Forward: the
@@ -109,13 +113,17 @@ struct Inst {
 
   /// Operands lie side by side in an arena or in the input, where no sanitizer can tell where one
   /// instruction's end. So all access goes through these two checks.
-  Id& operand(uint32_t index) const {
+  const Id& operand(uint32_t index) const {
     assert(index < count);
     return operands[index];
   }
-  std::span<Id> args(uint32_t first = 0) const {
+  std::span<const Id> args(uint32_t first = 0) const {
     assert(first <= count);
     return {operands + first, operands + count};
+  }
+  Id& operand(uint32_t index) { return const_cast<Id&>(std::as_const(*this).operand(index)); }
+  std::span<Id> args(uint32_t first = 0) {
+    return {operands + first, std::as_const(*this).args(first).size()};
   }
   Id operator[](uint32_t index) const { return operand(index); }
   uint32_t word(uint32_t index) const { return operand(index).index; }
@@ -130,15 +138,14 @@ struct Inst {
     return reinterpret_cast<const char*>(&operand(first));
   }
 
-  /// Calls `visit(Id&)` for each operand that is not a literal. The type is no operand.
+  /// Calls `visit` for each operand that is not a literal. The type is no operand.
   template <typename Visit>
   [[gnu::always_inline]] void for_each_id(const Visit& visit) const {
-    // The shift keeps the sign, and so repeats the top bit.
-    int32_t mask = static_cast<int16_t>(literals);
-    for (Id *operand = operands, *end = operands + count; operand != end && mask != -1;
-         ++operand, mask >>= 1) {
-      if ((mask & 1) == 0) visit(*operand);
-    }
+    visit_ids<const Id>(visit);
+  }
+  template <typename Visit>
+  [[gnu::always_inline]] void for_each_id(const Visit& visit) {
+    visit_ids<Id>(visit);
   }
 
   template <typename Predicate>
@@ -148,12 +155,18 @@ struct Inst {
     return found;
   }
 
+  // The commonest operands have names here, and all others in views.h and declaration_views.h.
+
   // Load, Store, CopyMemory (its target) and access chains.
-  Id& pointer() const { return operand(0); }
-  Id& stored() const { return operand(1); }
-  std::span<Id> indices() const { return args(1); }
+  const Id& pointer() const { return operand(0); }
+  const Id& stored() const { return operand(1); }
+  std::span<const Id> indices() const { return args(1); }
+  Id& pointer() { return operand(0); }
+  Id& stored() { return operand(1); }
+  std::span<Id> indices() { return args(1); }
   // If, Select, Cases and a conditional Latch.
-  Id& condition() const { return operand(0); }
+  const Id& condition() const { return operand(0); }
+  Id& condition() { return operand(0); }
   // Variable.
   Id initializer() const { return count > 1 ? operand(1) : Id{}; }
   // FunctionCall.
@@ -164,6 +177,17 @@ struct Inst {
   uint32_t control() const { return word(op == Op::Loop ? 0 : 1); }
   // A conditional Latch.
   bool repeats_when() const { return word(1) != 0; }
+
+ private:
+  template <typename Operand, typename Visit>
+  [[gnu::always_inline]] void visit_ids(const Visit& visit) const {
+    // The shift keeps the sign, and so repeats the top bit.
+    int32_t mask = static_cast<int16_t>(literals);
+    for (Operand *operand = operands, *end = operands + count; operand != end && mask != -1;
+         ++operand, mask >>= 1) {
+      if ((mask & 1) == 0) visit(*operand);
+    }
+  }
 };
 
 inline bool is_opener(Op op) {
@@ -178,7 +202,7 @@ inline bool has_interface(Op op) {
 
 inline Id entry_function(const Inst& entry) { return entry[entry.op == Op::EntryPoint ? 1 : 2]; }
 
-/// In the blocks of a graph: the operands from here on that are not literals are labels.
+/// In SPIR-V's own blocks: the operands from here on that are not literals are labels.
 inline uint32_t first_label_operand(const Inst& inst) {
   switch (inst.op) {
     case Op::Branch:

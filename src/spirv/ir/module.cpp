@@ -173,7 +173,7 @@ void Module::move_before(Id position, Id first, Id last) {
   (*this)[position].prev = last;
 }
 
-void Module::resolve_list(Id head) const {
+void Module::resolve_list(Id head) {
   for (Id id : list(head)) resolve_operands((*this)[id]);
 }
 

@@ -47,9 +47,9 @@ struct Function {
   Id parameters;
   Id variables;
   Id body;
-  /// The body is SPIR-V's own blocks: Label, pairs in phis, merge instructions and branches. No
-  /// transform changes their edges.
-  bool is_graph = false;
+  /// Regions cannot express its control flow, which is irreducible or nests too deep. So the body
+  /// stays SPIR-V's own labels, phis and branches, and the pipeline does not optimize it.
+  bool keeps_blocks = false;
 };
 
 inline constexpr uint32_t kVersion10 = 0x10000;
@@ -67,7 +67,8 @@ class Module {
   explicit Module(const Module& other);
   Module& operator=(const Module&) = delete;
 
-  Inst& operator[](Id id) const { return *instructions_[id.index]; }
+  Inst& operator[](Id id) { return *instructions_[id.index]; }
+  const Inst& operator[](Id id) const { return *instructions_[id.index]; }
   Op op(Id id) const { return (*this)[id].op; }
   Id type_of(Id id) const { return (*this)[id].type; }
   Id next(Id id) const { return (*this)[id].next; }
@@ -104,6 +105,19 @@ class Module {
     inst.count = static_cast<uint16_t>(operands.size());
     for (Id operand : operands) *out++ = operand;
   }
+  /// Writes the operand that a view has named, as in `set(LoopPhi(phi).back_value(), next)`. Views
+  /// only read, so that a const module stays as it is.
+  void set(const Id& operand, Id value) {
+    if (operand == value) return;
+    note_edit();
+    const_cast<Id&>(operand) = value;
+  }
+  void set(const uint32_t& word, uint32_t value) {
+    note_edit();
+    const_cast<uint32_t&>(word) = value;
+  }
+  void set(Id&& copy, Id value) = delete;
+  void set(uint32_t&& copy, uint32_t value) = delete;
 
   /// The one undecorated instruction with these contents. A new type or constant joins the globals.
   Id intern(Op op, Id type, Operands operands = {}, LiteralMask literals = 0);
@@ -159,14 +173,14 @@ class Module {
     }
     return id;
   }
-  void resolve_operands(const Inst& inst) const {
+  void resolve_operands(Inst& inst) {
     inst.for_each_id([this](Id& operand) { operand = resolve(operand); });
   }
-  void resolve_list(Id head) const;
+  void resolve_list(Id head);
 
-  /// Rises with each edit of a list or of a whole list of operands, which tells the pipeline what
-  /// it may skip. A transform that makes no such edit, and only writes an opcode or an operand in
-  /// place, calls `note_edit`; `--verify-each` finds one that forgets to.
+  /// Rises with each edit that goes through the module, which tells the pipeline what it may skip.
+  /// A transform that makes no such edit, and only writes to an Inst, calls `note_edit`;
+  /// `--verify-each` finds one that forgets to.
   uint64_t edit_count() const { return edit_count_; }
   void note_edit() { ++edit_count_; }
 

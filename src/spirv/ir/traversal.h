@@ -8,7 +8,7 @@ namespace whittle::spirv {
 
 /// Calls `visit(Id, Inst&)` for all that stands in the bodies of functions.
 template <typename Visit>
-void for_each_in_bodies(const Module& module, const Visit& visit) {
+void for_each_in_bodies(auto& module, const Visit& visit) {
   for (const Function& function : module.functions) {
     for (Id id : module.list(function.body)) visit(id, module[id]);
   }
@@ -16,7 +16,7 @@ void for_each_in_bodies(const Module& module, const Visit& visit) {
 
 /// The same for a function, its parameters, its variables and its body.
 template <typename Visit>
-void for_each_in_function(const Module& module, const Function& function, const Visit& visit) {
+void for_each_in_function(auto& module, const Function& function, const Visit& visit) {
   visit(function.id, module[function.id]);
   for (Id list : {function.parameters, function.variables, function.body}) {
     for (Id id : module.list(list)) visit(id, module[id]);
@@ -25,7 +25,7 @@ void for_each_in_function(const Module& module, const Function& function, const 
 
 /// The same for all sections and functions.
 template <typename Visit>
-void for_each_instruction(const Module& module, const Visit& visit) {
+void for_each_instruction(auto& module, const Visit& visit) {
   for (size_t section = 0; section < kSectionCount; ++section) {
     for (Id id : module.list(static_cast<Section>(section))) visit(id, module[id]);
   }

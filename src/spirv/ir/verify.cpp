@@ -95,7 +95,7 @@ class FunctionVerifier : InstructionVerifier {
     require(is_terminator(module_.op(last)), last, "the body does not end in a terminator");
     for (Id id : module_.list(function_.body)) {
       check_position(id);
-      if (function_.is_graph) {
+      if (function_.keeps_blocks) {
         follow_branch(id);
       } else {
         follow_regions(id);
@@ -176,7 +176,7 @@ class FunctionVerifier : InstructionVerifier {
         op == Op::Label || first_label_operand(module_[id]) < module_[id].count;
     const bool is_of_regions =
         (is_marker(op) && op != Op::Label) || op == Op::Exit || op == Op::Latch;
-    require(!(function_.is_graph ? is_of_regions : is_of_graphs), id,
+    require(!(function_.keeps_blocks ? is_of_regions : is_of_graphs), id,
             "regions and SPIR-V's own blocks are mixed");
     if (op != Op::Phi) return;
     require(before == Op::Phi || before == Op::Label || before == Op::End || before == Op::Case ||
@@ -308,7 +308,7 @@ class FunctionVerifier : InstructionVerifier {
       require(module_.type_of(value) == phi.type, id, "an operand has another type than the phi");
       check_dominance(value, from, id);
     };
-    if (function_.is_graph) {
+    if (function_.keeps_blocks) {
       require(phi.count % 2 == 0, id, "a value has no block");
       for (uint32_t i = 0; i < phi.count; i += 2) {
         check_incoming(phi[i], place_of(phi[i + 1], id).block);

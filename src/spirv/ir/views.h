@@ -3,7 +3,7 @@
 // Names for the operands of the instructions in functions, and for the parts of regions.
 //
 //   if (inst.op == Op::CompositeExtract) visit(Extract(inst).composite());
-//   LoopPhi(module[phi]).back_value() = next;
+//   module.set(LoopPhi(module[phi]).back_value(), next);
 //
 // A view is a reference and costs nothing. Checked builds assert that the opcode fits it. Loads,
 // stores and plain access chains are so common that `Inst` itself names their operands.
@@ -25,60 +25,60 @@ struct InstView {
 
 struct Unary : InstView<> {
   using InstView::InstView;
-  Id& operand() const { return inst.operand(0); }
+  const Id& operand() const { return inst.operand(0); }
 };
 
 struct Binary : InstView<> {
   using InstView::InstView;
-  Id& left() const { return inst.operand(0); }
-  Id& right() const { return inst.operand(1); }
+  const Id& left() const { return inst.operand(0); }
+  const Id& right() const { return inst.operand(1); }
 };
 
 struct Select : InstView<Op::Select> {
   using InstView::InstView;
-  Id& condition() const { return inst.operand(0); }
-  Id& if_true() const { return inst.operand(1); }
-  Id& if_false() const { return inst.operand(2); }
-  std::span<Id> choices() const { return inst.args(1); }
+  const Id& condition() const { return inst.operand(0); }
+  const Id& if_true() const { return inst.operand(1); }
+  const Id& if_false() const { return inst.operand(2); }
+  std::span<const Id> choices() const { return inst.args(1); }
 };
 
 // Composites. A path holds literals.
 
 struct Extract : InstView<Op::CompositeExtract> {
   using InstView::InstView;
-  Id& composite() const { return inst.operand(0); }
-  std::span<Id> path() const { return inst.args(1); }
+  const Id& composite() const { return inst.operand(0); }
+  std::span<const Id> path() const { return inst.args(1); }
   uint32_t first_index() const { return inst.word(1); }
 };
 
 struct Insert : InstView<Op::CompositeInsert> {
   using InstView::InstView;
-  Id& object() const { return inst.operand(0); }
-  Id& composite() const { return inst.operand(1); }
-  std::span<Id> path() const { return inst.args(2); }
+  const Id& object() const { return inst.operand(0); }
+  const Id& composite() const { return inst.operand(1); }
+  std::span<const Id> path() const { return inst.args(2); }
   uint32_t first_index() const { return inst.word(2); }
 };
 
 struct Shuffle : InstView<Op::VectorShuffle> {
   using InstView::InstView;
-  Id& first() const { return inst.operand(0); }
-  Id& second() const { return inst.operand(1); }
+  const Id& first() const { return inst.operand(0); }
+  const Id& second() const { return inst.operand(1); }
   /// A literal for each lane of the result. It counts through the lanes of both vectors.
-  std::span<Id> components() const { return inst.args(2); }
+  std::span<const Id> components() const { return inst.args(2); }
   uint32_t component(uint32_t lane) const { return inst.word(2 + lane); }
 };
 
 struct DynamicExtract : InstView<Op::VectorExtractDynamic> {
   using InstView::InstView;
-  Id& vector() const { return inst.operand(0); }
-  Id& index() const { return inst.operand(1); }
+  const Id& vector() const { return inst.operand(0); }
+  const Id& index() const { return inst.operand(1); }
 };
 
 struct DynamicInsert : InstView<Op::VectorInsertDynamic> {
   using InstView::InstView;
-  Id& vector() const { return inst.operand(0); }
-  Id& component() const { return inst.operand(1); }
-  Id& index() const { return inst.operand(2); }
+  const Id& vector() const { return inst.operand(0); }
+  const Id& component() const { return inst.operand(1); }
+  const Id& index() const { return inst.operand(2); }
 };
 
 // Memory.
@@ -86,17 +86,19 @@ struct DynamicInsert : InstView<Op::VectorInsertDynamic> {
 /// A load or store, which may end in memory operands.
 struct MemoryAccess : InstView<Op::Load, Op::Store> {
   using InstView::InstView;
-  std::span<Id> memory_operands() const { return inst.args(inst.op == Op::Load ? 1 : 2); }
+  std::span<const Id> memory_operands() const { return inst.args(inst.op == Op::Load ? 1 : 2); }
   bool has_memory_operands() const { return !memory_operands().empty(); }
 };
 
 struct MemoryCopy : InstView<Op::CopyMemory, Op::CopyMemorySized> {
   using InstView::InstView;
-  Id& target() const { return inst.operand(0); }
-  Id& source() const { return inst.operand(1); }
+  const Id& target() const { return inst.operand(0); }
+  const Id& source() const { return inst.operand(1); }
   /// Of a CopyMemorySized, in bytes.
-  Id& size() const { return inst.operand(2); }
-  std::span<Id> memory_operands() const { return inst.args(inst.op == Op::CopyMemory ? 2 : 3); }
+  const Id& size() const { return inst.operand(2); }
+  std::span<const Id> memory_operands() const {
+    return inst.args(inst.op == Op::CopyMemory ? 2 : 3);
+  }
   bool has_memory_operands() const { return !memory_operands().empty(); }
 };
 
@@ -104,10 +106,10 @@ struct MemoryCopy : InstView<Op::CopyMemory, Op::CopyMemorySized> {
 struct Chain : InstView<Op::AccessChain, Op::InBoundsAccessChain, Op::PtrAccessChain,
                         Op::InBoundsPtrAccessChain> {
   using InstView::InstView;
-  Id& base() const { return inst.operand(0); }
+  const Id& base() const { return inst.operand(0); }
   bool has_element() const { return !is_access_chain(inst.op); }
-  Id& element() const { return inst.operand(1); }
-  std::span<Id> indices() const { return inst.args(has_element() ? 2 : 1); }
+  const Id& element() const { return inst.operand(1); }
+  std::span<const Id> indices() const { return inst.args(has_element() ? 2 : 1); }
   /// None if there are no indices.
   Id first_index() const { return indices().empty() ? Id{} : indices().front(); }
   bool is_in_bounds() const {
@@ -118,27 +120,27 @@ struct Chain : InstView<Op::AccessChain, Op::InBoundsAccessChain, Op::PtrAccessC
 struct UntypedChain : InstView<Op::UntypedAccessChainKHR, Op::UntypedInBoundsAccessChainKHR,
                                Op::UntypedPtrAccessChainKHR, Op::UntypedInBoundsPtrAccessChainKHR> {
   using InstView::InstView;
-  Id& base_type() const { return inst.operand(0); }
-  Id& base() const { return inst.operand(1); }
+  const Id& base_type() const { return inst.operand(0); }
+  const Id& base() const { return inst.operand(1); }
   bool has_element() const {
     return inst.op == Op::UntypedPtrAccessChainKHR ||
            inst.op == Op::UntypedInBoundsPtrAccessChainKHR;
   }
-  Id& element() const { return inst.operand(2); }
-  std::span<Id> indices() const { return inst.args(has_element() ? 3 : 2); }
+  const Id& element() const { return inst.operand(2); }
+  std::span<const Id> indices() const { return inst.args(has_element() ? 3 : 2); }
 };
 
 struct ArrayLength : InstView<Op::ArrayLength> {
   using InstView::InstView;
-  Id& block() const { return inst.operand(0); }
+  const Id& block() const { return inst.operand(0); }
   uint32_t member() const { return inst.word(1); }
 };
 
 struct CooperativeAccess : InstView<Op::CooperativeMatrixLoadKHR, Op::CooperativeMatrixStoreKHR> {
   using InstView::InstView;
-  Id& pointer() const { return inst.operand(0); }
+  const Id& pointer() const { return inst.operand(0); }
   bool has_stride() const { return inst.count > stride_position(); }
-  Id& stride() const { return inst.operand(stride_position()); }
+  const Id& stride() const { return inst.operand(stride_position()); }
   uint32_t stride_position() const { return inst.op == Op::CooperativeMatrixLoadKHR ? 2 : 3; }
 };
 
@@ -147,12 +149,12 @@ inline bool is_atomic(Op op) { return name(op).starts_with("Atomic"); }
 /// Any instruction named Atomic. A compare-exchange has a second semantics, for when it fails.
 struct Atomic : InstView<> {
   using InstView::InstView;
-  Id& pointer() const { return inst.operand(0); }
-  Id& scope() const { return inst.operand(1); }
-  Id& semantics() const { return inst.operand(2); }
-  std::span<Id> after_pointer() const { return inst.args(1); }
+  const Id& pointer() const { return inst.operand(0); }
+  const Id& scope() const { return inst.operand(1); }
+  const Id& semantics() const { return inst.operand(2); }
+  std::span<const Id> after_pointer() const { return inst.args(1); }
   /// Of an AtomicStore.
-  Id& stored() const { return inst.operand(3); }
+  const Id& stored() const { return inst.operand(3); }
 };
 
 // Images.
@@ -160,37 +162,37 @@ struct Atomic : InstView<> {
 /// An instruction that samples, reads, writes or queries an image, with or without a sampler.
 struct ImageAccess : InstView<> {
   using InstView::InstView;
-  Id& image() const { return inst.operand(0); }
-  Id& coordinate() const { return inst.operand(1); }
+  const Id& image() const { return inst.operand(0); }
+  const Id& coordinate() const { return inst.operand(1); }
 };
 
 struct SampledImage : InstView<Op::SampledImage> {
   using InstView::InstView;
-  Id& image() const { return inst.operand(0); }
-  Id& sampler() const { return inst.operand(1); }
+  const Id& image() const { return inst.operand(0); }
+  const Id& sampler() const { return inst.operand(1); }
 };
 
 struct TexelPointer : InstView<Op::ImageTexelPointer> {
   using InstView::InstView;
-  Id& image_pointer() const { return inst.operand(0); }
-  Id& coordinate() const { return inst.operand(1); }
-  Id& sample() const { return inst.operand(2); }
+  const Id& image_pointer() const { return inst.operand(0); }
+  const Id& coordinate() const { return inst.operand(1); }
+  const Id& sample() const { return inst.operand(2); }
 };
 
 // Calls.
 
 struct Call : InstView<Op::FunctionCall> {
   using InstView::InstView;
-  Id& callee() const { return inst.operand(0); }
-  std::span<Id> arguments() const { return inst.args(1); }
+  const Id& callee() const { return inst.operand(0); }
+  std::span<const Id> arguments() const { return inst.args(1); }
 };
 
 /// An extended instruction of a set whose instructions have no opcodes of their own in the IR.
 struct Extended : InstView<Op::ExtInst, Op::DebugInst, Op::ExtInstWithForwardRefsKHR> {
   using InstView::InstView;
-  Id& set() const { return inst.operand(0); }
+  const Id& set() const { return inst.operand(0); }
   uint32_t number() const { return inst.word(1); }
-  std::span<Id> arguments() const { return inst.args(2); }
+  std::span<const Id> arguments() const { return inst.args(2); }
 };
 
 // Control flow.
@@ -198,19 +200,19 @@ struct Extended : InstView<Op::ExtInst, Op::DebugInst, Op::ExtInstWithForwardRef
 /// A phi of a Loop. It has no back value if the loop has no Latch.
 struct LoopPhi : InstView<Op::Phi> {
   using InstView::InstView;
-  Id& entry_value() const { return inst.operand(0); }
-  Id& back_value() const { return inst.operand(1); }
+  const Id& entry_value() const { return inst.operand(0); }
+  const Id& back_value() const { return inst.operand(1); }
 };
 
 /// A phi of an If's End, when each arm ends in an exit to there.
 struct IfPhi : InstView<Op::Phi> {
   using InstView::InstView;
-  Id& then_value() const { return inst.operand(0); }
-  Id& else_value() const { return inst.operand(1); }
+  const Id& then_value() const { return inst.operand(0); }
+  const Id& else_value() const { return inst.operand(1); }
 };
 
 /// The values among which a Select or a Phi chooses.
-inline std::span<Id> candidates_of(const Inst& choice) {
+inline std::span<const Id> candidates_of(const Inst& choice) {
   return choice.op == Op::Select ? Select(choice).choices() : choice.args();
 }
 
@@ -227,10 +229,12 @@ struct Latch : InstView<Op::Latch> {
   using InstView::InstView;
   Id loop() const { return inst.link(); }
   bool is_conditional() const { return inst.count > 0; }
-  Id& condition() const { return inst.operand(0); }
+  const Id& condition() const { return inst.operand(0); }
   /// The value of the condition for which the loop goes on.
   bool repeats_when() const { return inst.word(1) != 0; }
-  void set_repeats_when(bool value) const { inst.operand(1) = literal(value); }
+  void set_repeats_when(Module& module, bool value) const {
+    module.set(inst.operand(1), literal(value));
+  }
 };
 
 /// The base of the views of regions, which are made from the id of the opener.
@@ -248,17 +252,17 @@ struct RegionView : InstView<kOps...> {
 
 struct IfRegion : RegionView<Op::If> {
   using RegionView::RegionView;
-  Id& condition() const { return inst.operand(0); }
+  const Id& condition() const { return inst.operand(0); }
   uint32_t control() const { return inst.word(1); }
   bool has_weights() const { return inst.count > 2; }
-  std::span<Id> weights() const { return inst.args(2); }
+  std::span<const Id> weights() const { return inst.args(2); }
   /// Takes time for each instruction directly in the first arm.
   Id else_marker() const { return next_arm(module, opener); }
 };
 
 struct CasesRegion : RegionView<Op::Cases> {
   using RegionView::RegionView;
-  Id& selector() const { return inst.operand(0); }
+  const Id& selector() const { return inst.operand(0); }
   uint32_t words_per_literal() const {
     return module[module.type_of(selector())].word(0) > 32 ? 2 : 1;
   }
@@ -267,10 +271,8 @@ struct CasesRegion : RegionView<Op::Cases> {
 
 struct LoopRegion : RegionView<Op::Loop> {
   using RegionView::RegionView;
-  uint32_t control() const { return inst.word(0); }
+  const uint32_t& control() const { return inst.operand(0).index; }
   bool has_hint(spv::LoopControlMask hint) const { return has_bit(control(), hint); }
-  /// Leaves the control's parameters as they are.
-  void set_control(uint32_t mask) const { inst.operand(0) = literal(mask); }
   /// Takes time for each instruction directly in the body.
   Id continuing() const { return next_arm(module, opener); }
   /// A loop whose Continuing cannot be reached has none.

@@ -51,7 +51,7 @@ bool differ_in_castable_pointers(const Module& module, Id declared, Id defined) 
 }
 
 void cast_at_calls(Module& module) {
-  for_each_in_bodies(module, [&](Id id, const Inst& inst) {
+  for_each_in_bodies(module, [&](Id id, Inst& inst) {
     if (inst.op != Op::FunctionCall) return;
     const Call call(inst);
     const Id callee = module.resolve(call.callee());
@@ -59,8 +59,8 @@ void cast_at_calls(Module& module) {
     module.resolve_operands(inst);
     const FunctionType signature(module[FunctionDecl(module[callee]).signature()]);
     for (size_t i = 0; i < signature.parameters().size(); ++i) {
-      Id& argument = call.arguments()[i];
-      argument = cast_before(module, id, argument, signature.parameters()[i]);
+      const Id& argument = call.arguments()[i];
+      module.set(argument, cast_before(module, id, argument, signature.parameters()[i]));
     }
     if (inst.type == signature.result()) return;
     const Id result = module.insert_before(id, module.clone(id));

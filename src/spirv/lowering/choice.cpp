@@ -134,7 +134,9 @@ Id Choices::build_shadow(Id value, uint32_t part) {
   while (!unfinished.empty()) {
     const Id id = unfinished.back();
     unfinished.pop_back();
-    for (Id& operand : candidates_of(module_[id])) operand = shadow_of(operand, part, unfinished);
+    for (const Id& operand : candidates_of(module_[id])) {
+      module_.set(operand, shadow_of(operand, part, unfinished));
+    }
   }
   return shadow;
 }

@@ -58,7 +58,7 @@ void merge_interlocks(Module& module) {
   SparseSet placed(module);
   for (Id entry : module.list(Section::EntryPoints)) {
     const Function& function = module.function(EntryPoint(module[entry]).function());
-    if (function.is_graph) continue;
+    if (function.keeps_blocks) continue;
     if (interlocking.contains(function.id) && placed.insert(function.id)) {
       place_section(module, function, interlocking);
     }

@@ -88,6 +88,7 @@ bool repair(Context& context) {
   const ResourceTypes types(module);
   bool changed = false;
   for (Function& function : module.functions) {
+    if (function.keeps_blocks) continue;
     specialize_offsets(module, function);
     // Unrolling may decide a choice, which is better than making it at run time.
     if (mark_loops_to_unroll(context, types, function)) {
@@ -105,7 +106,7 @@ bool repair(Context& context) {
 void demote_handle_phis(Module& module) {
   const ResourceTypes types(module);
   for (Function& function : module.functions) {
-    if (function.is_graph) continue;
+    if (function.keeps_blocks) continue;
     Id label;
     for (Id id : module.list(function.body)) {
       if (is_marker(module.op(id))) label = id;

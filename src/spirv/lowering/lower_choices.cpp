@@ -233,11 +233,11 @@ class ChoiceLowering {
 }  // namespace
 
 bool lower_choices(Context& context, const ResourceTypes& types, Function& function) {
-  return !function.is_graph && ChoiceLowering(context, types, function).run();
+  return ChoiceLowering(context, types, function).run();
 }
 
 bool isolate_texel_pointers(Module& module, const ResourceTypes& types, Function& function) {
-  if (function.is_graph) return false;
+  if (function.keeps_blocks) return false;
   bool changed = false;
   for (Id id : module.list(function.body)) {
     Inst& inst = module[id];

@@ -127,9 +127,9 @@ class Qualifiers {
 /// A barrier or an atomic. The semantics follow the memory scope.
 struct Ordering : InstView<> {
   using InstView::InstView;
-  Id& scope() const { return inst.operand(scope_position()); }
+  const Id& scope() const { return inst.operand(scope_position()); }
   /// A compare-exchange has a second one, for when it fails.
-  std::span<Id> semantics() const {
+  std::span<const Id> semantics() const {
     return inst.args(scope_position() + 1).first(inst.op == Op::AtomicCompareExchange ? 2 : 1);
   }
   uint32_t scope_position() const { return inst.op == Op::MemoryBarrier ? 0 : 1; }
@@ -235,10 +235,10 @@ class Upgrader {
   void upgrade_ordering(Inst& inst) {
     const Ordering ordering(inst);
     if (integer_value(module_, ordering.scope()) == bits(Scope::Device)) {
-      ordering.scope() = constant(Scope::QueueFamily);
+      module_.set(ordering.scope(), constant(Scope::QueueFamily));
     }
     const bool is_barrier = inst.op == Op::MemoryBarrier || inst.op == Op::ControlBarrier;
-    for (Id& operand : ordering.semantics()) {
+    for (const Id& operand : ordering.semantics()) {
       std::optional<uint64_t> semantics = integer_value(module_, operand);
       if (!semantics) continue;
       if (has_bit(*semantics, Semantics::SequentiallyConsistent)) {
@@ -256,7 +256,7 @@ class Upgrader {
       if (!is_barrier && has_bit(qualifiers_.of_access(inst.pointer()), kIsVolatile)) {
         *semantics |= bits(Semantics::Volatile);
       }
-      operand = make_splat(module_, module_.type_of(operand), *semantics);
+      module_.set(operand, make_splat(module_, module_.type_of(operand), *semantics));
     }
   }
 
@@ -268,9 +268,10 @@ class Upgrader {
     if (!has_bit(semantics, Semantics::Acquire | Semantics::Release)) {
       semantics |= bits(Semantics::AcquireRelease);
     }
-    barrier.semantics().front() = make_uint(module_, semantics | bits(Semantics::OutputMemory));
+    module_.set(barrier.semantics().front(),
+                make_uint(module_, semantics | bits(Semantics::OutputMemory)));
     if (integer_value(module_, barrier.scope()) == bits(Scope::Invocation)) {
-      barrier.scope() = constant(Scope::Workgroup);
+      module_.set(barrier.scope(), constant(Scope::Workgroup));
     }
   }
 
@@ -311,7 +312,7 @@ void upgrade_memory_model(Module& module) {
       module.declares(spv::Capability::UntypedPointersKHR)) {
     return;
   }
-  declared.set_model(spv::MemoryModel::Vulkan);
+  declared.set_model(module, spv::MemoryModel::Vulkan);
   add_capability(module, spv::Capability::VulkanMemoryModel);
   module.version = std::max(module.version, kVersion13);
   if (module.version < kVersion15) add_extension(module, "SPV_KHR_vulkan_memory_model");

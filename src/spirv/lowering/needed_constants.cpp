@@ -56,7 +56,7 @@ void find_hidden_dependences(const Module& module, const Function& function, Dep
 /// steer phis. A Loop is in the slice if one of the phis in its header is.
 std::vector<Id> backward_slice(const Module& module, const Function& function,
                                std::vector<Id> seeds) {
-  if (seeds.empty() || function.is_graph) return {};
+  if (seeds.empty() || function.keeps_blocks) return {};
   Dependences hidden(module);
   find_hidden_dependences(module, function, hidden);
   SparseSet slice(module);
@@ -92,8 +92,8 @@ bool mark_loops_to_unroll(const Context& context, const ResourceTypes& types,
       if (module.op(id) != Op::Loop) continue;
       const LoopRegion loop(module, id);
       if (has_bit(loop.control(), unless_marked) || !find_trip_count(context, id, limit)) continue;
-      loop.set_control((loop.control() & ~static_cast<uint32_t>(DontUnroll)) |
-                       static_cast<uint32_t>(Unroll));
+      module.set(loop.control(), (loop.control() & ~static_cast<uint32_t>(DontUnroll)) |
+                                     static_cast<uint32_t>(Unroll));
       changed = true;
     }
   };

@@ -80,9 +80,9 @@ bool allow_inlining(Module& module, std::span<const Id> functions) {
   constexpr auto kDontInline = static_cast<uint32_t>(spv::FunctionControlMask::DontInline);
   bool changed = false;
   for (Id function : functions) {
-    uint32_t& control = FunctionDecl(module[function]).control();
+    const uint32_t& control = FunctionDecl(module[function]).control();
     changed |= has_bit(control, kDontInline);
-    control &= ~kDontInline;
+    module.set(control, control & ~kDontInline);
   }
   return changed;
 }

@@ -61,7 +61,6 @@ bool spell_out_lane(Module& module, Id id) {
 }  // namespace
 
 bool spell_out_offset_tables(Context& context, Function& function) {
-  if (function.is_graph) return false;
   Module& module = context.module;
   SparseSet sources(module);
   find_offset_sources(module, function, sources);

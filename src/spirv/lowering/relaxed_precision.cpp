@@ -208,7 +208,7 @@ void relax_float_operations(Module& module) {
 bool convert_relaxed_to_half(Module& module) {
   if ((module.traits_seen & kRelaxedPrecision) == 0) return false;
   for (const Function& function : module.functions) {
-    if (!function.is_graph) HalfConverter(module, function).run();
+    if (!function.keeps_blocks) HalfConverter(module, function).run();
   }
   // Many instructions share a list of decorations, so each list is filtered once.
   SideTable<Id> filtered(module);

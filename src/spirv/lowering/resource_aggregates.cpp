@@ -113,7 +113,7 @@ class AggregateRewriter {
 }  // namespace
 
 bool rewrite_resource_aggregates(Context& context, const ResourceTypes& types, Function& function) {
-  return !function.is_graph && AggregateRewriter(context, types, function).run();
+  return AggregateRewriter(context, types, function).run();
 }
 
 Id dynamic_resource_index(const Module& module, const ResourceTypes& types, Id pointer) {

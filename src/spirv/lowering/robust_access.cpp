@@ -145,12 +145,13 @@ class Clamper {
     return part;
   }
 
-  void clamp_chain(Id chain, Target target, std::span<Id> indices) {
+  void clamp_chain(Id chain, Target target, std::span<const Id> indices) {
     for (uint32_t depth = 0; depth < indices.size(); ++depth) {
-      Id& index = indices[depth];
+      const Id& index = indices[depth];
       if (module_.op(module_.type_of(index)) != Op::TypeInt) refuse("an index that is no integer");
       const uint64_t member = integer_value(module_, index).value_or(~0U);
-      if (module_.op(target.object.type) != Op::TypeStruct) index = clamp_index(index, target);
+      if (module_.op(target.object.type) != Op::TypeStruct)
+        module_.set(index, clamp_index(index, target));
       target = enter(target, chain, depth, member);
       if (!target.object.type) refuse("an index into a member that does not exist");
     }
@@ -178,10 +179,10 @@ class Clamper {
       size = emit_(Op::CompositeConstruct, type,
                    {emit_.extract(size, 0), emit_.extract(size, 1), faces});
     }
-    pointer.coordinate() = clamp_below(pointer.coordinate(), size);
+    module_.set(pointer.coordinate(), clamp_below(pointer.coordinate(), size));
     if (!kind.is_multisampled()) return;
     const Id samples = emit_(Op::ImageQuerySamples, module_.type_of(pointer.sample()), {image});
-    pointer.sample() = clamp_below(pointer.sample(), samples);
+    module_.set(pointer.sample(), clamp_below(pointer.sample(), samples));
   }
 
   Id clamp_index(Id index, const Target& target) {
@@ -216,7 +217,8 @@ class Clamper {
           is_typed ? pointer_type(module_, storage_of(module_, pointer), block.type) : chain.type;
       pointer = emit_(chain.op, type, chain.args().first(chain.count - indices + block.depth));
       module_[pointer].decorations = chain.decorations;
-      if (!is_typed && block.depth == 0) UntypedChain(module_[pointer]).base_type() = block.type;
+      if (!is_typed && block.depth == 0)
+        module_.set(UntypedChain(module_[pointer]).base_type(), block.type);
     }
     const Id member = literal(StructType(module_[block.type]).members().size() - 1);
     if (is_typed) {

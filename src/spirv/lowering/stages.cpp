@@ -29,7 +29,7 @@ bool repacks_invocations(const Module& module, Id entry_point) {
 /// In regions, paths meet only at loop headers and at the targets of merges and switches.
 void require_reconvergence(const Module& module, Id entry_point) {
   for (Id id : call_tree(module, {entry_point})) {
-    if (!module.function(id).is_graph) continue;
+    if (!module.function(id).keeps_blocks) continue;
     throw Error("maximal reconvergence cannot be added: the control flow is not structured");
   }
 }

@@ -351,10 +351,10 @@ class UntypedConverter {
     const Id type = module_.type_of(access.stride());
     const uint64_t bytes = extent_of(module_, target_of(access.pointer())).value_or(0);
     const std::optional<uint64_t> known = integer_value(module_, access.stride());
-    access.stride() =
-        known ? make_splat(module_, type, *known * bytes)
-              : module_.emit_before(id, Op::IMul, type,
-                                    {access.stride(), make_splat(module_, type, bytes)});
+    module_.set(access.stride(),
+                known ? make_splat(module_, type, *known * bytes)
+                      : module_.emit_before(id, Op::IMul, type,
+                                            {access.stride(), make_splat(module_, type, bytes)}));
   }
 
   /// Debug information may name only typed variables. `finish_edits` puts DebugInfoNone in the

@@ -57,7 +57,7 @@ Id Builder::simplify(Id id) {
     case Op::CopyObject: {
       const Id source = Unary(inst).operand();
       // A decorated copy is there to carry its decoration.
-      if (has_trait(module, inst, kStickyTraits) && !module[source].is_constant &&
+      if (has_trait(module, inst, kIdentityTraits) && !module[source].is_constant &&
           module[source].decorations != inst.decorations) {
         return {};
       }
@@ -72,7 +72,7 @@ Id Builder::simplify(Id id) {
     if (const Id constant = context.apply(Fold, [&] { return fold(context, inst); }))
       return constant;
     if (info(inst.op).commutes && context.is_on(Algebra)) {
-      std::swap(Binary(inst).left(), Binary(inst).right());
+      std::ranges::reverse(inst.args());
       module.note_edit();
     }
   }

@@ -84,7 +84,7 @@ Id combine_chains(Module& module, Inst& chain) {
   }
   if (chain.indices().empty()) return base.type == chain.type ? chain.pointer() : Id{};
   if (!is_access_chain(base.op) || base.count + chain.count > kMaxIndices) return {};
-  if (base.decorations != chain.decorations && has_trait(module, base, kStickyTraits)) {
+  if (base.decorations != chain.decorations && has_trait(module, base, kIdentityTraits)) {
     // The index that made the base non-uniform is now this chain's own.
     if (chain.decorations || has_trait(module, base, kOpaqueMeaning)) return {};
     chain.decorations = base.decorations;

@@ -70,8 +70,7 @@ Id simplify_insert(Builder& builder, Inst& inst) {
     return insert.composite();
   }
   if (base.op == Op::CompositeInsert && std::ranges::equal(Insert(base).path(), path)) {
-    insert.composite() = Insert(base).composite();
-    module.note_edit();
+    module.set(insert.composite(), Insert(base).composite());
     return {};
   }
 
@@ -200,7 +199,7 @@ Id absorb_transpose(Builder& builder, const Inst& inst) {
 }
 
 Id simplify_bitcast(Module& module, Inst& inst) {
-  Id& operand = Unary(inst).operand();
+  const Id& operand = Unary(inst).operand();
   if (module.type_of(operand) == inst.type) return operand;
   if (module.op(operand) != Op::Bitcast) return {};
   const Id original = Unary(module[operand]).operand();
@@ -210,10 +209,7 @@ Id simplify_bitcast(Module& module, Inst& inst) {
     return {};
   }
   if (module.type_of(original) == inst.type) return original;
-  if (shape_of(module, original).lanes == result.lanes) {
-    operand = original;
-    module.note_edit();
-  }
+  if (shape_of(module, original).lanes == result.lanes) module.set(operand, original);
   return {};
 }
 
@@ -224,8 +220,7 @@ Id simplify_logical_copy(Builder& builder, Inst& inst) {
   if (source.op == Op::CopyLogical) {
     const Id original = Unary(source).operand();
     if (module.type_of(original) == inst.type) return original;
-    Unary(inst).operand() = original;
-    module.note_edit();
+    module.set(Unary(inst).operand(), original);
     return {};
   }
   if (source.op == Op::Undef || source.op == Op::ConstantNull)

@@ -22,7 +22,7 @@ bool reads_initialized_memory(const Module& module, const Inst& load) {
 /// NaN or an infinity is poison under the permissions that Vulkan gives by default. So are phis:
 /// during the forward walk, those of a loop do not yet hold what comes around the back edge.
 bool only_passes_poison_on(const Module& module, const Inst& inst) {
-  if (has_trait(module, inst, kMayWrap | kFastMathMode | kOpaqueMeaning)) return false;
+  if (has_trait(module, inst, kNoWrap | kFastMathMode | kOpaqueMeaning)) return false;
   switch (info(inst.op).signature) {
     case Signature::Int: return inst.op != Op::GlslUClamp && inst.op != Op::GlslSClamp;
     case Signature::Shift:

@@ -149,7 +149,7 @@ class Simplifier::Walk {
   // Instructions between markers.
 
   [[gnu::always_inline]] void visit_plain(Id id, Inst& inst) {
-    builder_.move_to(id, has_trait(module_, inst, kMayWrap) ? Id{} : inst.decorations);
+    builder_.move_to(id, has_trait(module_, inst, kNoWrap) ? Id{} : inst.decorations);
     if (inst.is_pinned) return visit_effect(id, inst);
     if (inst.op == Op::Load) {
       if (promoter_.is_promoted(inst.pointer())) return replace(id, promoter_.load(id));
@@ -200,7 +200,7 @@ class Simplifier::Walk {
     if (value == id) return;
     Inst& inst = module_[id];
     Inst& replacement = module_[value];
-    if (has_trait(module_, inst, kStickyTraits) && !replacement.is_constant &&
+    if (has_trait(module_, inst, kIdentityTraits) && !replacement.is_constant &&
         replacement.op != Op::Undef && replacement.decorations != inst.decorations) {
       return turn_into_copy(id, value);
     }
@@ -214,7 +214,7 @@ class Simplifier::Walk {
     inst.literals = 0;
     inst.set(slot::kVariable, 0);
     module_.set_operands(inst, {value});
-    if (!has_trait(module_, inst, kMayWrap)) return;
+    if (!has_trait(module_, inst, kNoWrap)) return;
     // Only arithmetic may have these.
     remove_decorations(module_, id, [](const Inst& node) {
       return decoration_kind(node) == spv::Decoration::NoSignedWrap ||
@@ -496,7 +496,7 @@ class Simplifier::Walk {
     Id code = module_.next(id);
     for (; module_.op(code) == Op::Phi; code = module_.next(code)) {
       Inst& phi = module_[code];
-      LoopPhi(phi).entry_value() = module_.resolve(LoopPhi(phi).entry_value());
+      module_.set(LoopPhi(phi).entry_value(), module_.resolve(LoopPhi(phi).entry_value()));
       phi.set(slot::kBlock, builder_.values.block());
     }
     if (region.first_new_phi == code) region.first_new_phi = {};
@@ -529,9 +529,8 @@ class Simplifier::Walk {
     Region& region = regions_.back();
     if (latch.is_conditional() && context_.is_on(Transform::Algebra) &&
         module_.op(latch.condition()) == Op::LogicalNot) {
-      latch.condition() = Unary(module_[latch.condition()]).operand();
-      latch.set_repeats_when(!latch.repeats_when());
-      module_.note_edit();
+      module_.set(latch.condition(), Unary(module_[latch.condition()]).operand());
+      latch.set_repeats_when(module_, !latch.repeats_when());
     }
     if (latch.is_conditional() && known_condition(latch.condition()) == latch.repeats_when()) {
       module_.set_operands(module_[id], {});
@@ -542,8 +541,8 @@ class Simplifier::Walk {
     for (Id phi_id : phis(module_, region.opener)) {
       Inst& phi = module_[phi_id];
       is_new |= phi_id == region.first_new_phi;
-      Id& back_value = LoopPhi(phi).back_value();
-      back_value = is_new ? promoter_.value_at_latch(phi) : module_.resolve(back_value);
+      const Id& back_value = LoopPhi(phi).back_value();
+      module_.set(back_value, is_new ? promoter_.value_at_latch(phi) : module_.resolve(back_value));
     }
   }
 
@@ -606,7 +605,7 @@ class Simplifier::Walk {
     bool removed_any = false;
     for (const auto& [id, opener_block] : loop_phis_) {
       const Id value = only_value(module_[id], id, opener_block);
-      if (!value || has_trait(module_, module_[id], kStickyTraits)) continue;
+      if (!value || has_trait(module_, module_[id], kIdentityTraits)) continue;
       module_.replace(id, value);
       removed_any = true;
     }

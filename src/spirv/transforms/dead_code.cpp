@@ -235,7 +235,7 @@ bool DeadCodeRemover::is_live_with(Id owner, Id id) {
     case Op::VectorTimesScalar: break;
     default:
       // An undefined lane could wrap.
-      if (!is_lanewise(inst.op) || has_trait(module_, inst, kMayWrap)) return false;
+      if (!is_lanewise(inst.op) || has_trait(module_, inst, kNoWrap)) return false;
   }
   for (Id operand : inst.args())
     demand(operand, shape_of(module_, operand).lanes == size ? lanes : kAll);

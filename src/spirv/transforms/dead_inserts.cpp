@@ -71,7 +71,7 @@ void remove_dead_inserts(Context& context, Function& function) {
   InsertedParts parts(module, function);
   IdList dead;
   for (Id id : module.list(function.body)) {
-    if (module.op(id) == Op::CompositeInsert && !has_trait(module, module[id], kStickyTraits) &&
+    if (module.op(id) == Op::CompositeInsert && !has_trait(module, module[id], kIdentityTraits) &&
         !parts.may_be_read(id)) {
       dead.push_back(id);
     }

@@ -26,7 +26,7 @@ bool can_return_undefined(const Module& module, const Function& function) {
 
 /// Calls `visit(Inst&, in_loop, in_continuing)` for a structured body.
 template <typename Visit>
-void for_each_by_loop_part(const Module& module, const Function& function, const Visit& visit) {
+void for_each_by_loop_part(Module& module, const Function& function, const Visit& visit) {
   uint32_t loops = 0;
   uint32_t continuings = 0;
   for (Id id : module.list(function.body)) {
@@ -64,8 +64,8 @@ void leave_one_return(Context& context, Function& function) {
 
 void remove_dont_inline(Module& module) {
   for (const Function& function : module.functions) {
-    FunctionDecl(module[function.id]).control() &=
-        ~static_cast<uint32_t>(spv::FunctionControlMask::DontInline);
+    const uint32_t& control = FunctionDecl(module[function.id]).control();
+    module.set(control, control & ~static_cast<uint32_t>(spv::FunctionControlMask::DontInline));
   }
 }
 
@@ -116,7 +116,7 @@ void pass_variables_to_calls(Module& module) {
       const Id* parameter = FunctionType(module[callee.signature()]).parameters().data();
       const Emitter before{module, id};
       const Emitter after{module, module.next(id)};
-      for (Id& argument : Call(module[id]).arguments()) {
+      for (const Id& argument : Call(module[id]).arguments()) {
         const Id wanted = *parameter++;
         const Id part = argument;
         const Id type = value_type(module, part);
@@ -124,9 +124,9 @@ void pass_variables_to_calls(Module& module) {
             storage_class(module, wanted) != kStorage) {
           continue;
         }
-        argument = module.append(
-            function.variables,
-            module.create(Op::Variable, wanted, {literal(kStorage)}, /*literals=*/0b01));
+        module.set(argument, module.append(function.variables,
+                                           module.create(Op::Variable, wanted, {literal(kStorage)},
+                                                         /*literals=*/0b01)));
         before(Op::Store, {}, {argument, before(Op::Load, type, {part})});
         after(Op::Store, {}, {part, after(Op::Load, type, {argument})});
       }

@@ -81,7 +81,7 @@ class Inliner {
     const Inst& inst = module_[function.id];
     if (module_.is_empty(function.body)) return "it is only declared";
     if (linkage_type(module_, function.id) == kWeakLinkageType) return "linking may replace it";
-    if (function.is_graph) return "its control flow is irreducible";
+    if (function.keeps_blocks) return "its control flow cannot be structured";
     if (context_.task().inlines_only_opaque && !passes_handles(function)) {
       return "it takes and returns no image or sampler";
     }
@@ -130,7 +130,7 @@ class Inliner {
     if (callee.may_abort && is_in_continuing) {
       return "it may end the invocation, and the call is in a loop's continuing part";
     }
-    if (caller.is_graph) return "the caller's control flow is irreducible";
+    if (caller.keeps_blocks) return "the caller's control flow cannot be structured";
     if (!callee.has_regions) return nullptr;
     return nesting + callee.nesting > kMaxInlinedNesting
                ? "control flow would nest deeper than SPIR-V allows"

@@ -38,8 +38,8 @@ bool bypass_inner_phis(Module& module, Id end, Id inner_end) {
     }
   }
   for (Id id : phis(module, end)) {
-    Id& value = IfPhi(module[id]).then_value();
-    value = IfPhi(module[value]).then_value();
+    const Id& value = IfPhi(module[id]).then_value();
+    module.set(value, IfPhi(module[value]).then_value());
   }
   return true;
 }

@@ -52,7 +52,7 @@ class PhiMerger {
     const Inst& inst = module_[id];
     if (inst.is_global || inst.is_pinned) return false;
     return (inst.op == Op::Phi || effect(inst.op) <= Effect::Guarded) &&
-           !has_trait(module_, inst, kStickyTraits);
+           !has_trait(module_, inst, kIdentityTraits);
   }
 
   /// Numbers each sequence of words, one word at a time. The empty sequence is 0.

@@ -164,7 +164,7 @@ class CopyPropagator {
   /// none.
   Place origin(Id value, uint32_t depth = 0) {
     const Inst& inst = module_[value];
-    if (depth > kMaxOriginDepth || has_trait(module_, inst, kStickyTraits)) return {};
+    if (depth > kMaxOriginDepth || has_trait(module_, inst, kIdentityTraits)) return {};
     switch (inst.op) {
       case Op::CopyLogical: return origin(Unary(inst).operand(), depth + 1);
       case Op::Load: {
@@ -229,7 +229,7 @@ class CopyPropagator {
     Place whole;
     std::set<PartPath> inserted;
     while (module_.op(value) == Op::CompositeInsert &&
-           !has_trait(module_, module_[value], kStickyTraits)) {
+           !has_trait(module_, module_[value], kIdentityTraits)) {
       const Insert insert(module_[value]);
       const Place found = origin_by_part(insert.object(), Operands(insert.path()), depth);
       if (found.empty() || (!whole.empty() && found != whole)) break;

@@ -81,7 +81,7 @@ class ProfitGuess {
     const auto is_few_valued = [&](Id id) { return is_few(id); };
     if (inst.op == Op::Phi || inst.op == Op::Select) {
       if (!is_flow_type(module_, inst.type)) return false;
-      const std::span<Id> arms = candidates_of(inst);
+      const std::span<const Id> arms = candidates_of(inst);
       // A flag may itself guard the arm that would change it.
       const bool is_flag = shape(module_, inst.type).scalar == Scalar::Bool;
       return std::ranges::all_of(arms, is_few_valued) ||

@@ -212,7 +212,7 @@ TEST_F(Verifier, FindsAUseBeforeItsDefinition) {
 }
 
 TEST_F(Verifier, FindsRegionsInAGraph) {
-  module.functions[0].is_graph = true;
+  module.functions[0].keeps_blocks = true;
   expect_breach("are mixed");
 }
 
