@@ -149,7 +149,7 @@ class Reader {
   }
 
   /// `kRead` gets operands that are still the input's words.
-  template <void (Reader::*kRead)(Inst& decoded, Id result)>
+  template <auto kRead>
   [[gnu::always_inline]] void read_as(Op op) {
     if (!decoder_.next_is_plain(op)) return read_any();
     Id result;
@@ -286,7 +286,7 @@ class Reader {
     if (decoded.op != Op::Variable) merge_with_equal(id);
   }
 
-  void read_other_global(const Inst& inst, Id result) {
+  void read_other_global(Inst& inst, Id result) {
     const Category category = info(inst.op).category;
     if (category == Category::Annotation) return read_decoration_group(inst, result);
     if (inst.op == Op::Function) return begin_function(inst, result);
