@@ -51,7 +51,7 @@ void remove_extension(Module& module, std::string_view name) {
 
 void import_glsl(Module& module) {
   for (Id id : module.list(Section::Imports)) {
-    if (id == module.glsl_import) return;
+    if (module.instruction_set(id) == InstructionSet::Glsl) return;
   }
   module.register_import(declare(module, Section::Imports, Op::ExtInstImport, {},
                                  string_operands("GLSL.std.450"), literals_from(0)));
@@ -156,7 +156,7 @@ void keep_members(Module& module, Id type, const std::vector<bool>& is_kept) {
   const auto renumber = [&](auto node) {
     if (!node.is_on_member()) return true;
     if (node.member() >= new_index.size() || !is_kept[node.member()]) return false;
-    node.member() = new_index[node.member()];
+    module.set(node.member(), new_index[node.member()]);
     return true;
   };
   for (Id node : annotation_nodes(module, std::exchange(inst.decorations, {}))) {

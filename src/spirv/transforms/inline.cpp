@@ -90,7 +90,7 @@ class Inliner {
     const Inst& inst = module_[function.id];
     if (module_.is_empty(function.body)) return "it is only declared";
     if (linkage_type(module_, function.id) == kWeakLinkageType) return "linking may replace it";
-    if (function.is_graph) return "its control flow is irreducible";
+    if (function.keeps_blocks) return "its control flow cannot be structured";
     if (context_.task().inlines_only_opaque && !passes_handles(function)) {
       return "it takes and returns no image or sampler";
     }
@@ -146,7 +146,7 @@ class Inliner {
     if (callee.may_abort && is_in_continuing) {
       return "it may end the invocation, and the call is in a loop's continuing part";
     }
-    if (caller.is_graph) return "the caller's control flow is irreducible";
+    if (caller.keeps_blocks) return "the caller's control flow cannot be structured";
     // LLVM's translator wraps each kernel in such an entry point, and drops it when it reads.
     const bool is_wrapper = call.prev == caller.body && module_.next(call.next) == caller.body;
     if (module_.is_kernel && is_wrapper && callee.is_root && context_.goal < Goal::InlineAll) {
