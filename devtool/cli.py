@@ -29,10 +29,10 @@ _SANITIZED_TESTS = [
 _NEVER_SANITIZED = [
     "cli/test_options.py::test_the_program_has_no_constructor",
     "spirv/test_growth.py",
-    "spirv/test_legalization.py::test_the_library_only_warns_of_what_stays_illegal",
-    "spirv/test_legalization.py::test_unmodified_compilers_legalize_on_our_library",
+    "spirv/lowering/test_legalization.py::test_the_library_only_warns_of_what_stays_illegal",
+    "spirv/lowering/test_legalization.py::test_unmodified_compilers_legalize_on_our_library",
     "spirv/test_limits.py",
-    "spirv/test_rules.py",
+    "spirv/simplify/test_rules.py",
 ]
 
 

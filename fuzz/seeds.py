@@ -19,7 +19,7 @@ _VARIANTS = [{"COUNT": 2, "1": 0.25}, {"name": "low", "constants": {"SHADED": Fa
 
 def _spirv_cases() -> Iterator[Any]:
     read_cases = runpy.run_path(str(_TESTS / "spirv" / "spirv_cases.py"))["read_cases"]
-    for path in sorted([*_TESTS.glob("spirv/*/*.cases"), *_TESTS.glob("spirv/hazards/*.spvasm")]):
+    for path in sorted([*_TESTS.glob("spirv/**/*.cases"), *_TESTS.glob("spirv/hazards/*.spvasm")]):
         yield from read_cases(path)
 
 

@@ -1,4 +1,4 @@
-"""Runs the cases. Those in opt/NAME.cases are about the transform NAME."""
+"""Runs the cases. In simplify/ and transforms/, NAME.cases is about the transform NAME."""
 
 from pathlib import Path
 
@@ -6,18 +6,23 @@ import pytest
 from spirv_cases import read_cases
 
 HERE = Path(__file__).parent
+TRANSFORM_CASES = {
+    path.stem: path
+    for folder in ("simplify", "transforms")
+    for path in (HERE / folder).rglob("*.cases")
+    if path.suffixes == [".cases"]
+}
 
 
-def cases(*patterns):
-    paths = sorted(path for pattern in patterns for path in HERE.glob(pattern))
+def cases(*paths):
     return [
         pytest.param(path.stem, case, id=f"{path.stem}/{case.name}")
-        for path in paths
+        for path in sorted(paths)
         for case in read_cases(path)
     ]
 
 
-@pytest.mark.parametrize(("transform", "case"), cases("opt/*.cases"))
+@pytest.mark.parametrize(("transform", "case"), cases(*TRANSFORM_CASES.values()))
 def test_transform(transform, case, whittle, tool, assert_same, tmp_path):
     module = case.build(tool, tmp_path)
     assert not (problems := case.unmet(whittle, tool, module)), "\n".join(problems)
@@ -27,7 +32,9 @@ def test_transform(transform, case, whittle, tool, assert_same, tmp_path):
         assert case.unmet(whittle, tool, module, f"--disable={transform}")
 
 
-@pytest.mark.parametrize(("topic", "case"), cases("hazards/*", "binary/*.cases"))
+@pytest.mark.parametrize(
+    ("topic", "case"), cases(*HERE.glob("hazards/*"), *HERE.glob("binary/*.cases"))
+)
 def test_case(topic, case, whittle, tool, assert_same, tmp_path):
     module = case.build(tool, tmp_path)
     assert not (problems := case.unmet(whittle, tool, module)), "\n".join([topic, *problems])
@@ -37,6 +44,6 @@ def test_case(topic, case, whittle, tool, assert_same, tmp_path):
 def test_each_transform_has_cases_where_it_fires_and_where_it_must_not(whittle):
     names = {line.split()[0] for line in whittle("--list-passes").stdout.splitlines()}
     for name in names:
-        path = HERE / "opt" / f"{name}.cases"
+        path = TRANSFORM_CASES[name]
         kinds = {case.name.startswith("keeps_") for case in read_cases(path)}
         assert kinds == {True, False}, path

@@ -14,7 +14,7 @@ from spirv_cases import Case, run
 from gen.grammar import effect_rows
 from gen.rules import Term, orders
 
-_EFFECTS = Path(__file__).parents[2] / "src/spirv/grammar/effects.txt"
+_EFFECTS = Path(__file__).parents[3] / "src/spirv/grammar/effects.txt"
 COMMUTING = {name[:-1] for _, _, name in effect_rows(_EFFECTS) if name.endswith("~")}
 # A signed `0 - y` would become a negation, and SPIR-V has no signed OpUDiv or OpUMod.
 UNSIGNED = [rule for rule in RULES if re.search(r"\((ISub 0 y|UDiv|UMod)", rule.text)]

@@ -1,4 +1,4 @@
-"""The single pass flags.
+"""The single pass flags, whose cases are the files named *.flags.cases.
 
 The last flag of a case is the one on show: without it the case must fail, unless its name starts
 with "keeps_".
@@ -14,8 +14,8 @@ from spirv_cases import Case, read_cases, run
 from harness.pass_lists import PASS_LISTS
 
 HERE = Path(__file__).parent
-CASES = {path.stem: read_cases(path) for path in sorted(HERE.glob("*.cases"))}
-NOT_YET_VALID = CASES.pop("not_yet_valid")
+CASES = {path.name: read_cases(path) for path in sorted(HERE.rglob("*.flags.cases"))}
+NOT_YET_VALID = CASES.pop("not_yet_valid.flags.cases")
 VALID = [case for cases in CASES.values() for case in cases]
 
 RICH = Case(
@@ -43,7 +43,7 @@ def without_last_flag(case):
 
 
 def pass_flags():
-    table = (HERE.parents[2] / "src/spirv/passes.cpp").read_text()
+    table = (HERE.parents[1] / "src/spirv/passes.cpp").read_text()
     return set(re.findall(r'^ +\{"(--[\w-]+)",', table, re.M))
 
 
@@ -216,7 +216,7 @@ def test_canonical_ids_agree_between_modules(rich, whittle, tool, tmp_path):
 
 def test_each_flag_has_a_case_and_a_row_in_the_manual():
     shown = " ".join(case.field("FLAGS", "") for case in [*VALID, *NOT_YET_VALID])
-    manual = (HERE.parents[2] / "docs/flags.md").read_text()
+    manual = (HERE.parents[1] / "docs/flags.md").read_text()
     assert pass_flags() <= set(re.findall(r"--[\w-]+", shown))
     assert pass_flags() == set(re.findall(r"^\| `(--[\w-]+)", manual, re.M))
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from gen.rules import read_rules
 
-RULES = read_rules(Path(__file__).parents[2] / "src/spirv/simplify/rules.txt")
+RULES = read_rules(Path(__file__).parents[3] / "src/spirv/simplify/rules.txt")
 
 # The kind of an opcode's result, and that of its operands. A select takes any kind.
 _SIGNATURES = {

@@ -7,7 +7,7 @@ from spirv_cases import Case, read_cases, run
 
 CONVERTED = [
     case
-    for case in read_cases(Path(__file__).with_name("untyped.cases"))
+    for case in read_cases(Path(__file__).with_name("untyped.flags.cases"))
     if not case.name.startswith("keeps_")
 ]
 
