@@ -68,11 +68,12 @@ def compare(
     peer = Path(tool("spirv-opt")).resolve().parent.parent / "lib" / _NAME
 
     def complete(library: Path, flags: list[str]) -> Round:
-        result = measure(library, flags, modules, options.limit)
+        result = measure(library, flags, modules, limit=0)
         for module, cause in result.failures.items():
             sys.exit(f"{library} fails on {module}: {cause}")
         return result
 
+    # This round only finds the modules on which the peer fails.
     first = measure(peer, flags, modules, options.limit)
     for module, cause in first.failures.items():
         print(f"  left out, since SPIRV-Tools fails on it: {module.name} ({cause})")
@@ -82,11 +83,11 @@ def compare(
     # The libraries take turns, so that both meet the same machine.
     rounds = [
         (
-            complete(peer, flags) if index else first,
+            complete(peer, flags),
             complete(_OURS, flags),
             complete(_OURS, _NO_TRANSFORM),
         )
-        for index in range(options.rounds)
+        for _ in range(options.rounds)
     ]
     return len(modules), [_median(results) for results in zip(*rounds, strict=True)]
 

@@ -4,7 +4,8 @@
 //
 // The first line of output names the library that does the work. Each module then gets a line: the
 // CPU seconds spent inside Run and the bytes that came out, or "refused". A module that takes more
-// than SECONDS of CPU time ends the client with SIGPROF.
+// than SECONDS of CPU time ends the client with SIGPROF. With 0 there is no limit, and no timer or
+// write comes between two modules: those system calls would slow a fast library by a tenth.
 
 #include <dlfcn.h>
 #include <sys/time.h>
@@ -38,7 +39,8 @@ int main(int argc, char** argv) {
   const std::vector<std::string> flags(arguments.begin() + 1, separator);
 
   // The lines so far must outlive a crash of the library.
-  setlinebuf(stdout);
+  const bool is_watched = limit.it_value.tv_sec != 0;
+  if (is_watched) setlinebuf(stdout);
   Dl_info library{};
   dladdr(dlsym(RTLD_DEFAULT, "spvOptimizerRun"), &library);
   std::printf("%s\n", library.dli_fname);
@@ -55,7 +57,7 @@ int main(int argc, char** argv) {
     optimizer.SetMessageConsumer([](auto&&...) {});
     if (!optimizer.RegisterPassesFromFlags(flags)) return 2;
 
-    setitimer(ITIMER_PROF, &limit, nullptr);
+    if (is_watched) setitimer(ITIMER_PROF, &limit, nullptr);
     const double start = cpu_seconds();
     const bool has_succeeded = optimizer.Run(words.data(), words.size(), &words, options);
     const double seconds = cpu_seconds() - start;

@@ -72,6 +72,10 @@ class Observer {
 
   /// The recipe to run, which sends its remarks and its IR here.
   const spirv::Recipe& recipe() const { return traced_recipe_ ? *traced_recipe_ : recipe_; }
+  bool watches_steps() const {
+    return watch_.reports_times || watch_.keeps_code || watch_.list_binary || watch_.validate ||
+           !watch_.analyses.empty();
+  }
   /// `step` is one of `recipe()`, or null after reading.
   void after(const spirv::Step* step, spirv::Module& module);
   void finish(std::string_view input, std::span<const uint32_t> output);

@@ -47,11 +47,16 @@ Result run_recipe(const Input& input, const spirv::Recipe& recipe, Observer* obs
     }
     if (observer != nullptr) observer->after(step, module);
   };
+  spirv::StepObserver chosen;
+  if ((observer != nullptr && observer->watches_steps()) ||
+      std::ranges::any_of(recipe.steps, is_legalizing_step)) {
+    chosen = std::cref(after_step);
+  }
   if (input.module() == nullptr) {
-    result.words = spirv::optimize(input.binary(), recipe, std::cref(after_step));
+    result.words = spirv::optimize(input.binary(), recipe, chosen);
   } else {
     spirv::Module copy(*input.module());
-    result.words = spirv::optimize(copy, recipe, std::cref(after_step));
+    result.words = spirv::optimize(copy, recipe, chosen);
   }
   return result;
 }

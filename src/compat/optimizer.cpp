@@ -15,7 +15,8 @@ namespace {
 struct Configuration {
   spv_target_env environment;
   spvtools::MessageConsumer consumer;
-  std::vector<Token::Impl> passes;
+  /// The copies of a configuration share them.
+  std::shared_ptr<std::vector<Token::Impl>> passes = std::make_shared<std::vector<Token::Impl>>();
   std::ostream* listings = nullptr;
   std::ostream* times = nullptr;
   bool validates_each_step = false;
@@ -47,8 +48,8 @@ class Run {
   std::vector<uint32_t> optimize(std::span<const uint32_t> words) const {
     api::Request request = make_request();
     api::Watch watch = make_watch();
-    request.steps.reserve(configuration_.passes.size());
-    for (const Token::Impl& token : configuration_.passes) {
+    request.steps.reserve(configuration_.passes->size());
+    for (const Token::Impl& token : *configuration_.passes) {
       if (token.analysis) {
         watch.analyses.push_back({request.steps.size(), token.name, token.analysis});
         continue;
@@ -118,8 +119,8 @@ struct Optimizer::Impl {
   /// As in SPIRV-Tools, a run that succeeds uses its passes up.
   void drop_passes() {
     const std::lock_guard lock(mutex);
-    configuration.has_dropped_passes |= !configuration.passes.empty();
-    configuration.passes.clear();
+    configuration.has_dropped_passes |= !configuration.passes->empty();
+    configuration.passes = std::make_shared<std::vector<Token::Impl>>();
   }
 
   whittle::compat::Configuration configuration;
@@ -163,7 +164,7 @@ Optimizer& Optimizer::SetValidateAfterAll(bool validate) {
 }
 
 Optimizer& Optimizer::RegisterPass(PassToken&& pass) {
-  impl_->configuration.passes.push_back(std::move(*pass.impl_));
+  impl_->configuration.passes->push_back(std::move(*pass.impl_));
   return *this;
 }
 
@@ -219,7 +220,7 @@ bool Optimizer::FlagHasValidForm(const std::string& flag) const {
 
 std::vector<const char*> Optimizer::GetPassNames() const {
   std::vector<const char*> names;
-  for (const PassToken::Impl& pass : impl_->configuration.passes) {
+  for (const PassToken::Impl& pass : *impl_->configuration.passes) {
     names.push_back(pass.name + std::string_view(pass.name).find_first_not_of('-'));
   }
   return names;
@@ -248,7 +249,7 @@ bool Optimizer::Run(const uint32_t* original_binary, const size_t original_binar
   try {
     const whittle::compat::RunOptions options = whittle::compat::read_options(opt_options);
     const whittle::compat::Configuration configuration = impl_->copy_configuration();
-    if (configuration.has_dropped_passes && configuration.passes.empty()) {
+    if (configuration.has_dropped_passes && configuration.passes->empty()) {
       configuration.warn("no pass runs: an earlier Run has used up those that were registered");
     }
     const whittle::compat::Run run(configuration, options);

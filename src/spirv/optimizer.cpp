@@ -40,6 +40,7 @@ std::vector<uint32_t> optimize(Module& module, const Recipe& recipe, const StepO
       legalize_hlsl(module, recipe.settings);
       pipeline.forget();
     }
+    pipeline.later_steps = {&step + 1, std::to_address(recipe.steps.end())};
     step.pass->run(pipeline, step.value);
     if (recipe.settings.verifies_each) verify(module, step.pass->name);
     if (observer) observer(&step, module);

@@ -10,11 +10,6 @@
 
 namespace whittle::spirv {
 
-struct Step {
-  const Pass* pass;
-  FlagValue value;
-};
-
 /// All that one module goes through.
 struct Recipe {
   std::vector<Step> steps;

@@ -137,9 +137,14 @@ void promote(Pipeline& pipeline, const FlagValue& /*value*/) {
 
 template <bool kOnlyOpaque>
 void inline_all(Pipeline& pipeline, const FlagValue& /*value*/) {
+  // Moving a body costs less than copying it and removing the original in the next step.
+  const std::span<const Step> later = pipeline.later_steps;
+  const bool removes = !later.empty() && later.front().pass->has(kRemovesDeadFunctions) &&
+                       !pipeline.settings.disabled.contains(RemoveDeadGlobals);
   pipeline.run({.transforms = {Inline, StructureScopes},
                 .goal = Goal::InlineAll,
-                .inlines_only_opaque = kOnlyOpaque});
+                .inlines_only_opaque = kOnlyOpaque,
+                .removes_inlined_functions = removes});
 }
 
 template <auto kRun, Features kNeeds>
@@ -207,7 +212,20 @@ void run_dead_input_components(Pipeline& pipeline, const FlagValue& value) {
   call<remove_dead_components>(pipeline, spv::StorageClass::Input);
 }
 
+/// Whether a later step removes unused globals before any step can tell that they are there.
+bool may_leave_dead_globals(const Pipeline& pipeline) {
+  if (pipeline.module.functions.size() > 1) return false;
+  for (const Step& step : pipeline.later_steps) {
+    if (step.pass->has(kRemovesDeadGlobals)) return true;
+    if (!step.pass->has(kIgnoresDeadGlobals)) break;
+  }
+  return false;
+}
+
 void run_dead_code(Pipeline& pipeline, const FlagValue& value) {
+  if (!value_or(value, false) && may_leave_dead_globals(pipeline)) {
+    return pipeline.run({{RemoveDeadCode}});
+  }
   pipeline.run({{RemoveDeadCode, RemoveDeadGlobals}});
   if (!value_or(value, false) || pipeline.settings.preserve_interface) return;
   call<remove_unused_outputs>(pipeline);
@@ -343,15 +361,15 @@ constexpr Pass kPasses[] = {
     {"--canonicalize-ids", "Number ids so that modules compress well together",
      renumber<canonicalize_ids>, kOnlyOptimizes},
     {"--ccp", "Propagate constants", only<Fold, SimplifyPhis, PropagateValues, PruneBranches>,
-     kOnlyOptimizes},
-    {"--cfg-cleanup", "Remove unreachable blocks", done_by_reading, kOnlyOptimizes},
+     kOptimizesCode},
+    {"--cfg-cleanup", "Remove unreachable blocks", done_by_reading, kOptimizesCode},
     {"--code-sink", "Move loads into the branch that uses them",
      each_function<sink_loads, kRegions>, kOnlyOptimizes},
     {"--combine-access-chains", "Join nested access chains",
-     each_function<combine_all_chains, kJoinableChains>, kOnlyOptimizes},
-    {"--compact-ids", "Number ids from 1 without gaps", renumber<compact_ids>, kOnlyOptimizes},
+     each_function<combine_all_chains, kJoinableChains>, kOptimizesCode},
+    {"--compact-ids", "Number ids from 1 without gaps", renumber<compact_ids>, kOptimizesCode},
     {"--convert-local-access-chains", "Access local variables whole, with inserts and extracts",
-     promote<Promotion::WholeAccesses, PromoteParts>, kOnlyOptimizes},
+     promote<Promotion::WholeAccesses, PromoteParts>, kOptimizesCode},
     {"--convert-relaxed-to-half", "Compute RelaxedPrecision values in 16 bits",
      plain<convert_relaxed_to_half>, kOnlyOptimizes},
     {"--convert-to-sampled-image",
@@ -361,7 +379,7 @@ constexpr Pass kPasses[] = {
      {Argument::kRequired, "\"SET:BINDING ...\"", read_pairs}},
     {"--convert-to-untyped", "Give buffers untyped pointers", plain<convert_to_untyped>},
     {"--copy-propagate-arrays", "Read a copied array from its source", only<PropagateCopies>,
-     kOnlyOptimizes},
+     kOptimizesCode},
     {"--dedupe-interlock-invocation", "Leave a fragment shader one interlocked section",
      plain<merge_interlocks>},
     {"--descriptor-array-scalar-replacement", "Split arrays of descriptors",
@@ -371,23 +389,23 @@ constexpr Pass kPasses[] = {
     {"--descriptor-scalar-replacement", "Split arrays and structs of descriptors",
      plain<split_descriptors, DescriptorKinds{}>},
     {"--eliminate-dead-branches", "Remove branches on constants", only<PruneBranches>,
-     kOnlyOptimizes},
+     kOptimizesCode},
     {"--eliminate-dead-code-aggressive",
      "Remove all that no output depends on",
      run_dead_code,
-     kOnlyOptimizes,
+     kOnlyOptimizes | kRemovesDeadFunctions | kRemovesDeadGlobals,
      {Argument::kOptional, "outputs", [](Text text) { return read_keyword(text, "outputs"); }}},
     {"--eliminate-dead-const", "Remove unused constants", remove_dead<Declarations::Constants>,
      kOnlyOptimizes},
     {"--eliminate-dead-functions", "Remove functions that nothing calls",
-     remove_dead<Declarations::Functions>, kOnlyOptimizes},
+     remove_dead<Declarations::Functions>, kOnlyOptimizes | kRemovesDeadFunctions},
     {"--eliminate-dead-input-components",
      "Cut unused elements off the end of inputs",
      run_dead_input_components,
      kNoTraits,
      {Argument::kOptional, "all", [](Text text) { return read_keyword(text, "all"); }}},
     {"--eliminate-dead-inserts", "Remove inserts that nothing reads",
-     each_function<remove_dead_inserts, kInserts>, kOnlyOptimizes},
+     each_function<remove_dead_inserts, kInserts>, kOptimizesCode},
     {"--eliminate-dead-members", "Remove unused members of structs", plain<remove_dead_members>,
      kOnlyOptimizes},
     {"--eliminate-dead-output-components", "Cut unused elements off the end of outputs",
@@ -400,13 +418,13 @@ constexpr Pass kPasses[] = {
     {"--eliminate-dead-variables", "Remove unused global variables",
      remove_dead<Declarations::Variables>, kOnlyOptimizes},
     {"--eliminate-insert-extract", "The same as --simplify-instructions", kSimplify,
-     kOnlyOptimizes},
+     kOptimizesCode},
     {"--eliminate-local-multi-store", "The same as --ssa-rewrite", only<Promote, SimplifyPhis>,
-     kOnlyOptimizes},
+     kOptimizesCode},
     {"--eliminate-local-single-block", "Forward local stores and loads within a block",
-     promote<Promotion::WithinBlocks>, kOnlyOptimizes},
+     promote<Promotion::WithinBlocks>, kOptimizesCode},
     {"--eliminate-local-single-store", "Promote local variables that are written once",
-     promote<Promotion::WrittenOnce, SimplifyPhis>, kOnlyOptimizes},
+     promote<Promotion::WrittenOnce, SimplifyPhis>, kOptimizesCode},
     {"--fix-func-call-param", "Pass variables to calls in place of access chains",
      plain<pass_variables_to_calls>, kNeedsRelaxedTypes},
     {"--fix-opextinst-opcodes", "Mark the extended instructions that refer ahead",
@@ -421,7 +439,7 @@ constexpr Pass kPasses[] = {
     {"--graphics-robust-access", "Clamp indices to the bounds of what they index",
      plain<clamp_accesses>},
     {"--if-conversion", "Replace branches that choose a value with selects", only<ConvertIfs>,
-     kOnlyOptimizes},
+     kOptimizesCode},
     {"--inline-entry-points-exhaustive", "Inline all calls", inline_all</*kOnlyOpaque=*/false>,
      kOnlyOptimizes},
     {"--inline-entry-points-opaque", "Inline calls that pass images or samplers",
@@ -435,7 +453,7 @@ constexpr Pass kPasses[] = {
     {"--legalize-multidim-array", "Give arrays of descriptors one dimension",
      plain<flatten_descriptor_arrays>},
     {"--local-redundancy-elimination", "Compute equal values once within a block",
-     run_local_numbering, kOnlyOptimizes},
+     run_local_numbering, kOptimizesCode},
     {"--loop-fission", "Split loops that need more than N registers", counted<split_loops>,
      kOnlyOptimizes, kPositive},
     {"--loop-fusion", "Join loops that together need at most N registers", run_fusion,
@@ -450,26 +468,26 @@ constexpr Pass kPasses[] = {
     {"--loop-peeling-threshold", "Peel only loops of at most N instructions", sets_threshold,
      kOnlyOptimizes | kSetsPeelingThreshold, kPositive},
     {"--loop-unroll", "Unroll loops that are marked Unroll", only<Unroll, StructureScopes>,
-     kOnlyOptimizes},
+     kOptimizesCode},
     {"--loop-unroll-partial", "Do N trips at a time in loops that are marked Unroll",
      counted<unroll_partially>, kOnlyOptimizes, kPositive},
     {"--loop-unswitch", "Test before a loop what no trip changes", plain<unswitch_loops>,
      kOnlyOptimizes},
-    {"--merge-blocks", "Join blocks that always run in sequence", done_by_reading, kOnlyOptimizes},
-    {"--merge-return", "Leave each function one return", run_merge_return, kOnlyOptimizes},
+    {"--merge-blocks", "Join blocks that always run in sequence", done_by_reading, kOptimizesCode},
+    {"--merge-return", "Leave each function one return", run_merge_return, kOptimizesCode},
     {"--modify-maximal-reconvergence",
      "Add or remove the MaximallyReconvergesKHR mode",
      run_reconvergence,
      kNoTraits,
      {Argument::kRequired, "add|remove",
       [](Text text) { return read_keyword(text, "add", "remove"); }}},
-    {"--private-to-local", "Make private variables local", only<LocalizePrivates>, kOnlyOptimizes},
+    {"--private-to-local", "Make private variables local", only<LocalizePrivates>, kOptimizesCode},
     {"--reduce-load-size",
      "Load only the parts of a composite that are used",
      run_reduce_loads,
-     kOnlyOptimizes,
+     kOptimizesCode,
      {Argument::kOptional, "SHARE", read_share}},
-    {"--redundancy-elimination", "Compute equal values once", only<NumberValues>, kOnlyOptimizes},
+    {"--redundancy-elimination", "Compute equal values once", only<NumberValues>, kOptimizesCode},
     {"--relax-float-ops", "Mark float operations RelaxedPrecision", plain<relax_float_operations>},
     {"--remove-dont-inline", "Remove the DontInline mark from functions",
      plain<remove_dont_inline>},
@@ -486,14 +504,14 @@ constexpr Pass kPasses[] = {
     {"--scalar-replacement",
      "Split local structs and arrays of at most N members",
      run_scalar_replacement,
-     kOnlyOptimizes,
+     kOptimizesCode,
      {Argument::kOptional, "N", read_count}},
     {"--set-spec-const-default-value",
      "Set the defaults of specialization constants",
      run_set_defaults,
      kSetsSpecValues,
      {Argument::kRequired, "\"ID:VALUE ...\"", read_spec_values}},
-    {"--simplify-instructions", "Fold and simplify instructions", kSimplify, kOnlyOptimizes},
+    {"--simplify-instructions", "Fold and simplify instructions", kSimplify, kOptimizesCode},
     {"--specialize",
      "Fix one specialization constant before all passes; alone, also run -O",
      run_specialize,
@@ -505,7 +523,7 @@ constexpr Pass kPasses[] = {
     {"--spread-volatile-semantics", "Mark built-ins that can change as volatile",
      plain<spread_volatile_semantics>},
     {"--ssa-rewrite", "Turn local variables into SSA values", only<Promote, SimplifyPhis>,
-     kOnlyOptimizes},
+     kOptimizesCode},
     {"--strength-reduction", "Multiply by powers of two with shifts", plain<reduce_strength>,
      kOnlyOptimizes},
     {"--strip-debug", "Remove names, source text, lines and debug information",
@@ -529,7 +547,7 @@ constexpr Pass kPasses[] = {
     {"--upgrade-memory-model", "Move from the GLSL450 memory model to Vulkan's",
      plain<upgrade_memory_model>},
     {"--vector-dce", "Stop computing vector lanes that nothing reads", only<RemoveDeadLanes>,
-     kOnlyOptimizes},
+     kOptimizesCode},
     {"--workaround-1209", "Avoid OpUnreachable in loops", plain<avoid_unreachable_in_loops>},
     {"--wrap-opkill", "Move kills that a continue construct reaches into functions",
      plain<wrap_kills>, kOnlyOptimizes},

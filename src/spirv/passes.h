@@ -79,6 +79,12 @@ enum PassTrait : uint16_t {
   kFreezesSpecValues = 1U << 7,
   /// Its value is `Settings::peeling_threshold`.
   kSetsPeelingThreshold = 1U << 8,
+  /// What it does is the same with and without unused types, constants and global variables.
+  kIgnoresDeadGlobals = 1U << 9,
+  kRemovesDeadFunctions = 1U << 10,
+  kRemovesDeadGlobals = 1U << 11,
+
+  kOptimizesCode = kOnlyOptimizes | kIgnoresDeadGlobals,
 };
 
 struct Pass {
@@ -96,7 +102,12 @@ struct Pass {
 
   Schedule schedule = {};
 
-  bool has(PassTrait trait) const { return (traits & trait) != 0; }
+  bool has(PassTrait trait) const { return (traits & trait) == trait; }
+};
+
+struct Step {
+  const Pass* pass;
+  FlagValue value;
 };
 
 std::span<const Pass> transform_table();

@@ -20,12 +20,16 @@ constexpr uint32_t kMaxLegalizingRounds = 32;
 /// What a first walk tidies, with no transform on: dead arms, phis with one operand, temporaries
 /// and chains of copied pointers. Other passes count on that.
 constexpr Features kUntidy = kRegions | kTemporaries | kCopies;
+/// The part of that which inlining may leave where caller and callee were tidy.
+constexpr Features kUntidyAfterInlining = kScopes | kTemporaries | kCopies;
 
 constexpr TransformSet kSweepingTransforms{Transform::RemoveDeadCode, Transform::RemoveDeadLanes};
 constexpr TransformSet kRemovingTransforms{Transform::RemoveDeadCode, Transform::RemoveDeadGlobals};
-/// These look only at what values are made of, so removing dead ones gives them no new work.
+/// Removing dead code gives these no new work, but for an If on a negation whose arm becomes empty.
 constexpr TransformSet kValueTransforms{Transform::Fold, Transform::Algebra, Transform::Composites,
-                                        Transform::SimplifyPhis, Transform::CombineChains};
+                                        Transform::SimplifyPhis, Transform::PruneBranches};
+/// What these change needs no walk to tidy it.
+constexpr TransformSet kTidyTransforms{Transform::SplitAggregates, Transform::ConvertIfs};
 
 /// Changes, with high probability, if the function does.
 uint32_t fingerprint(const Module& module, const Function& function) {
@@ -62,7 +66,7 @@ class Pipeline::Engine {
       pass(context, function);
       if (module_.edit_count() == before) return;
       known.note_change();
-      if (edits_regions) known.state = Known::kEdited;
+      if (edits_regions) known.untidy_if = kAnything;
     });
   }
 
@@ -73,8 +77,8 @@ class Pipeline::Engine {
   struct Known {
     Id function;
     bool has_census = false;
-    /// Unseen: the census tells whether it needs a walk. Edited: a transform has left work for one.
-    enum State : uint8_t { kUnseen, kTidy, kEdited } state = kUnseen;
+    /// It needs a walk before any other pass if it has one of these. None once it is tidy.
+    Features untidy_if = kUntidy;
     Census census{.features = ~Features{0}};
     SmallVector<Task, 8> idle_tasks;  ///< Those that would find nothing to do.
 
@@ -141,8 +145,11 @@ class Pipeline::Engine {
       const uint64_t before = module_.edit_count();
       if (idle_at == before) return;
       const TimedScope timed = context.time(transform);
-      row_of(transform).schedule.on_module(context, [this](Function& function) {
-        Known known;
+      const auto is_tidy = [](const Known& known) { return known.untidy_if == 0; };
+      const bool are_all_tidy = !known_.empty() && std::ranges::all_of(known_, is_tidy);
+      const Features after_inlining = are_all_tidy ? kUntidyAfterInlining : kUntidy;
+      row_of(transform).schedule.on_module(context, [this, after_inlining](Function& function) {
+        Known known{.untidy_if = after_inlining};
         optimize(function, known);
         return census(function, known).size;
       });
@@ -151,7 +158,7 @@ class Pipeline::Engine {
       if (module_.edit_count() != before && stage != Stage::Last) {
         for (Known& known : known_) {
           known.note_change();
-          if (transform == Transform::Inline) known.state = Known::kUnseen;
+          if (transform == Transform::Inline) known.untidy_if = after_inlining;
         }
       }
       context.trace(name(transform));
@@ -159,23 +166,20 @@ class Pipeline::Engine {
   }
 
   void run_task(Function& function, Known& known) {
-    const Task& task = context.task();
+    Task task = context.task();
+    task.transforms = task.transforms - TransformSet{Transform::RemoveDeadGlobals};
     const auto includes_task = [&](const Task& idle) { return idle.includes(task); };
-    if ((known.state == Known::kTidy && !has_any(function, known, task_needs_)) ||
+    if ((known.untidy_if == 0 && !has_any(function, known, task_needs_)) ||
         std::ranges::any_of(known.idle_tasks, includes_task)) {
       return report_leftovers(function);
     }
     has_run_stage_ = false;
-    const bool had_regions = known.census.has_any(kRegions);
     const uint64_t before = module_.edit_count();
     const uint32_t print = context.settings.verifies_each ? fingerprint(module_, function) : 0;
-    const bool was_tidy = known.state == Known::kTidy;
+    const bool was_tidy = known.untidy_if == 0;
 
     optimize(function, known);
-    if (run_stage(Stage::Solve, function, known)) {
-      known.state = Known::kEdited;
-      optimize(function, known);
-    }
+    if (run_stage(Stage::Solve, function, known)) optimize(function, known);
     finish(function, known, /*may_move_handles=*/!was_tidy || module_.edit_count() != before);
     report_leftovers(function);
 
@@ -186,7 +190,8 @@ class Pipeline::Engine {
     const bool only_removes = (task.transforms - kRemovingTransforms).empty();
     if (changed) {
       const auto has_new_work = [&](const Task& idle) {
-        return !only_removes || had_regions || !(idle.transforms - kValueTransforms).empty();
+        return !only_removes || known.census.has_any(kNegatedConditions) ||
+               !(idle.transforms - kValueTransforms).empty();
       };
       const auto stale = std::ranges::remove_if(known.idle_tasks, has_new_work);
       known.idle_tasks.erase(stale.begin(), stale.end());
@@ -215,18 +220,15 @@ class Pipeline::Engine {
       });
       changed |= run_stage(Stage::Reshape, function, known);
       if (!changed && !has_more) return;
-      if (!changed) continue;
-      known.drop_census();
-      known.state = Known::kEdited;
+      if (changed) known.drop_census();
     }
   }
 
   /// Returns whether another walk would find more.
   bool walk(Function& function, Known& known) {
-    const Known::State state = std::exchange(known.state, Known::kTidy);
-    const bool is_tidy = state == Known::kTidy;
-    const Features needs = walk_needs_ | (is_tidy ? Features{0} : kUntidy);
-    if (state != Known::kEdited && !has_any(function, known, needs)) return false;
+    const Features untidy_if = std::exchange(known.untidy_if, 0);
+    const bool is_tidy = untidy_if == 0;
+    if (!has_any(function, known, walk_needs_ | untidy_if)) return false;
     const uint64_t before = module_.edit_count();
     const bool has_more = simplifier_.run(function, is_tidy);
     // The old census stays for `finish`: a walk makes no handle or region where there was none.
@@ -261,9 +263,13 @@ class Pipeline::Engine {
            run_transform(transform, function, known);
   }
 
-  bool run_transform(Transform transform, Function& function, const Known& known) {
+  bool run_transform(Transform transform, Function& function, Known& known) {
     const TimedScope timed = context.time(transform);
-    if (!row_of(transform).schedule.on_function(context, function, known.census)) return false;
+    const Schedule& schedule = row_of(transform).schedule;
+    if (!schedule.on_function(context, function, known.census)) return false;
+    if (schedule.stage != Stage::Finish && !kTidyTransforms.contains(transform)) {
+      known.untidy_if = kAnything;
+    }
     context.trace(name(transform), function);
     return has_run_stage_ = true;
   }

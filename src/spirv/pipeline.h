@@ -5,6 +5,7 @@
 
 #include "spirv/analysis/census.h"
 #include "spirv/context.h"
+#include "spirv/passes.h"
 
 namespace whittle::spirv {
 
@@ -36,6 +37,8 @@ class Pipeline {
 
   Module& module;
   const Settings& settings;
+  /// A flag may leave to one of these what both would do.
+  std::span<const Step> later_steps;
 
  private:
   class Engine;

@@ -34,6 +34,8 @@ struct Task {
   bool numbers_within_blocks = false;
   /// Transform::Inline takes only functions that are passed, or return, an image or a sampler.
   bool inlines_only_opaque = false;
+  /// Transform::Inline removes what it has inlined, as it does beside Transform::RemoveDeadGlobals.
+  bool removes_inlined_functions = false;
   /// Transform::SplitAggregates leaves what has more members, at any depth. Zero is no limit.
   uint32_t max_split_members = 0;
 

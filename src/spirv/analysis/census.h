@@ -41,7 +41,9 @@ inline bool is_handle(const Module& module, const Inst& inst) {
       if (module.op(inst.link()) == Op::If) ifs.push_back(inst.link());
       if (module.op(inst.link()) == Op::Loop) loops.push_back(inst.link());
       break;
-    case Op::If: features |= kIfs; break;
+    case Op::If:
+      features |= module.op(inst.condition()) == Op::LogicalNot ? kIfs | kNegatedConditions : kIfs;
+      break;
     case Op::Cases: features |= kSwitches; break;
     case Op::Scope: features |= kScopes; break;
     case Op::Select: features |= kSelects; break;

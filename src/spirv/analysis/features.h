@@ -27,6 +27,7 @@ enum Feature : Features {
   kCopies = 1U << 16,
   kLogicalCopies = 1U << 17,
   kHandles = 1U << 18,  ///< Loads of images and samplers, and what combines them.
+  kNegatedConditions = 1U << 19,
 
   kRegions = kIfs | kLoops | kSwitches | kScopes,
 };

@@ -22,7 +22,7 @@ bool may_be_chosen(const Module& module, Id type, uint32_t stores) {
 
 }  // namespace
 
-bool Promoter::prepare(Function& function) {
+bool Promoter::prepare(Function& function, bool is_tidy) {
   const Context& context = builder_.context;
   const TimedScope timed = context.time(Transform::Promote);
   promotion_ = context.task().promotion;
@@ -44,8 +44,7 @@ bool Promoter::prepare(Function& function) {
     inst.set(slot::kVariable, static_cast<uint32_t>(variables_.size()));
     variable.is_promoted = inst.is_temporary || (context.is_on(Transform::Promote) &&
                                                  !shape(module_, variable.type).is_storage_only);
-    variable.stays = !inst.is_temporary && (promotion_ == Promotion::WithinBlocks ||
-                                            promotion_ == Promotion::WholeAccesses);
+    variable.stays = keeps_variables() && (is_tidy || !inst.is_temporary);
     has_candidates |= variable.is_promoted;
     // An initializer counts as an access before all others.
     if (inst.initializer()) variable.first_arm = 1;
@@ -78,7 +77,7 @@ bool Promoter::prepare(Function& function) {
 
 bool Promoter::passes_filter(const Variable& variable) const {
   const Inst& inst = module_[variable.id];
-  if (inst.is_temporary) return true;
+  if (inst.is_temporary && !variable.stays) return true;
   switch (promotion_) {
     case Promotion::WrittenOnce:
       return !variable.has_chain && variable.stores + (inst.initializer() ? 1 : 0) == 1;
@@ -146,6 +145,7 @@ bool Promoter::may_need_illegal_phi(const Variable& variable) const {
 
 [[gnu::always_inline]] inline void Promoter::scan(Id id) {
   Inst& inst = module_[id];
+  if (is_lanewise(inst.op)) return;
   if (inst.op == Op::Load && !inst.is_pinned)
     return scan_access(inst.pointer(), /*is_store=*/false);
   if (inst.op == Op::Store && !inst.is_pinned) {
@@ -168,10 +168,12 @@ bool Promoter::may_need_illegal_phi(const Variable& variable) const {
     if (!is_pointer(module_, inst.type)) return;
     for (Id operand : inst.args()) keep_in_memory(root_of(module_, operand));
     return;
+  } else if (inst.op == Op::Exit) {
+    return scan_exit(inst.link());
+  } else if (is_marker(inst.op)) {
+    return scan_marker(id);
   } else {
     for_each_possible_pointer(inst, [&](Id operand) { keep_in_memory(operand); });
-    if (is_marker(inst.op)) return scan_marker(id);
-    if (inst.op == Op::Exit) return scan_exit(inst.link());
     if (effect(inst.op) < Effect::Convergent || effect(inst.op) > Effect::Barrier) return;
   }
   if (arms_.size() > 1)

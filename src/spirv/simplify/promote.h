@@ -36,8 +36,13 @@ class Promoter {
   explicit Promoter(Builder& builder) : builder_(builder), module_(builder.module) {}
 
   /// Looks at the function before the walk, and takes the variables that become values out of it.
-  /// Returns whether any variable qualifies.
-  bool prepare(Function& function);
+  /// Returns whether any variable qualifies. In a tidy function, a temporary is one that an earlier
+  /// walk has declined, so it stays where the other variables do.
+  bool prepare(Function& function, bool is_tidy);
+  /// Whether the task only changes accesses, and leaves variables in memory.
+  bool keeps_variables() const {
+    return promotion_ == Promotion::WithinBlocks || promotion_ == Promotion::WholeAccesses;
+  }
   /// What a promoted pointer points to may qualify next time.
   bool promotes_pointers() const { return promotes_pointers_; }
   /// The variable stays in memory because of an index, which may yet become a constant.

@@ -46,7 +46,7 @@ class Simplifier::Walk {
              .empty();
     rewrites_ =
         !(enabled & TransformSet{CombineChains, Fold, Algebra, Composites, NumberValues}).empty();
-    const bool promotes = promoter_.prepare(function);
+    const bool promotes = promoter_.prepare(function, is_tidy);
     if (is_tidy && !promotes && context_.task().promotion != Promotion::Full) return false;
 
     for (Id parameter : module_.list(function.parameters)) module_[parameter].set(slot::kBlock, 0);
@@ -55,7 +55,9 @@ class Simplifier::Walk {
     memory_.reset();
     has_new_constant_index_ = false;
     loop_phis_.clear();
-    if (rewrites_ || tracks_memory_) {
+    if (is_tidy && promoter_.keeps_variables()) {
+      visit_accesses(function);
+    } else if (rewrites_ || tracks_memory_) {
       for (Id id = module_.next(function.body); id != function.body;) id = visit(id);
     } else {
       visit_without_rewriting(function, promotes);
@@ -144,6 +146,26 @@ class Simplifier::Walk {
     }
   }
 
+  /// Where variables stay, no value crosses an edge, so regions only separate the blocks.
+  void visit_accesses(const Function& function) {
+    IdList all_phis;
+    for (Id id : module_.list(function.body)) {
+      Inst& inst = module_[id];
+      module_.resolve_operands(inst);
+      if (is_marker(inst.op)) {
+        builder_.values.start_block();
+      } else if (inst.op == Op::Phi) {
+        all_phis.push_back(id);
+      } else if (inst.op == Op::Load || inst.op == Op::Store || inst.op == Op::DebugInst ||
+                 is_access_chain(inst.op) || inst.op == Op::CopyObject) {
+        visit_plain_out_of_line(id);
+      }
+    }
+    // What comes round a back edge may have been replaced since.
+    for (Id phi : all_phis) module_.resolve_operands(module_[phi]);
+  }
+
+  [[gnu::noinline]] void visit_plain_out_of_line(Id id) { visit_plain(id, module_[id]); }
   [[gnu::noinline]] Id visit_out_of_line(Id id) { return visit(id); }
 
   // Instructions between markers.

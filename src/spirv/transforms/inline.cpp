@@ -42,7 +42,8 @@ class Inliner {
         callees_(module_.functions.size(), Callee{}) {}
 
   void run() {
-    const bool removes_functions = context_.is_on(Transform::RemoveDeadGlobals);
+    const bool removes_functions =
+        context_.is_on(Transform::RemoveDeadGlobals) || context_.task().removes_inlined_functions;
     const CallGraph graph(module_,
                           removes_functions ? CallGraph::Roots::Needed : CallGraph::Roots::All);
     for (Id id : graph.callees_first()) {

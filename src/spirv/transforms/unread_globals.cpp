@@ -38,7 +38,7 @@ void remove_unread_stores(const Context& context) {
   if (unread == 0) return;
   const auto is_unread = [&](Id pointer) {
     const Id root = root_of(module, pointer);
-    return module.op(root) == Op::Variable && is_unread_variable.get(root);
+    return module[root].is_global && is_unread_variable.get(root);
   };
   const auto note_read = [&](Id pointer) {
     if (!is_unread(pointer)) return;
@@ -51,6 +51,7 @@ void remove_unread_stores(const Context& context) {
     for (Id id : module.list(function.body)) {
       if (unread == 0) return;
       const Inst& inst = module[id];
+      if (!may_use_pointer(inst.op)) continue;
       if (is_plain_store(inst)) {
         note_read(inst.stored());
         if (is_unread(inst.pointer())) stores.push_back(id);
