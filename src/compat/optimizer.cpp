@@ -120,7 +120,7 @@ struct Optimizer::Impl {
   void drop_passes() {
     const std::lock_guard lock(mutex);
     configuration.has_dropped_passes |= !configuration.passes->empty();
-    configuration.passes = std::make_shared<std::vector<Token::Impl>>();
+    configuration.passes = std::make_shared<std::vector<PassToken::Impl>>();
   }
 
   whittle::compat::Configuration configuration;
