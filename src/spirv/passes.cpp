@@ -42,7 +42,6 @@
 #include "spirv/transforms/loops/hoist_invariants.h"
 #include "spirv/transforms/loops/peel.h"
 #include "spirv/transforms/loops/unroll.h"
-#include "spirv/transforms/loops/unroll_partially.h"
 #include "spirv/transforms/loops/unswitch.h"
 #include "spirv/transforms/merge_ifs.h"
 #include "spirv/transforms/merge_phis.h"

@@ -12,6 +12,23 @@ namespace {
 /// after billions of trips.
 constexpr int64_t kMaxOffset = 1 << 16;
 
+/// Whether running the instruction once more or once less would change nothing.
+bool has_no_effect(const Inst& inst) {
+  return effect(inst.op) <= Effect::Guarded || effect(inst.op) == Effect::Inert ||
+         (inst.op == Op::Load && !inst.is_pinned);
+}
+
+/// The constant other than zero that `sum` adds to the counter, modulo its width.
+std::optional<uint64_t> step_of(const Module& module, Id counter, const Inst& sum) {
+  if (sum.op != Op::IAdd && sum.op != Op::ISub) return std::nullopt;
+  Id variable = Binary(sum).left();
+  Id constant = Binary(sum).right();
+  if (sum.op == Op::IAdd && constant == counter) std::swap(variable, constant);
+  const uint64_t amount = integer_value(module, constant).value_or(0);
+  if (variable != counter || amount == 0) return std::nullopt;
+  return (sum.op == Op::IAdd ? amount : 0 - amount) & low_bits(shape(module, sum.type).width);
+}
+
 /// The constant by which `index` exceeds the counter.
 std::optional<int64_t> offset_from(const Module& module, Id counter, Id index) {
   if (index == counter) return 0;
@@ -22,6 +39,49 @@ std::optional<int64_t> offset_from(const Module& module, Id counter, Id index) {
 }
 
 }  // namespace
+
+bool is_carried_by(const Module& module, Id loop, Id id) {
+  if (module.op(id) != Op::Phi || !LoopRegion(module, loop).has_latch()) return false;
+  while (module.op(id) == Op::Phi) id = module.prev(id);
+  return id == loop;
+}
+
+std::optional<CountedLoop> as_counted(const Module& module, Id loop) {
+  const LoopRegion region(module, loop);
+  if (!region.has_latch() || region.latch().is_conditional()) return std::nullopt;
+  Id opener = module.next(loop);
+  while (has_no_effect(module[opener])) opener = module.next(opener);
+  const std::optional<Guard> guard =
+      module.op(opener) == Op::If ? as_guard(module, opener) : std::nullopt;
+  if (!guard || guard->label != region.end()) return std::nullopt;
+  // No other exit may leave the loop, be it for its End or, in a kernel, for a label outside.
+  SparseSet inner_regions(module);
+  for (Id id : module.between(module[opener].link(), region.end())) {
+    if (is_opener(module.op(id))) inner_regions.insert(id);
+    if (module.op(id) != Op::Exit) continue;
+    const Id label = Exit(module[id]).label();
+    const Id owner = module[label].link();
+    if (owner == loop ? label == region.end() : !inner_regions.contains(owner)) return std::nullopt;
+  }
+
+  const Id comparison = module[opener].condition();
+  if (info(module.op(comparison)).signature != Signature::IntCompare) return std::nullopt;
+  const Id counter = Binary(module[comparison]).left();
+  if (!is_carried_by(module, loop, counter)) return std::nullopt;
+  const LoopPhi phi(module[counter]);
+  const std::optional<uint64_t> step = step_of(module, counter, module[phi.back_value()]);
+  if (!step) return std::nullopt;
+  return CountedLoop{.loop = loop,
+                     .counter = counter,
+                     .start = phi.entry_value(),
+                     .next = phi.back_value(),
+                     .step = *step,
+                     .comparison = comparison,
+                     .bound = Binary(module[comparison]).right(),
+                     .guard = opener,
+                     .exits_when = guard->exits_when,
+                     .continuing = region.continuing()};
+}
 
 LoopMembers::LoopMembers(const Module& module, Id loop) : SparseSet(module) {
   for (Id id : module.between(module.prev(loop), module.next(module[loop].link()))) insert(id);
@@ -71,8 +131,8 @@ bool is_plain(const Module& module, const CountedLoop& counted) {
   if (has_phis(module, end) || has_phis(module, counted.continuing)) return false;
   for (Id id : module.between(module[counted.guard].link(), end)) {
     const Inst& inst = module[id];
-    const bool stays = inst.op == Op::Exit &&
-                       (inst.link() != counted.continuing || inst.next == counted.continuing);
+    const bool stays = inst.op == Op::Exit && (Exit(inst).label() != counted.continuing ||
+                                               inst.next == counted.continuing);
     if (!has_no_effect(inst) && !stays && !is_marker(inst.op) && inst.op != Op::Latch &&
         (inst.op != Op::Store || inst.is_pinned)) {
       return false;

@@ -1,11 +1,33 @@
 #pragma once
 
-// What a loop holds: its instructions, its live values and its accesses of memory.
+// What a loop holds: its counter, its instructions, its live values and its accesses of memory.
 
-#include "spirv/analysis/loop_counters.h"
+#include <optional>
+
+#include "spirv/context.h"
 #include "spirv/ir/side_table.h"
 
 namespace whittle::spirv {
+
+/// Whether it is one of the loop's own phis, and has a back value.
+bool is_carried_by(const Module& module, Id loop, Id id);
+
+/// A loop that starts by comparing a counter, and adds a constant to it on each trip.
+///
+///   loop { i = phi start, next;  if !(i < bound) { break }  …  continuing { next = i + step } }
+struct CountedLoop {
+  Id loop;
+  Id counter;
+  Id start;
+  Id next;
+  uint64_t step;  ///< Modulo the counter's width.
+  Id comparison;
+  Id bound;
+  Id guard;  ///< The only way to the End. What comes before it has no effect.
+  bool exits_when;
+  Id continuing;
+};
+std::optional<CountedLoop> as_counted(const Module& module, Id loop);
 
 /// The instructions from a Loop to its End, both included.
 struct LoopMembers : SparseSet {

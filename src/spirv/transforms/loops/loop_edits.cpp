@@ -1,7 +1,6 @@
 #include "spirv/transforms/loops/loop_edits.h"
 
 #include "spirv/ir/escaping_values.h"
-#include "spirv/ir/types.h"
 #include "spirv/ir/views.h"
 #include "spirv/pipeline.h"
 
@@ -52,7 +51,7 @@ bool edit_loops(const Context& context, uint32_t max_rounds,
     // This promotes the temporaries again, and prunes the branches that the edits have decided.
     run_transforms(module, context.settings, {});
   }
-  return max_rounds > 0;
+  return true;
 }
 
 void demote_loop_phis(Module& module, Function& function, Id loop) {
@@ -73,38 +72,6 @@ void forget_trip_hints(Module& module, Id loop) {
   const uint32_t kept =
       LoopRegion(module, loop).control() & static_cast<uint32_t>(Unroll | DontUnroll);
   module.set_operands(module[loop], {literal(kept)});
-}
-
-Id guard_latch(Module& module, Id loop) {
-  const LoopRegion region(module, loop);
-  if (!region.has_latch() || !region.latch().is_conditional()) return {};
-  const Id latch = region.latch_id();
-  Id leaves = region.latch().condition();
-  if (region.latch().repeats_when()) {
-    leaves = module.emit_before(latch, Op::LogicalNot, bool_type(module), {leaves});
-  }
-  emit_guard(module, latch, leaves, region.end());
-  module[latch].count = 0;
-  return module[module.prev(latch)].link();
-}
-
-Id enclose_body(Module& module, Id loop, Id continuing) {
-  const Id scope = module.insert_after(loop, module.create(Op::Scope, continuing));
-  module[continuing].op = Op::End;
-  module[continuing].link() = scope;
-  return scope;
-}
-
-bool dissolve_plain_scope(Module& module, Id scope) {
-  const Id end = module[scope].link();
-  const Id last = module.prev(end);
-  for (Id id : module.between(scope, last)) {
-    if (is_exit_to(module[id], end)) return false;
-  }
-  if (!is_exit_to(module[last], end)) return false;
-  module.unlink(scope);
-  module.unlink(last, end);
-  return true;
 }
 
 }  // namespace whittle::spirv

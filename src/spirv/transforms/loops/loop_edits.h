@@ -34,14 +34,4 @@ inline Id copy_loop(Module& module, Id loop) {
 /// Removes the hints that speak of the number of trips or of dependences between them.
 void forget_trip_hints(Module& module, Id loop);
 
-/// Moves the condition of the loop's Latch, if it has one, into a break just before it. Returns
-/// that If, which leaves on true, or none.
-Id guard_latch(Module& module, Id loop);
-
-/// Makes the loop's body a Scope, with the Continuing as its End, so that a continue leaves that
-/// Scope. Returns the Scope.
-Id enclose_body(Module& module, Id loop, Id continuing);
-/// Removes a Scope that only its last instruction leaves. Returns whether it did.
-bool dissolve_plain_scope(Module& module, Id scope);
-
 }  // namespace whittle::spirv

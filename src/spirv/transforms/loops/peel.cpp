@@ -20,9 +20,9 @@ struct PeelPlan {
   Id turning_point;  ///< The counter's first value with the other outcome.
 };
 
-bool is_unsigned_order(Op op) {
-  return op == Op::ULessThan || op == Op::ULessThanEqual || op == Op::UGreaterThan ||
-         op == Op::UGreaterThanEqual;
+bool is_signed_order(Op op) {
+  return op == Op::SLessThan || op == Op::SLessThanEqual || op == Op::SGreaterThan ||
+         op == Op::SGreaterThanEqual;
 }
 
 /// How many trips show all outcomes that a comparison of the counter with `constant` has.
@@ -34,9 +34,7 @@ uint32_t trips_to_watch(const Context& context, const CountedLoop& counted, Op t
   // A counter that goes up by one while it is below some bound never wraps.
   const Op bound = module.op(counted.comparison);
   const bool cannot_wrap =
-      bound == Op::SLessThan ||
-      (bound == Op::ULessThan &&
-       (is_unsigned_order(test) || test == Op::IEqual || test == Op::INotEqual));
+      bound == Op::SLessThan || (bound == Op::ULessThan && !is_signed_order(test));
   const uint64_t start = constant_lane(module, counted.start);
   const uint64_t value = constant_lane(module, constant);
   if (!cannot_wrap || counted.exits_when || counted.step != 1 || value < start ||

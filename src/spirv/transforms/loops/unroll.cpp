@@ -1,9 +1,10 @@
 #include "spirv/transforms/loops/unroll.h"
 
+#include "spirv/analysis/loops.h"
 #include "spirv/analysis/trip_count.h"
 #include "spirv/ir/escaping_values.h"
 #include "spirv/ir/exits.h"
-#include "spirv/ir/views.h"
+#include "spirv/ir/types.h"
 #include "spirv/transforms/loops/loop_edits.h"
 #include "spirv/transforms/scopes.h"
 
@@ -17,6 +18,9 @@ constexpr uint64_t kMaxUnrolledSize = 20'000;
 constexpr uint32_t kMaxNestedLevels = 8;
 /// A Loop becomes two Scopes, and the inner one may be structured.
 constexpr uint32_t kMaxLevelsAddedByUnrolling = 1 + kMaxLevelsAddedByStructuring;
+// For partial unrolling.
+constexpr uint32_t kMaxCountedTrips = 1U << 16;
+constexpr uint32_t kMaxUnrollingRounds = 8;
 
 bool is_marked(const Context& context, Id loop) {
   return LoopRegion(context.module, loop).has_hint(spv::LoopControlMask::Unroll) &&
@@ -93,6 +97,43 @@ std::vector<UnrollPlan> plan_unrolling(Context& context, const Function& functio
   return plans;
 }
 
+/// Moves the condition of the loop's Latch, if it has one, into a break just before it. Returns
+/// that If, which leaves on true, or none.
+Id guard_latch(Module& module, Id loop) {
+  const LoopRegion region(module, loop);
+  if (!region.has_latch() || !region.latch().is_conditional()) return {};
+  const Id latch = region.latch_id();
+  Id leaves = region.latch().condition();
+  if (region.latch().repeats_when()) {
+    leaves = module.emit_before(latch, Op::LogicalNot, bool_type(module), {leaves});
+  }
+  emit_guard(module, latch, leaves, region.end());
+  module[latch].count = 0;
+  return module[module.prev(latch)].link();
+}
+
+/// Makes the loop's body a Scope, with the Continuing as its End, so that a continue leaves that
+/// Scope. Returns the Scope.
+Id enclose_body(Module& module, Id loop, Id continuing) {
+  const Id scope = module.insert_after(loop, module.create(Op::Scope, continuing));
+  module[continuing].op = Op::End;
+  module[continuing].link() = scope;
+  return scope;
+}
+
+/// Removes a Scope that only its last instruction leaves. Returns whether it did.
+bool dissolve_plain_scope(Module& module, Id scope) {
+  const Id end = module[scope].link();
+  const Id last = module.prev(end);
+  for (Id id : module.between(scope, last)) {
+    if (is_exit_to(module[id], end)) return false;
+  }
+  if (!is_exit_to(module[last], end)) return false;
+  module.unlink(scope);
+  module.unlink(last, end);
+  return true;
+}
+
 void unroll_fully(const Context& context, Function& function, const UnrollPlan& plan) {
   Module& module = context.module;
   const Id loop = plan.loop;
@@ -131,6 +172,38 @@ void unroll_fully(const Context& context, Function& function, const UnrollPlan& 
   if (test) decide_branch(module, test, exits_when);
 }
 
+/// Moves the continuing part to the end of the body, where a continue reaches it by leaving a
+/// Scope. Returns the exit that ends the body.
+Id empty_continuing_part(Module& module, Function& function, Id loop) {
+  const LoopRegion region(module, loop);
+  const Id old_continuing = region.continuing();
+  guard_latch(module, loop);
+  const Id continuing =
+      module.insert_before(region.latch_id(), module.create(Op::Continuing, loop));
+  const Id exit = module.emit_before(continuing, Op::Exit, continuing);
+  const Id trip = enclose_body(module, loop, old_continuing);
+  if (!dissolve_plain_scope(module, trip)) flag_crossing_exits(module, function, trip, loop);
+  return exit;
+}
+
+void repeat_body(Module& module, Function& function, Id loop, const std::optional<TripCount>& trips,
+                 uint32_t factor) {
+  const Id exit = empty_continuing_part(module, function, loop);
+  const Id test = trips && module.op(trips->test) == Op::If ? trips->test : Id{};
+  const Id condition = test ? module[test].condition() : Id{};
+  const Id original = module.next(loop);
+  for (uint32_t copy = 0; copy < factor; ++copy) {
+    if (test && copy == trips->repeats % factor) {
+      module[test].condition() = condition;
+    } else if (test) {
+      decide_branch(module, test, !trips->exits_when);
+    }
+    // The original serves as the last copy.
+    if (copy + 1 < factor) copy_before(module, original, exit);
+  }
+  module.set_operands(module[loop], {literal(spv::LoopControlMask::DontUnroll)});
+}
+
 }  // namespace
 
 void report_remaining_loops(const Context& context, const Function& function) {
@@ -157,6 +230,20 @@ bool unroll_loops(Context& context, Function& function, const Census& census) {
   demote_escaping_values(context.module, function, Operands(loops), function.body, function.body);
   for (const UnrollPlan& plan : plans) unroll_fully(context, function, plan);
   return true;
+}
+
+bool unroll_partially(Context& context, uint32_t factor) {
+  Module& module = context.module;
+  if (factor <= 1) return false;
+  return edit_loops(context, kMaxUnrollingRounds, [&](Id loop) -> LoopEdit {
+    const LoopRegion region(module, loop);
+    if (!region.has_hint(spv::LoopControlMask::Unroll) || !region.has_latch() ||
+        !context.may_grow_by(uint64_t{LoopMembers(module, loop).size()} * (factor - 1))) {
+      return {};
+    }
+    const std::optional<TripCount> trips = find_trip_count(context, loop, kMaxCountedTrips);
+    return [=, &module](Function& function) { repeat_body(module, function, loop, trips, factor); };
+  });
 }
 
 }  // namespace whittle::spirv

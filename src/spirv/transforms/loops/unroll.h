@@ -17,4 +17,12 @@ bool unroll_loops(Context& context, Function& function, const Census& census);
 /// Says why each loop that is marked Unroll is still there.
 void report_remaining_loops(const Context& context, const Function& function);
 
+/// Makes each trip of a loop that is marked Unroll do the work of `factor` trips.
+///
+///   loop { test;  a }   =>   loop { test;  a;  test;  a }
+///
+/// Each copy keeps its exits, so the trip count need not be known. Where it is, only the one test
+/// that can succeed stays, and the others become constants.
+bool unroll_partially(Context& context, uint32_t factor);
+
 }  // namespace whittle::spirv

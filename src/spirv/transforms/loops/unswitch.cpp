@@ -1,7 +1,7 @@
 #include "spirv/transforms/loops/unswitch.h"
 
 #include "spirv/analysis/loops.h"
-#include "spirv/ir/regions.h"
+#include "spirv/ir/views.h"
 #include "spirv/simplify/poison.h"
 #include "spirv/transforms/loops/loop_edits.h"
 #include "spirv/transforms/scopes.h"
@@ -18,8 +18,7 @@ bool depends_on_others(const Inst& inst) {
     case Effect::Convergent:
     case Effect::Barrier: return true;
     case Effect::Shared:
-      return inst.op != Op::Store && inst.op != Op::ImageWrite &&
-             !name(inst.op).starts_with("Atomic");
+      return inst.op != Op::Store && inst.op != Op::ImageWrite && !is_atomic(inst.op);
     default: return false;
   }
 }
