@@ -1,8 +1,8 @@
 #include "spirv/binary/buffer_references.h"
 
 #include "spirv/binary/pasting.h"
+#include "spirv/ir/declarations.h"
 #include "spirv/ir/side_table.h"
-#include "spirv/ir/views.h"
 
 namespace whittle::spirv {
 namespace {
@@ -90,7 +90,7 @@ class PhysicalLoads {
       if (inst.op == Op::Latch) {
         for (Id phi : phis(module_, inst.link())) use(LoopPhi(module_[phi]).back_value());
       }
-      bool holds_load = inst.op == Op::Load && storage_of(inst.pointer()) == kPhysical;
+      bool holds_load = inst.op == Op::Load && storage_of(module_, inst.pointer()) == kPhysical;
       inst.for_each_id([&](Id operand) { holds_load |= use(operand); });
       if (holds_load && effect(inst.op) <= Effect::Reads) holders_[id] = position;
       if (may_write_buffers(inst)) last_write_ = position;
@@ -100,16 +100,12 @@ class PhysicalLoads {
  private:
   static constexpr auto kPhysical = spv::StorageClass::PhysicalStorageBuffer;
 
-  spv::StorageClass storage_of(Id pointer) const {
-    return storage_class(module_, module_.type_of(pointer));
-  }
-
   bool may_write_buffers(const Inst& inst) const {
     using enum spv::StorageClass;
     if (inst.op != Op::Store) {
       return effect(inst.op) == Effect::Shared || effect(inst.op) == Effect::Barrier;
     }
-    const spv::StorageClass storage = storage_of(inst.pointer());
+    const spv::StorageClass storage = storage_of(module_, inst.pointer());
     return storage == kPhysical || storage == StorageBuffer || storage == Uniform;
   }
 

@@ -28,7 +28,7 @@ IdList DecorationGroups::apply(const Inst& inst) {
 
 void DecorationGroups::decorate_member(Id target, Id member, const Inst& node) {
   IdList operands{member};
-  operands.insert(operands.end(), node.operands, node.operands + node.count);
+  operands.insert(operands.end(), node.args().begin(), node.args().end());
   const Op op = node.op == Op::DecorateString ? Op::MemberDecorateString
                 : node.op == Op::DecorateId   ? Op::MemberDecorateIdEXT
                                               : Op::MemberDecorate;

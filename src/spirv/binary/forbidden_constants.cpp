@@ -1,8 +1,6 @@
 #include "spirv/binary/forbidden_constants.h"
 
-#include "spirv/ir/annotations.h"
-#include "spirv/ir/constants.h"
-#include "spirv/ir/views.h"
+#include "spirv/ir/declarations.h"
 
 namespace whittle::spirv {
 namespace {
@@ -23,27 +21,26 @@ bool is_block(const Module& module, Id type) {
          find_decoration(module, type, spv::Decoration::BufferBlock);
 }
 
-bool is_forbidden_constant(const Module& module, const Inst& inst, uint32_t operand) {
-  const std::optional<uint64_t> value = integer_value(module, inst[operand]);
+/// `operand` must be one of the instruction's own, since its place tells which one it is.
+bool is_forbidden_constant(const Module& module, const Inst& inst, const Id& operand) {
+  using enum spv::ExecutionMode;
+  const std::optional<uint64_t> value = integer_value(module, operand);
   if (!value) return false;
-  const Shape type = shape_of(module, inst[operand]);
+  const Shape type = shape_of(module, operand);
   const bool is_negative = type.is_signed && sign_extend(*value, type.width) < 0;
-  switch (inst.op) {
-    case Op::SetMeshOutputsEXT: {
-      using enum spv::ExecutionMode;
-      return exceeds_mode(module, operand == 0 ? OutputVertices : OutputPrimitivesEXT, *value);
-    }
-    case Op::CopyMemorySized: return operand == 2 && (*value == 0 || is_negative);
-    case Op::PtrAccessChain:
-    case Op::InBoundsPtrAccessChain:
-      if (operand != 1) break;
-      return *value != 0 && is_block(module, pointee(module, module.type_of(inst.pointer())));
-    case Op::UntypedPtrAccessChainKHR:
-    case Op::UntypedInBoundsPtrAccessChainKHR:
-      if (operand != 2) break;
-      return *value != 0 && is_block(module, UntypedChain(inst).base_type());
-    default: break;
+  if (inst.op == Op::SetMeshOutputsEXT) {
+    const bool counts_vertices = &operand == &Binary(inst).left();
+    return exceeds_mode(module, counts_vertices ? OutputVertices : OutputPrimitivesEXT, *value);
   }
+  if (inst.op == Op::CopyMemorySized)
+    return &operand == &MemoryCopy(inst).size() && (*value == 0 || is_negative);
+  const auto is_element = [&](auto chain) {
+    return chain.has_element() && &operand == &chain.element();
+  };
+  if (Chain::matches(inst.op) && is_element(Chain(inst)))
+    return *value != 0 && is_block(module, value_type(module, inst.pointer()));
+  if (UntypedChain::matches(inst.op) && is_element(UntypedChain(inst)))
+    return *value != 0 && is_block(module, UntypedChain(inst).base_type());
   return is_negative && is_pointer(module, inst.type) &&
          storage_class(module, inst.type) != spv::StorageClass::PhysicalStorageBuffer;
 }
@@ -58,7 +55,9 @@ void hide_forbidden_constants(Module& module, Id id) {
     const Inst& constant = module[inst[i]];
     const bool is_small =
         constant.op == Op::Constant && constant.count == 1 && constant.word(0) <= INT8_MAX;
-    if ((is_small && is_access_chain(inst.op)) || !is_forbidden_constant(module, inst, i)) continue;
+    if ((is_small && is_access_chain(inst.op)) ||
+        !is_forbidden_constant(module, inst, inst.operand(i)))
+      continue;
     inst.operand(i) = module.emit_before(id, Op::CopyObject, module.type_of(inst[i]), {inst[i]});
   }
 }

@@ -4,24 +4,13 @@
 // as a constant. Folding makes such constants in code that never runs, as when it unrolls
 // `if (x + i >= 0) use(a[i])` from -1.
 
-#include "spirv/ir/module.h"
+#include "spirv/ir/views.h"
 
 namespace whittle::spirv {
 
 inline bool forbids_some_constants(Op op) {
-  switch (op) {
-    case Op::AccessChain:
-    case Op::InBoundsAccessChain:
-    case Op::PtrAccessChain:
-    case Op::InBoundsPtrAccessChain:
-    case Op::UntypedAccessChainKHR:
-    case Op::UntypedInBoundsAccessChainKHR:
-    case Op::UntypedPtrAccessChainKHR:
-    case Op::UntypedInBoundsPtrAccessChainKHR:
-    case Op::CopyMemorySized:
-    case Op::SetMeshOutputsEXT: return true;
-    default: return false;
-  }
+  return Chain::matches(op) || UntypedChain::matches(op) || op == Op::CopyMemorySized ||
+         op == Op::SetMeshOutputsEXT;
 }
 
 /// For an instruction whose opcode `forbids_some_constants`: gives it a copy of each such constant.

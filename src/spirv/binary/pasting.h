@@ -2,7 +2,7 @@
 
 // SPIRV-Cross turns most values into expressions, and pastes each into its use. That is wrong where
 // something that the expression reads has changed in between, and it does not always notice.
-// phi_order.h, pasted_loads.h and buffer_references.h keep such places out of our output.
+// This file, pasted_loads.h and buffer_references.h keep such places out of our output.
 
 #include "spirv/ir/types.h"
 
@@ -43,5 +43,18 @@ void evaluate_in_place(Module& module, Function& function, Id id, Id value);
 /// The same for what `id` computes, which moves to a new instruction before it. The uses of `id`
 /// stay. Returns the new instruction.
 Id copy_result(Module& module, Function& function, Id id);
+
+/// Orders the phis of a loop so that SPIRV-Cross translates them rightly.
+///
+/// Phis take their values all at once, but SPIRV-Cross assigns them one by one. It overlooks that
+/// an access chain or an image read, pasted into a later assignment, needs the old value:
+///
+///   i = phi 0, i + 1;  sum = phi 0, sum + src[i]   becomes   i++;  sum += src[i];
+///
+/// So a phi whose next value comes from such a lookup goes before the phis that index lookups.
+/// Where two phis do both, no order serves, and a copy has the next value computed in time.
+///
+/// The loop and all before it must have their positions.
+void order_phis(Module& module, Function& function, Id loop, const Positions& positions);
 
 }  // namespace whittle::spirv

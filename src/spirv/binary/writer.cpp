@@ -5,70 +5,46 @@
 #include "spirv/binary/write_function.h"
 
 namespace whittle::spirv {
-namespace {
 
-class Writer {
- public:
-  explicit Writer(const Module& module) : module_(module), encoder_(module) {}
-
-  // Annotations are encoded last, when it is known which of their targets are left.
-  std::vector<uint32_t> write() {
-    const Part preamble = encode([&] {
-      for (Section section :
-           {Section::Capabilities, Section::Extensions, Section::Imports, Section::MemoryModel,
-            Section::EntryPoints, Section::ExecutionModes, Section::Sources}) {
-        write_section(section);
-      }
-    });
-    const Part globals = encode([&] { write_section(Section::Globals); });
-    const Part code = encode([&] {
-      for (const Function& function : module_.functions)
-        write_function(module_, encoder_, function);
-      write_section(Section::Trailer);
-    });
-    const Part annotations = encode([&] {
-      encoder_.write_annotations(&Inst::names);
-      write_section(Section::Processed);
-      write_section(Section::AliasScopes);
-      encoder_.write_annotations(&Inst::decorations);
-    });
-
-    std::vector<uint32_t> binary;
-    binary.reserve(encoder_.size() + 5);
-    binary = {spv::MagicNumber, module_.version, module_.generator, encoder_.bound(), /*schema=*/0};
-    for (const Part& part : {preamble, annotations, globals, code}) {
-      const std::span<const uint32_t> words = encoder_.words(part.from, part.to);
-      binary.insert(binary.end(), words.begin(), words.end());
+std::vector<uint32_t> write_module(const Module& module) {
+  using enum Section;
+  Encoder encoder(module);
+  const auto write_sections = [&](std::initializer_list<Section> sections) {
+    for (Section section : sections) {
+      const Id head = module.section(section);
+      if (!module.is_empty(head)) encoder.write_run(module.next(head), /*in_code=*/false);
     }
-    return binary;
-  }
-
- private:
-  struct Part {
-    size_t from;
-    size_t to;
+  };
+  // Gives the range of the words that were written since the previous part ended.
+  size_t written = encoder.size();
+  const auto end_part = [&] {
+    encoder.locate({}, /*in_code=*/false);
+    return std::pair(std::exchange(written, encoder.size()), encoder.size());
   };
 
-  template <typename Write>
-  Part encode(const Write& write) {
-    const size_t from = encoder_.size();
-    write();
-    encoder_.locate({}, /*in_code=*/false);
-    return {from, encoder_.size()};
+  write_sections(
+      {Capabilities, Extensions, Imports, MemoryModel, EntryPoints, ExecutionModes, Sources});
+  const auto preamble = end_part();
+  write_sections({Globals});
+  const auto globals = end_part();
+  for (const Function& function : module.functions) write_function(module, encoder, function);
+  write_sections({Trailer});
+  const auto code = end_part();
+  // Annotations are encoded last, when it is known which of their targets are left.
+  encoder.write_annotations(&Inst::names);
+  write_sections({Processed, AliasScopes});
+  encoder.write_annotations(&Inst::decorations);
+  const auto annotations = end_part();
+
+  std::vector<uint32_t> binary;
+  binary.reserve(encoder.size() + 5);
+  binary = {spv::MagicNumber, module.version, module.generator, encoder.bound(), /*schema=*/0};
+  for (const auto& [from, to] : {preamble, annotations, globals, code}) {
+    const std::span<const uint32_t> words = encoder.words(from, to);
+    binary.insert(binary.end(), words.begin(), words.end());
   }
-
-  void write_section(Section section) {
-    const Id head = module_.section(section);
-    if (!module_.is_empty(head)) encoder_.write_run(module_.next(head), /*in_code=*/false);
-  }
-
-  const Module& module_;
-  Encoder encoder_;
-};
-
-}  // namespace
-
-std::vector<uint32_t> write_module(const Module& module) { return Writer(module).write(); }
+  return binary;
+}
 
 std::vector<uint32_t> write_snapshot(const Module& module) {
   Module copy(module);

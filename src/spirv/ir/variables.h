@@ -19,6 +19,12 @@ inline bool is_local_variable(const Inst& inst) {
   return inst.op == Op::Variable && !inst.is_global;
 }
 
+/// Whether no other invocation can reach what the pointer leads to.
+inline bool is_invocations_own(const Module& module, Id pointer) {
+  const spv::StorageClass storage = storage_of(module, pointer);
+  return storage == spv::StorageClass::Function || storage == spv::StorageClass::Private;
+}
+
 /// Whether the built-in changes when an invocation moves to another subgroup, as tracing a ray may
 /// make it.
 inline bool describes_subgroup(spv::BuiltIn built_in) {
