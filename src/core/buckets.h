@@ -8,12 +8,13 @@
 
 namespace whittle::core {
 
-/// Lists of ids under dense keys, in two flat arrays. Add every pair, call `finish`, then read.
+/// Lists of items under dense keys, in two flat arrays. Add every pair, call `finish`, then read.
 /// A list keeps the order in which its items were added.
-class Buckets {
+template <typename Item>
+class BucketsOf {
  public:
   void clear() { pairs_.clear(); }
-  void add(uint32_t key, uint32_t item) { pairs_.push_back({key, item}); }
+  void add(uint32_t key, Item item) { pairs_.push_back({key, item}); }
 
   /// Every key that was added is below `key_count`.
   void finish(size_t key_count) {
@@ -24,19 +25,22 @@ class Buckets {
     for (size_t i = pairs_.size(); i-- > 0;) items_[--starts_[pairs_[i].key]] = pairs_[i].item;
   }
 
-  std::span<const uint32_t> operator[](uint32_t key) const {
+  size_t key_count() const { return starts_.size() - 1; }
+  std::span<const Item> operator[](uint32_t key) const {
     return {items_.data() + starts_[key], items_.data() + starts_[key + 1]};
   }
 
  private:
   struct Pair {
     uint32_t key;
-    uint32_t item;
+    Item item;
   };
 
   SmallVector<Pair, 32> pairs_;
   SmallVector<uint32_t, 32> starts_;
-  SmallVector<uint32_t, 32> items_;
+  SmallVector<Item, 32> items_;
 };
+
+using Buckets = BucketsOf<uint32_t>;
 
 }  // namespace whittle::core

@@ -3,6 +3,7 @@
 #include "spirv/ir/annotations.h"
 #include "spirv/ir/constants.h"
 #include "spirv/ir/declarations.h"
+#include "spirv/ir/traversal.h"
 #include "spirv/ir/views.h"
 
 namespace whittle::spirv {
@@ -14,9 +15,7 @@ using spv::StorageClass;
 bool are_apart(const Module& module, Id type, const IdList& path, const IdList& other_path) {
   const auto [fork, other_fork] = std::ranges::mismatch(path, other_path);
   if (fork == path.end() || other_fork == other_path.end()) return false;
-  for (Id index : std::span(path.begin(), fork)) {
-    type = member_type(module, type, integer_value(module, index).value_or(0));
-  }
+  for (Id index : std::span(path.begin(), fork)) type = indexed_type(module, type, index);
   const std::optional<uint64_t> index = integer_value(module, *fork);
   const std::optional<uint64_t> other_index = integer_value(module, *other_fork);
   return index && other_index && index != other_index &&
@@ -59,7 +58,7 @@ class VolatileFinder {
       inst.is_pinned = has_trait(module, inst, kBuiltIn) && is_changing_built_in(module, id);
       has_changing_built_in_ |= inst.is_pinned;
       has_changing_texture_ |= holds_changing_textures(module, inst);
-      has_volatile_local_ |= is_local(id) && has_trait(module, inst, kVolatile);
+      has_volatile_local_ |= is_invocations_own(module, id) && has_trait(module, inst, kVolatile);
     }
     if (!module.has_volatile_memory) return;
     for (const Function& function : module.functions) {
@@ -72,8 +71,17 @@ class VolatileFinder {
   bool finds_any() const {
     return module_.has_volatile_memory || has_changing_built_in_ || has_changing_texture_;
   }
-  bool has_changing_texture() const { return has_changing_texture_; }
 
+  bool must_pin(const Inst& inst) const {
+    if (MemoryAccess::matches(inst.op)) return is_volatile(inst.pointer());
+    if (inst.op == Op::CopyMemory)
+      return is_volatile(MemoryCopy(inst).target()) || is_volatile(MemoryCopy(inst).source());
+    if (inst.op == Op::ImageRead || inst.op == Op::ImageSparseRead)
+      return module_.has_volatile_memory;
+    return reads_texels(inst.op) && has_changing_texture_;
+  }
+
+ private:
   bool is_volatile(Id pointer) const {
     const Id root = root_of(module_, pointer);
     const Inst& inst = module_[root];
@@ -82,16 +90,11 @@ class VolatileFinder {
     if (holds_handles(storage_class(module_, inst.type))) return false;
     if (has_trait(module_, inst, kVolatile) || has_trait(module_, module_[pointer], kVolatile))
       return true;
+    const bool is_local = is_invocations_own(module_, root);
     if (inst.op != Op::Variable)
-      return is_local(root) ? has_volatile_local_ : module_.has_volatile_memory;
+      return is_local ? has_volatile_local_ : module_.has_volatile_memory;
     return (inst.is_global && inst.is_pinned) ||
-           (!is_local(root) && shape(module_, pointee(module_, inst.type)).has_volatile_member);
-  }
-
- private:
-  bool is_local(Id pointer) const {
-    const StorageClass storage = storage_of(module_, pointer);
-    return storage == StorageClass::Function || storage == StorageClass::Private;
+           (!is_local && shape(module_, pointee(module_, inst.type)).has_volatile_member);
   }
 
   Module& module_;
@@ -181,20 +184,9 @@ void pin_volatile_accesses(const Context& context) {
   if (!module.has_volatile_memory && !may_have_changing_inputs(module)) return;
   const VolatileFinder finder(module);
   if (!finder.finds_any()) return;
-  for (const Function& function : module.functions) {
-    for (Id id : module.list(function.body)) {
-      Inst& inst = module[id];
-      if (inst.op == Op::Load || inst.op == Op::Store || inst.op == Op::CopyMemory) {
-        inst.is_pinned |=
-            finder.is_volatile(inst.pointer()) ||
-            (inst.op == Op::CopyMemory && finder.is_volatile(MemoryCopy(inst).source()));
-      } else if (inst.op == Op::ImageRead || inst.op == Op::ImageSparseRead) {
-        inst.is_pinned |= module.has_volatile_memory;
-      } else if (reads_texels(inst.op)) {
-        inst.is_pinned |= finder.has_changing_texture();
-      }
-    }
-  }
+  for_each_in_bodies(module, [&](Id, Inst& inst) {
+    if (finder.must_pin(inst)) inst.is_pinned = true;
+  });
 }
 
 }  // namespace whittle::spirv

@@ -38,8 +38,7 @@ bool leads_within(const Module& module, Id type, std::span<const Id> indices);
 /// that undefined.
 inline bool is_physical(const Context& context, Id pointer) {
   return context.has_physical_addressing ||
-         storage_class(context.module, context.module.type_of(pointer)) ==
-             spv::StorageClass::PhysicalStorageBuffer;
+         storage_of(context.module, pointer) == spv::StorageClass::PhysicalStorageBuffer;
 }
 
 bool is_descriptor_array(const Module& module, Id root);

@@ -6,29 +6,17 @@
 
 namespace whittle::spirv {
 
-Users::Users(const Module& module) : starts_(2 * size_t{module.id_limit()} + 1) {
-  struct Use {
-    uint32_t key;
-    Id user;
-  };
-  SmallVector<Use, 256> uses;
-  uses.reserve(2 * size_t{module.id_limit()});
+Users::Users(const Module& module) {
   std::vector<Id> last_user(module.id_limit());
   for_each_instruction(module, [&](Id id, const Inst& inst) {
-    const auto add = [&](Id operand, bool is_debug_info) {
-      if (std::exchange(last_user[operand.index], id) == id) return;
-      uses.push_back({key(operand, is_debug_info), id});
-      ++starts_[uses.back().key];
+    const auto add = [&](Id operand) {
+      if (std::exchange(last_user[operand.index], id) != id) users_.add(operand.index, id);
     };
-    const bool is_debug_info = describes_source(module, inst);
-    inst.for_each_id([&](Id operand) { add(operand, is_debug_info); });
-    for (Id node = inst.decorations; node; node = module[node].link()) {
-      module[node].for_each_id([&](Id operand) { add(operand, /*is_debug_info=*/false); });
-    }
+    if (!describes_source(module, inst)) inst.for_each_id(add);
+    for (Id node = inst.decorations; node; node = module[node].link())
+      module[node].for_each_id(add);
   });
-  for (size_t key = 1; key < starts_.size(); ++key) starts_[key] += starts_[key - 1];
-  users_.resize(uses.size());
-  for (size_t i = uses.size(); i-- > 0;) users_[--starts_[uses[i].key]] = uses[i].user;
+  users_.finish(module.id_limit());
 }
 
 void erase_unused(Module& module, std::span<const Id> candidates) {

@@ -122,34 +122,25 @@ class FlowWriter {
 
   void define(Id id, core::Operation operation, std::initializer_list<Value> operands) {
     const Value result = stand_ins_[id].number = code_.add_value();
+    SmallVector<Value, 3> inputs(operands);
+    // A relaxed operation may ignore its operands' upper bits, so a branch on its result says
+    // nothing about them. Branches refine no value through a copy.
     if (has_trait(module_, module_[id], kRelaxedPrecision)) {
-      compute_from_copies(result, operation, operands);
-    } else {
-      code_.compute(result, operation, operands);
+      for (Value& input : inputs) {
+        const Value original = std::exchange(input, code_.add_value());
+        code_.copy(input, original);
+      }
     }
+    code_.compute(result, operation, std::span(inputs.data(), inputs.size()));
     flow_.results.push_back({id, result});
   }
 
-  /// A relaxed operation may ignore its operands' upper bits, so a branch on its result says
-  /// nothing about them. Branches refine no value through a copy.
-  void compute_from_copies(Value result, core::Operation operation,
-                           std::initializer_list<Value> operands) {
-    SmallVector<Value, 3> copies;
-    for (Value operand : operands) {
-      copies.push_back(code_.add_value());
-      code_.copy(copies.back(), operand);
-    }
-    code_.compute(result, operation, std::span(copies.data(), copies.size()));
-  }
-
   void visit_operation(Id id, const Inst& inst) {
-    if (has_trait(module_, inst, kOpaqueMeaning)) return;
-    bool has_flow_operands = inst.count > 0 && inst.literals == 0;
-    inst.for_each_id([&](Id operand) {
-      has_flow_operands = has_flow_operands && module_.type_of(operand) &&
-                          is_flow_type(module_, module_.type_of(operand));
-    });
-    if (!has_flow_operands) return;
+    if (has_trait(module_, inst, kOpaqueMeaning) || inst.count == 0 || inst.literals != 0) return;
+    const auto is_untracked = [&](Id operand) {
+      return !module_.type_of(operand) || !is_flow_type(module_, module_.type_of(operand));
+    };
+    if (inst.any_id(is_untracked)) return;
     const Id first = inst.args().front();
     const uint32_t bits = width(first);
     if (const std::optional<BinaryForm> form = binary_form(inst.op)) {

@@ -43,7 +43,7 @@ class DescriptorSplitter {
       bool had_loads = false;
       for (Id user : users.of(variable)) {
         if (module_.op(user) != Op::Load) continue;
-        load_parts(module_, users, user);
+        load_parts(module_, user, users.of(user));
         had_loads = true;
       }
       if (!had_loads) split(variable, users.of(variable));

@@ -26,10 +26,7 @@ void join_with_base(Module& module, Inst& inst) {
 bool ends_with_same_stride(const Module& module, Chain chain) {
   Id holder = module.type_of(chain.base());
   Id type = pointee(module, holder);
-  for (Id index : chain.indices()) {
-    holder =
-        std::exchange(type, member_type(module, type, integer_value(module, index).value_or(0)));
-  }
+  for (Id index : chain.indices()) holder = std::exchange(type, indexed_type(module, type, index));
   const auto stride = [&](Id of) {
     return decoration_value(module, of, spv::Decoration::ArrayStride);
   };
@@ -77,9 +74,9 @@ void combine_steps(const Context& context, Id id) {
 
 Id combine_chains(Module& module, Inst& chain) {
   const Inst& base = module[chain.pointer()];
-  if (storage_class(module, chain.type) != storage_class(module, base.type)) {
-    chain.type =
-        pointer_type(module, storage_class(module, base.type), pointee(module, chain.type));
+  const spv::StorageClass storage = storage_class(module, base.type);
+  if (storage_class(module, chain.type) != storage) {
+    chain.type = pointer_type(module, storage, pointee(module, chain.type));
     module.note_edit();
   }
   if (chain.indices().empty()) return base.type == chain.type ? chain.pointer() : Id{};
@@ -93,9 +90,9 @@ Id combine_chains(Module& module, Inst& chain) {
   return {};
 }
 
-bool combine_all_chains(const Context& context, Function& function) {
+void combine_all_chains(const Context& context, Function& function) {
   Module& module = context.module;
-  if (context.settings.disabled.contains(Transform::CombineChains)) return false;
+  if (context.settings.disabled.contains(Transform::CombineChains)) return;
   const uint64_t edits = module.edit_count();
   for (Id id : module.list(function.body)) {
     Inst& inst = module[id];
@@ -108,9 +105,7 @@ bool combine_all_chains(const Context& context, Function& function) {
       combine_steps(context, id);
     }
   }
-  if (module.edit_count() == edits) return false;
-  module.resolve_list(function.body);
-  return true;
+  if (module.edit_count() != edits) module.resolve_list(function.body);
 }
 
 }  // namespace whittle::spirv

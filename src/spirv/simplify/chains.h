@@ -16,6 +16,6 @@ Id combine_chains(Module& module, Inst& chain);
 ///   ptr_chain (chain p, i), n   =>   chain p, i + n
 ///
 /// Steps are added only where both have the same stride and the same width.
-bool combine_all_chains(const Context& context, Function& function);
+void combine_all_chains(const Context& context, Function& function);
 
 }  // namespace whittle::spirv

@@ -1,6 +1,5 @@
 #include "spirv/simplify/composites.h"
 
-#include "spirv/ir/annotations.h"
 #include "spirv/ir/constants.h"
 #include "spirv/ir/edits.h"
 #include "spirv/ir/views.h"

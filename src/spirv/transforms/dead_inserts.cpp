@@ -16,8 +16,7 @@ bool starts_with(std::span<const Id> path, std::span<const Id> prefix) {
   return prefix.size() <= path.size() && std::ranges::equal(path.first(prefix.size()), prefix);
 }
 
-/// Follows what an insert has put into a composite, through the later inserts and phis that hold
-/// it.
+/// Follows an inserted part through the later inserts and phis that hold it.
 class InsertedParts {
  public:
   InsertedParts(const Module& module, const Function& function)
@@ -26,8 +25,7 @@ class InsertedParts {
       if (module.op(id) == Op::DebugInst) continue;
       module[id].for_each_id([&](Id operand) {
         const Op op = module.op(operand);
-        if (op == Op::CompositeInsert || op == Op::Phi)
-          users_.add(holders_.number(operand), id.index);
+        if (op == Op::CompositeInsert || op == Op::Phi) users_.add(holders_.number(operand), id);
       });
     }
     users_.finish(holders_.size());
@@ -41,8 +39,8 @@ class InsertedParts {
     for (uint32_t next = 0; next < seen_.size(); ++next) {
       const Id holder = seen_.members()[next];
       if (!holders_.contains(holder)) continue;
-      for (const uint32_t index : users_[holders_.find(holder)]) {
-        const Inst& user = module_[Id{index}];
+      for (Id id : users_[holders_.find(holder)]) {
+        const Inst& user = module_[id];
         if (++followed > kMaxFollowedUses) return true;
         if (user.op == Op::CompositeExtract) {
           const std::span<const Id> read = Extract(user).path();
@@ -51,7 +49,7 @@ class InsertedParts {
         }
         const bool is_base = user.op == Op::CompositeInsert && Insert(user).object() != holder;
         if (!is_base && user.op != Op::Phi) return true;
-        if (!is_base || !starts_with(path, Insert(user).path())) seen_.insert(Id{index});
+        if (!is_base || !starts_with(path, Insert(user).path())) seen_.insert(id);
       }
     }
     return false;
@@ -60,7 +58,7 @@ class InsertedParts {
  private:
   const Module& module_;
   SparseSet holders_;  ///< The inserts and phis that have users, numbered for `users_`.
-  core::Buckets users_;
+  core::BucketsOf<Id> users_;
   SparseSet seen_;
 };
 

@@ -41,7 +41,7 @@ bool allows_promotion(const Module& module, const Inst& user, const Id& pointer)
   if (module.op(pointer) == Op::Bitcast) return false;
   if (user.op == Op::Bitcast) return is_local_variable(module[pointer]);
   if (is_access_chain(user.op)) {
-    return leads_within(module, pointee(module, module.type_of(pointer)), user.indices());
+    return leads_within(module, value_type(module, pointer), user.indices());
   }
   return user.op == Op::DebugInst ||
          (MemoryAccess::matches(user.op) && !user.is_pinned && &pointer == &user.pointer());
@@ -62,8 +62,7 @@ bool remove_lifetime_markers(Module& module, const Function& function) {
   for (Id id : module.list(function.body)) {
     const Inst& inst = module[id];
     if (!is_lifetime_marker(inst.op) && inst.op != Op::Bitcast) continue;
-    const Id variable =
-        inst.op == Op::Bitcast ? uncast(module, id) : uncast(module, inst.pointer());
+    const Id variable = uncast(module, inst.op == Op::Bitcast ? id : inst.pointer());
     if (!is_local_variable(module[variable]) || in_memory.contains(variable)) continue;
     module.unlink(id);
     changed = true;

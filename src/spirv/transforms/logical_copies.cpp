@@ -27,7 +27,14 @@ bool count_members(const Module& module, Id from, Id to, uint32_t& members) {
   return true;
 }
 
-void expand_copy(Module& module, Id id) {
+}  // namespace
+
+bool can_expand_logical_copy(const Module& module, Id from, Id to) {
+  uint32_t members = 0;
+  return shape(module, to).is_data && count_members(module, from, to, members);
+}
+
+void expand_logical_copy(Module& module, Id id) {
   Inst& copy = module[id];
   const Id source = Unary(copy).operand();
   const Emitter emit{module, id};
@@ -36,14 +43,12 @@ void expand_copy(Module& module, Id id) {
     Id member = emit.extract(source, i);
     if (const Id type = member_type(module, copy.type, i); type != module.type_of(member)) {
       member = emit(Op::CopyLogical, type, {member});
-      expand_copy(module, member);
+      expand_logical_copy(module, member);
     }
     members.push_back(member);
   }
   rewrite(module, copy, Op::CompositeConstruct, members);
 }
-
-}  // namespace
 
 bool expand_logical_copies(Context& context, Function& function) {
   Module& module = context.module;
@@ -57,17 +62,10 @@ bool expand_logical_copies(Context& context, Function& function) {
         members == 0 || !context.may_grow_by(uint64_t{2} * members)) {
       continue;
     }
-    expand_copy(module, id);
+    expand_logical_copy(module, id);
     changed = true;
   }
   return changed;
 }
-
-bool can_expand_logical_copy(const Module& module, Id from, Id to) {
-  uint32_t members = 0;
-  return shape(module, to).is_data && count_members(module, from, to, members);
-}
-
-void expand_logical_copy(Module& module, Id id) { expand_copy(module, id); }
 
 }  // namespace whittle::spirv

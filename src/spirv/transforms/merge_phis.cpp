@@ -25,7 +25,12 @@ class PhiMerger {
       const Id id = numbers_.members()[next];
       if (is_described(id)) module_[id].for_each_id([&](Id operand) { numbers_.insert(operand); });
     }
-    describe();
+    congruence_.reset(numbers_.size());
+    Id label;
+    for (Id id : module_.list(function_.body)) {
+      if (is_marker(module_.op(id))) label = id;
+      if (numbers_.contains(id) && is_described(id)) describe(id, label);
+    }
     congruence_.solve();
     return replace_phis();
   }
@@ -61,26 +66,12 @@ class PhiMerger {
     return sequences_.try_emplace(key, sequences_.size() + 1).first->second;
   }
 
-  void describe() {
-    congruence_.reset(numbers_.size());
-    Id label;
-    for (Id id : module_.list(function_.body)) {
-      const Inst& inst = module_[id];
-      if (is_marker(inst.op)) label = id;
-      if (!numbers_.contains(id) || !is_described(id)) continue;
-      operands_.clear();
-      const uint32_t form = extend(extend(0, inst.type.index), inst.decorations.index);
-      if (inst.op == Op::Phi) {
-        for (Id operand : inst.args()) operands_.push_back(numbers_.number(operand));
-        congruence_.add_phi(numbers_.number(id), extend(form, label.index), operands_);
-      } else {
-        describe_operation(id, extend(form, static_cast<uint32_t>(inst.op)));
-      }
-    }
-  }
-
-  void describe_operation(Id id, uint32_t form) {
+  /// `label` is the last one before the instruction.
+  void describe(Id id, Id label) {
     const Inst& inst = module_[id];
+    uint32_t form = extend(extend(0, inst.type.index), inst.decorations.index);
+    form = extend(form, inst.op == Op::Phi ? label.index : static_cast<uint32_t>(inst.op));
+    operands_.clear();
     for (uint32_t i = 0; i < inst.count; ++i) {
       if (inst.is_literal(i)) {
         form = extend(form, inst.word(i));
@@ -88,6 +79,7 @@ class PhiMerger {
         operands_.push_back(numbers_.number(inst[i]));
       }
     }
+    if (inst.op == Op::Phi) return congruence_.add_phi(numbers_.number(id), form, operands_);
     // `i + 1` and `1 + j` take the same step.
     if (info(inst.op).commutes && module_[Binary(inst).left()].is_global)
       std::swap(operands_[0], operands_[1]);

@@ -35,15 +35,6 @@ Id load_part(Module& module, Id load, Id extract) {
   return chain;
 }
 
-void replace_load(Module& module, Id load, std::span<const Id> extracts) {
-  const bool is_non_uniform = has_trait(module, module[module[load].pointer()], kNonUniform);
-  for (Id extract : extracts) {
-    const Id chain = load_part(module, load, extract);
-    if (is_non_uniform) decorate(module, chain, spv::Decoration::NonUniform);
-  }
-  erase(module, load);
-}
-
 /// A load whose only users are extracts.
 struct WideLoad {
   Id id;
@@ -137,7 +128,7 @@ bool narrow_loads(const Context& context, Function& function) {
   });
 }
 
-bool reduce_load_sizes(const Context& context, Function& function, double share) {
+void reduce_load_sizes(const Context& context, Function& function, double share) {
   Module& module = context.module;
   const auto filter = [&](const Inst& load) {
     using enum spv::StorageClass;
@@ -151,16 +142,14 @@ bool reduce_load_sizes(const Context& context, Function& function, double share)
     const double members = member_count(module, module.type_of(load.id)).value_or(UINT32_MAX);
     if (share < 1 && used.size() >= share * members) return false;
     std::ranges::reverse(load.extracts);
-    replace_load(module, load.id, Operands(load.extracts));
+    load_parts(module, load.id, Operands(load.extracts));
     return true;
   });
-  if (changed && context.has_debug_info) {
-    const auto is_erased = [&](Id id) { return module.op(id) == Op::Nop; };
-    for (Id id : module.list(function.body)) {
-      if (module[id].any_id(is_erased)) module.unlink(id);
-    }
+  if (!changed || !context.has_debug_info) return;
+  const auto is_erased = [&](Id id) { return module.op(id) == Op::Nop; };
+  for (Id id : module.list(function.body)) {
+    if (module[id].any_id(is_erased)) module.unlink(id);
   }
-  return changed;
 }
 
 bool is_only_extracted_from(const Module& module, const Users& users, Id load) {
@@ -168,8 +157,13 @@ bool is_only_extracted_from(const Module& module, const Users& users, Id load) {
          std::ranges::all_of(users.of(load), [&](Id id) { return extracts_part(module[id]); });
 }
 
-void load_parts(Module& module, const Users& users, Id load) {
-  replace_load(module, load, users.of(load));
+void load_parts(Module& module, Id load, std::span<const Id> extracts) {
+  const bool is_non_uniform = has_trait(module, module[module[load].pointer()], kNonUniform);
+  for (Id extract : extracts) {
+    const Id chain = load_part(module, load, extract);
+    if (is_non_uniform) decorate(module, chain, spv::Decoration::NonUniform);
+  }
+  erase(module, load);
 }
 
 }  // namespace whittle::spirv

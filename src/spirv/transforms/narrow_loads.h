@@ -17,11 +17,11 @@ bool narrow_loads(const Context& context, Function& function);
 
 /// Narrows the loads of structs and arrays in uniforms and inputs of which less than `share` is
 /// used.
-bool reduce_load_sizes(const Context& context, Function& function, double share);
+void reduce_load_sizes(const Context& context, Function& function, double share);
 
 /// Whether `load` is a plain Load that has users, and only extracts among them.
 bool is_only_extracted_from(const Module& module, const Users& users, Id load);
 /// Narrows such a load, and erases it.
-void load_parts(Module& module, const Users& users, Id load);
+void load_parts(Module& module, Id load, std::span<const Id> extracts);
 
 }  // namespace whittle::spirv

@@ -7,8 +7,8 @@
 #include "spirv/analysis/speculation.h"
 #include "spirv/ir/annotations.h"
 #include "spirv/ir/constants.h"
-#include "spirv/ir/declaration_views.h"
 #include "spirv/ir/declarations.h"
+#include "spirv/ir/edits.h"
 #include "spirv/ir/side_table.h"
 #include "spirv/ir/views.h"
 #include "spirv/transforms/logical_copies.h"
@@ -160,8 +160,7 @@ class CopyPropagator {
     return place;
   }
 
-  /// The read-only place that holds `value`, but for the layout of its type. Empty if there is
-  /// none.
+  /// The read-only place that holds `value`, but for the layout of its type, or an empty one.
   Place origin(Id value, uint32_t depth = 0) {
     const Inst& inst = module_[value];
     if (depth > kMaxOriginDepth || has_trait(module_, inst, kIdentityTraits)) return {};
@@ -208,7 +207,7 @@ class CopyPropagator {
     if (place.empty()) return {};
     IdList indices;
     for (Id index : path) indices.push_back(make_uint(module_, index.index));
-    return whole_of(std::move(place), {indices.data(), indices.size()});
+    return whole_of(std::move(place), Operands(indices));
   }
 
   Place origin_of_construct(const Inst& construct, uint32_t depth) {
@@ -246,12 +245,11 @@ class CopyPropagator {
   /// The place of which the variable is a copy, going by one store.
   Place source_of(const Inst& store) {
     Place stored = origin(store.stored());
-    const Place target = place_of(store.pointer());
-    return whole_of(std::move(stored), {target.data() + 1, target.size() - 1});
+    return whole_of(std::move(stored), Operands(place_of(store.pointer())).subspan(1));
   }
 
   Id type_at(const Place& place) const {
-    Id type = pointee(module_, module_.type_of(place[0]));
+    Id type = value_type(module_, place[0]);
     for (size_t i = 1; i < place.size(); ++i) {
       type = member_type(module_, type, integer_value(module_, place[i]).value_or(~0U));
     }
@@ -288,7 +286,7 @@ class CopyPropagator {
     }
     return std::ranges::all_of(copy.loads, [&](Id load) {
       PartPath place;
-      Id type = pointee(module_, module_.type_of(copy.variable));
+      Id type = value_type(module_, copy.variable);
       for (Id index : path_of(module_, module_[load].pointer())) {
         const std::optional<uint64_t> value = integer_value(module_, index);
         if (!value || context_.has_physical_addressing || stored.contains(place)) break;
@@ -305,9 +303,8 @@ class CopyPropagator {
     const bool is_filled_first = copy.is_read_in_arm && copy.filling_stores == copy.stores.size();
     if (source.empty() || (!is_filled_first && !is_fixed)) return false;
     // Handles have no other way to become legal.
-    const bool is_required =
-        context_.goal == Goal::Legalize &&
-        !shape(module_, pointee(module_, module_.type_of(copy.variable))).is_data;
+    const bool is_required = context_.goal == Goal::Legalize &&
+                             !shape(module_, value_type(module_, copy.variable)).is_data;
     if (!is_required && !is_always_readable(module_, source[0]) &&
         !reads_only_what_was_copied(copy)) {
       return false;
@@ -319,7 +316,7 @@ class CopyPropagator {
         return false;
     }
 
-    const spv::StorageClass storage = storage_class(module_, module_.type_of(source[0]));
+    const spv::StorageClass storage = storage_of(module_, source[0]);
     std::vector<Place> places;
     for (Id load : copy.loads) {
       const IdList path = path_of(module_, module_[load].pointer());
@@ -352,8 +349,8 @@ class CopyPropagator {
     load.pointer() =
         module_.emit_before(id, Op::AccessChain, pointer_type(module_, storage, type), place);
     if (!changes_layout) return;
-    module_.set_operands(load, {module_.emit_before(id, Op::Load, type, {load.pointer()})});
-    load.literals = 0;
+    rewrite(module_, load, Op::CopyLogical,
+            {module_.emit_before(id, Op::Load, type, {load.pointer()})});
     expand_logical_copy(module_, id);
   }
 

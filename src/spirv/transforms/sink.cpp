@@ -13,7 +13,7 @@ class Sinker {
   explicit Sinker(const Context& context)
       : context_(context), module_(context.module), needed_in_(module_), moved_(module_) {}
 
-  bool run(const Function& function) {
+  void run(const Function& function) {
     // Going backward, each instruction is met when all of its users have their final place.
     const std::vector<Place> places = number_arms(function);
     for (size_t i = places.size(); i-- > 0;) {
@@ -21,12 +21,11 @@ class Sinker {
       const uint32_t arm = needed_in_.contains(id) ? sink(id, home) : home;
       note_uses(module_[id], arm);
     }
-    if (moved_.empty()) return false;
+    if (moved_.empty()) return;
     for (Id id : module_.list(function.body)) {
       const auto has_moved = [&](Id operand) { return moved_.contains(operand); };
       if (module_.op(id) == Op::DebugInst && module_[id].any_id(has_moved)) module_.unlink(id);
     }
-    return true;
   }
 
  private:
@@ -98,8 +97,6 @@ class Sinker {
 
 }  // namespace
 
-bool sink_loads(const Context& context, Function& function) {
-  return Sinker(context).run(function);
-}
+void sink_loads(const Context& context, Function& function) { Sinker(context).run(function); }
 
 }  // namespace whittle::spirv

@@ -9,6 +9,6 @@ namespace whittle::spirv {
 ///   x = load u;  if c { f(x) }   =>   if c { x = load u;  f(x) }
 ///
 /// Nothing enters a loop, so nothing runs more often than it did.
-bool sink_loads(const Context& context, Function& function);
+void sink_loads(const Context& context, Function& function);
 
 }  // namespace whittle::spirv

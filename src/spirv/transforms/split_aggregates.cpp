@@ -6,6 +6,7 @@
 #include "spirv/ir/annotations.h"
 #include "spirv/ir/constants.h"
 #include "spirv/ir/debug_info.h"
+#include "spirv/ir/edits.h"
 #include "spirv/ir/side_table.h"
 #include "spirv/ir/views.h"
 
@@ -54,7 +55,7 @@ class Splitter {
   auto& users(Id pointer) { return users_[list_of_.get(pointer) - 1]; }
 
   void consider(Id variable) {
-    const Id type = pointee(module_, module_.type_of(variable));
+    const Id type = value_type(module_, variable);
     if (!is_aggregate(module_, type) || !member_count(module_, type) || exceeds_limit(type)) return;
     track(variable);
     worklist_.push_back(variable);
@@ -99,7 +100,7 @@ class Splitter {
   /// Arithmetic on a physical pointer, or an index out of range, steps from one member to the next.
   bool stays_in_member(const Inst& user, Id pointer) const {
     if (is_access_chain(user.op)) {
-      return leads_within(module_, pointee(module_, module_.type_of(pointer)), user.indices());
+      return leads_within(module_, value_type(module_, pointer), user.indices());
     }
     return user.op == Op::Load || user.op == Op::DebugInst ||
            (user.op == Op::Store && user.stored() != pointer);
@@ -108,7 +109,7 @@ class Splitter {
   void lower_copy(Id id) {
     Inst& copy = module_[id];
     const Id source = MemoryCopy(copy).source();
-    const Id type = pointee(module_, module_.type_of(source));
+    const Id type = value_type(module_, source);
     if (!type || MemoryCopy(copy).has_memory_operands()) return;
     const Id load = module_.emit_before(id, Op::Load, type, {source});
     scan(load);
@@ -118,14 +119,13 @@ class Splitter {
 
   bool can_split(Id variable) {
     const Inst& inst = module_[variable];
-    const std::optional<uint32_t> size = member_count(module_, pointee(module_, inst.type));
+    const Id type = pointee(module_, inst.type);
+    const std::optional<uint32_t> size = member_count(module_, type);
     if (!size || (inst.initializer() && !module_[inst.initializer()].is_constant)) return false;
     // The members of a packed struct would get less alignment than their types need.
-    if (find_decoration(module_, pointee(module_, inst.type), spv::Decoration::CPacked))
-      return false;
-    // Handles cannot pass through a phi inside a struct, so such a struct is always worth
-    // splitting.
-    bool is_worthwhile = !shape(module_, pointee(module_, inst.type)).is_data;
+    if (has_decoration(module_, type, spv::Decoration::CPacked)) return false;
+    // Handles cannot pass through a phi inside a struct, so splitting such a struct always pays.
+    bool is_worthwhile = !shape(module_, type).is_data;
     uint64_t copies = 0;
     for (Id id : users(variable)) {
       const Inst& user = module_[id];
@@ -171,7 +171,7 @@ class Splitter {
 
   Id member_variable(Id whole, uint32_t index) {
     if (const auto found = members_.find(index); found != members_.end()) return found->second;
-    const Id type = member_type(module_, pointee(module_, module_.type_of(whole)), index);
+    const Id type = member_type(module_, value_type(module_, whole), index);
     const Id id = members_[index] = module_.insert_before(whole, module_.clone(whole));
     Inst& variable = module_[id];
     variable.type = pointer_type(module_, spv::StorageClass::Function, type);
@@ -180,11 +180,11 @@ class Splitter {
     if (const Id alignment = find_decoration(module_, whole, spv::Decoration::Alignment)) {
       add_decoration(module_, id, alignment);
     }
-    if (variable.initializer())
-      variable.operand(1) = constant_member(module_, variable.initializer(), index);
-    if (variable.count > 1 && !variable.initializer())
-      variable.operand(1) = module_.intern(Op::ConstantNull, type);
-    if (module_.op(variable.initializer()) == Op::Undef) variable.count = 1;
+    if (const Id initializer = variable.initializer()) {
+      const Id part = constant_member(module_, initializer, index);
+      variable.operand(1) = part ? part : module_.intern(Op::ConstantNull, type);
+      if (module_.op(part) == Op::Undef) variable.count = 1;
+    }
     if (has_addresses_ && holds_addresses(type))
       decorate(module_, id, spv::Decoration::AliasedPointer);
     track(id);
@@ -193,9 +193,7 @@ class Splitter {
     const size_t repeated = std::min(declarations_.size(), kMaxRepeatedDeclarations);
     for (Id declaration : std::span(declarations_.end() - repeated, repeated)) {
       const Id part = module_.insert_before(declaration, module_.clone(declaration));
-      const Inst& whole_declaration = module_[declaration];
-      IdList operands(whole_declaration.operands,
-                      whole_declaration.operands + whole_declaration.count);
+      IdList operands(module_[declaration].args());
       std::ranges::replace(operands, whole, id);
       operands.push_back(make_uint(module_, index));
       module_.set_operands(module_[part], operands);
@@ -205,7 +203,7 @@ class Splitter {
   }
 
   bool holds_addresses(Id type) const {
-    while (module_.op(type) == Op::TypeArray) type = member_type(module_, type, 0);
+    type = innermost_element(module_, type);
     return is_pointer(module_, type) &&
            storage_class(module_, type) == spv::StorageClass::PhysicalStorageBuffer;
   }
@@ -219,18 +217,15 @@ class Splitter {
           module_.emit_before(id, Op::Load, member_type(module_, load.type, i), {member}));
       users(member).push_back(parts.back());
     }
-    load.op = Op::CompositeConstruct;
-    module_.set_operands(load, parts);
+    rewrite(module_, load, Op::CompositeConstruct, parts);
   }
 
   void split_store(Id id, Id whole) {
     const Id value = module_[id].stored();
-    const Id type = module_.type_of(value);
-    for (uint32_t i = 0; i < *member_count(module_, type); ++i) {
+    const Emitter emit{module_, id};
+    for (uint32_t i = 0; i < *member_count(module_, module_.type_of(value)); ++i) {
       const Id member = member_variable(whole, i);
-      const Id part = module_.emit_before(id, Op::CompositeExtract, member_type(module_, type, i),
-                                          {value, literal(i)}, literals_from(1));
-      users(member).push_back(module_.emit_before(id, Op::Store, {}, {member, part}));
+      users(member).push_back(emit(Op::Store, {}, {member, emit.extract(value, i)}));
     }
     module_.unlink(id);
   }
@@ -270,8 +265,7 @@ class Splitter {
 bool split_aggregates(Context& context, Function& function) {
   const Module& module = context.module;
   for (Id id : module.list(function.variables)) {
-    if (is_aggregate(module, pointee(module, module.type_of(id))))
-      return Splitter(context, function).run();
+    if (is_aggregate(module, value_type(module, id))) return Splitter(context, function).run();
   }
   return false;
 }

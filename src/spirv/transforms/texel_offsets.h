@@ -1,6 +1,6 @@
 #pragma once
 
-#include "spirv/context.h"
+#include "spirv/ir/module.h"
 
 namespace whittle::spirv {
 

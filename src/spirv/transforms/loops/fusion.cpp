@@ -33,8 +33,7 @@ class Fuser {
     const Id second_phis = last_phi(module_, second_.loop);
     forget_trip_hints(module_, first_.loop);
     // Each part of the second loop joins the same part of the first: what precedes it, its test,
-    // its
-    // phis, its body and its continuing part.
+    // its phis, its body and its continuing part.
     move(first_end, second_.loop, first_.loop);
     move(second_phis, second_.guard, first_.guard);
     move(second_.loop, module_.next(second_phis), module_.next(first_.loop));
@@ -145,7 +144,7 @@ bool fuse_with_next(const Context& context, Id loop, uint32_t max_registers) {
 
 }  // namespace
 
-bool fuse_loops(const Context& context, Function& function, uint32_t max_registers) {
+void fuse_loops(const Context& context, Function& function, uint32_t max_registers) {
   Module& module = context.module;
   bool changed = false;
   for (Id id : module.list(function.body)) {
@@ -153,7 +152,6 @@ bool fuse_loops(const Context& context, Function& function, uint32_t max_registe
     while (module.op(id) == Op::Loop && fuse_with_next(context, id, max_registers)) changed = true;
   }
   if (changed) module.resolve_list(function.body);
-  return changed;
 }
 
 }  // namespace whittle::spirv

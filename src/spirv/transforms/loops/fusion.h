@@ -10,6 +10,6 @@ namespace whittle::spirv {
 ///
 /// Where both may touch the same memory, their indices show that `b(i)` depends on no later trip of
 /// the first loop.
-bool fuse_loops(const Context& context, Function& function, uint32_t max_registers);
+void fuse_loops(const Context& context, Function& function, uint32_t max_registers);
 
 }  // namespace whittle::spirv

@@ -10,6 +10,6 @@ namespace whittle::spirv {
 ///
 /// It then runs even if no trip would have reached it, so it must be harmless, or stand at the very
 /// start of the loop.
-bool hoist_invariants(const Context& context, Function& function);
+void hoist_invariants(const Context& context, Function& function);
 
 }  // namespace whittle::spirv
