@@ -91,7 +91,11 @@ constexpr Schedule on_function(Stage stage, Features needs, Features walk_needs 
       return kRun(context, function, census);
     }
   };
-  return {.stage = stage, .needs = needs, .on_function = run, .walk_needs = walk_needs};
+  return {.stage = stage,
+          .needs = needs,
+          .on_function = run,
+          .takes_census = !std::invocable<decltype(kRun), Context&, Function&>,
+          .walk_needs = walk_needs};
 }
 
 constexpr Schedule in_walk(Features needs) { return {.walk_needs = needs}; }
@@ -223,7 +227,7 @@ bool may_leave_dead_globals(const Pipeline& pipeline) {
 
 void run_dead_code(Pipeline& pipeline, const FlagValue& value) {
   if (!value_or(value, false) && may_leave_dead_globals(pipeline)) {
-    return pipeline.run({{RemoveDeadCode}});
+    return pipeline.run({.transforms = {RemoveDeadCode}, .leaves_globals_for_later = true});
   }
   pipeline.run({{RemoveDeadCode, RemoveDeadGlobals}});
   if (!value_or(value, false) || pipeline.settings.preserve_interface) return;

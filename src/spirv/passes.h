@@ -44,6 +44,7 @@ struct Schedule {
   /// `census` is fresh, unless `needs` has kAnything or kVariables. Returns whether it has left
   /// work for the walk or for dead-code removal.
   bool (*on_function)(Context& context, Function& function, const Census& census) = nullptr;
+  bool takes_census = false;  ///< If not, `on_function` must not look at the census.
   void (*on_module)(Context& context, const OptimizeFunction& optimize) = nullptr;
   /// Its part of the forward walk has work in a function with one of these.
   Features walk_needs = 0;

@@ -82,6 +82,9 @@ class Pipeline::Engine {
     Census census{.features = ~Features{0}};
     SmallVector<Task, 8> idle_tasks;  ///< Those that would find nothing to do.
 
+    bool is_idle(const Task& task) const {
+      return std::ranges::any_of(idle_tasks, [&](const Task& idle) { return idle.includes(task); });
+    }
     void drop_census() {
       has_census = false;
       census.features = ~Features{0};
@@ -116,6 +119,10 @@ class Pipeline::Engine {
   bool has_any(const Function& function, Known& known, Features needs) {
     if ((needs & kAnything) != 0) return true;
     if ((needs & kVariables) != 0 && !module_.is_empty(function.variables)) return true;
+    // A walk seldom removes the last region, and a pass that counts on one costs little in vain.
+    const bool is_from_before_walk = !known.has_census && known.census.features != ~Features{0};
+    if (is_from_before_walk && known.census.has_any(needs & (kIfs | kAggregateVariables)))
+      return true;
     return (needs & ~kVariables) != 0 && census(function, known).has_any(needs);
   }
 
@@ -143,7 +150,7 @@ class Pipeline::Engine {
     transforms_in(stage).for_each([&](Transform transform) {
       uint64_t& idle_at = idle_at_[static_cast<size_t>(transform)];
       const uint64_t before = module_.edit_count();
-      if (idle_at == before) return;
+      if (idle_at == before || (idle_at != 0 && context.task().leaves_globals_for_later)) return;
       const TimedScope timed = context.time(transform);
       const auto is_tidy = [](const Known& known) { return known.untidy_if == 0; };
       const bool are_all_tidy = !known_.empty() && std::ranges::all_of(known_, is_tidy);
@@ -166,15 +173,15 @@ class Pipeline::Engine {
   }
 
   void run_task(Function& function, Known& known) {
+    // Only the part that concerns a function counts here.
     Task task = context.task();
     task.transforms = task.transforms - TransformSet{Transform::RemoveDeadGlobals};
-    const auto includes_task = [&](const Task& idle) { return idle.includes(task); };
-    if ((known.untidy_if == 0 && !has_any(function, known, task_needs_)) ||
-        std::ranges::any_of(known.idle_tasks, includes_task)) {
+    task.leaves_globals_for_later = false;
+    if ((known.untidy_if == 0 && !has_any(function, known, task_needs_)) || known.is_idle(task)) {
       return report_leftovers(function);
     }
     has_run_stage_ = false;
-    const uint64_t before = module_.edit_count();
+    const uint64_t before = edits_before_task_ = module_.edit_count();
     const uint32_t print = context.settings.verifies_each ? fingerprint(module_, function) : 0;
     const bool was_tidy = known.untidy_if == 0;
 
@@ -230,7 +237,12 @@ class Pipeline::Engine {
     const bool is_tidy = untidy_if == 0;
     if (!has_any(function, known, walk_needs_ | untidy_if)) return false;
     const uint64_t before = module_.edit_count();
-    const bool has_more = simplifier_.run(function, is_tidy);
+    Task others = context.task();
+    others.transforms = others.transforms - TransformSet{Transform::Promote};
+    const bool is_only_for_variables = is_tidy && context.is_on(Transform::Promote) &&
+                                       (others.promotion != Promotion::Full ||
+                                        (before == edits_before_task_ && known.is_idle(others)));
+    const bool has_more = simplifier_.run(function, is_only_for_variables);
     // The old census stays for `finish`: a walk makes no handle or region where there was none.
     if (module_.edit_count() != before) known.has_census = false;
     context.trace("simplify", function);
@@ -266,7 +278,9 @@ class Pipeline::Engine {
   bool run_transform(Transform transform, Function& function, Known& known) {
     const TimedScope timed = context.time(transform);
     const Schedule& schedule = row_of(transform).schedule;
-    if (!schedule.on_function(context, function, known.census)) return false;
+    if (!schedule.on_function(context, function,
+                              schedule.takes_census ? census(function, known) : known.census))
+      return false;
     if (schedule.stage != Stage::Finish && !kTidyTransforms.contains(transform)) {
       known.untidy_if = kAnything;
     }
@@ -308,6 +322,7 @@ class Pipeline::Engine {
   std::array<TransformSet, kStageCount> stages_;
   Features walk_needs_ = 0;
   Features task_needs_ = 0;
+  uint64_t edits_before_task_ = 0;
   bool has_run_stage_ = false;  ///< Some transform with a stage has changed the function in hand.
 };
 

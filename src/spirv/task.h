@@ -36,6 +36,8 @@ struct Task {
   bool inlines_only_opaque = false;
   /// Transform::Inline removes what it has inlined, as it does beside Transform::RemoveDeadGlobals.
   bool removes_inlined_functions = false;
+  /// Transform::RemoveDeadCode searches the module for unread stores only if it has never done so.
+  bool leaves_globals_for_later = false;
   /// Transform::SplitAggregates leaves what has more members, at any depth. Zero is no limit.
   uint32_t max_split_members = 0;
 

@@ -242,6 +242,11 @@ class Module {
   std::vector<Function> functions;
   /// It was read without the Shader capability, so its control flow needs no structure; see inst.h.
   bool is_kernel = false;
+  // Which pointer types there have been. They spare passes a search through the globals.
+  bool has_private_pointers = false;
+  bool has_workgroup_pointers = false;
+  /// Of the Function or Private class, to anything but plain data.
+  bool has_pointers_to_copied_resources = false;
   /// Some declaration is Volatile or Coherent, so an access of unknown origin may be too.
   bool has_volatile_memory = false;
   /// It was read with ReadOptions::relaxed_types.

@@ -79,6 +79,14 @@ Shape shape_from_members(const Module& module, const Inst& type) {
 
 void derive_shape(Module& module, Id type) {
   module[type].set(slot::kShape, shape_from_members(module, module[type]));
+  if (module.op(type) != Op::TypePointer) return;
+  using enum spv::StorageClass;
+  const PointerType pointer(module[type]);
+  const bool is_private = pointer.storage() == Private;
+  module.has_private_pointers |= is_private;
+  module.has_workgroup_pointers |= pointer.storage() == Workgroup;
+  module.has_pointers_to_copied_resources |=
+      (is_private || pointer.storage() == Function) && !shape(module, pointer.pointee()).is_data;
 }
 
 uint64_t known_length(const Module& module, ArrayType array) {

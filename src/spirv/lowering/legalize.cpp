@@ -148,17 +148,7 @@ void legalize_hlsl(Module& module, const Settings& settings) {
 }
 
 bool has_resource_variables(const Module& module) {
-  // Most modules keep nothing but plain data in variables.
-  const auto may_hold_resource = [&](Id type) {
-    using enum spv::StorageClass;
-    if (module.op(type) != Op::TypePointer) return false;
-    const spv::StorageClass storage = storage_class(module, type);
-    return (storage == Function || storage == Private) &&
-           !shape(module, pointee(module, type)).is_data;
-  };
-  bool has_candidate = false;
-  for (Id id : module.list(Section::Globals)) has_candidate |= may_hold_resource(id);
-  if (!has_candidate) return false;
+  if (!module.has_pointers_to_copied_resources) return false;
   const ResourceTypes types(module);
   for (Id id : module.list(Section::Globals)) {
     if (!types.is_pointer_to_copy(id)) continue;

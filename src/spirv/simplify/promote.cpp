@@ -22,7 +22,7 @@ bool may_be_chosen(const Module& module, Id type, uint32_t stores) {
 
 }  // namespace
 
-bool Promoter::prepare(Function& function, bool is_tidy) {
+bool Promoter::prepare(Function& function, bool is_only_for_variables) {
   const Context& context = builder_.context;
   const TimedScope timed = context.time(Transform::Promote);
   promotion_ = context.task().promotion;
@@ -44,7 +44,7 @@ bool Promoter::prepare(Function& function, bool is_tidy) {
     inst.set(slot::kVariable, static_cast<uint32_t>(variables_.size()));
     variable.is_promoted = inst.is_temporary || (context.is_on(Transform::Promote) &&
                                                  !shape(module_, variable.type).is_storage_only);
-    variable.stays = keeps_variables() && (is_tidy || !inst.is_temporary);
+    variable.stays = keeps_variables() && (is_only_for_variables || !inst.is_temporary);
     has_candidates |= variable.is_promoted;
     // An initializer counts as an access before all others.
     if (inst.initializer()) variable.first_arm = 1;
@@ -55,7 +55,17 @@ bool Promoter::prepare(Function& function, bool is_tidy) {
     return false;
   }
 
-  for (Id id : module_.list(function.body)) scan(id);
+  const auto is_ruled_out = [&](const Variable& variable) {
+    return !variable.is_promoted || (promotion_ == Promotion::WrittenOnce && variable.stores > 1);
+  };
+  size_t first_candidate = 0;
+  for (Id id : module_.list(function.body)) {
+    scan(id);
+    if (!is_only_for_variables) continue;
+    while (is_ruled_out(variables_[first_candidate])) {
+      if (++first_candidate == variables_.size()) return false;
+    }
+  }
   for (Variable& variable : variables_) {
     if (variable.last_reading_loop != 0)
       variable.last_read = regions_[variable.last_reading_loop].end_time - 1;

@@ -36,9 +36,9 @@ class Promoter {
   explicit Promoter(Builder& builder) : builder_(builder), module_(builder.module) {}
 
   /// Looks at the function before the walk, and takes the variables that become values out of it.
-  /// Returns whether any variable qualifies. In a tidy function, a temporary is one that an earlier
-  /// walk has declined, so it stays where the other variables do.
-  bool prepare(Function& function, bool is_tidy);
+  /// Returns whether any variable qualifies.
+  /// In a walk that is only for variables, any temporary is one that an earlier walk has declined.
+  bool prepare(Function& function, bool is_only_for_variables);
   /// Whether the task only changes accesses, and leaves variables in memory.
   bool keeps_variables() const {
     return promotion_ == Promotion::WithinBlocks || promotion_ == Promotion::WholeAccesses;

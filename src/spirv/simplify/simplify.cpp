@@ -38,7 +38,7 @@ class Simplifier::Walk {
         memory_(builder_),
         promoter_(builder_) {}
 
-  bool run(Function& function, bool is_tidy) {
+  bool run(Function& function, bool is_only_for_variables) {
     using enum Transform;
     const TransformSet enabled = context_.enabled();
     tracks_memory_ =
@@ -46,8 +46,8 @@ class Simplifier::Walk {
              .empty();
     rewrites_ =
         !(enabled & TransformSet{CombineChains, Fold, Algebra, Composites, NumberValues}).empty();
-    const bool promotes = promoter_.prepare(function, is_tidy);
-    if (is_tidy && !promotes && context_.task().promotion != Promotion::Full) return false;
+    const bool promotes = promoter_.prepare(function, is_only_for_variables);
+    if (is_only_for_variables && !promotes) return false;
 
     for (Id parameter : module_.list(function.parameters)) module_[parameter].set(slot::kBlock, 0);
     const size_t expected_values = module_.id_limit() / module_.functions.size() / kIdsPerValue;
@@ -55,7 +55,7 @@ class Simplifier::Walk {
     memory_.reset();
     has_new_constant_index_ = false;
     loop_phis_.clear();
-    if (is_tidy && promoter_.keeps_variables()) {
+    if (is_only_for_variables && promoter_.keeps_variables()) {
       visit_accesses(function);
     } else if (rewrites_ || tracks_memory_) {
       for (Id id = module_.next(function.body); id != function.body;) id = visit(id);
@@ -652,6 +652,8 @@ class Simplifier::Walk {
 Simplifier::Simplifier(Context& context) : walk_(std::make_unique<Walk>(context)) {}
 Simplifier::~Simplifier() = default;
 
-bool Simplifier::run(Function& function, bool is_tidy) { return walk_->run(function, is_tidy); }
+bool Simplifier::run(Function& function, bool is_only_for_variables) {
+  return walk_->run(function, is_only_for_variables);
+}
 
 }  // namespace whittle::spirv

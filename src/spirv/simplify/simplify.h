@@ -18,10 +18,9 @@ class Simplifier {
   explicit Simplifier(Context& context);
   ~Simplifier();
 
-  /// Returns whether the walk found something that only another walk can use. A function that an
-  /// earlier walk has left tidy is not walked if a limited promotion is all there is to do, and
-  /// finds no variable.
-  bool run(Function& function, bool is_tidy);
+  /// Returns whether the walk found something that only another walk can use.
+  /// With `is_only_for_variables`, the caller knows that all but promotion would find nothing.
+  bool run(Function& function, bool is_only_for_variables);
 
  private:
   class Walk;

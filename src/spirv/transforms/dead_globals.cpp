@@ -45,9 +45,6 @@ class Marker {
     for (Id id : module_.list(Section::Trailer)) {
       if (has_interface(module_.op(id))) visit(module_[id].link());
     }
-    for (Id id : module_.list(Section::Globals)) {
-      if (is_root(id)) mark(id);
-    }
     for (const Function& function : module_.functions) {
       if (!may_remove(Declarations::Functions) || is_exported(function.id)) mark(function.id);
     }
@@ -60,17 +57,22 @@ class Marker {
         visit(id);
       }
       has_forward_reference_ = false;
+      passed_.clear();
       for (Id id = module_.prev(globals); id != globals; id = module_.prev(id)) {
-        if ((states_[id.index] & kVisited) == kMarked) {
+        const State state = states_[id.index];
+        if ((state & kVisited) == kMarked || (state == kDead && is_root(id))) {
           visit(id);
-        } else if (states_[id.index] == kDead) {
+        } else if ((state & kMarked) == 0) {
           states_[id.index] = kPassed;
+          passed_.push_back(id);
         }
       }
     } while (has_forward_reference_ || !functions_.empty());
   }
 
   bool is_live(Id id) const { return (states_[id.index] & kMarked) != 0; }
+  /// The globals that were not marked, from last to first.
+  const IdList& unmarked() const { return passed_; }
   bool has_debug_info() const { return has_debug_info_; }
 
  private:
@@ -207,6 +209,7 @@ class Marker {
   const Declarations removed_;
   SmallVector<State, 512> states_;
   IdList functions_;
+  IdList passed_;
   bool has_debug_info_ = false;
   bool has_forward_reference_ = false;
 };
@@ -233,7 +236,8 @@ void remove_dead_globals(const Context& context, Declarations removed) {
   Marker marker(context, removed);
   marker.mark_from_roots();
 
-  for (Id id : module.list(Section::Globals)) {
+  for (size_t i = marker.unmarked().size(); i-- > 0;) {
+    const Id id = marker.unmarked()[i];
     const Inst& inst = module[id];
     if (marker.is_live(inst.op == Op::TypeForwardPointer ? ForwardPointer(inst).pointer_type()
                                                          : id))

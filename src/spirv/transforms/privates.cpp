@@ -54,6 +54,7 @@ void move_to_function_storage(Module& module, Inst& pointer) {
 
 void localize_privates(const Context& context) {
   Module& module = context.module;
+  if (!module.has_private_pointers) return;
   IdList variables;
   for (Id id : module.list(Section::Globals)) {
     if (is_private(module[id]) && !has_trait(module, module[id], kLinkage)) variables.push_back(id);

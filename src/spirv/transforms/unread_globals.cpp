@@ -28,6 +28,7 @@ bool is_plain_store(const Inst& inst) {
 
 void remove_unread_stores(const Context& context) {
   Module& module = context.module;
+  if (!module.has_private_pointers && !module.has_workgroup_pointers) return;
   SideTable<bool> is_unread_variable(module);
   uint32_t unread = 0;
   for (Id id : module.list(Section::Globals)) {
