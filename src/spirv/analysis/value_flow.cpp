@@ -2,7 +2,6 @@
 
 #include "core/branch_refiner.h"
 #include "spirv/ir/annotations.h"
-#include "spirv/ir/case_literals.h"
 #include "spirv/ir/constants.h"
 #include "spirv/ir/side_table.h"
 #include "spirv/ir/views.h"

@@ -1,14 +1,25 @@
 #include "spirv/interface/dead_members.h"
 
-#include "spirv/ir/declarations.h"
 #include "spirv/ir/edits.h"
 #include "spirv/ir/side_table.h"
 #include "spirv/ir/traversal.h"
+#include "spirv/ir/variables.h"
 
 namespace whittle::spirv {
 namespace {
 
 using spv::StorageClass;
+
+bool constructs(Op op) {
+  return is_one_of(op, Op::CompositeConstruct, Op::ConstantComposite, Op::SpecConstantComposite);
+}
+
+/// Whether the instruction handles a struct without depending on which members it has.
+bool ignores_members(Op op) {
+  using enum Op;
+  return is_one_of(op, ConstantNull, Undef, CopyObject, Phi, Select, Function, FunctionParameter,
+                   FunctionCall, ReturnValue, DebugInst);
+}
 
 class MemberRemover {
  public:
@@ -35,25 +46,28 @@ class MemberRemover {
   }
 
  private:
-  /// Calls `visit(struct type, member, operand position)` for each member that `inst` selects, and
-  /// returns whether it is an instruction that selects.
+  /// Calls `visit(struct type, member, operand)` for each member that `inst` selects, and returns
+  /// whether it is an instruction that selects.
   template <typename Visit>
   bool for_each_selection(const Inst& inst, const Visit& visit) const {
-    const bool is_chain = is_access_chain(inst.op);
-    if (!is_chain && inst.op != Op::ArrayLength && inst.op != Op::CompositeExtract &&
-        inst.op != Op::CompositeInsert) {
-      return false;
+    const auto follow = [&](Id type, std::span<const Id> path) {
+      for (const Id& step : path) {
+        const uint64_t index =
+            is_access_chain(inst.op) ? integer_value(module_, step).value_or(0) : step.index;
+        if (module_.op(type) == Op::TypeStruct && index < module_[type].count)
+          visit(type, index, step);
+        type = member_type(module_, type, index);
+      }
+      return true;
+    };
+    if (inst.op == Op::CompositeInsert) {
+      return follow(module_.type_of(Insert(inst).composite()), Insert(inst).path());
     }
-    const uint32_t base = inst.op == Op::CompositeInsert ? 1 : 0;
-    Id type = module_.type_of(inst[base]);
-    if (is_chain || inst.op == Op::ArrayLength) type = pointee(module_, type);
-    for (uint32_t at = base + 1; at < inst.count; ++at) {
-      const uint64_t index =
-          is_chain ? integer_value(module_, inst[at]).value_or(0) : inst.word(at);
-      if (module_.op(type) == Op::TypeStruct && index < module_[type].count) visit(type, index, at);
-      type = member_type(module_, type, index);
+    if (inst.op == Op::CompositeExtract) {
+      return follow(module_.type_of(Extract(inst).composite()), Extract(inst).path());
     }
-    return true;
+    return (is_access_chain(inst.op) || inst.op == Op::ArrayLength) &&
+           follow(value_type(module_, inst.pointer()), inst.indices());
   }
 
   void keep_whole(Id root) {
@@ -74,45 +88,26 @@ class MemberRemover {
       case StorageClass::PushConstant: return true;
       case StorageClass::Workgroup:
         return !module_.declares(spv::Capability::WorkgroupMemoryExplicitLayoutKHR);
-      case StorageClass::Uniform:
-        return !has_trait(module_,
-                          module_[innermost_element(module_, value_type(module_, variable))],
-                          kBufferBlock);
+      case StorageClass::Uniform: return is_read_only(module_, variable);
       default: return false;
     }
   }
 
   void find_live_members(Id id, const Inst& inst) {
-    const auto mark = [&](Id type, uint64_t member, uint32_t) { live_[type][member] = true; };
-    if (for_each_selection(inst, mark)) return;
-    switch (inst.op) {
-      case Op::Variable:
-        if (!is_seen_only_in_parts(id)) keep_whole(inst.type);
-        return;
-      case Op::TypePointer:
-        if (storage_class(module_, id) == StorageClass::PhysicalStorageBuffer) keep_whole(id);
-        return;
-      case Op::Load:
-      case Op::Store: {
-        const Id value = inst.op == Op::Load ? inst.type : module_.type_of(inst.stored());
-        if (value == value_type(module_, inst.pointer())) return;
-        break;
-      }
-      case Op::CompositeConstruct:
-      case Op::ConstantComposite:
-      case Op::SpecConstantComposite:
-      case Op::ConstantNull:
-      case Op::Undef:
-      case Op::CopyObject:
-      case Op::Phi:
-      case Op::Select:
-      case Op::Function:
-      case Op::FunctionParameter:
-      case Op::FunctionCall:
-      case Op::ReturnValue:
-      case Op::DebugInst: return;
-      default:
-        if (info(inst.op).category == Category::Type) return;
+    const auto mark = [&](Id type, uint64_t member, Id) { live_[type][member] = true; };
+    if (for_each_selection(inst, mark) || constructs(inst.op) || ignores_members(inst.op)) return;
+    if (inst.op == Op::TypePointer &&
+        storage_class(module_, id) == StorageClass::PhysicalStorageBuffer) {
+      keep_whole(id);
+    }
+    if (info(inst.op).category == Category::Type) return;
+    if (inst.op == Op::Variable) {
+      if (!is_seen_only_in_parts(id)) keep_whole(inst.type);
+      return;
+    }
+    if (MemoryAccess::matches(inst.op)) {
+      const Id value = inst.op == Op::Load ? inst.type : module_.type_of(inst.stored());
+      if (value == value_type(module_, inst.pointer())) return;
     }
     if (info(inst.op).has_type) keep_whole(inst.type);
     inst.for_each_id([&](Id operand) {
@@ -121,15 +116,12 @@ class MemberRemover {
   }
 
   void renumber(Inst& inst) {
-    for_each_selection(inst, [&](Id type, uint64_t member, uint32_t at) {
+    for_each_selection(inst, [&](Id type, uint64_t member, const Id& step) {
       const uint32_t index = new_indices_[type][member];
-      inst.operand(at) = inst.is_literal(at)
-                             ? literal(index)
-                             : make_splat(module_, module_.type_of(inst[at]), index);
+      module_.set(step, is_access_chain(inst.op) ? make_splat(module_, module_.type_of(step), index)
+                                                 : literal(index));
     });
-    const bool constructs = inst.op == Op::CompositeConstruct || inst.op == Op::ConstantComposite ||
-                            inst.op == Op::SpecConstantComposite;
-    if (!constructs || module_.op(inst.type) != Op::TypeStruct) return;
+    if (!constructs(inst.op) || module_.op(inst.type) != Op::TypeStruct) return;
     const std::vector<bool>& is_live = live_[inst.type];
     IdList members;
     for (uint32_t i = 0; i < inst.count && i < is_live.size(); ++i) {

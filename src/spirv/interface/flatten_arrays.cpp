@@ -1,10 +1,10 @@
 #include "spirv/interface/flatten_arrays.h"
 
-#include "spirv/analysis/pointers.h"
 #include "spirv/analysis/users.h"
 #include "spirv/ir/declarations.h"
 #include "spirv/ir/edits.h"
 #include "spirv/ir/traversal.h"
+#include "spirv/ir/variables.h"
 #include "spirv/simplify/chains.h"
 
 namespace whittle::spirv {

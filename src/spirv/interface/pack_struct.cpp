@@ -135,10 +135,7 @@ void pack_struct(Module& module, std::string_view name, Packing packing) {
       throw Error("member " + std::to_string(i) + " of '" + std::string(name) +
                   "' is already packed more tightly than the rule allows");
     }
-    Id& list = module[type].decorations;
-    list =
-        module.intern(Op::MemberDecorate, list,
-                      {literal(i), literal(Decoration::Offset), literal(offset)}, literals_from(0));
+    decorate_member(module, type, i, Decoration::Offset, {literal(offset)});
     offset += members[i].size;
   }
 }

@@ -14,7 +14,7 @@ namespace {
 using spv::Decoration;
 
 bool is_scalar_spec_constant(Op op) {
-  return op == Op::SpecConstant || op == Op::SpecConstantTrue || op == Op::SpecConstantFalse;
+  return is_one_of(op, Op::SpecConstant, Op::SpecConstantTrue, Op::SpecConstantFalse);
 }
 
 std::optional<uint32_t> spec_id_of(const Module& module, Id id) {

@@ -30,8 +30,7 @@ uint32_t part_position(const Module& module, Id variable) {
 }
 
 bool can_split_interface(const Module& module, Id variable, std::span<const Id> users) {
-  const spv::StorageClass storage = storage_of(module, variable);
-  if ((storage != spv::StorageClass::Input && storage != spv::StorageClass::Output) ||
+  if (!is_input_or_output(module, variable) ||
       !decoration_value(module, variable, Decoration::Location) ||
       has_decoration(module, variable, Decoration::Offset) || module[variable].initializer()) {
     return false;

@@ -120,9 +120,8 @@ class SamplerSplitter {
     } else if (inst.op == Op::FunctionCall) {
       split_arguments(inst);
     } else if (inst.op != Op::DebugInst) {
-      const bool keeps = inst.op == Op::Store || inst.op == Op::Phi || inst.op == Op::Select ||
-                         inst.op == Op::ReturnValue || inst.op == Op::CompositeConstruct ||
-                         inst.op == Op::CompositeInsert;
+      const bool keeps = is_one_of(inst.op, Op::Store, Op::Phi, Op::Select, Op::ReturnValue,
+                                   Op::CompositeConstruct, Op::CompositeInsert);
       inst.for_each_id([&](Id operand) {
         if (pairs_.contains(operand) && (keeps || module_.op(operand) != Op::SampledImage))
           refuse(inst);

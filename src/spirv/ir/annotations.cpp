@@ -36,11 +36,6 @@ uint32_t trait_of(spv::Decoration kind) {
 
 }  // namespace
 
-bool is_member_decoration(Op op) {
-  return op == Op::MemberDecorate || op == Op::MemberDecorateString ||
-         op == Op::MemberDecorateIdEXT;
-}
-
 spv::Decoration decoration_kind(const Inst& node) { return DecorationNode(node).kind(); }
 
 void derive_decoration_traits(const Module& module, Inst& node) {
@@ -81,6 +76,14 @@ void decorate(Module& module, Id target, spv::Decoration kind, Operands paramete
   operands.insert(operands.end(), parameters.begin(), parameters.end());
   Id& list = module[target].decorations;
   list = module.intern(Op::Decorate, list, operands, literals_from(0));
+}
+
+void decorate_member(Module& module, Id type, uint32_t member, spv::Decoration kind,
+                     Operands parameters) {
+  IdList operands{literal(member), literal(kind)};
+  operands.insert(operands.end(), parameters.begin(), parameters.end());
+  Id& list = module[type].decorations;
+  list = module.intern(Op::MemberDecorate, list, operands, literals_from(0));
 }
 
 void add_decoration(Module& module, Id target, Id node) {

@@ -31,15 +31,11 @@ enum DecorationTrait : uint32_t {
 /// Traits that would be lost if a value were replaced with an equal one that lacks them.
 inline constexpr uint32_t kIdentityTraits = kNonUniform | kOpaqueMeaning;
 
-inline uint32_t decoration_traits(const Module& module, const Inst& target) {
-  return target.decorations ? module[target.decorations].get(slot::kDecorationTraits) : 0;
-}
-
 inline bool has_trait(const Module& module, const Inst& target, uint32_t traits) {
-  return (decoration_traits(module, target) & traits) != 0;
+  return target.decorations &&
+         (module[target.decorations].get(slot::kDecorationTraits) & traits) != 0;
 }
 
-bool is_member_decoration(Op op);
 spv::Decoration decoration_kind(const Inst& node);
 void derive_decoration_traits(const Module& module, Inst& node);
 
@@ -56,6 +52,8 @@ inline constexpr auto kWeakLinkageType = static_cast<spv::LinkageType>(3);
 std::optional<spv::LinkageType> linkage_type(const Module& module, Id target);
 
 void decorate(Module& module, Id target, spv::Decoration kind, Operands parameters = {});
+void decorate_member(Module& module, Id type, uint32_t member, spv::Decoration kind,
+                     Operands parameters = {});
 /// Adds a copy of another list's node.
 void add_decoration(Module& module, Id target, Id node);
 

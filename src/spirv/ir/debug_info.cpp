@@ -1,14 +1,9 @@
 #include "spirv/ir/debug_info.h"
 
-#include "spirv/ir/constants.h"
+#include "spirv/ir/declarations.h"
 
 namespace whittle::spirv {
 namespace {
-
-Id add_global(Module& module, Id id) {
-  module[id].is_global = true;
-  return module.append(module.section(Section::Globals), id);
-}
 
 Id optional_operand(const Inst& inst, uint32_t index) {
   return index < inst.count ? inst[index] : Id{};
@@ -63,12 +58,12 @@ std::string_view file_name(const Module& module, Id location) {
                   : module.op(source) == Op::DebugInst
                       ? optional_operand(module[source], debug_operand::kSource)
                       : Id{};
-  return module.op(file) == Op::String ? module[file].string(0) : std::string_view();
+  return module.op(file) == Op::String ? StringDecl(module[file]).text() : std::string_view();
 }
 
 bool describes_source(const Module& module, const Inst& inst) {
   return inst.op == Op::DebugInst || (inst.op == Op::ExtInstWithForwardRefsKHR &&
-                                      is_debug_set(module.instruction_set(inst[0])));
+                                      is_debug_set(module.instruction_set(Extended(inst).set())));
 }
 
 bool imports_debug_info(const Module& module) {
@@ -155,7 +150,7 @@ Id InlinedLocations::inlined_at(Id callee_inlined_at) {
     if (call_scope.count > kScopeInlinedAt) operands.push_back(call_scope[kScopeInlinedAt]);
     const LiteralMask literals = line_is_id ? kDebugLiterals : 0b110;
     chains_[Id{}] =
-        add_global(module_, module_.create(Op::DebugInst, call_scope.type, operands, literals));
+        declare(module_, Section::Globals, Op::DebugInst, call_scope.type, operands, literals);
   }
 
   IdList uncopied;
@@ -173,7 +168,7 @@ Id InlinedLocations::inlined_at(Id callee_inlined_at) {
     const Inst& old = module_[uncopied[i]];
     IdList operands(old.operands, old.operands + kInlinedAtOuter);
     operands.push_back(outer);
-    outer = add_global(module_, module_.create(old.op, old.type, operands, old.literals));
+    outer = declare(module_, Section::Globals, old.op, old.type, operands, old.literals);
     chains_[uncopied[i]] = outer;
   }
   return outer;

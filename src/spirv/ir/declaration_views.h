@@ -73,7 +73,6 @@ struct FunctionType : InstView<Op::TypeFunction> {
 
 struct ImageType : InstView<Op::TypeImage> {
   using InstView::InstView;
-  Id sampled_type() const { return inst[0]; }
   spv::Dim dim() const { return inst.enumerant<spv::Dim>(1); }
   bool is_arrayed() const { return inst.word(3) != 0; }
   bool is_multisampled() const { return inst.word(4) != 0; }
@@ -85,16 +84,6 @@ struct ImageType : InstView<Op::TypeImage> {
 struct SampledImageType : InstView<Op::TypeSampledImage> {
   using InstView::InstView;
   Id image() const { return inst[0]; }
-};
-
-/// All but the component type are constants. Only the KHR form has a use.
-struct CooperativeMatrixType : InstView<Op::TypeCooperativeMatrixKHR, Op::TypeCooperativeMatrixNV> {
-  using InstView::InstView;
-  Id component() const { return inst[0]; }
-  Id scope() const { return inst[1]; }
-  Id rows() const { return inst[2]; }
-  Id columns() const { return inst[3]; }
-  Id use() const { return inst[4]; }
 };
 
 // Functions, variables and constants.
@@ -132,8 +121,8 @@ struct DecorationNode
                Op::MemberDecorateString, Op::MemberDecorateIdEXT> {
   using InstView::InstView;
   bool is_on_member() const {
-    return inst.op == Op::MemberDecorate || inst.op == Op::MemberDecorateString ||
-           inst.op == Op::MemberDecorateIdEXT;
+    return is_one_of(inst.op, Op::MemberDecorate, Op::MemberDecorateString,
+                     Op::MemberDecorateIdEXT);
   }
   const uint32_t& member() const {
     assert(is_on_member());

@@ -42,6 +42,10 @@ inline Id value_type(const Module& module, Id pointer) {
 inline spv::StorageClass storage_of(const Module& module, Id pointer) {
   return storage_class(module, module.type_of(pointer));
 }
+inline bool is_input_or_output(const Module& module, Id pointer) {
+  return is_one_of(storage_of(module, pointer), spv::StorageClass::Input,
+                   spv::StorageClass::Output);
+}
 /// Makes a variable hold another type. Its users are left to the caller.
 inline void set_value_type(Module& module, Id variable, Id type) {
   module[variable].type = pointer_type(module, storage_of(module, variable), type);

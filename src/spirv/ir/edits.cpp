@@ -1,6 +1,5 @@
 #include "spirv/ir/edits.h"
 
-#include "spirv/ir/annotations.h"
 #include "spirv/ir/debug_info.h"
 #include "spirv/ir/traversal.h"
 #include "spirv/ir/types.h"
@@ -10,7 +9,7 @@ namespace {
 
 bool is_declaration(Op op) {
   return info(op).category == Category::Type || info(op).category == Category::Constant ||
-         op == Op::Variable || op == Op::UntypedVariableKHR || op == Op::Undef;
+         VariableDecl::matches(op) || op == Op::Undef;
 }
 
 void order_globals(Module& module) {
@@ -20,7 +19,7 @@ void order_globals(Module& module) {
   std::vector<Id> order;
   for (Id id : module.list(head)) {
     if (module.op(id) != Op::TypeForwardPointer) continue;
-    is_announced[module[id][0].index] = is_placed[id.index] = true;
+    is_announced[ForwardPointer(module[id]).pointer_type().index] = is_placed[id.index] = true;
     order.push_back(id);
   }
 
@@ -74,9 +73,9 @@ void finish_edits(Module& module) {
     if (has_interface(inst.op)) {
       Inst& interface = module[inst.link()];
       module.resolve_operands(interface);
-      interface.count -= std::ranges::remove_if(interface.args(), is_gone).size();
-    } else if (inst.op == Op::DebugInst && !inst.is_global) {
-      if (inst.any_id([&](Id operand) { return is_gone(operand); })) module.unlink(id);
+      erase_operands_if(interface, is_gone);
+    } else if (inst.op == Op::DebugInst && !inst.is_global && inst.any_id(is_gone)) {
+      module.unlink(id);
     }
   });
   forget_removed_globals(module);
@@ -96,7 +95,7 @@ Id Emitter::chain(Id base, Operands indices, Id part) const {
 }
 
 void insert_operands(Module& module, Inst& inst, uint32_t position, Operands added) {
-  IdList operands(inst.operands, inst.operands + inst.count);
+  IdList operands(inst.args());
   operands.insert(operands.begin() + position, added.begin(), added.end());
   module.set_operands(inst, operands);
 }

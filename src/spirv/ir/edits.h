@@ -41,6 +41,11 @@ struct Emitter {
 /// Turns `inst` into another instruction with the same id and annotations.
 void rewrite(Module& module, Inst& inst, Op op, Operands operands, LiteralMask literals = 0);
 
+template <typename Predicate>
+void erase_operands_if(Inst& inst, const Predicate& is_unwanted) {
+  inst.count -= std::ranges::remove_if(inst.args(), is_unwanted).size();
+}
+
 /// Adds operands before the one at `position`, or at the end. The mask of literals stays as it is.
 void insert_operands(Module& module, Inst& inst, uint32_t position, Operands added);
 

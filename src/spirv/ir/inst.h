@@ -32,6 +32,7 @@
 #include <array>
 #include <bit>
 #include <cassert>
+#include <concepts>
 #include <cstdint>
 #include <span>
 #include <string_view>
@@ -175,8 +176,6 @@ struct Inst {
   // control, which its parameters follow. A Case's operands are the words of its literals;
   // a Scope may get one such literal when it is prepared for writing.
   uint32_t control() const { return word(op == Op::Loop ? 0 : 1); }
-  // A conditional Latch.
-  bool repeats_when() const { return word(1) != 0; }
 
  private:
   template <typename Operand, typename Visit>
@@ -217,6 +216,11 @@ inline uint32_t first_label_operand(const Inst& inst) {
 template <typename Mask>
 constexpr bool has_bit(uint32_t word, Mask bit) {
   return (word & static_cast<uint32_t>(bit)) != 0;
+}
+
+template <typename T>
+constexpr bool is_one_of(T value, std::same_as<T> auto... candidates) {
+  return ((value == candidates) || ...);
 }
 
 inline bool is_access_chain(Op op) {

@@ -17,6 +17,13 @@ inline Shape shape_of(const Module& module, Id value) {
 }
 void derive_shape(Module& module, Id type);
 
+inline bool defines_type(Op op) {
+  return info(op).category == Category::Type && info(op).has_result;
+}
+
+/// The type of the value that an instruction gives; none if it gives no value.
+inline Id result_type(const Inst& inst) { return info(inst.op).has_type ? inst.type : Id{}; }
+
 inline bool is_pointer(const Module& module, Id type) {
   return module.op(type) == Op::TypePointer || module.op(type) == Op::TypeUntypedPointerKHR;
 }

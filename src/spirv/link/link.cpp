@@ -5,9 +5,8 @@
 #include "spirv/binary/prepare.h"
 #include "spirv/binary/reader.h"
 #include "spirv/binary/writer.h"
-#include "spirv/ir/declaration_views.h"
+#include "spirv/ir/declarations.h"
 #include "spirv/ir/side_table.h"
-#include "spirv/link/order_globals.h"
 #include "spirv/link/share_globals.h"
 #include "spirv/link/symbols.h"
 #include "spirv/link/workgroup_sizes.h"
@@ -90,9 +89,8 @@ void complete_interface(Module& module, const Inst& entry) {
     if (!inst.is_global || !seen.insert(id)) return;
     if (inst.op == Op::Function) functions.push_back(id);
     if (!VariableDecl::matches(inst.op)) return;
-    const spv::StorageClass storage = VariableDecl(inst).storage();
-    const bool is_io = storage == spv::StorageClass::Input || storage == spv::StorageClass::Output;
-    if (is_listed || is_io || module.version >= kVersion14) variables.push_back(id);
+    const bool belongs = module.version >= kVersion14 || is_input_or_output(module, id);
+    if (is_listed || belongs) variables.push_back(id);
   };
   Inst& interface = module[entry.link()];
   for (Id id : interface.args()) reach(id, /*is_listed=*/true);
@@ -108,6 +106,53 @@ void complete_interface(Module& module, const Inst& entry) {
     }
   }
   module.set_operands(interface, variables);
+}
+
+/// An import may have become a variable of a later module. This moves each global that uses such a
+/// variable, even through other globals, to after it.
+///
+///   p = Variable &x; x = Variable   =>   x = Variable; p = Variable &x
+///
+/// Nothing moves up, so what may be used before its definition, such as a pointer type, still can.
+/// Operands must be resolved. Throws an Error if initializers need each other.
+void order_globals(Module& module) {
+  struct State {
+    bool is_pending = false;  ///< A variable not yet reached, or a global that waits for one.
+    uint32_t missing_operands = 0;
+    std::vector<Id> waiting_users;
+  };
+  SideTable<State> states(module);
+  for (Id id : module.list(Section::Globals)) {
+    states[id].is_pending = VariableDecl::matches(module.op(id));
+  }
+
+  size_t unplaced = states.keys().size();
+  for (Id id : states.keys()) {
+    const auto need = [&](Id operand) {
+      State* needed = states.find(operand);
+      if (needed == nullptr || !needed->is_pending) return;
+      needed->waiting_users.push_back(id);
+      ++states[id].missing_operands;
+    };
+    need(module.type_of(id));
+    module[id].for_each_id(need);
+    states[id].is_pending = true;
+    module.unlink(id);
+
+    IdList ready;
+    if (states[id].missing_operands == 0) ready.push_back(id);
+    for (size_t next = 0; next < ready.size(); ++next) {
+      State& placed = states[module.append(module.section(Section::Globals), ready[next])];
+      placed.is_pending = false;
+      for (Id user : placed.waiting_users) {
+        if (--states[user].missing_operands == 0) ready.push_back(user);
+      }
+    }
+    unplaced -= ready.size();
+  }
+  if (unplaced > 0) {
+    throw Error("the initializers of some variables need each other, which one module cannot hold");
+  }
 }
 
 }  // namespace

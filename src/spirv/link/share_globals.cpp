@@ -20,8 +20,7 @@ bool is_shareable(const Module& module, const Inst& inst, Section section) {
   if (inst.op == Op::Variable) return has_trait(module, inst, kBuiltIn);
   // Sizes that agree must become one, though they wait for specialization.
   if (inst.op == Op::SpecConstant || inst.op == Op::SpecConstantComposite) return true;
-  return inst.is_constant || inst.op == Op::Undef ||
-         (info(inst.op).category == Category::Type && info(inst.op).has_result);
+  return inst.is_constant || inst.op == Op::Undef || defines_type(inst.op);
 }
 
 template <typename NumberOf>

@@ -1,8 +1,5 @@
 #include "spirv/link/workgroup_sizes.h"
 
-#include "spirv/ir/annotations.h"
-#include "spirv/ir/constants.h"
-#include "spirv/ir/declaration_views.h"
 #include "spirv/ir/declarations.h"
 #include "support/error.h"
 
@@ -17,10 +14,8 @@ bool is_workgroup_size(const Module& module, Id id) {
 
 bool has_workgroups(const Inst& entry) {
   using enum spv::ExecutionModel;
-  if (entry.op != Op::EntryPoint) return false;
-  const spv::ExecutionModel model = EntryPoint(entry).stage();
-  return model == GLCompute || model == Kernel || model == TaskEXT || model == MeshEXT ||
-         model == TaskNV || model == MeshNV;
+  return entry.op == Op::EntryPoint &&
+         is_one_of(EntryPoint(entry).stage(), GLCompute, Kernel, TaskEXT, MeshEXT, TaskNV, MeshNV);
 }
 
 bool sets_size_of(ExecutionModeDecl mode, Id function) {
@@ -33,9 +28,7 @@ void set_local_size(Module& module, Id function, const LinkedPart& part) {
   const Id size = module.resolve(part.workgroup_size);
   const bool is_known =
       module[size].is_constant && member_count(module, module.type_of(size)) == kAxes;
-  IdList operands;
-  operands.push_back(function);
-  operands.push_back(literal(spv::ExecutionMode::LocalSize));
+  IdList operands{function, literal(spv::ExecutionMode::LocalSize)};
   for (uint32_t axis = 0; axis < kAxes; ++axis) {
     const Id member = is_known ? constant_member(module, size, axis) : Id{};
     const auto extent = member ? splat_value(module, member) : std::nullopt;
@@ -48,8 +41,7 @@ void set_local_size(Module& module, Id function, const LinkedPart& part) {
   for (Id mode : module.list(Section::ExecutionModes)) {
     if (sets_size_of(ExecutionModeDecl(module[mode]), function)) module.unlink(mode);
   }
-  module.append(module.section(Section::ExecutionModes),
-                module.create(Op::ExecutionMode, {}, operands, literals_from(1)));
+  declare(module, Section::ExecutionModes, Op::ExecutionMode, {}, operands, literals_from(1));
 }
 
 }  // namespace

@@ -2,11 +2,10 @@
 
 #include "spirv/analysis/pointers.h"
 #include "spirv/ir/declarations.h"
+#include "spirv/lowering/uniformity.h"
 
 namespace whittle::spirv {
 namespace {
-
-bool passes_on(Op op) { return is_phi_or_select(op) || op == Op::CopyObject; }
 
 void add_candidate(Choice& choice, Candidate added, const Module& module) {
   const auto found = std::ranges::find(choice.candidates, added.number, &Candidate::number);
@@ -26,7 +25,8 @@ const std::optional<Choice>& Choices::trace(Id value) {
 }
 
 std::optional<Choice> Choices::find_candidates(Id value) {
-  if (!uniformity_) uniformity_.emplace(module_, function_);
+  if (!uniform_choices_)
+    find_uniform_choices(module_, function_, uniform_choices_.emplace(module_));
   Choice choice;
   SparseSet reached(module_);
   reached.insert(value);
@@ -35,14 +35,14 @@ std::optional<Choice> Choices::find_candidates(Id value) {
     const Inst& inst = module_[id];
     if (inst.op == Op::Undef) continue;
     choice.diverges |= is_non_uniform(id);
-    if (!passes_on(inst.op)) {
+    if (!is_phi_or_select(inst.op) && inst.op != Op::CopyObject) {
       std::optional<Candidate> candidate = candidate_of(id);
       if (!candidate) return std::nullopt;
       add_candidate(choice, *candidate, module_);
       continue;
     }
     if (inst.op == Op::Select && !scalar_condition(inst)) return std::nullopt;
-    choice.diverges |= is_phi_or_select(inst.op) && uniformity_->choice_diverges(id);
+    choice.diverges |= is_phi_or_select(inst.op) && !uniform_choices_->contains(id);
     for (Id operand : candidates_of(inst)) reached.insert(operand);
   }
   if (choice.candidates.empty()) return std::nullopt;

@@ -7,7 +7,7 @@
 #include <optional>
 #include <vector>
 
-#include "spirv/lowering/uniformity.h"
+#include "spirv/ir/side_table.h"
 
 namespace whittle::spirv {
 
@@ -60,7 +60,7 @@ class Choices {
 
   Module& module_;
   const Function& function_;
-  std::optional<Uniformity> uniformity_;
+  std::optional<SparseSet> uniform_choices_;  ///< Found when first needed.
   std::map<uint32_t, std::optional<Choice>> traced_;
   /// The numbers of the candidates, by type and then by root and struct members.
   std::map<uint32_t, std::map<std::vector<uint32_t>, uint32_t>> numbers_;

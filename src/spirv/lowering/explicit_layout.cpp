@@ -1,6 +1,5 @@
 #include "spirv/lowering/explicit_layout.h"
 
-#include "spirv/ir/declaration_views.h"
 #include "spirv/ir/declarations.h"
 
 namespace whittle::spirv {

@@ -23,17 +23,16 @@ class LegalityCheck {
     for (const Function& function : module_.functions) {
       if (const std::optional<Illegality> first = check(function)) found.push_back(*first);
     }
-    for (Id id : module_.list(Section::Globals)) {
-      if (!found.empty()) break;
-      std::string message = module_.op(id) == Op::Variable ? variable_fault(id) : std::string();
-      if (!message.empty()) found.push_back(located({}, id, std::move(message)));
+    if (!found.empty()) return found;
+    for (Id id : global_variables(module_)) {
+      const std::string message = variable_fault(id);
+      if (!message.empty()) return {located({}, id, message)};
     }
     for (Id id : module_.list(Section::Globals)) {
-      if (!found.empty()) break;
-      if (!is_struct_of_handles(id)) continue;
-      found.push_back(located({}, id, "a struct type holds an image or sampler"));
+      if (is_struct_of_handles(id))
+        return {located({}, id, "a struct type holds an image or sampler")};
     }
-    return found;
+    return {};
   }
 
  private:

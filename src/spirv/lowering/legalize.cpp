@@ -1,9 +1,9 @@
 #include "spirv/lowering/legalize.h"
 
 #include "spirv/analysis/calls.h"
+#include "spirv/interface/entry_points.h"
 #include "spirv/interface/flatten_arrays.h"
 #include "spirv/ir/declarations.h"
-#include "spirv/ir/regions.h"
 #include "spirv/ir/traversal.h"
 #include "spirv/lowering/descriptor_indexing.h"
 #include "spirv/lowering/interlock.h"
@@ -11,12 +11,10 @@
 #include "spirv/lowering/lower_choices.h"
 #include "spirv/lowering/needed_constants.h"
 #include "spirv/lowering/needed_inlining.h"
-#include "spirv/lowering/offset_tables.h"
 #include "spirv/lowering/pointer_types.h"
 #include "spirv/lowering/resource_aggregates.h"
 #include "spirv/lowering/shared_statics.h"
 #include "spirv/pipeline.h"
-#include "spirv/transforms/dead_declarations.h"
 #include "spirv/transforms/functions.h"
 
 namespace whittle::spirv {
@@ -74,9 +72,8 @@ bool inline_more(Module& module) {
   for (const Illegality& illegality : find_illegalities(module)) {
     if (!illegality.function) continue;
     functions.push_back(illegality.function);
-    const std::vector<Id> callees =
-        callees_behind_offsets(module, module.function(illegality.function));
-    functions.insert(functions.end(), callees.begin(), callees.end());
+    const Function& function = module.function(illegality.function);
+    for (Id callee : callees_behind_offsets(module, function)) functions.push_back(callee);
   }
   return allow_inlining(module, functions) ||
          allow_inlining(module, call_tree(module, Operands(functions)));

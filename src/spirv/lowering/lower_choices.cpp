@@ -236,9 +236,8 @@ bool lower_choices(Context& context, const ResourceTypes& types, Function& funct
   return ChoiceLowering(context, types, function).run();
 }
 
-bool isolate_texel_pointers(Module& module, const ResourceTypes& types, Function& function) {
-  if (function.keeps_blocks) return false;
-  bool changed = false;
+void isolate_texel_pointers(Module& module, const ResourceTypes& types, Function& function) {
+  if (function.keeps_blocks) return;
   for (Id id : module.list(function.body)) {
     Inst& inst = module[id];
     if (inst.op != Op::ImageTexelPointer || !types.points_to_copy(inst.pointer()) ||
@@ -254,9 +253,7 @@ bool isolate_texel_pointers(Module& module, const ResourceTypes& types, Function
     inst.pointer() = own;
     // Unrolling makes copies that share the variable but not its image, so they must not be merged.
     inst.is_pinned = true;
-    changed = true;
   }
-  return changed;
 }
 
 }  // namespace whittle::spirv

@@ -23,6 +23,6 @@ bool lower_choices(Context& context, const ResourceTypes& types, Function& funct
 
 /// Gives each OpImageTexelPointer into a local copy of an image a variable of its own, which is
 /// stored just before it. The copy is then only loaded and stored, and can be promoted.
-bool isolate_texel_pointers(Module& module, const ResourceTypes& types, Function& function);
+void isolate_texel_pointers(Module& module, const ResourceTypes& types, Function& function);
 
 }  // namespace whittle::spirv

@@ -1,11 +1,11 @@
 #include "spirv/lowering/memory_model.h"
 
 #include "spirv/analysis/calls.h"
-#include "spirv/analysis/pointers.h"
 #include "spirv/analysis/users.h"
 #include "spirv/ir/declarations.h"
 #include "spirv/ir/edits.h"
 #include "spirv/ir/traversal.h"
+#include "spirv/ir/variables.h"
 #include "spirv/lowering/resource_types.h"
 
 namespace whittle::spirv {
@@ -172,7 +172,7 @@ class Upgrader {
         return;
       case Op::ControlBarrier: return upgrade_ordering(inst);
       default:
-        if (name(inst.op).starts_with("Atomic")) upgrade_ordering(inst);
+        if (is_atomic(inst.op)) upgrade_ordering(inst);
     }
   }
 

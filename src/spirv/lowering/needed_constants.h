@@ -19,4 +19,12 @@ std::vector<Id> callees_behind_offsets(const Module& module, const Function& fun
 /// Makes a specialization constant of each offset that is built from such constants alone.
 void specialize_offsets(Module& module, const Function& function);
 
+/// Turns the run-time lookups in arrays and vectors of constants that a texel offset is made from
+/// into choices among those constants, which `lower_choices` then takes.
+///
+///   sample t, at, table[i]   =>   sample t, at, (i == 1 ? table[1] : table[0])
+///
+/// An index that is out of range had no defined result, and gets the first element.
+bool spell_out_offset_tables(Context& context, Function& function);
+
 }  // namespace whittle::spirv

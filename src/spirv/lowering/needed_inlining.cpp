@@ -1,7 +1,6 @@
 #include "spirv/lowering/needed_inlining.h"
 
-#include "spirv/analysis/pointers.h"
-#include "spirv/ir/declarations.h"
+#include "spirv/ir/variables.h"
 #include "spirv/lowering/resource_types.h"
 
 namespace whittle::spirv {
@@ -75,17 +74,6 @@ class CallRules {
 };
 
 }  // namespace
-
-bool allow_inlining(Module& module, std::span<const Id> functions) {
-  constexpr auto kDontInline = static_cast<uint32_t>(spv::FunctionControlMask::DontInline);
-  bool changed = false;
-  for (Id function : functions) {
-    const uint32_t& control = FunctionDecl(module[function]).control();
-    changed |= has_bit(control, kDontInline);
-    module.set(control, control & ~kDontInline);
-  }
-  return changed;
-}
 
 std::vector<Id> functions_to_inline(const Module& module) {
   if (module.functions.size() < 2) return {};

@@ -17,35 +17,33 @@ constexpr uint32_t kMaxConvertedParts = 60'000;
 }
 
 /// Copies a value into a type that differs from its own only in the layout.
-class LayoutConverter {
- public:
-  explicit LayoutConverter(const Emitter& emit) : emit_(emit), module_(emit.module) {}
-
-  Id convert(Id value, Id type, uint32_t depth = 0) {
-    const Id from = module_.type_of(value);
-    if (from == type) return value;
-    const std::optional<uint32_t> count = member_count(module_, type);
-    if (!is_aggregate(module_, type) || module_.op(from) != module_.op(type) ||
-        count != member_count(module_, from) || depth > kMaxDepth) {
-      refuse_mismatch();
-    }
-    if (module_.version >= kVersion14) return emit_(Op::CopyLogical, type, {value});
-    if (!count || *count > parts_left_) {
-      throw Error("an array is too long to change its layout before SPIR-V 1.4");
-    }
-    parts_left_ -= *count;
-    IdList parts;
-    for (uint32_t i = 0; i < *count; ++i) {
-      parts.push_back(convert(emit_.extract(value, i), member_type(module_, type, i), depth + 1));
-    }
-    return emit_(Op::CompositeConstruct, type, parts);
+Id convert_layout(const Emitter& emit, Id value, Id type, uint32_t depth, uint32_t& parts_left) {
+  const Module& module = emit.module;
+  const Id from = module.type_of(value);
+  if (from == type) return value;
+  const std::optional<uint32_t> count = member_count(module, type);
+  if (!is_aggregate(module, type) || module.op(from) != module.op(type) ||
+      count != member_count(module, from) || depth > kMaxDepth) {
+    refuse_mismatch();
   }
+  if (module.version >= kVersion14) return emit(Op::CopyLogical, type, {value});
+  if (!count || *count > parts_left) {
+    throw Error("an array is too long to change its layout before SPIR-V 1.4");
+  }
+  parts_left -= *count;
+  IdList parts;
+  for (uint32_t i = 0; i < *count; ++i) {
+    const Id part = emit.extract(value, i);
+    parts.push_back(
+        convert_layout(emit, part, member_type(module, type, i), depth + 1, parts_left));
+  }
+  return emit(Op::CompositeConstruct, type, parts);
+}
 
- private:
-  Emitter emit_;
-  Module& module_;
-  uint32_t parts_left_ = kMaxConvertedParts;
-};
+Id convert_layout(const Emitter& emit, Id value, Id type) {
+  uint32_t parts_left = kMaxConvertedParts;
+  return convert_layout(emit, value, type, /*depth=*/0, parts_left);
+}
 
 void retype_pointer(Module& module, Inst& inst) {
   const Id source = Chain::matches(inst.op) ? Chain(inst).base() : candidates_of(inst).front();
@@ -67,14 +65,14 @@ void retype_load(Module& module, Id id) {
   if (!type || type == load.type || is_pointer(module, type)) return;
   const Id fitting = module.insert_before(id, module.clone(id));
   module[fitting].type = type;
-  module.replace(id, LayoutConverter({module, id}).convert(fitting, load.type));
+  module.replace(id, convert_layout({module, id}, fitting, load.type));
 }
 
 void retype_store(Module& module, Id id) {
   Inst& store = module[id];
   const Id type = value_type(module, store.pointer());
   if (!type || is_pointer(module, type)) return;
-  store.stored() = LayoutConverter({module, id}).convert(store.stored(), type);
+  store.stored() = convert_layout({module, id}, store.stored(), type);
 }
 
 }  // namespace
@@ -82,16 +80,11 @@ void retype_store(Module& module, Id id) {
 void fix_storage_classes(Module& module) {
   for_each_in_bodies(module, [&](Id id, Inst& inst) {
     module.resolve_operands(inst);
-    switch (inst.op) {
-      case Op::AccessChain:
-      case Op::InBoundsAccessChain:
-      case Op::PtrAccessChain:
-      case Op::CopyObject:
-      case Op::Phi:
-      case Op::Select: return retype_pointer(module, inst);
-      case Op::Load: return retype_load(module, id);
-      case Op::Store: return retype_store(module, id);
-      default: return;
+    if (inst.op == Op::Load) return retype_load(module, id);
+    if (inst.op == Op::Store) return retype_store(module, id);
+    if (is_access_chain(inst.op) ||
+        is_one_of(inst.op, Op::PtrAccessChain, Op::CopyObject, Op::Phi, Op::Select)) {
+      retype_pointer(module, inst);
     }
   });
   finish_edits(module);

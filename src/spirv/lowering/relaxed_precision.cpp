@@ -19,47 +19,25 @@ uint32_t float_width(const Module& module, Id type) {
 }
 
 bool only_moves_lanes(Op op) {
-  switch (op) {
-    case Op::CompositeConstruct:
-    case Op::CompositeExtract:
-    case Op::CompositeInsert:
-    case Op::VectorShuffle:
-    case Op::VectorExtractDynamic:
-    case Op::VectorInsertDynamic:
-    case Op::CopyObject:
-    case Op::Transpose:
-    case Op::Phi: return true;
-    default: return false;
-  }
+  using enum Op;
+  return is_one_of(op, CompositeConstruct, CompositeExtract, CompositeInsert, VectorShuffle,
+                   VectorExtractDynamic, VectorInsertDynamic, CopyObject, Transpose, Phi);
+}
+
+bool is_linear_algebra(Op op) {
+  using enum Op;
+  return is_one_of(op, Dot, VectorTimesScalar, MatrixTimesScalar, VectorTimesMatrix,
+                   MatrixTimesVector, MatrixTimesMatrix, OuterProduct, GlslDeterminant,
+                   GlslMatrixInverse, GlslLength, GlslDistance, GlslCross, GlslNormalize,
+                   GlslFaceForward, GlslReflect, GlslRefract);
 }
 
 /// Whether the instruction means the same for floats of any width.
 bool has_any_width(Op op) {
-  switch (op) {
-    case Op::Select:
-    case Op::Dot:
-    case Op::VectorTimesScalar:
-    case Op::MatrixTimesScalar:
-    case Op::VectorTimesMatrix:
-    case Op::MatrixTimesVector:
-    case Op::MatrixTimesMatrix:
-    case Op::OuterProduct:
-    case Op::GlslDeterminant:
-    case Op::GlslMatrixInverse:
-    case Op::GlslLdexp:
-    case Op::GlslLength:
-    case Op::GlslDistance:
-    case Op::GlslCross:
-    case Op::GlslNormalize:
-    case Op::GlslFaceForward:
-    case Op::GlslReflect:
-    case Op::GlslRefract: return true;
-    case Op::QuantizeToF16: return false;
-    default: break;
-  }
-  const Signature signature = info(op).signature;
-  return signature == Signature::Float || signature == Signature::FloatCompare ||
-         signature == Signature::IntToFloat || only_moves_lanes(op);
+  if (op == Op::QuantizeToF16) return false;
+  return op == Op::Select || op == Op::GlslLdexp || is_linear_algebra(op) || only_moves_lanes(op) ||
+         is_one_of(info(op).signature, Signature::Float, Signature::FloatCompare,
+                   Signature::IntToFloat);
 }
 
 bool works_on_32_bits(const Module& module, const Inst& inst) {
@@ -223,8 +201,7 @@ bool convert_relaxed_to_half(Module& module) {
   });
   // With the Float16 capability, 16-bit floats are no longer for storage only.
   for (Id id : module.list(Section::Globals)) {
-    const OpInfo& kind = info(module.op(id));
-    if (kind.category == Category::Type && kind.has_result) derive_shape(module, id);
+    if (defines_type(module.op(id))) derive_shape(module, id);
   }
   return true;
 }

@@ -4,9 +4,6 @@
 
 namespace whittle::spirv {
 
-/// The type of the value that an instruction gives; none if it gives no value.
-inline Id result_type(const Inst& inst) { return info(inst.op).has_type ? inst.type : Id{}; }
-
 inline bool is_interpolation(Op op) {
   return op == Op::GlslInterpolateAtCentroid || op == Op::GlslInterpolateAtSample ||
          op == Op::GlslInterpolateAtOffset;

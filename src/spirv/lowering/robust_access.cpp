@@ -1,12 +1,9 @@
 #include "spirv/lowering/robust_access.h"
 
-#include "spirv/ir/constants.h"
-#include "spirv/ir/declaration_views.h"
 #include "spirv/ir/declarations.h"
 #include "spirv/ir/edits.h"
 #include "spirv/ir/side_table.h"
 #include "spirv/ir/traversal.h"
-#include "spirv/ir/views.h"
 #include "spirv/lowering/explicit_layout.h"
 #include "support/error.h"
 

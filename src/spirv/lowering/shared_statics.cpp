@@ -4,6 +4,7 @@
 
 #include "spirv/analysis/calls.h"
 #include "spirv/ir/declarations.h"
+#include "spirv/ir/edits.h"
 #include "spirv/ir/traversal.h"
 #include "spirv/lowering/resource_types.h"
 
@@ -61,10 +62,9 @@ void unshare_statics(Module& module) {
   };
   for (Id entry : module.list(Section::EntryPoints)) {
     Inst& interface = interface_of(module, entry);
-    interface.count -=
-        std::ranges::remove_if(interface.args(), [&](Id id) {
-          return is_static(module, id) && types.points_to_copy(id) && !users.contains(id);
-        }).size();
+    erase_operands_if(interface, [&](Id id) {
+      return is_static(module, id) && types.points_to_copy(id) && !users.contains(id);
+    });
     redirect(EntryPoint(module[entry]).function(), interface);
   }
   if (copies.empty()) return;

@@ -26,14 +26,6 @@ bool repacks_invocations(const Module& module, Id entry_point) {
   return repacks;
 }
 
-/// In regions, paths meet only at loop headers and at the targets of merges and switches.
-void require_reconvergence(const Module& module, Id entry_point) {
-  for (Id id : call_tree(module, {entry_point})) {
-    if (!module.function(id).keeps_blocks) continue;
-    throw Error("maximal reconvergence cannot be added: the control flow is not structured");
-  }
-}
-
 }  // namespace
 
 void replace_invalid_instructions(Module& module) {
@@ -70,7 +62,11 @@ void set_maximal_reconvergence(Module& module, bool is_wanted) {
         repacks_invocations(module, entry.function())) {
       continue;
     }
-    require_reconvergence(module, entry.function());
+    // In regions, paths meet only at loop headers and at the targets of merges and switches.
+    for (Id function : call_tree(module, {entry.function()})) {
+      if (!module.function(function).keeps_blocks) continue;
+      throw Error("maximal reconvergence cannot be added: the control flow is not structured");
+    }
     declare(module, Section::ExecutionModes, Op::ExecutionMode, {},
             {entry.function(), literal(kMode)}, literals_from(1));
     add_extension(module, kExtension);

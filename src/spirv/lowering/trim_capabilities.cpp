@@ -131,22 +131,15 @@ class Needs {
   void visit_decoration(DecorationNode node) {
     using enum spv::BuiltIn;
     const spv::Decoration kind = node.kind();
-    if (kind == spv::Decoration::RestrictPointer || kind == spv::Decoration::AliasedPointer) {
+    if (is_one_of(kind, spv::Decoration::RestrictPointer, spv::Decoration::AliasedPointer)) {
       need({PhysicalStorageBufferAddresses});
     }
     if (kind != spv::Decoration::BuiltIn) return;
     const auto built_in = static_cast<spv::BuiltIn>(node.value().value_or(0));
     if (built_in >= LaunchIdKHR && built_in <= RayGeometryIndexKHR) need_rays();
-    switch (built_in) {
-      case PrimitiveId:
-      case InvocationId:
-      case Layer:
-      case ViewportIndex: return need({Geometry});
-      case SubgroupSize:
-      case NumSubgroups:
-      case SubgroupId:
-      case SubgroupLocalInvocationId: return need({GroupNonUniform});
-      default: return;
+    if (is_one_of(built_in, PrimitiveId, InvocationId, Layer, ViewportIndex)) need({Geometry});
+    if (is_one_of(built_in, SubgroupSize, NumSubgroups, SubgroupId, SubgroupLocalInvocationId)) {
+      need({GroupNonUniform});
     }
   }
 
@@ -179,8 +172,7 @@ class Needs {
                                                                 : GroupNonUniformPartitionedEXT});
       // Any of the three permits the instruction, but only this one its plain operations.
       if (operation != spv::GroupOperation::ClusteredReduce) need({GroupNonUniformArithmetic});
-    } else if (inst.op == Op::GroupNonUniformQuadAllKHR ||
-               inst.op == Op::GroupNonUniformQuadAnyKHR) {
+    } else if (is_one_of(inst.op, Op::GroupNonUniformQuadAllKHR, Op::GroupNonUniformQuadAnyKHR)) {
       need({QuadControlKHR});
     } else if (inst.op == Op::GroupNonUniformPartitionEXT) {
       need({GroupNonUniformPartitionedEXT});

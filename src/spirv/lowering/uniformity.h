@@ -4,28 +4,8 @@
 
 namespace whittle::spirv {
 
-/// Finds the values of a structured function that are the same for all invocations of a draw or a
-/// workgroup. Any value that this cannot show to be uniform counts as divergent.
-class Uniformity {
- public:
-  Uniformity(const Module& module, const Function& function);
-
-  /// Whether invocations may take different operands of a phi or select that was in the function
-  /// when this was made.
-  bool choice_diverges(Id id) const;
-
- private:
-  bool diverges(Id id) const { return id.index >= id_limit_ || divergent_.contains(id); }
-  /// What the instruction shows to diverge: itself, a region that it leaves, or nothing.
-  Id find_divergent(Id id, const IdList& open) const;
-  bool reads_uniform_memory(const Inst& load) const;
-
-  const Module& module_;
-  const uint32_t id_limit_;  ///< Nothing is known of the ids from here on.
-  /// An opener diverges if invocations may reach one of its labels along different edges.
-  SparseSet divergent_;
-  /// For each phi, the opener of the region whose edges it joins.
-  SideTable<Id> regions_;
-};
+/// Adds to `uniform` the phis and selects of a structured function at which all invocations of a
+/// draw or a workgroup take the same operand. What this cannot show to be uniform is left out.
+void find_uniform_choices(const Module& module, const Function& function, SparseSet& uniform);
 
 }  // namespace whittle::spirv

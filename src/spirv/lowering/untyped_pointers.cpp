@@ -3,15 +3,11 @@
 #include <map>
 #include <set>
 
-#include "spirv/ir/constants.h"
-#include "spirv/ir/debug_info.h"
-#include "spirv/ir/declaration_views.h"
 #include "spirv/ir/declarations.h"
 #include "spirv/ir/edits.h"
 #include "spirv/ir/side_table.h"
 #include "spirv/ir/traversal.h"
 #include "spirv/ir/variables.h"
-#include "spirv/ir/views.h"
 #include "spirv/lowering/explicit_layout.h"
 
 namespace whittle::spirv {
@@ -23,25 +19,11 @@ using spv::StorageClass;
 /// Whether the instruction means the same for a typed and an untyped pointer, be that an operand or
 /// its result.
 bool ignores_pointee(Op op) {
-  switch (op) {
-    case Op::Bitcast:
-    case Op::BufferPointerEXT:
-    case Op::CompositeConstruct:
-    case Op::CompositeExtract:
-    case Op::CompositeInsert:
-    case Op::ConvertPtrToU:
-    case Op::ConvertUToPtr:
-    case Op::CopyMemorySized:
-    case Op::FunctionCall:
-    case Op::Phi:
-    case Op::PtrEqual:
-    case Op::PtrNotEqual:
-    case Op::ReturnValue:
-    case Op::Select:
-    case Op::Undef:
-    case Op::UntypedArrayLengthKHR: return true;
-    default: return UntypedChain::matches(op) || is_atomic(op);
-  }
+  using enum Op;
+  return UntypedChain::matches(op) || is_atomic(op) ||
+         is_one_of(op, Bitcast, BufferPointerEXT, CompositeConstruct, CompositeExtract,
+                   CompositeInsert, ConvertPtrToU, ConvertUToPtr, CopyMemorySized, FunctionCall,
+                   Phi, PtrEqual, PtrNotEqual, ReturnValue, Select, Undef, UntypedArrayLengthKHR);
 }
 
 Op untyped_chain_op(Chain chain) {
@@ -59,7 +41,7 @@ std::span<const Id> take_memory_operands(Module& module, Inst& access, std::span
   using enum spv::MemoryAccessMask;
   if (source.empty()) return {};
   const uint32_t mask = source.front().index;
-  IdList operands(access.operands, access.operands + access.count);
+  IdList operands(access.args());
   operands.push_back(literal(mask & ~static_cast<uint32_t>(unwanted)));
   size_t next = 1;
   if (has_bit(mask, Aligned)) operands.push_back(source[next++]);
@@ -110,8 +92,7 @@ class UntypedConverter {
   bool has_only_workgroup_blocks() const {
     return module_.declares(spv::Capability::WorkgroupMemoryExplicitLayoutKHR) &&
            std::ranges::all_of(global_variables(module_), [&](Id id) {
-             return module_.op(id) != Op::Variable ||
-                    storage_of(module_, id) != StorageClass::Workgroup ||
+             return storage_of(module_, id) != StorageClass::Workgroup ||
                     has_decoration(module_, value_type(module_, id), Decoration::Block);
            });
   }
@@ -142,9 +123,9 @@ class UntypedConverter {
         strided_pointer_in[id] = id;
     }
     for (Id id : module_.list(Section::Globals)) {
-      const bool is_private = module_.op(id) == Op::TypePointer &&
-                              (storage_class(module_, id) == StorageClass::Function ||
-                               storage_class(module_, id) == StorageClass::Private);
+      const bool is_private =
+          module_.op(id) == Op::TypePointer &&
+          is_one_of(storage_class(module_, id), StorageClass::Function, StorageClass::Private);
       module_[id].for_each_id([&](Id part) {
         const Id pointer = strided_pointer_in.get(part);
         if (is_private) keep_typed(pointer);
@@ -174,13 +155,12 @@ class UntypedConverter {
       case Op::CopyMemory:
         survey_access(MemoryCopy(inst).source(), /*moves_data=*/true);
         return survey_access(MemoryCopy(inst).target(), /*moves_data=*/true);
-      case Op::ArrayLength:
-        if (has_decoration(module_, value_type(module_, ArrayLength(inst).block()),
-                           Decoration::Block) &&
-            storage_of(module_, ArrayLength(inst).block()) != StorageClass::PhysicalStorageBuffer) {
-          return;
-        }
+      case Op::ArrayLength: {
+        const Id block = ArrayLength(inst).block();
+        if (storage_of(module_, block) == StorageClass::PhysicalStorageBuffer) break;
+        if (has_decoration(module_, value_type(module_, block), Decoration::Block)) return;
         break;
+      }
       case Op::CooperativeMatrixLoadKHR:
       case Op::CooperativeMatrixStoreKHR: {
         const CooperativeAccess access(inst);
@@ -264,14 +244,10 @@ class UntypedConverter {
       return type;
     }
     type = declare(module_, Section::Globals, Op::TypeStruct, {}, {target.type});
-    const auto decorate_member = [&](Operands node) {
-      add_decoration(module_, type, module_.create(Op::MemberDecorate, {}, node, literals_from(0)));
-    };
-    const Id member = literal(0);
     const Decoration order = target.is_row_major ? Decoration::RowMajor : Decoration::ColMajor;
-    decorate_member({member, literal(Decoration::Offset), literal(0)});
-    decorate_member({member, literal(order)});
-    decorate_member({member, literal(Decoration::MatrixStride), stride});
+    decorate_member(module_, type, 0, Decoration::Offset, {literal(0)});
+    decorate_member(module_, type, 0, order);
+    decorate_member(module_, type, 0, Decoration::MatrixStride, {stride});
     return type;
   }
 
@@ -361,7 +337,7 @@ class UntypedConverter {
   /// place of an id that defines nothing.
   void hide_from_debug_info() {
     for (Id id : module_.list(Section::Globals)) {
-      if (module_.op(id) != Op::DebugInst || !describes_source(module_, module_[id])) continue;
+      if (module_.op(id) != Op::DebugInst) continue;
       module_[id].for_each_id([&](Id& operand) {
         if (module_.op(operand) == Op::UntypedVariableKHR) operand = module_.allocate();
       });
@@ -384,7 +360,7 @@ class UntypedConverter {
   void merge_equal_types() {
     for (Id id : module_.list(Section::Globals)) {
       Inst& inst = module_[id];
-      const bool is_type = info(inst.op).category == Category::Type && info(inst.op).has_result;
+      const bool is_type = defines_type(inst.op);
       if (!is_type && !inst.is_constant && inst.op != Op::Undef) continue;
       inst.type = module_.resolve(inst.type);
       module_.resolve_operands(inst);

@@ -1,7 +1,6 @@
 #include "spirv/simplify/simplify.h"
 
 #include "spirv/ir/annotations.h"
-#include "spirv/ir/case_literals.h"
 #include "spirv/ir/constants.h"
 #include "spirv/ir/views.h"
 #include "spirv/simplify/builder.h"

@@ -27,9 +27,8 @@ std::set<Key> merge_decorations(Module& module, Id target) {
 }
 
 bool is_unique_type(const Module& module, Id id) {
-  return info(module.op(id)).category == Category::Type && !is_array_type(module, id) &&
-         !is_pointer(module, id) && module.op(id) != Op::TypeStruct &&
-         module.op(id) != Op::TypeNodePayloadArrayAMDX && info(module.op(id)).has_result;
+  return defines_type(module.op(id)) && !is_array_type(module, id) && !is_pointer(module, id) &&
+         !is_one_of(module.op(id), Op::TypeStruct, Op::TypeNodePayloadArrayAMDX);
 }
 
 }  // namespace
@@ -59,8 +58,7 @@ void remove_duplicates(Module& module) {
     if (inst.op == Op::TypeForwardPointer)
       declared_forward.insert(ForwardPointer(inst).pointer_type());
     const bool is_type = info(inst.op).category == Category::Type && !has_continuations;
-    const bool is_preamble =
-        inst.op == Op::Capability || inst.op == Op::Extension || inst.op == Op::ExtInstImport;
+    const bool is_preamble = is_one_of(inst.op, Op::Capability, Op::Extension, Op::ExtInstImport);
     if ((!is_type && !is_preamble) || declared_forward.contains(id)) return;
     const auto [first, is_new] = firsts.try_emplace({key_of(inst), std::move(decorations)}, id);
     if (!is_new) module.replace(id, first->second);

@@ -2,12 +2,8 @@
 
 #include <map>
 #include "spirv/analysis/calls.h"
-#include "spirv/analysis/pointers.h"
-#include "spirv/ir/constants.h"
-#include "spirv/ir/declaration_views.h"
 #include "spirv/ir/declarations.h"
 #include "spirv/ir/edits.h"
-#include "spirv/ir/views.h"
 #include "spirv/transforms/scopes.h"
 
 namespace whittle::spirv {
@@ -62,11 +58,19 @@ void leave_one_return(Context& context, Function& function) {
   merge_returns(context, function);
 }
 
-void remove_dont_inline(Module& module) {
-  for (const Function& function : module.functions) {
-    const uint32_t& control = FunctionDecl(module[function.id]).control();
-    module.set(control, control & ~static_cast<uint32_t>(spv::FunctionControlMask::DontInline));
+bool allow_inlining(Module& module, Operands functions) {
+  constexpr auto kDontInline = static_cast<uint32_t>(spv::FunctionControlMask::DontInline);
+  bool changed = false;
+  for (Id function : functions) {
+    const uint32_t& control = FunctionDecl(module[function]).control();
+    changed |= has_bit(control, kDontInline);
+    module.set(control, control & ~kDontInline);
   }
+  return changed;
+}
+
+void remove_dont_inline(Module& module) {
+  for (const Function& function : module.functions) allow_inlining(module, {function.id});
 }
 
 bool wrap_kills(Module& module) {

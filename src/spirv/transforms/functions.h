@@ -9,6 +9,9 @@ namespace whittle::spirv {
 /// Merges the function's returns, unless it returns a pointer or handle, which no phi may choose.
 void leave_one_return(Context& context, Function& function);
 
+/// Removes the DontInline mark from these functions. Returns whether any had it.
+bool allow_inlining(Module& module, Operands functions);
+/// The same for all functions.
 void remove_dont_inline(Module& module);
 
 /// Moves each Kill and TerminateInvocation that a loop's continuing part can reach by calls into a

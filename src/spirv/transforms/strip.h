@@ -8,4 +8,8 @@ namespace whittle::spirv {
 /// instruction, such as a debug printf, uses it.
 void strip_debug_info(Module& module);
 
+/// Removes the instruction sets whose names start with "NonSemantic.", which by definition change
+/// no result, and the decorations that HLSL compilers add for reflection.
+void strip_nonsemantic_info(Module& module);
+
 }  // namespace whittle::spirv

@@ -1,7 +1,8 @@
-#include "spirv/transforms/dead_declarations.h"
+#include "spirv/interface/entry_points.h"
 
 #include "spirv/analysis/calls.h"
 #include "spirv/ir/declarations.h"
+#include "spirv/ir/edits.h"
 
 namespace whittle::spirv {
 namespace {
@@ -10,9 +11,8 @@ template <typename Predicate>
 void prune_interfaces(Module& module, const Predicate& is_removable) {
   for (Id entry : module.list(Section::EntryPoints)) {
     const IdSet used = globals_used_by(module, module[entry]);
-    Inst& interface = module[module[entry].link()];
-    const auto is_dead = [&](Id id) { return !used.contains(id.index) && is_removable(id); };
-    interface.count -= std::ranges::remove_if(interface.args(), is_dead).size();
+    erase_operands_if(interface_of(module, entry),
+                      [&](Id id) { return !used.contains(id.index) && is_removable(id); });
   }
 }
 
@@ -20,9 +20,7 @@ void prune_interfaces(Module& module, const Predicate& is_removable) {
 
 void remove_unused_interface_variables(Module& module, const Settings& settings) {
   prune_interfaces(module, [&](Id id) {
-    const spv::StorageClass storage = storage_of(module, id);
-    return !settings.preserve_interface ||
-           (storage != spv::StorageClass::Input && storage != spv::StorageClass::Output);
+    return !settings.preserve_interface || !is_input_or_output(module, id);
   });
   complete_interfaces(module);
 }
@@ -31,13 +29,11 @@ void complete_interfaces(Module& module) {
   const std::vector<Id> variables = global_variables(module);
   for (Id entry : module.list(Section::EntryPoints)) {
     IdSet missing = globals_used_by(module, module[entry]);
-    Inst& interface = module[module[entry].link()];
-    IdList listed(interface.operands, interface.operands + interface.count);
+    Inst& interface = interface_of(module, entry);
+    IdList listed(interface.args());
     for (Id id : listed) missing.erase(id.index);
     for (Id id : variables) {
-      const spv::StorageClass storage = storage_of(module, id);
-      const bool belongs = module.version >= kVersion14 || storage == spv::StorageClass::Input ||
-                           storage == spv::StorageClass::Output;
+      const bool belongs = module.version >= kVersion14 || is_input_or_output(module, id);
       if (belongs && missing.contains(id.index)) listed.push_back(id);
     }
     module.set_operands(interface, listed);
