@@ -16,7 +16,6 @@
 #include "spirv/interface/split_interface.h"
 #include "spirv/interface/split_samplers.h"
 #include "spirv/lowering/amd_extensions.h"
-#include "spirv/lowering/interlock.h"
 #include "spirv/lowering/legalize.h"
 #include "spirv/lowering/memory_model.h"
 #include "spirv/lowering/pointer_types.h"

@@ -127,7 +127,6 @@ struct UntypedChain : InstView<Op::UntypedAccessChainKHR, Op::UntypedInBoundsAcc
     return inst.op == Op::UntypedPtrAccessChainKHR ||
            inst.op == Op::UntypedInBoundsPtrAccessChainKHR;
   }
-  const Id& element() const { return inst.operand(2); }
   std::span<const Id> indices() const { return inst.args(has_element() ? 3 : 2); }
 };
 
@@ -147,13 +146,8 @@ struct CooperativeAccess : InstView<Op::CooperativeMatrixLoadKHR, Op::Cooperativ
 
 inline bool is_atomic(Op op) { return name(op).starts_with("Atomic"); }
 
-/// Any instruction named Atomic. A compare-exchange has a second semantics, for when it fails.
-struct Atomic : InstView<> {
+struct AtomicStore : InstView<Op::AtomicStore> {
   using InstView::InstView;
-  const Id& pointer() const { return inst.operand(0); }
-  const Id& scope() const { return inst.operand(1); }
-  const Id& semantics() const { return inst.operand(2); }
-  /// Of an AtomicStore.
   const Id& stored() const { return inst.operand(3); }
 };
 

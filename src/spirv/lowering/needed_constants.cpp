@@ -94,8 +94,8 @@ void find_offset_sources(const Module& module, const Function& function, SparseS
       stored[root_of(module, inst.pointer())].push_back(
           inst.op == Op::Store ? inst.stored() : MemoryCopy(inst).source());
     }
-    if (const Id offset = forbidden_offset(inst)) reach(offset);
   }
+  std::ranges::for_each(forbidden_offsets(module, function), reach);
   for (uint32_t next = 0; next < sources.size(); ++next) {
     const Id id = sources.members()[next];
     const Inst& inst = module[id];

@@ -76,6 +76,8 @@ bool rewrite_resource_aggregates(Context& context, const ResourceTypes& types, F
     const Op op = module.op(id);
     if (is_marker(op)) label = id;
     const Id type = result_type(module[id]);
+    const bool has_resource_members =
+        is_aggregate(module, type) && types.holds_resource(type) && member_count(module, type);
     if (MemoryAccess::matches(op)) {
       const auto step = find_resource_step(module, types, module[id].pointer());
       changed |= step && spell_out_index(context, function, id, *step);
@@ -83,12 +85,11 @@ bool rewrite_resource_aggregates(Context& context, const ResourceTypes& types, F
       changed |= load_and_store(module, types, id);
     } else if (op == Op::CompositeExtract) {
       changed |= load_member(module, types, id);
-    } else if (is_aggregate(module, type) && types.holds_resource(type) &&
-               member_count(module, type)) {
-      if (op == Op::Phi) demote_phis(module, function, label);
-      if (op == Op::Select) demote_select(module, function, id);
-      changed |=
-          op == Op::CopyObject ? copy_members(context, id) : is_one_of(op, Op::Phi, Op::Select);
+    } else if (op == Op::CopyObject && has_resource_members) {
+      changed |= copy_members(context, id);
+    } else if (is_one_of(op, Op::Phi, Op::Select) && has_resource_members) {
+      op == Op::Phi ? demote_phis(module, function, label) : demote_select(module, function, id);
+      changed = true;
     }
   }
   return changed;

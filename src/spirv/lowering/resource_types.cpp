@@ -13,7 +13,6 @@ ResourceTypes::ResourceTypes(const Module& module)
       has_bindless_textures_(module.declares(spv::Capability::BindlessTextureNV)),
       has_variable_pointers_(module.declares(spv::Capability::VariablePointers)),
       has_variable_buffer_pointers_(
-          has_variable_pointers_ ||
           module.declares(spv::Capability::VariablePointersStorageBuffer)),
       member_kinds_(module) {
   for (Id id : module.list(Section::Globals)) {

@@ -20,9 +20,8 @@ void check_module(const Module& module) {
       memory_model(module).addressing() != spv::AddressingModel::Logical) {
     refuse("physical addresses");
   }
-  if (module.declares(VariablePointers) || module.declares(VariablePointersStorageBuffer)) {
-    refuse("variable pointers");
-  }
+  // VariablePointers implies this capability.
+  if (module.declares(VariablePointersStorageBuffer)) refuse("variable pointers");
 }
 
 /// How to reach the block that ends in a runtime array. Only that block can tell the array's
@@ -93,7 +92,7 @@ class Clamper {
     const LaidOutType object = target_of(pointer).object;
     switch (inst.op) {
       case Op::Store: return check_fit(module_.type_of(inst.stored()), object);
-      case Op::AtomicStore: return check_fit(module_.type_of(Atomic(inst).stored()), object);
+      case Op::AtomicStore: return check_fit(module_.type_of(AtomicStore(inst).stored()), object);
       case Op::CopyMemory: {
         const MemoryCopy copy(inst);
         const Id other = pointer == copy.source() ? copy.target() : copy.source();
