@@ -119,15 +119,16 @@ void merge_interlocks(Module& module) {
       if (interlocks(module[id], interlocking)) interlocking.insert(function);
     }
   }
-  SparseSet placed(module);
+  SparseSet shaders(module);
   for (Id entry : module.list(Section::EntryPoints)) {
-    const Function& function = module.function(EntryPoint(module[entry]).function());
-    if (function.keeps_blocks) continue;
-    if (interlocking.contains(function.id) && placed.insert(function.id)) {
-      place_section(module, function, interlocking);
-    }
+    const Id function = EntryPoint(module[entry]).function();
+    if (!interlocking.contains(function)) continue;
+    // Such a shader gets no new section, so the old ones, which it may share, must all stay.
+    if (module.function(function).keeps_blocks) return;
+    shaders.insert(function);
   }
-  if (placed.empty()) return;
+  if (shaders.empty()) return;
+  for (Id id : shaders.members()) place_section(module, module.function(id), interlocking);
   for (Id id : originals) module.unlink(id);
 }
 
