@@ -127,6 +127,7 @@ struct UntypedChain : InstView<Op::UntypedAccessChainKHR, Op::UntypedInBoundsAcc
     return inst.op == Op::UntypedPtrAccessChainKHR ||
            inst.op == Op::UntypedInBoundsPtrAccessChainKHR;
   }
+  const Id& element() const { return inst.operand(2); }
   std::span<const Id> indices() const { return inst.args(has_element() ? 3 : 2); }
 };
 
