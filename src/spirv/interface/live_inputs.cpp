@@ -42,9 +42,11 @@ class Layout {
       covered.built_ins.insert(*built_in);
       return covered;
     }
-    std::optional<uint64_t> first = decoration_value(module_, variable, Decoration::Location);
+    const auto location = decoration_value(module_, variable, Decoration::Location);
+    bool is_located = location.has_value();
+    uint64_t first = location.value_or(0);
     if (module_.op(type) != Op::TypeStruct) {
-      if (first) cover(covered, *first, type, path);
+      if (is_located) cover(covered, first, type, path);
       return covered;
     }
 
@@ -52,13 +54,14 @@ class Layout {
     const auto built_ins = member_decorations(module_, type, Decoration::BuiltIn);
     const bool is_whole = path.empty() || size_of(type) == kMaxLocations;
     for (uint32_t i = 0; i < module_[type].count; ++i) {
+      is_located |= locations[i].has_value();
       if (locations[i]) first = *locations[i];
       const Id member = member_type(module_, type, i);
       if (is_whole || integer_value(module_, path[0]) == i) {
         if (built_ins[i]) covered.built_ins.insert(*built_ins[i]);
-        if (first) cover(covered, *first, member, path.subspan(is_whole ? path.size() : 1));
+        if (is_located) cover(covered, first, member, path.subspan(is_whole ? path.size() : 1));
       }
-      if (first) *first += size_of(member);
+      first += size_of(member);
     }
     return covered;
   }

@@ -140,6 +140,7 @@ struct ArrayLength : InstView<Op::ArrayLength> {
 struct CooperativeAccess : InstView<Op::CooperativeMatrixLoadKHR, Op::CooperativeMatrixStoreKHR> {
   using InstView::InstView;
   const Id& pointer() const { return inst.operand(0); }
+  const Id& layout() const { return inst.operand(stride_position() - 1); }
   bool has_stride() const { return inst.count > stride_position(); }
   const Id& stride() const { return inst.operand(stride_position()); }
   uint32_t stride_position() const { return inst.op == Op::CooperativeMatrixLoadKHR ? 2 : 3; }

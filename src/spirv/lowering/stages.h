@@ -10,8 +10,8 @@ namespace whittle::spirv {
 /// them with the bits 0xDEADBEEF. Before SPIR-V 1.3, also removes the barriers that it cannot have.
 void replace_invalid_instructions(Module& module);
 
-/// Adds the MaximallyReconvergesKHR mode to all entry points, or removes it. Throws an Error if
-/// paths meet where that mode forbids it.
+/// Adds the MaximallyReconvergesKHR mode to all entry points, or removes it. Adding it throws an
+/// Error if an entry point reaches a function that keeps its blocks, where paths may meet anywhere.
 void set_maximal_reconvergence(Module& module, bool is_wanted);
 
 /// Leaves each fragment shader one interlocked section that every invocation enters once. HLSL

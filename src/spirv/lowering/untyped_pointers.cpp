@@ -26,6 +26,14 @@ bool ignores_pointee(Op op) {
                    Phi, PtrEqual, PtrNotEqual, ReturnValue, Select, Undef, UntypedArrayLengthKHR);
 }
 
+/// Only in these layouts is the stride known to be a distance, which can be restated in bytes.
+bool is_by_rows_or_columns(const Module& module, CooperativeAccess access) {
+  using enum spv::CooperativeMatrixLayout;
+  const std::optional<uint64_t> layout = integer_value(module, access.layout());
+  return layout == static_cast<uint64_t>(RowMajorKHR) ||
+         layout == static_cast<uint64_t>(ColumnMajorKHR);
+}
+
 Op untyped_chain_op(Chain chain) {
   if (chain.has_element()) {
     return chain.is_in_bounds() ? Op::UntypedInBoundsPtrAccessChainKHR
@@ -165,7 +173,9 @@ class UntypedConverter {
       case Op::CooperativeMatrixStoreKHR: {
         const CooperativeAccess access(inst);
         const bool fits = !access.has_stride() || shape_of(module_, access.stride()).width >= 32;
-        if (fits && extent_of(module_, target_of(access.pointer()))) return;
+        if (fits && is_by_rows_or_columns(module_, access) &&
+            extent_of(module_, target_of(access.pointer())))
+          return;
         break;
       }
       case Op::DebugInst: return;

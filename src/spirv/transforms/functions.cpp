@@ -112,6 +112,8 @@ void avoid_unreachable_in_loops(Module& module) {
 }
 
 void pass_variables_to_calls(Module& module) {
+  // With physical addresses the call is valid already, and the callee may read past the part.
+  if (module.declares(spv::Capability::Addresses)) return;
   constexpr auto kStorage = spv::StorageClass::Function;
   for (const Function& function : module.functions) {
     for (Id id : module.list(function.body)) {

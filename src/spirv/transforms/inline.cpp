@@ -1,5 +1,6 @@
 #include "spirv/transforms/inline.h"
 
+#include "spirv/analysis/byte_copies.h"
 #include "spirv/analysis/calls.h"
 #include "spirv/ir/annotations.h"
 #include "spirv/ir/debug_info.h"
@@ -86,7 +87,7 @@ class Inliner {
 
   Callee& facts(Id function) { return callees_[module_.function_index(function)]; }
 
-  const char* refusal(const Function& function) const {
+  const char* refusal(const Function& function) {
     const Inst& inst = module_[function.id];
     if (module_.is_empty(function.body)) return "it is only declared";
     if (linkage_type(module_, function.id) == kWeakLinkageType) return "linking may replace it";
@@ -103,12 +104,11 @@ class Inliner {
     for (Id id : module_.list(function.parameters)) {
       if (has_trait(module_, module_[id], kOpaqueMeaning | kVolatile))
         return "a parameter's decoration would be lost";
-      const Id type = module_.type_of(id);
-      if (is_by_value(module_, id) &&
-          (!pointee(module_, type) ||
-           storage_class(module_, type) != spv::StorageClass::Function)) {
+      if (!is_by_value(module_, id)) continue;
+      if (!value_type(module_, id) || storage_of(module_, id) != spv::StorageClass::Function)
         return "no variable can stand for its ByVal parameter";
-      }
+      if (!byte_copies_.can_load_and_store(function, id))
+        return "its ByVal parameter is large, or has padding that it may read";
     }
     for (Id id : module_.list(function.variables)) {
       if (module_.op(id) != Op::Variable) return "it has an untyped variable";
@@ -348,6 +348,7 @@ class Inliner {
   SmallVector<Callee, 8> callees_;
   SmallVector<Id, 8> left_behind_;
   Cloner cloner_{module_};
+  ByteCopies byte_copies_{module_};
 };
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "spirv/ir/annotations.h"
 #include "spirv/ir/constants.h"
 #include "spirv/ir/declarations.h"
 #include "spirv/ir/edits.h"
@@ -20,8 +21,17 @@ bool is_plain_load(const Module& module, const Inst& inst) {
          value_type(module, inst.pointer());
 }
 
-bool extracts_part(const Inst& inst) {
-  return inst.op == Op::CompositeExtract && Extract(inst).depth() > 0;
+/// Whether it extracts a part that may be loaded alone. A member of a packed struct lacks the
+/// alignment that such a load would assume.
+bool extracts_part(const Module& module, const Inst& inst) {
+  if (inst.op != Op::CompositeExtract || Extract(inst).depth() == 0) return false;
+  if (!module.is_kernel) return true;
+  Id type = module.type_of(Extract(inst).composite());
+  for (Id index : Extract(inst).path()) {
+    if (has_decoration(module, type, spv::Decoration::CPacked)) return false;
+    type = member_type(module, type, index.index);
+  }
+  return true;
 }
 
 /// Turns the extract into a load before the wide one. Returns the chain that leads to the part.
@@ -52,7 +62,7 @@ bool narrow_each(const Module& module, const Function& function, const auto& fil
   };
   SideTable<Uses> uses(module);
   for (Id id : module.list(function.body)) {
-    if (!extracts_part(module[id])) continue;
+    if (!extracts_part(module, module[id])) continue;
     const Id load = Extract(module[id]).composite();
     if (module.op(load) != Op::Load) continue;
     if (const Id previous = uses.get(load).extract) {
@@ -154,7 +164,8 @@ void reduce_load_sizes(const Context& context, Function& function, double share)
 
 bool is_only_extracted_from(const Module& module, const Users& users, Id load) {
   return is_plain_load(module, module[load]) && !users.of(load).empty() &&
-         std::ranges::all_of(users.of(load), [&](Id id) { return extracts_part(module[id]); });
+         std::ranges::all_of(users.of(load),
+                             [&](Id id) { return extracts_part(module, module[id]); });
 }
 
 void load_parts(Module& module, Id load, std::span<const Id> extracts) {

@@ -2,6 +2,7 @@
 
 #include <boost/unordered/unordered_flat_map.hpp>
 
+#include "spirv/analysis/byte_copies.h"
 #include "spirv/analysis/pointers.h"
 #include "spirv/ir/annotations.h"
 #include "spirv/ir/constants.h"
@@ -111,6 +112,7 @@ class Splitter {
     const Id source = MemoryCopy(copy).source();
     const Id type = value_type(module_, source);
     if (!type || MemoryCopy(copy).has_memory_operands()) return;
+    if (context_.has_physical_addressing && !ByteCopies(module_).can_load_and_store(type)) return;
     const Id load = module_.emit_before(id, Op::Load, type, {source});
     scan(load);
     copy.op = Op::Store;
