@@ -6,8 +6,9 @@
 namespace whittle::spirv {
 
 IdList DecorationGroups::apply(const Inst& inst) {
-  if (module_.op(inst[0]) != Op::DecorationGroup) decoder_.fail("the group is not declared");
-  const IdList nodes = annotation_nodes(module_, module_[inst[0]].decorations);
+  const Inst& group = module_[inst.args().front()];
+  if (group.op != Op::DecorationGroup) decoder_.fail("the group is not declared");
+  const IdList nodes = annotation_nodes(module_, group.decorations);
   const bool has_members = inst.op == Op::GroupMemberDecorate;
   if (has_members && inst.count % 2 == 0) decoder_.fail("operands are missing");
   IdList targets;

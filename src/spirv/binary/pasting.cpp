@@ -66,14 +66,8 @@ class LookupSearch {
   SideTable<Mark> marks_;
 };
 
-}  // namespace
-
-Id add_reference_variable(Module& module, Function& function, Id type) {
-  const Id variable = create_temporary(module, function, type);
-  decorate(module, variable, spv::Decoration::AliasedPointer);
-  return variable;
-}
-
+/// Turns the instruction `id` into a copy of `value` that SPIRV-Cross evaluates where it stands.
+/// That is an OpCopyObject, or for a buffer reference a trip through a new variable.
 void evaluate_in_place(Module& module, Function& function, Id id, Id value) {
   Inst& inst = module[id];
   inst.op = Op::CopyObject;
@@ -85,6 +79,14 @@ void evaluate_in_place(Module& module, Function& function, Id id, Id value) {
     inst.op = Op::Load;
   }
   module.set_operands(inst, {value});
+}
+
+}  // namespace
+
+Id add_reference_variable(Module& module, Function& function, Id type) {
+  const Id variable = create_temporary(module, function, type);
+  decorate(module, variable, spv::Decoration::AliasedPointer);
+  return variable;
 }
 
 Id copy_result(Module& module, Function& function, Id id) {
@@ -99,9 +101,9 @@ Id copy_result(Module& module, Function& function, Id id) {
 }
 
 void order_phis(Module& module, Function& function, Id loop, const Positions& positions) {
-  const Id latch = module.prev(module[loop].link());
+  const LoopRegion region(module, loop);
   const bool has_several = has_phis(module, loop) && has_phis(module, module.next(loop));
-  if (module.op(latch) != Op::Latch || !has_several) return;
+  if (!region.has_latch() || !has_several) return;
   LookupSearch search(module, loop, positions);
   IdList readers;
   for (Id phi : phis(module, loop)) {
@@ -120,7 +122,7 @@ void order_phis(Module& module, Function& function, Id loop, const Positions& po
     if (!search.is_index(phi)) put_next(phi);
   }
   const auto copy_next_value = [&](Id phi) {
-    const Id copy = module.emit_before(latch, Op::CopyObject, module.type_of(phi));
+    const Id copy = module.emit_before(region.latch_id(), Op::CopyObject, module.type_of(phi));
     const Id next_value = LoopPhi(module[phi]).back_value();
     module.set(LoopPhi(module[phi]).back_value(), copy);
     evaluate_in_place(module, function, copy, next_value);

@@ -36,12 +36,8 @@ Id add_reference_variable(Module& module, Function& function, Id type);
 /// SPIRV-Cross pastes these without regard to what their operands read.
 inline bool hides_its_operands(Op op) { return op == Op::ImageRead || op == Op::ImageQuerySizeLod; }
 
-/// Turns the instruction `id` into a copy of `value` that SPIRV-Cross evaluates where it stands.
-/// That is an OpCopyObject, or for a buffer reference a trip through a new variable.
-void evaluate_in_place(Module& module, Function& function, Id id, Id value);
-
-/// The same for what `id` computes, which moves to a new instruction before it. The uses of `id`
-/// stay. Returns the new instruction.
+/// Has SPIRV-Cross evaluate `id` where it stands: `id` becomes a copy of a new instruction before
+/// it, which is returned. The uses of `id` stay.
 Id copy_result(Module& module, Function& function, Id id);
 
 /// Orders the phis of a loop so that SPIRV-Cross translates them rightly.
