@@ -251,7 +251,7 @@ Id multiply_by_scalar(Builder& builder, const Inst& inst) {
 }
 
 Id simplify_vector_select(Builder& builder, Inst& inst) {
-  const Module& module = builder.module;
+  Module& module = builder.module;
   const uint32_t size = lanes_of(module, inst.condition());
   if (size <= 1) return {};
   if (module[inst.condition()].is_constant) {
@@ -263,7 +263,7 @@ Id simplify_vector_select(Builder& builder, Inst& inst) {
     return builder.emit(Op::VectorShuffle, inst.type, operands, literals_from(2));
   }
   const Id scalar = repeated_scalar(module, inst.condition());
-  if (scalar && module.version >= kVersion14) inst.condition() = scalar;
+  if (scalar && module.version >= kVersion14) module.set(inst.condition(), scalar);
   return {};
 }
 

@@ -129,11 +129,11 @@ bool needs_full_precision(const Module& module, const ValueFlow& flow, Solver& s
 
 bool decide(Module& module, const ValueFlow::Choice& choice, const Solver& solver) {
   const bool may_be_true = solver.is_executable(0, choice.if_true);
-  Id& condition = module[choice.id].condition();
+  const Id& condition = module[choice.id].condition();
   if (may_be_true == solver.is_executable(0, choice.if_false) || module[condition].is_constant) {
     return false;
   }
-  condition = make_bool(module, may_be_true);
+  module.set(condition, make_bool(module, may_be_true));
   return true;
 }
 
