@@ -4,16 +4,21 @@
 
 namespace whittle::api {
 
-void allow_unchanged(std::string_view reason, const Request& request, const Watch& watch) {
+bool allow_unoptimized(std::string_view reason, const Request& request, const Watch& watch) {
   const auto refuse = [&](std::string_view name) {
     throw Error(std::string(name) + " cannot run: " + std::string(reason));
   };
+  bool strips = false;
   for (const spirv::Step& step : request.steps) {
-    if (!step.pass->has(spirv::kOnlyOptimizes)) refuse(step.pass->name);
+    const bool is_strip = request.allows_partial_strip && step.pass->name == "--strip-debug";
+    if (!is_strip && !step.pass->has(spirv::kOnlyOptimizes)) refuse(step.pass->name);
+    strips |= is_strip;
   }
   // An analysis that is skipped would seem to have found nothing.
   if (!watch.analyses.empty()) refuse(watch.analyses.front().name);
-  request.warn(std::string(reason) + "; it is left unchanged and unchecked");
+  request.warn(std::string(reason) + "; it is left unchanged and unchecked" +
+               (strips ? ", but for the removal of its names, source text and lines" : ""));
+  return strips;
 }
 
 bool is_newer_module(std::string_view binary) {

@@ -10,9 +10,9 @@
 
 namespace whittle::api {
 
-/// For a newer module, which `reason` describes: warns that it stays unchanged. Throws Error
-/// instead if the request or the watch needs more than an optimization.
-void allow_unchanged(std::string_view reason, const Request& request, const Watch& watch);
+/// For a newer module, which `reason` describes: warns that it is not optimized, and returns
+/// whether it is to be stripped. Throws Error instead if the request or the watch needs more.
+bool allow_unoptimized(std::string_view reason, const Request& request, const Watch& watch);
 
 /// Whether `run` would take the binary for a newer module. Khronos's validator knows no more
 /// than whittle does, so it is not run on one.

@@ -20,6 +20,8 @@ struct Request : spirv::Recipe {
   uint32_t max_id_bound = kUniversalIdBound;
   /// A result that --legalize-hlsl could not make legal is then a warning, and not an error.
   bool allows_illegal_result = false;
+  /// On a newer module, --strip-debug then removes what it can, and is not an error.
+  bool allows_partial_strip = false;
   /// Gets all that the user should know of a run that goes on.
   std::function<void(const std::string& message)> warn = [](const std::string&) {};
 

@@ -97,13 +97,14 @@ std::vector<uint32_t> run(const Input& input, const Request& request, const Watc
   try {
     result = run_recipe(input, observer.recipe(), &observer);
   } catch (const spirv::NewerModule& newer) {
-    const std::vector<uint32_t> words = host_words(input.binary());
+    std::vector<uint32_t> words = host_words(input.binary());
     spirv::check_version(words[kVersionWord], request.target_env);
     check_id_bound(words, request.max_id_bound);
-    allow_unchanged(newer.what(), request, watch);
+    const bool strips = allow_unoptimized(newer.what(), request, watch);
+    if (strips) words = spirv::strip_newer_module(words);
     findings.is_passed_through = true;
     observer.finish(input.binary(), words);
-    return raw_words(input.binary());
+    return strips ? words : raw_words(input.binary());
   }
   if (as_bytes(result.words).size() > input.binary().size() &&
       std::ranges::any_of(request.steps, is_size_step)) {

@@ -71,6 +71,8 @@ class Run {
     request.max_id_bound = options_.max_id_bound;
     // A compiler may go on with further runs, so what is not legal yet does not fail this one.
     request.allows_illegal_result = true;
+    // shaderc asks for --strip-debug by itself whenever it optimizes without -g.
+    request.allows_partial_strip = true;
     request.warn = [this](const std::string& message) { configuration_.warn(message); };
     request.settings.preserve_bindings = options_.preserves_bindings;
     request.settings.preserve_spec_constants = options_.preserves_spec_constants;

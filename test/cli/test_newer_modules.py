@@ -146,6 +146,17 @@ def test_an_unknown_extension_alone_changes_nothing(assemble, ok):
     assert add not in words_in(Path("out.spv"))
 
 
+def test_debug_information_may_hold_an_unknown_enumerant(assemble, ok):
+    # LLVM's translator writes this storage class for a pointer without an address space.
+    parts = {
+        "imports": '%debug = OpExtInstImport "OpenCL.DebugInfo.100"',
+        "globals": "%none = OpExtInst %void %debug DebugInfoNone\n"
+        f"!{8 << 16 | 12} %void %described %debug 3 %none 0xFFFFFFFF 0",
+    }
+    assert ok("-O", assemble(parts, []), "-o", "out.spv").stderr == ""
+    assert 5 << 16 | 129 not in words_in(Path("out.spv"))
+
+
 def test_an_unknown_extension_excuses_no_other_fault(assemble, refused):
     module = assemble({"code": "OpStore %cell %count"})
     assert "stored type" in refused("-O", module, "-o", "out.spv")

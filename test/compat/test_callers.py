@@ -25,6 +25,15 @@ void bump(RWStructuredBuffer<uint> target, uint at) { target[at] += 1; }
 [numthreads(1, 1, 1)] void main(uint3 id : SV_DispatchThreadID) { bump(data, id.x); }
 """
 
+NEWER = """#version 460
+#extension GL_EXT_spirv_intrinsics : require
+#extension GL_EXT_debug_printf : require
+spirv_instruction(extensions = ["SPV_EXT_not_yet_written"], capabilities = [7777], id = 7777)
+uint future(uint x);
+layout(binding = 0) buffer Data { uint secret_name; };
+void main() { secret_name = future(secret_name); debugPrintfEXT("still needed"); }
+"""
+
 
 @pytest.fixture
 def library(built):
@@ -58,6 +67,27 @@ def test_a_compiler_runs_on_it_and_its_shader_computes_the_same(compiled, whittl
     assert ours.read_bytes() != theirs.read_bytes()
     result = whittle("check", plain, ours)
     assert result.returncode == 0, result.stdout
+
+
+@pytest.mark.parametrize("level", ["-O", "-Os"])
+def test_glslc_builds_a_newer_shader_and_gets_it_stripped(tool, library, level):
+    def instructions(flag):
+        command = [tool("glslc"), flag, "-fshader-stage=comp", "-", "-o", "-"]
+        environment = os.environ | {"LD_PRELOAD": str(library)}
+        binary = subprocess.check_output(command, input=NEWER.encode(), env=environment)[20:]
+        while binary:
+            size = 4 * int.from_bytes(binary[2:4], "little")
+            yield binary[:size]
+            binary = binary[size:]
+
+    plain, stripped = list(instructions("-O0")), list(instructions(level))
+    source_and_names = (3, 4, 5, 6)
+    assert stripped == [
+        words for words in plain if int.from_bytes(words[:2], "little") not in source_and_names
+    ]
+    assert b"secret_name" in b"".join(plain)
+    assert b"secret_name" not in b"".join(stripped)
+    assert b"still needed" in b"".join(stripped)
 
 
 @pytest.mark.parametrize("command", [["glslc", "-O"], ["glslang", "-V", "--quiet", "-Os"]])

@@ -27,7 +27,10 @@ void Blocks::add(Id id) {
     decoder_.fail("it stands outside a block");
   }
   Block& block = blocks_.back();
-  if (block.merge) {
+  // LLVM's translator may put a loop's test between the merge instruction and the branch.
+  const bool is_late = module_.is_kernel && module_.op(block.merge) == Op::LoopMerge &&
+                       !is_terminator(inst.op) && !Merge::matches(inst.op);
+  if (block.merge && !is_late) {
     const Op branch = module_.op(block.merge) == Op::LoopMerge ? Op::Branch : Op::Switch;
     if (inst.op != branch && inst.op != Op::BranchConditional) {
       decoder_.fail("a merge instruction must be followed by its branch");
@@ -47,7 +50,7 @@ void Blocks::add(Id id) {
     is_open_ = false;
   }
   inst.set(slot::kBlockSerial, current_serial_);
-  module_.append(body_, id);
+  module_.insert_before(is_late ? block.merge : body_, id);
 }
 
 void Blocks::use_from_other_block(Id value, const Id* operands) {

@@ -129,11 +129,37 @@ class NewerModuleScan {
   bool may_have_entry_point_ = false;
 };
 
+bool only_describes_source(Op op) {
+  return op == Op::Name || op == Op::MemberName || op == Op::Source || op == Op::SourceContinued ||
+         op == Op::SourceExtension || op == Op::Line || op == Op::NoLine ||
+         op == Op::ModuleProcessed;
+}
+
 }  // namespace
 
 void check_for_newer_module(std::string_view bytes) {
   const Decoder decoder(bytes);
   NewerModuleScan(decoder.input()).run();
+}
+
+std::vector<uint32_t> strip_newer_module(std::span<const uint32_t> words) {
+  const auto for_each_kept = [&](const auto& visit) {
+    for (size_t at = kHeaderWords; at < words.size(); at += words[at] >> spv::WordCountShift) {
+      const auto op = static_cast<Op>(words[at] & spv::OpCodeMask);
+      if (!only_describes_source(op))
+        visit(op, words.subspan(at, words[at] >> spv::WordCountShift));
+    }
+  };
+  std::set<uint32_t> possible_ids;
+  for_each_kept([&](Op op, std::span<const uint32_t> inst) {
+    if (op != Op::String) possible_ids.insert(inst.begin() + 1, inst.end());
+  });
+  std::vector<uint32_t> kept(words.begin(), words.begin() + kHeaderWords);
+  for_each_kept([&](Op op, std::span<const uint32_t> inst) {
+    if (op != Op::String || possible_ids.contains(inst[1]))
+      kept.insert(kept.end(), inst.begin(), inst.end());
+  });
+  return kept;
 }
 
 }  // namespace whittle::spirv

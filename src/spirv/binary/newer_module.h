@@ -1,6 +1,9 @@
 #pragma once
 
+#include <cstdint>
+#include <span>
 #include <string_view>
+#include <vector>
 
 #include "support/error.h"
 
@@ -17,5 +20,9 @@ class NewerModule : public Error {
 /// that would be one but is cut short or has a wrong word count. The reader refuses all that it
 /// does not know, so it needs this slower scan only once it has failed.
 void check_for_newer_module(std::string_view bytes);
+
+/// Removes the names, source text and lines of a newer module, which is in the host's byte order.
+/// Any word of an unknown instruction may be an id, so a string stays if any word equals its id.
+std::vector<uint32_t> strip_newer_module(std::span<const uint32_t> words);
 
 }  // namespace whittle::spirv

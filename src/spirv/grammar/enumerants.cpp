@@ -100,7 +100,9 @@ std::optional<UnknownEnumerant> find_unknown_enumerant(Op op, std::span<const ui
 
 std::optional<UnknownEnumerant> find_unknown_enumerant(InstructionSet set,
                                                        std::span<const uint32_t> operands) {
-  enumerant_tables::Search search(operands);
+  // The enumerants of debug information are only copied, and LLVM writes some that no grammar has.
+  enumerant_tables::Search search(is_debug_set(set) && !operands.empty() ? operands.first(1)
+                                                                         : operands);
   const uint8_t kind = enumerant_tables::kind_of_numbers(set);
   if (!operands.empty()) search.take_operand(kind);
   return search.found;

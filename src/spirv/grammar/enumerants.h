@@ -24,7 +24,7 @@ std::string describe(const UnknownEnumerant& enumerant);
 std::optional<UnknownEnumerant> find_unknown_enumerant(Op op, std::span<const uint32_t> operands);
 
 /// The same for an OpExtInst, from the instruction's number on. It finds nothing in a set whose
-/// operands are all ids.
+/// operands are all ids, and looks only at the number in a set of debug information.
 std::optional<UnknownEnumerant> find_unknown_enumerant(InstructionSet set,
                                                        std::span<const uint32_t> operands);
 
