@@ -140,6 +140,7 @@ struct ArrayLength : InstView<Op::ArrayLength> {
 struct CooperativeAccess : InstView<Op::CooperativeMatrixLoadKHR, Op::CooperativeMatrixStoreKHR> {
   using InstView::InstView;
   const Id& pointer() const { return inst.operand(0); }
+  const Id& layout() const { return inst.operand(stride_position() - 1); }
   bool has_stride() const { return inst.count > stride_position(); }
   const Id& stride() const { return inst.operand(stride_position()); }
   uint32_t stride_position() const { return inst.op == Op::CooperativeMatrixLoadKHR ? 2 : 3; }
@@ -147,13 +148,8 @@ struct CooperativeAccess : InstView<Op::CooperativeMatrixLoadKHR, Op::Cooperativ
 
 inline bool is_atomic(Op op) { return name(op).starts_with("Atomic"); }
 
-/// Any instruction named Atomic. A compare-exchange has a second semantics, for when it fails.
-struct Atomic : InstView<> {
+struct AtomicStore : InstView<Op::AtomicStore> {
   using InstView::InstView;
-  const Id& pointer() const { return inst.operand(0); }
-  const Id& scope() const { return inst.operand(1); }
-  const Id& semantics() const { return inst.operand(2); }
-  /// Of an AtomicStore.
   const Id& stored() const { return inst.operand(3); }
 };
 
