@@ -36,12 +36,17 @@ void TimeReport::add_row(std::string_view stage) {
                 1e3 * (usage.wall - last_.wall), usage.peak_kilobytes - last_.peak_kilobytes,
                 usage.page_faults - last_.page_faults);
   text_ += line.data();
-  stopwatch_.enabled.for_each([&](spirv::Transform transform) {
+  double rest = usage.wall - last_.wall;
+  const auto add_part = [&](std::string_view part, double seconds) {
     std::snprintf(line.data(), line.size(), "  %-42s %10s %10.3f %14s %12s\n",
-                  std::string(name(transform)).c_str(), "-", 1e3 * stopwatch_.seconds(transform),
-                  "-", "-");
+                  std::string(part).c_str(), "-", 1e3 * seconds, "-", "-");
     text_ += line.data();
+    rest -= seconds;
+  };
+  stopwatch_.enabled.for_each([&](spirv::Transform transform) {
+    add_part(name(transform), stopwatch_.seconds(transform));
   });
+  if (!stopwatch_.enabled.empty()) add_part("(what they share)", rest);
   stopwatch_ = {};
   restart();
 }

@@ -233,6 +233,17 @@ void run_dead_code(Pipeline& pipeline, const FlagValue& value) {
   pipeline.run({{RemoveDeadGlobals}});
 }
 
+constexpr auto kSingleStore = promote<Promotion::WrittenOnce, SimplifyPhis>;
+
+/// Lists mostly have the two flags together. The second then finds its work done.
+void run_single_block(Pipeline& pipeline, const FlagValue& value) {
+  const std::span<const Step> later = pipeline.later_steps;
+  if (!later.empty() && later.front().pass->run == kSingleStore) {
+    return promote<Promotion::WithinBlocksAndWrittenOnce, SimplifyPhis>(pipeline, value);
+  }
+  promote<Promotion::WithinBlocks>(pipeline, value);
+}
+
 void run_scalar_replacement(Pipeline& pipeline, const FlagValue& value) {
   pipeline.run({.transforms = {SplitAggregates}, .max_split_members = value_or(value, 0U)});
 }
@@ -423,9 +434,9 @@ constexpr Pass kPasses[] = {
     {"--eliminate-local-multi-store", "The same as --ssa-rewrite", only<Promote, SimplifyPhis>,
      kOptimizesCode},
     {"--eliminate-local-single-block", "Forward local stores and loads within a block",
-     promote<Promotion::WithinBlocks>, kOptimizesCode},
+     run_single_block, kOptimizesCode},
     {"--eliminate-local-single-store", "Promote local variables that are written once",
-     promote<Promotion::WrittenOnce, SimplifyPhis>, kOptimizesCode},
+     kSingleStore, kOptimizesCode},
     {"--fix-func-call-param", "Pass variables to calls in place of access chains",
      plain<pass_variables_to_calls>, kNeedsRelaxedTypes},
     {"--fix-opextinst-opcodes", "Mark the extended instructions that refer ahead",

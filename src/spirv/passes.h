@@ -41,8 +41,7 @@ struct Schedule {
   Stage stage = Stage::None;
   /// `on_function` is skipped for a function with none of these.
   Features needs = kAnything;
-  /// `census` is fresh, unless `needs` has kAnything or kVariables. Returns whether it has left
-  /// work for the walk or for dead-code removal.
+  /// Returns whether it has left work for the walk or for dead-code removal.
   bool (*on_function)(Context& context, Function& function, const Census& census) = nullptr;
   bool takes_census = false;  ///< If not, `on_function` must not look at the census.
   void (*on_module)(Context& context, const OptimizeFunction& optimize) = nullptr;

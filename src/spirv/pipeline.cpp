@@ -76,19 +76,18 @@ class Pipeline::Engine {
   /// What is known of a function as it stands.
   struct Known {
     Id function;
-    bool has_census = false;
     /// It needs a walk before any other pass if it has one of these. None once it is tidy.
     Features untidy_if = kUntidy;
-    Census census{.features = ~Features{0}};
+    /// Only walks have changed the function since a census that is `kBeforeWalk`. They make no
+    /// region, handle or variable where there was none, and seldom remove the last.
+    enum : uint8_t { kUnknown, kBeforeWalk, kFresh } census_age = kUnknown;
+    Census census;
     SmallVector<Task, 8> idle_tasks;  ///< Those that would find nothing to do.
 
     bool is_idle(const Task& task) const {
       return std::ranges::any_of(idle_tasks, [&](const Task& idle) { return idle.includes(task); });
     }
-    void drop_census() {
-      has_census = false;
-      census.features = ~Features{0};
-    }
+    void drop_census() { census_age = kUnknown; }
     void note_change() {
       idle_tasks.clear();
       drop_census();
@@ -98,7 +97,7 @@ class Pipeline::Engine {
   template <typename Visit>
   void for_each_function(const Visit& visit) {
     if (known_.size() != module_.functions.size()) {
-      // No pass that the pipeline remembers across adds or reorders functions.
+      // A pass that adds or reorders functions makes the pipeline forget, so some were removed.
       std::erase_if(known_, [&](const Known& old) { return module_.op(old.function) == Op::Nop; });
       for (size_t i = known_.size(); i < module_.functions.size(); ++i) {
         known_.emplace_back().function = module_.functions[i].id;
@@ -111,17 +110,17 @@ class Pipeline::Engine {
   }
 
   const Census& census(const Function& function, Known& known) {
-    if (!std::exchange(known.has_census, true)) known.census = take_census(module_, function);
+    if (known.census_age != Known::kFresh) known.census = take_census(module_, function);
+    known.census_age = Known::kFresh;
     return known.census;
   }
 
-  /// Takes a census only where nothing else tells.
+  /// Whether the function may have one of `needs`. Takes a census only where nothing else tells.
   bool has_any(const Function& function, Known& known, Features needs) {
     if ((needs & kAnything) != 0) return true;
     if ((needs & kVariables) != 0 && !module_.is_empty(function.variables)) return true;
-    // A walk seldom removes the last region, and a pass that counts on one costs little in vain.
-    const bool is_from_before_walk = !known.has_census && known.census.features != ~Features{0};
-    if (is_from_before_walk && known.census.has_any(needs & (kIfs | kAggregateVariables)))
+    constexpr Features kLasting = kIfs | kAggregateVariables | kChainsOnVariables;
+    if (known.census_age == Known::kBeforeWalk && known.census.has_any(needs & kLasting))
       return true;
     return (needs & ~kVariables) != 0 && census(function, known).has_any(needs);
   }
@@ -197,13 +196,14 @@ class Pipeline::Engine {
     const bool only_removes = (task.transforms - kRemovingTransforms).empty();
     if (changed) {
       const auto has_new_work = [&](const Task& idle) {
-        return !only_removes || known.census.has_any(kNegatedConditions) ||
+        return !only_removes || has_any(function, known, kNegatedConditions) ||
                !(idle.transforms - kValueTransforms).empty();
       };
       const auto stale = std::ranges::remove_if(known.idle_tasks, has_new_work);
       known.idle_tasks.erase(stale.begin(), stale.end());
     }
-    // The walk and dead-code removal each leave nothing for themselves, but may for each other.
+    // A task that has changed the function is done with it too if it only walks or only removes.
+    // One that does both may have left work for itself.
     const bool only_walks = !has_run_stage_ && (task.transforms & kSweepingTransforms).empty();
     if (!changed || only_removes || only_walks) known.idle_tasks.push_back(task);
   }
@@ -243,8 +243,9 @@ class Pipeline::Engine {
                                        (others.promotion != Promotion::Full ||
                                         (before == edits_before_task_ && known.is_idle(others)));
     const bool has_more = simplifier_.run(function, is_only_for_variables);
-    // The old census stays for `finish`: a walk makes no handle or region where there was none.
-    if (module_.edit_count() != before) known.has_census = false;
+    if (module_.edit_count() != before && known.census_age == Known::kFresh) {
+      known.census_age = Known::kBeforeWalk;
+    }
     context.trace("simplify", function);
     return has_more;
   }
@@ -255,8 +256,10 @@ class Pipeline::Engine {
     const bool removes_code = context.is_on(Transform::RemoveDeadCode);
     const TimedScope timed =
         context.time(removes_code ? Transform::RemoveDeadCode : Transform::RemoveDeadLanes);
-    known.census = dead_code_.run(function);
-    known.has_census = true;
+    if (std::optional<Census> left = dead_code_.run(function)) {
+      known.census = std::move(*left);
+      known.census_age = Known::kFresh;
+    }
     context.trace(name(Transform::RemoveDeadCode), function);
     return dead_code_.changed_lanes();
   }
@@ -278,12 +281,12 @@ class Pipeline::Engine {
   bool run_transform(Transform transform, Function& function, Known& known) {
     const TimedScope timed = context.time(transform);
     const Schedule& schedule = row_of(transform).schedule;
-    if (!schedule.on_function(context, function,
-                              schedule.takes_census ? census(function, known) : known.census))
-      return false;
+    if (schedule.takes_census) census(function, known);
+    if (!schedule.on_function(context, function, known.census)) return false;
     if (schedule.stage != Stage::Finish && !kTidyTransforms.contains(transform)) {
       known.untidy_if = kAnything;
     }
+    module_.note_edit();
     context.trace(name(transform), function);
     return has_run_stage_ = true;
   }
@@ -294,7 +297,8 @@ class Pipeline::Engine {
     const auto has_handles_in_blocks = [](const Census& held) {
       return held.has_any(kHandles) && held.has_any(kRegions);
     };
-    if (may_move_handles && has_handles_in_blocks(known.census) &&
+    if (may_move_handles &&
+        (known.census_age == Known::kUnknown || has_handles_in_blocks(known.census)) &&
         has_handles_in_blocks(census(function, known)) && localize_handles(module_, function)) {
       changed = has_run_stage_ = true;
       known.drop_census();

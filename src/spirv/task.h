@@ -20,6 +20,8 @@ enum class Promotion : uint8_t {
   WrittenOnce,
   /// Variables stay. A load takes what the same block stored or loaded before.
   WithinBlocks,
+  /// WithinBlocks and then WrittenOnce, in one walk.
+  WithinBlocksAndWrittenOnce,
   /// Variables stay, but are accessed whole, with extracts and inserts in place of chains.
   WholeAccesses,
 };
@@ -46,6 +48,10 @@ struct Task {
   /// Whether it does all that `other` does.
   bool includes(Task other) const {
     other.transforms = other.transforms | transforms;
+    if (promotion == Promotion::WithinBlocksAndWrittenOnce &&
+        other.promotion == Promotion::WrittenOnce) {
+      other.promotion = promotion;
+    }
     return other == *this;
   }
 };

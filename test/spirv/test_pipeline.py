@@ -11,6 +11,11 @@ from harness.random_shaders import compile_shaders
 
 # It changes nothing in these shaders, but the pipeline cannot tell and forgets all that it knows.
 FORGET = "--remove-dont-inline"
+LOOKING_AHEAD = {
+    "--eliminate-dead-code-aggressive",
+    "--eliminate-local-single-block",
+    "--inline-entry-points-exhaustive",
+}
 FLAGS = sorted({flag for flags in PASS_LISTS.values() for flag in flags})
 
 
@@ -46,10 +51,21 @@ def random_list(seed):
     + [pytest.param(random_list(seed), id=f"random-{seed}") for seed in range(5)],
 )
 def test_a_skipped_step_would_have_changed_nothing(flags, results):
-    remembering = results(FORGET, *flags, "--verify-each")
+    # A step that leaves work to a later one may order globals and phis in another way.
+    apart = [
+        word for flag in flags for word in ([flag, FORGET] if flag in LOOKING_AHEAD else [flag])
+    ]
+    remembering = results(FORGET, *apart, "--verify-each")
     forgetting = results(*(word for flag in flags for word in (FORGET, flag)))
     assert len(remembering) == 10
     assert [name for name in remembering if remembering[name] != forgetting[name]] == []
+
+
+@pytest.mark.parametrize("name", PASS_LISTS)
+def test_leaving_work_to_a_later_step_gives_no_more_code(name, results):
+    together = results(*PASS_LISTS[name], "--verify-each")
+    apart = results(*(word for flag in PASS_LISTS[name] for word in (FORGET, flag)))
+    assert [shader for shader in together if len(together[shader]) > len(apart[shader])] == []
 
 
 def stages(whittle, module, *flags):

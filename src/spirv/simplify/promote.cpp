@@ -33,7 +33,7 @@ bool Promoter::prepare(Function& function, bool is_only_for_variables) {
   phi_operand_bound_ = 0;
   loop_variables_.reset();
   table_.clear();
-  promotes_pointers_ = false;
+  promotes_pointers_ = removes_variables_ = false;
   bool has_candidates = false;
   for (Id id : module_.list(function.variables)) {
     Inst& inst = module_[id];
@@ -42,10 +42,11 @@ bool Promoter::prepare(Function& function, bool is_only_for_variables) {
     variables_.push_back({id, pointee(module_, inst.type)});
     Variable& variable = variables_.back();
     inst.set(slot::kVariable, static_cast<uint32_t>(variables_.size()));
-    variable.is_promoted = inst.is_temporary || (context.is_on(Transform::Promote) &&
-                                                 !shape(module_, variable.type).is_storage_only);
-    variable.stays = keeps_variables() && (is_only_for_variables || !inst.is_temporary);
-    has_candidates |= variable.is_promoted;
+    variable.qualifies = inst.is_temporary || (context.is_on(Transform::Promote) &&
+                                               !shape(module_, variable.type).is_storage_only);
+    variable.stays = (forwards_within_blocks() || promotion_ == Promotion::WholeAccesses) &&
+                     (is_only_for_variables || !inst.is_temporary);
+    has_candidates |= variable.qualifies;
     // An initializer counts as an access before all others.
     if (inst.initializer()) variable.first_arm = 1;
     table_.add_variable(inst.initializer());
@@ -56,7 +57,7 @@ bool Promoter::prepare(Function& function, bool is_only_for_variables) {
   }
 
   const auto is_ruled_out = [&](const Variable& variable) {
-    return !variable.is_promoted || (promotion_ == Promotion::WrittenOnce && variable.stores > 1);
+    return !variable.qualifies || (promotion_ == Promotion::WrittenOnce && variable.stores > 1);
   };
   size_t first_candidate = 0;
   for (Id id : module_.list(function.body)) {
@@ -69,31 +70,39 @@ bool Promoter::prepare(Function& function, bool is_only_for_variables) {
   for (Variable& variable : variables_) {
     if (variable.last_reading_loop != 0)
       variable.last_read = regions_[variable.last_reading_loop].end_time - 1;
-    if (promotion_ != Promotion::Full && !passes_filter(variable)) variable.is_promoted = false;
+    if (promotion_ != Promotion::Full) apply_filter(variable);
   }
-  if (promotion_ == Promotion::WithinBlocks) in_block_.assign(variables_.size(), {});
+  if (forwards_within_blocks()) in_block_.assign(variables_.size(), {});
   if (phi_operand_bound_ > kBasePhiOperands) limit_phi_operands();
   bool any_qualifies = false;
   for (Variable& variable : variables_) {
-    if (variable.is_promoted && !variable.stays) {
-      variable.is_promoted = !may_need_illegal_phi(variable);
-      if (variable.is_promoted) module_.unlink(variable.id);
-      promotes_pointers_ |= variable.is_promoted && is_pointer(module_, variable.type);
+    if (variable.qualifies && !variable.stays) {
+      variable.qualifies = !may_need_illegal_phi(variable);
+      if (variable.qualifies) module_.unlink(variable.id);
+      removes_variables_ |= variable.qualifies;
+      promotes_pointers_ |= variable.qualifies && is_pointer(module_, variable.type);
     }
-    any_qualifies |= variable.is_promoted;
+    any_qualifies |= variable.qualifies;
   }
   return any_qualifies;
 }
 
-bool Promoter::passes_filter(const Variable& variable) const {
+void Promoter::apply_filter(Variable& variable) const {
   const Inst& inst = module_[variable.id];
-  if (inst.is_temporary && !variable.stays) return true;
-  switch (promotion_) {
-    case Promotion::WrittenOnce:
-      return !variable.has_chain && variable.stores + (inst.initializer() ? 1 : 0) == 1;
-    case Promotion::WithinBlocks: return variable.may_forward;
-    case Promotion::WholeAccesses: return variable.has_chain;
-    default: return true;
+  if (inst.is_temporary && !variable.stays) return;
+  const auto is_written_once = [&](uint32_t stores) {
+    return !variable.has_chain && stores + (inst.initializer() ? 1 : 0) == 1;
+  };
+  if (promotion_ == Promotion::WrittenOnce) {
+    variable.qualifies &= is_written_once(variable.stores);
+  } else if (promotion_ == Promotion::WholeAccesses) {
+    variable.qualifies &= variable.has_chain;
+  } else if (promotion_ == Promotion::WithinBlocksAndWrittenOnce &&
+             is_written_once(variable.storing_blocks) && !may_need_illegal_phi(variable)) {
+    // Forwarding would leave only the block's last store.
+    variable.stays = false;
+  } else {
+    variable.qualifies &= variable.may_forward;
   }
 }
 
@@ -114,8 +123,7 @@ void Promoter::limit_phi_operands() {
     const uint64_t own = kPhiOperandsPerAccess * (variable.stores + variable.loads);
     uint64_t cost = 0;
     for (uint32_t at : stores_of[index]) {
-      for (; at != 0 && counted_for[at] != index && variable.is_promoted;
-           at = regions_[at].parent) {
+      for (; at != 0 && counted_for[at] != index && variable.qualifies; at = regions_[at].parent) {
         const Region& region = regions_[at];
         if (!is_live_at(variable, region.start_time, at)) break;
         counted_for[at] = index;
@@ -124,7 +132,7 @@ void Promoter::limit_phi_operands() {
         const bool outlives = is_live_at(variable, region.end_time, at);
         const uint32_t end_edges = outlives ? region.end_edges : 0;
         cost += 1 + region.inner_edges + end_edges;
-        variable.is_promoted =
+        variable.qualifies =
             cost <= own + shared && std::max(region.inner_edges, end_edges) <= kMaxPhiEdges;
         if (!outlives) break;
       }
@@ -239,15 +247,15 @@ void Promoter::scan_chain(Inst& chain) {
   if (chain.indices().empty()) return;
   variable.has_chain = true;
   // Within a block, an access through a chain only ends what is known of the variable.
-  if (variable.stays && promotion_ == Promotion::WithinBlocks) return;
-  if (!builder_.context.is_on(Transform::PromoteParts)) variable.is_promoted = false;
+  if (variable.stays && forwards_within_blocks()) return;
+  if (!builder_.context.is_on(Transform::PromoteParts)) variable.qualifies = false;
   Id type = pointee(module_, module_.type_of(chain.pointer()));
   for (Id operand : chain.indices()) {
     const std::optional<uint64_t> value = integer_value(module_, operand);
     if (value ? *value >= member_count(module_, type).value_or(0)
               : module_.op(type) != Op::TypeVector || builder_.context.has_physical_addressing ||
                     variable.stays) {
-      variable.is_promoted = false;
+      variable.qualifies = false;
       variable.has_dynamic_index |= !value && !module_[operand].is_global;
     }
     type = member_type(module_, type, value.value_or(0));
@@ -267,6 +275,9 @@ void Promoter::scan_chain(Inst& chain) {
   if (variable.stays && pointer == variable.id) {
     variable.may_forward |= std::exchange(variable.last_whole_access, time_) == time_;
   }
+  if (variable.stays && is_store) {
+    variable.storing_blocks += std::exchange(variable.last_store, time_) != time_;
+  }
   // The DebugValue for a store to one part shows the other parts too.
   if (!is_store || (variable.debug_declare && pointer != variable.id)) {
     variable.last_read = time_;
@@ -285,7 +296,7 @@ void Promoter::scan_chain(Inst& chain) {
 
 void Promoter::keep_in_memory(Id pointer) {
   const uint32_t index = variable_index(pointer);
-  if (index != kNoVariable) variables_[index].is_promoted = false;
+  if (index != kNoVariable) variables_[index].qualifies = false;
 }
 
 Id Promoter::or_undefined(Id value, const Variable& variable) {
@@ -348,7 +359,7 @@ Id Promoter::load(Id id) {
   const uint32_t index = variable_index(load.pointer());
   const bool is_whole = load.pointer() == variables_[index].id;
   if (variables_[index].stays) {
-    if (promotion_ == Promotion::WithinBlocks) return load_within_block(id, index);
+    if (forwards_within_blocks()) return load_within_block(id, index);
     if (is_whole) return id;
   }
   const Id decorations = builder_.decorations();
@@ -368,7 +379,7 @@ void Promoter::store(Id id) {
   Inst& store = module_[id];
   const uint32_t index = variable_index(store.pointer());
   const Variable& variable = variables_[index];
-  if (variable.stays && promotion_ == Promotion::WithinBlocks) return store_within_block(id, index);
+  if (variable.stays && forwards_within_blocks()) return store_within_block(id, index);
   Id value = store.stored();
   if (store.pointer() != variable.id) {
     const TimedScope timed_part = builder_.context.time(Transform::PromoteParts);
@@ -405,14 +416,14 @@ Id Promoter::enter_loop(Id loop) {
   const Region& region = regions_[number];
   if (loop_variables_) {
     for (uint32_t index : (*loop_variables_)[number]) {
-      if (variables_[index].is_promoted) add_loop_phi(index, position);
+      if (variables_[index].qualifies) add_loop_phi(index, position);
     }
     return module_.next(last_own);
   }
   for (uint32_t i = region.first_store; i < region.end_store; ++i) {
     const uint32_t index = stores_[i].variable;
     Variable& variable = variables_[index];
-    if (variable.is_promoted && !variable.stays &&
+    if (variable.qualifies && !variable.stays &&
         std::exchange(variable.entered_loop, number) != number &&
         is_live_at(variable, region.start_time, number)) {
       add_loop_phi(index, position);

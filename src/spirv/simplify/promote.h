@@ -39,10 +39,8 @@ class Promoter {
   /// Returns whether any variable qualifies.
   /// In a walk that is only for variables, any temporary is one that an earlier walk has declined.
   bool prepare(Function& function, bool is_only_for_variables);
-  /// Whether the task only changes accesses, and leaves variables in memory.
-  bool keeps_variables() const {
-    return promotion_ == Promotion::WithinBlocks || promotion_ == Promotion::WholeAccesses;
-  }
+  /// Whether any variable becomes values, so that not only its accesses change.
+  bool removes_variables() const { return removes_variables_; }
   /// What a promoted pointer points to may qualify next time.
   bool promotes_pointers() const { return promotes_pointers_; }
   /// The variable stays in memory because of an index, which may yet become a constant.
@@ -51,13 +49,14 @@ class Promoter {
     return index != kNoVariable && variables_[index].has_dynamic_index;
   }
 
-  bool is_promoted(Id pointer) const {
+  /// Whether the accesses through this pointer are for `load` and `store`.
+  bool rewrites(Id pointer) const {
     const uint32_t index = variable_index(pointer);
-    return index != kNoVariable && variables_[index].is_promoted;
+    return index != kNoVariable && variables_[index].qualifies;
   }
   /// Whether this pointer, a variable or what leads into one, goes with its accesses.
   bool removes(Id pointer) const {
-    return is_promoted(pointer) &&
+    return rewrites(pointer) &&
            (!variables_[variable_index(pointer)].stays ||
             (promotion_ == Promotion::WholeAccesses && module_.op(pointer) != Op::Variable));
   }
@@ -110,7 +109,7 @@ class Promoter {
     Id id;
     Id type;
     Id debug_declare;
-    bool is_promoted = true;
+    bool qualifies = true;
     bool stays = false;  ///< In memory, although it qualifies.
     bool has_chain = false;
     bool may_forward = false;  ///< Some block accesses it whole more than once.
@@ -121,7 +120,10 @@ class Promoter {
     uint32_t first_depth = 0;
     uint32_t regions_before = 0;  ///< How many were opened before its first access.
     uint32_t entered_loop = 0;
-    uint32_t last_whole_access = 0;  ///< A time.
+    // For a variable that stays: two times, and the number of blocks that store to it.
+    uint32_t last_whole_access = 0;
+    uint32_t last_store = 0;
+    uint32_t storing_blocks = 0;
     uint32_t stores = 0;
     uint32_t loads = 0;
     /// The last time at which it may be read. A read in a loop may recur until that loop ends.
@@ -175,7 +177,11 @@ class Promoter {
   Id or_undefined(Id value, const Variable& variable);
 
   bool may_need_illegal_phi(const Variable& variable) const;
-  bool passes_filter(const Variable& variable) const;
+  bool forwards_within_blocks() const {
+    return promotion_ == Promotion::WithinBlocks ||
+           promotion_ == Promotion::WithinBlocksAndWrittenOnce;
+  }
+  void apply_filter(Variable& variable) const;
   Id load_within_block(Id id, uint32_t index);
   void store_within_block(Id id, uint32_t index);
   InBlock& in_block(uint32_t index);
@@ -214,6 +220,7 @@ class Promoter {
   /// the variables that need a phi, by the loop's region.
   std::optional<core::Buckets> loop_variables_;
   bool promotes_pointers_ = false;
+  bool removes_variables_ = false;
 };
 
 /// Says why each local variable is still in memory.

@@ -54,7 +54,7 @@ class Simplifier::Walk {
     memory_.reset();
     has_new_constant_index_ = false;
     loop_phis_.clear();
-    if (is_only_for_variables && promoter_.keeps_variables()) {
+    if (is_only_for_variables && !promoter_.removes_variables()) {
       visit_accesses(function);
     } else if (rewrites_ || tracks_memory_) {
       for (Id id = module_.next(function.body); id != function.body;) id = visit(id);
@@ -173,10 +173,10 @@ class Simplifier::Walk {
     builder_.move_to(id, has_trait(module_, inst, kNoWrap) ? Id{} : inst.decorations);
     if (inst.is_pinned) return visit_effect(id, inst);
     if (inst.op == Op::Load) {
-      if (promoter_.is_promoted(inst.pointer())) return replace(id, promoter_.load(id));
+      if (promoter_.rewrites(inst.pointer())) return replace(id, promoter_.load(id));
       if (tracks_memory_) replace(id, memory_.visit_load(id));
     } else if (inst.op == Op::Store) {
-      if (promoter_.is_promoted(inst.pointer())) return promoter_.store(id);
+      if (promoter_.rewrites(inst.pointer())) return promoter_.store(id);
       if (tracks_memory_) memory_.visit_store(id);
     } else if (promoter_.removes(id)) {
       module_.unlink(id);

@@ -49,16 +49,18 @@ IdList tests_of_workgroup_memory(const Module& module, Id loop) {
 
 }  // namespace
 
-Census DeadCodeRemover::run(Function& function) {
+std::optional<Census> DeadCodeRemover::run(Function& function) {
   changed_lanes_ = false;
   const bool removes_code = context_.is_on(Transform::RemoveDeadCode);
   tracks_lanes_ = context_.is_on(Transform::RemoveDeadLanes);
   states_.resize(module_.id_limit());
+  dead_count_ = 0;
   for (Id list : {function.parameters, function.variables}) {
     for (Id id : module_.list(list)) {
       module_[id].set(slot::kOuterRegion, {});
       module_[id].set(slot::kNextDependent, {});
       states_[id.index] = kPassed;
+      ++dead_count_;
     }
   }
   walk_backward(function);
@@ -66,6 +68,11 @@ Census DeadCodeRemover::run(Function& function) {
   drain_worklist();
   keep_waiting_loops();
   drain_worklist();
+  // Clearing all states for each of many functions would take quadratic time.
+  if (dead_count_ == 0 && !tracks_lanes_ && module_.functions.size() == 1) {
+    states_.clear();
+    return std::nullopt;
+  }
   Census census = sweep(function);
   if (changed_lanes_ && context_.has_debug_info) forget_altered_vectors(function);
   partly_live_.clear();
@@ -77,6 +84,7 @@ void DeadCodeRemover::drain_worklist() {
   while (!worklist_.empty()) {
     const Id id = worklist_.back();
     worklist_.pop_back();
+    dead_count_ -= !is_terminator(module_.op(id));
     propagate(module_[id], demand_of(id));
   }
 }
@@ -114,7 +122,11 @@ void DeadCodeRemover::walk_backward(const Function& function) {
     }
     const auto lanes = static_cast<Demand>(state);
     state |= kPassed;
-    if (lanes != 0) propagate(inst, lanes);
+    if (lanes != 0) {
+      propagate(inst, lanes);
+    } else {
+      dead_count_ += !is_terminator(inst.op);
+    }
   }
 }
 

@@ -19,8 +19,8 @@ class DeadCodeRemover {
  public:
   explicit DeadCodeRemover(const Context& context) : context_(context), module_(context.module) {}
 
-  /// Returns what is left.
-  Census run(Function& function);
+  /// Returns what is left, unless nothing was dead and so no sweep was needed.
+  std::optional<Census> run(Function& function);
   /// Whether the last run changed lanes, which may let the next simplification do more.
   bool changed_lanes() const { return changed_lanes_; }
 
@@ -65,6 +65,9 @@ class DeadCodeRemover {
   IdList loops_;  ///< By the place of their End, from last to first.
   /// With debug information: the vectors that have dead lanes, and whether one of those changed.
   boost::unordered_flat_map<uint32_t, bool> partly_live_;
+  /// How many values, stores, variables and regions the backward walk has passed that are not live.
+  /// It is exact only where lanes are not tracked, since each then enters the worklist once.
+  uint32_t dead_count_ = 0;
   bool tracks_lanes_ = false;
   bool changed_lanes_ = false;
 };
