@@ -5,6 +5,7 @@
 #include "spirv/ir/annotations.h"
 #include "spirv/ir/declaration_views.h"
 #include "spirv/ir/side_table.h"
+#include "spirv/ir/types.h"
 
 namespace whittle::spirv {
 namespace {

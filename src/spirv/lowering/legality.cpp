@@ -1,5 +1,6 @@
 #include "spirv/lowering/legality.h"
 
+#include "spirv/analysis/pointers.h"
 #include "spirv/ir/debug_info.h"
 #include "spirv/ir/variables.h"
 #include "spirv/lowering/choice.h"

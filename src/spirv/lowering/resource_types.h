@@ -1,6 +1,7 @@
 #pragma once
 
 #include "spirv/ir/side_table.h"
+#include "spirv/ir/types.h"
 
 namespace whittle::spirv {
 

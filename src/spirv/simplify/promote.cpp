@@ -328,8 +328,7 @@ Id Promoter::whole_value(uint32_t index) {
 }
 
 Promoter::InBlock& Promoter::in_block(uint32_t index) {
-  const uint32_t block = builder_.values.block();
-  if (in_block_[index].block != block) in_block_[index] = {block};
+  if (in_block_[index].block != block_) in_block_[index] = {block_};
   return in_block_[index];
 }
 

@@ -64,6 +64,8 @@ class Promoter {
   Id load(Id id);
   void store(Id id);
 
+  void pass_marker() { ++block_; }
+
   Snapshot snapshot() const { return table_.snapshot(); }
   void restore(Snapshot snapshot) { table_.restore(snapshot); }
 
@@ -219,6 +221,7 @@ class Promoter {
   /// From `limit_phi_operands`, which runs where looking at all stores of each loop takes too long:
   /// the variables that need a phi, by the loop's region.
   std::optional<core::Buckets> loop_variables_;
+  uint32_t block_ = 0;  ///< Counts the markers that the walks have passed.
   bool promotes_pointers_ = false;
   bool removes_variables_ = false;
 };

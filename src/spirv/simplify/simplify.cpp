@@ -111,6 +111,7 @@ class Simplifier::Walk {
       visit_plain(id, inst);
       return inst.next;
     }
+    promoter_.pass_marker();
     switch (inst.op) {
       case Op::If: return visit_if(id);
       case Op::Else: return visit_else(id);
@@ -152,7 +153,7 @@ class Simplifier::Walk {
       Inst& inst = module_[id];
       module_.resolve_operands(inst);
       if (is_marker(inst.op)) {
-        builder_.values.start_block();
+        promoter_.pass_marker();
       } else if (inst.op == Op::Phi) {
         all_phis.push_back(id);
       } else if (inst.op == Op::Load || inst.op == Op::Store || inst.op == Op::DebugInst ||

@@ -32,7 +32,6 @@ class ValueNumbering {
   /// Enters an arm of the region that `opener` begins at the end of `opener_block`.
   ArmIndex open_arm(Id opener, uint32_t opener_block);
   void close_arm();
-  void start_block() { arm_of_block_.push_back(current_); }
   /// The closed arm's code now stands directly in the current one.
   void adopt(ArmIndex arm) { arms_[arm].host = current_; }
   /// Notes that control may not get from the code so far to the code that follows.
