@@ -33,7 +33,7 @@ using FlagValue = std::variant<std::monostate, bool, uint32_t, double, TextPair,
 
 /// The value, or else `fallback` if the flag came without one.
 template <typename T>
-T value_or(const FlagValue& value, T fallback) {
+T value_or(const FlagValue& value, const T& fallback) {
   const T* given = std::get_if<T>(&value);
   return given != nullptr ? *given : fallback;
 }
