@@ -213,7 +213,7 @@ void run_dead_input_components(Pipeline& pipeline, const FlagValue& value) {
   call<remove_dead_components>(pipeline, spv::StorageClass::Input);
 }
 
-/// Whether a later step removes unused globals before any step can tell that they are there.
+/// Whether a later step removes the unused globals, and no step before it would notice them.
 bool may_leave_dead_globals(const Pipeline& pipeline) {
   if (pipeline.module.functions.size() > 1) return false;
   for (const Step& step : pipeline.later_steps) {
