@@ -157,17 +157,32 @@ def test_results_are_kept(assembled, optimized, disassembled, tool, shape, size)
         assert after.run(x, words) == before.run(x, words), (x, words)
 
 
+def local_to_each_block(s, n):
+    for i in s.ladder(s.read(0), n):
+        variable = s.local()
+        s.store(variable, s.read(i))
+        s.write(i + 1, s.load(variable))
+
+
 def test_blocks_need_no_phis_for_variables_that_are_not_read_again(
     assembled, optimized, disassembled
 ):
-    def local_to_each_block(s, n):
-        for i in s.ladder(s.read(0), n):
-            variable = s.local()
-            s.store(variable, s.read(i))
-            s.write(i + 1, s.load(variable))
+    text = disassembled(optimized(assembled(local_to_each_block, 500)))
+    assert not re.search(r"OpVariable \S+ Function", text)
+    # Exits that cross a scope need Boolean flags, and those are the only phis.
+    assert set(re.findall(r"OpPhi (%\d+)", text)) <= set(re.findall(r"(%\d+) = OpTypeBool", text))
 
-    text = disassembled(optimized(assembled(local_to_each_block, 2000)))
-    assert not re.search(r"OpPhi|OpVariable \S+ Function", text)
+
+def test_joins_whose_scopes_would_nest_too_deep_are_copied_through(
+    assembled, optimized, disassembled
+):
+    module = assembled(local_to_each_block, 2000)
+    before, after = (
+        re.findall(r"Op\w+", disassembled(each).partition("= OpFunction ")[2])
+        for each in (module, optimized(module))
+    )
+    assert len(before) > 2000
+    assert after == before
 
 
 def test_no_phi_is_longer_than_an_instruction_can_be(assembled, optimized, disassembled):
