@@ -116,6 +116,8 @@ def _parse_options() -> argparse.Namespace:
 
 def main() -> None:
     options = _parse_options()
+    # The cores of a virtual machine can differ in speed, so both libraries get the same one.
+    os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
     selected = corpora.selected(options)
     rows, comparisons = [], []
     for passes in options.passes or ["-O", *PASS_LISTS]:
