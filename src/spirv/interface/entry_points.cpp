@@ -26,17 +26,19 @@ void remove_unused_interface_variables(Module& module, const Settings& settings)
 }
 
 void complete_interfaces(Module& module) {
-  const std::vector<Id> variables = global_variables(module);
   for (Id entry : module.list(Section::EntryPoints)) {
-    IdSet missing = globals_used_by(module, module[entry]);
     Inst& interface = interface_of(module, entry);
-    IdList listed(interface.args());
-    for (Id id : listed) missing.erase(id.index);
-    for (Id id : variables) {
-      const bool belongs = module.version >= kVersion14 || is_input_or_output(module, id);
-      if (belongs && missing.contains(id.index)) listed.push_back(id);
+    // Linking may have made one variable of two that were listed.
+    IdSet listed;
+    erase_operands_if(interface, [&](Id id) { return !listed.insert(id.index).second; });
+    IdList missing;
+    for (uint32_t index : globals_used_by(module, module[entry])) {
+      const Id id{index};
+      if (!VariableDecl::matches(module.op(id)) || listed.contains(index)) continue;
+      if (module.version >= kVersion14 || is_input_or_output(module, id)) missing.push_back(id);
     }
-    module.set_operands(interface, listed);
+    std::ranges::sort(missing, {}, &Id::index);
+    insert_operands(module, interface, interface.count, missing);
   }
 }
 

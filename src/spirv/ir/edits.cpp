@@ -12,7 +12,20 @@ bool is_declaration(Op op) {
          VariableDecl::matches(op) || op == Op::Undef;
 }
 
-void order_globals(Module& module) {
+void resolve_references(Module& module, Inst& inst) {
+  module.resolve_operands(inst);
+  if (info(inst.op).has_type) inst.type = module.resolve(inst.type);
+  for (Id node = inst.decorations; node; node = module[node].link()) {
+    module.resolve_operands(module[node]);
+  }
+  for (Id part : {line_of(module, inst.location), scope_of(module, inst.location)}) {
+    module.resolve_operands(module[part]);
+  }
+}
+
+}  // namespace
+
+bool order_globals(Module& module) {
   const Id head = module.section(Section::Globals);
   std::vector<bool> is_placed(module.id_limit());
   std::vector<bool> is_announced(module.id_limit());
@@ -25,6 +38,7 @@ void order_globals(Module& module) {
 
   std::vector<bool> is_open(module.id_limit());
   std::vector<Id> stack;
+  bool has_cycle = false;
   for (Id root : module.list(head)) {
     stack.push_back(root);
     while (!stack.empty()) {
@@ -39,10 +53,9 @@ void order_globals(Module& module) {
       is_open[id.index] = true;
       const bool is_type = info(inst.op).category == Category::Type;
       const auto need = [&](Id used) {
-        if (is_declaration(module.op(used)) && !is_open[used.index] &&
-            !(is_type && is_announced[used.index])) {
-          stack.push_back(used);
-        }
+        if (!is_declaration(module.op(used)) || (is_type && is_announced[used.index])) return;
+        if (!is_open[used.index]) return stack.push_back(used);
+        has_cycle |= !is_placed[used.index];
       };
       inst.for_each_id(need);
       if (info(inst.op).has_type) need(inst.type);
@@ -51,20 +64,8 @@ void order_globals(Module& module) {
     }
   }
   for (Id id : order) module.move_before(head, id, id);
+  return !has_cycle;
 }
-
-void resolve_references(Module& module, Inst& inst) {
-  module.resolve_operands(inst);
-  if (info(inst.op).has_type) inst.type = module.resolve(inst.type);
-  for (Id node = inst.decorations; node; node = module[node].link()) {
-    module.resolve_operands(module[node]);
-  }
-  for (Id part : {line_of(module, inst.location), scope_of(module, inst.location)}) {
-    module.resolve_operands(module[part]);
-  }
-}
-
-}  // namespace
 
 void finish_edits(Module& module) {
   const auto is_gone = [&](Id id) { return module.op(id) == Op::Nop; };

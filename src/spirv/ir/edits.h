@@ -21,6 +21,11 @@ void remove_functions(Module& module, const Predicate& is_unwanted) {
   if (std::erase_if(module.functions, remove) > 0) module.reindex_functions();
 }
 
+/// Declares each global before its use. Returns false if no order can, as some need each other.
+///
+///   p = Variable &x;  x = Variable   =>   x = Variable;  p = Variable &x
+bool order_globals(Module& module);
+
 /// Ends a pass that replaced, erased or retyped: resolves all references, drops the debug
 /// information and interface entries of what is gone, and declares each global before its use.
 void finish_edits(Module& module);

@@ -5,8 +5,9 @@
 #include "spirv/binary/prepare.h"
 #include "spirv/binary/reader.h"
 #include "spirv/binary/writer.h"
+#include "spirv/interface/entry_points.h"
 #include "spirv/ir/declarations.h"
-#include "spirv/ir/side_table.h"
+#include "spirv/ir/edits.h"
 #include "spirv/link/share_globals.h"
 #include "spirv/link/symbols.h"
 #include "spirv/link/workgroup_sizes.h"
@@ -79,82 +80,6 @@ void check_preamble(const Module& module) {
   }
 }
 
-/// An entry point must list the variables that it now reaches through other modules' functions.
-void complete_interface(Module& module, const Inst& entry) {
-  SparseSet seen(module);
-  IdList variables;
-  IdList functions;
-  const auto reach = [&](Id id, bool is_listed) {
-    const Inst& inst = module[id];
-    if (!inst.is_global || !seen.insert(id)) return;
-    if (inst.op == Op::Function) functions.push_back(id);
-    if (!VariableDecl::matches(inst.op)) return;
-    const bool belongs = module.version >= kVersion14 || is_input_or_output(module, id);
-    if (is_listed || belongs) variables.push_back(id);
-  };
-  Inst& interface = module[entry.link()];
-  for (Id id : interface.args()) reach(id, /*is_listed=*/true);
-  reach(entry_function(entry), false);
-  while (!functions.empty()) {
-    const Function& function = module.function(functions.back());
-    functions.pop_back();
-    for (Id list : {function.variables, function.body}) {
-      for (Id id : module.list(list)) {
-        if (module.op(id) == Op::DebugInst) continue;
-        module[id].for_each_id([&](Id operand) { reach(operand, false); });
-      }
-    }
-  }
-  module.set_operands(interface, variables);
-}
-
-/// An import may have become a variable of a later module. This moves each global that uses such a
-/// variable, even through other globals, to after it.
-///
-///   p = Variable &x; x = Variable   =>   x = Variable; p = Variable &x
-///
-/// Nothing moves up, so what may be used before its definition, such as a pointer type, still can.
-/// Operands must be resolved. Throws an Error if initializers need each other.
-void order_globals(Module& module) {
-  struct State {
-    bool is_pending = false;  ///< A variable not yet reached, or a global that waits for one.
-    uint32_t missing_operands = 0;
-    std::vector<Id> waiting_users;
-  };
-  SideTable<State> states(module);
-  for (Id id : module.list(Section::Globals)) {
-    states[id].is_pending = VariableDecl::matches(module.op(id));
-  }
-
-  size_t unplaced = states.keys().size();
-  for (Id id : states.keys()) {
-    const auto need = [&](Id operand) {
-      State* needed = states.find(operand);
-      if (needed == nullptr || !needed->is_pending) return;
-      needed->waiting_users.push_back(id);
-      ++states[id].missing_operands;
-    };
-    need(module.type_of(id));
-    module[id].for_each_id(need);
-    states[id].is_pending = true;
-    module.unlink(id);
-
-    IdList ready;
-    if (states[id].missing_operands == 0) ready.push_back(id);
-    for (size_t next = 0; next < ready.size(); ++next) {
-      State& placed = states[module.append(module.section(Section::Globals), ready[next])];
-      placed.is_pending = false;
-      for (Id user : placed.waiting_users) {
-        if (--states[user].missing_operands == 0) ready.push_back(user);
-      }
-    }
-    unplaced -= ready.size();
-  }
-  if (unplaced > 0) {
-    throw Error("the initializers of some variables need each other, which one module cannot hold");
-  }
-}
-
 }  // namespace
 
 std::vector<uint32_t> link(std::span<const LinkInput> inputs, const LinkOptions& options) {
@@ -175,14 +100,18 @@ std::vector<uint32_t> link(std::span<const LinkInput> inputs, const LinkOptions&
   for (Id id : whole.list(Section::Globals)) whole.intern_existing(id);
   resolve_symbols(whole, options);
   resolve_everywhere(whole);
-  order_globals(whole);
+  // An import may have become a variable of a later module.
+  if (!order_globals(whole)) {
+    throw Error("the initializers of some variables need each other, which one module cannot hold");
+  }
 
   const auto is_declaration = [&](const Function& function) {
     return whole.is_empty(function.body);
   };
   std::ranges::stable_partition(whole.functions, is_declaration);
   whole.reindex_functions();
-  for (Id id : whole.list(Section::EntryPoints)) complete_interface(whole, whole[id]);
+  // An entry point now reaches variables through other modules' functions too.
+  complete_interfaces(whole);
   confine_workgroup_sizes(whole, parts);
   prepare_for_writing(whole);
   return write_module(whole);
