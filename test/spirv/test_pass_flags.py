@@ -121,6 +121,7 @@ def test_value_that_does_not_fit_the_module_is_refused(flag, cause, rich, whittl
 
 
 SIZE = "layout(constant_id = 0) const int N = 2;"
+INSIDE_THE_LAST_ELEMENT = "layout(binding = 2) buffer B {{ {} s[N]; layout(offset = {}) int t; }};"
 SECOND_ELEMENT = """OpDecorate %n SpecId 0
 %n = OpSpecConstant %uint 2
 %row = OpTypeArray %uint %n
@@ -141,6 +142,8 @@ SECOND_ELEMENT = """OpDecorate %n SpecId 0
             3,
             "the stride",
         ),
+        ("comp", SIZE + INSIDE_THE_LAST_ELEMENT.format("vec4", 36), 3, "at offset 36"),
+        ("comp", SIZE + INSIDE_THE_LAST_ELEMENT.format("mat2", 44), 3, "at offset 44"),
         ("comp", "#version 460\nlayout(local_size_x_id = 0) in;", 0, "workgroup is empty"),
         ("spvasm", SECOND_ELEMENT, 1, "OpCompositeExtract does not fit"),
     ],

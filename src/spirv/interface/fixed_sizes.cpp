@@ -15,12 +15,18 @@ using spv::Decoration;
   throw Error("with these values of the specialization constants, " + outcome);
 }
 
-/// How far each type reaches in its explicit layout. A scalar counts as one byte, so only certain
-/// overlaps show.
+/// How many bytes each array or struct reaches in its explicit layout.
 using Reaches = SideTable<uint64_t>;
 
-uint64_t reach_of(const Reaches& reaches, Id type) {
-  return std::max<uint64_t>(reaches.get(type), 1);
+/// A matrix counts as if it had no padding, so only certain overlaps show.
+uint64_t reach_of(const Module& module, const Reaches& reaches, Id type) {
+  if (module.op(type) == Op::TypeMatrix) {
+    const MatrixType matrix(module[type]);
+    return matrix.columns() * reach_of(module, reaches, matrix.column());
+  }
+  if (is_pointer(module, type)) return sizeof(uint64_t);
+  const Shape numbers = shape(module, type);
+  return std::max<uint64_t>({reaches.get(type), uint64_t{numbers.lanes} * numbers.width / 8, 1});
 }
 
 uint64_t checked_length(const Module& module, Id constant) {
@@ -39,26 +45,28 @@ void check_array(const Module& module, Id type, Reaches& reaches) {
   const uint64_t length = array.has_length() ? checked_length(module, array.length()) : 1;
   const uint64_t stride = decoration_value(module, type, Decoration::ArrayStride).value_or(0);
   if (stride == 0) return;
-  const uint64_t element = reach_of(reaches, array.element());
-  if (element > stride) refuse_size("an array outgrows the stride of the one around it");
+  if (reaches.get(array.element()) > stride) {
+    refuse_size("an array outgrows the stride of the one around it");
+  }
+  const uint64_t element = reach_of(module, reaches, array.element());
   reaches[type] = stride * (length - 1) + element;
 }
 
 void check_struct(const Module& module, Id type, Reaches& reaches) {
   const auto offsets = member_decorations(module, type, Decoration::Offset);
-  std::vector<std::pair<uint64_t, uint64_t>> members;
+  std::vector<std::pair<uint64_t, Id>> members;
   for (uint32_t i = 0; i < offsets.size(); ++i) {
-    if (offsets[i])
-      members.emplace_back(*offsets[i], reach_of(reaches, member_type(module, type, i)));
+    if (offsets[i]) members.emplace_back(*offsets[i], member_type(module, type, i));
   }
-  std::ranges::sort(members);
+  std::ranges::stable_sort(members, {}, [](const auto& member) { return member.first; });
   for (size_t i = 0; i < members.size(); ++i) {
-    const auto [offset, reach] = members[i];
-    if (reach > 1 && i + 1 < members.size() && offset + reach > members[i + 1].first) {
+    const auto [offset, member] = members[i];
+    if (i + 1 < members.size() && offset + reaches.get(member) > members[i + 1].first) {
       refuse_size("an array runs into the member at offset " +
                   std::to_string(members[i + 1].first));
     }
-    reaches[type] = offset + reach;
+    const uint64_t end = offset + reach_of(module, reaches, member);
+    reaches[type] = end;
   }
 }
 
