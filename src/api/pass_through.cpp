@@ -10,7 +10,7 @@ bool allow_unoptimized(std::string_view reason, const Request& request, const Wa
   };
   bool strips = false;
   for (const spirv::Step& step : request.steps) {
-    const bool is_strip = request.allows_partial_strip && step.pass->name == "--strip-debug";
+    const bool is_strip = request.allows_partial_strip && step.pass->has(spirv::kStripsDebugInfo);
     if (!is_strip && !step.pass->has(spirv::kOnlyOptimizes)) refuse(step.pass->name);
     strips |= is_strip;
   }

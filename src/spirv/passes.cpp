@@ -539,7 +539,7 @@ constexpr Pass kPasses[] = {
     {"--strength-reduction", "Multiply by powers of two with shifts", plain<reduce_strength>,
      kOnlyOptimizes},
     {"--strip-debug", "Remove names, source text, lines and debug information",
-     plain<strip_debug_info>},
+     plain<strip_debug_info>, kStripsDebugInfo},
     {"--strip-nonsemantic", "Remove non-semantic instructions and reflection",
      plain<strip_nonsemantic_info>},
     {"--strip-reflect", "The same as --strip-nonsemantic", plain<strip_nonsemantic_info>},

@@ -83,6 +83,8 @@ enum PassTrait : uint16_t {
   kIgnoresDeadGlobals = 1U << 9,
   kRemovesDeadFunctions = 1U << 10,
   kRemovesDeadGlobals = 1U << 11,
+  /// A part of its job can be done on a module that whittle cannot read; see `strip_newer_module`.
+  kStripsDebugInfo = 1U << 12,
 
   kOptimizesCode = kOnlyOptimizes | kIgnoresDeadGlobals,
 };
