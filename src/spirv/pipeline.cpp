@@ -186,14 +186,15 @@ class Pipeline::Engine {
 
     optimize(function, known);
     if (run_stage(Stage::Solve, function, known)) optimize(function, known);
-    finish(function, known, /*may_move_handles=*/!was_tidy || module_.edit_count() != before);
+    const bool only_removes = (task.transforms - kRemovingTransforms).empty();
+    const bool has_moved_code = !only_removes && module_.edit_count() != before;
+    finish(function, known, /*may_move_handles=*/!was_tidy || has_moved_code);
     report_leftovers(function);
 
     const bool changed = module_.edit_count() != before;
     if (!changed && context.settings.verifies_each && print != fingerprint(module_, function)) {
       throw Error("internal error: a transform has changed a function without counting the edit");
     }
-    const bool only_removes = (task.transforms - kRemovingTransforms).empty();
     if (changed) {
       const auto has_new_work = [&](const Task& idle) {
         return !only_removes || has_any(function, known, kNegatedConditions) ||

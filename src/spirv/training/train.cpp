@@ -25,10 +25,29 @@ int main(int argc, char** argv) {
   for (const char* path : std::span(argv + 1, argv + argc)) {
     const std::string binary = whittle::read_file(path);
     optimized(optimized(binary, {"-O"}), {"-O"});
-    optimized(binary,
-              {"--eliminate-dead-branches", "--merge-return", "--inline-entry-points-exhaustive",
-               kDeadCode, "--eliminate-local-single-block", "--eliminate-local-single-store",
-               "--convert-local-access-chains", "--ssa-rewrite", "--ccp", "--simplify-instructions",
-               "--redundancy-elimination", "--vector-dce", kDeadCode});
+    optimized(binary, {"--wrap-opkill",
+                       "--eliminate-dead-branches",
+                       "--merge-return",
+                       "--inline-entry-points-exhaustive",
+                       kDeadCode,
+                       "--private-to-local",
+                       "--eliminate-local-single-block",
+                       "--eliminate-local-single-store",
+                       kDeadCode,
+                       "--scalar-replacement",
+                       "--convert-local-access-chains",
+                       "--ssa-rewrite",
+                       kDeadCode,
+                       "--ccp",
+                       "--loop-unroll",
+                       "--eliminate-dead-branches",
+                       "--redundancy-elimination",
+                       "--combine-access-chains",
+                       "--simplify-instructions",
+                       "--vector-dce",
+                       "--if-conversion",
+                       "--copy-propagate-arrays",
+                       "--reduce-load-size",
+                       kDeadCode});
   }
 }
