@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <cstring>
 #include <string_view>
+#include <utility>
 
 #include "cli/text.h"
 #include "support/error.h"
@@ -39,6 +40,7 @@ class HexReader {
  public:
   HexReader(std::string_view text, const std::string& name) : text_(text), name_(name) {
     skip_gaps();
+    skip_declaration();
     has_braces_ = take('{');
   }
 
@@ -78,6 +80,19 @@ class HexReader {
 
   void skip_gaps() {
     while (const size_t length = gap_length(rest())) at_ += length;
+  }
+
+  /// Skips what precedes the braces of a C array that holds a module. GLSL and HLSL may start
+  /// alike, so the first number decides.
+  void skip_declaration() {
+    const size_t equals = rest().find('=');
+    const bool is_c =
+        rest().starts_with('#') || rest().starts_with("const") || rest().starts_with("static");
+    if (!is_c || equals == std::string_view::npos) return;
+    const size_t start = std::exchange(at_, at_ + equals);
+    take('=');
+    const size_t brace = at_;
+    at_ = take('{') && rest().starts_with("0x07230203") ? brace : start;
   }
 
   bool take(char wanted) {

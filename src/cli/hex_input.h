@@ -7,7 +7,8 @@
 //   03 02 23 07 00000100 ...        pairs of digits, in either byte order
 //
 // The 0 of 0x is optional. Blanks, commas and C comments part the numbers, and braces may enclose
-// them all, so what `glslang -x` and `glslc -mfmt=c` write can be read.
+// them all, and a C declaration may precede those. So what `glslang -x`, `glslang --vn` and
+// `glslc -mfmt=c` write can be read.
 
 #include <string>
 

@@ -27,6 +27,7 @@ FORMS = {
     "big-endian-bytes": lambda binary: "\t".join(f"x{byte:x}" for byte in big_endian(binary)),
     "stream": lambda binary: binary.hex("\n", -30),
     "big-endian-stream": lambda binary: big_endian(binary).hex(" ", 4).upper() + "\0",
+    "c-array": lambda binary: f"static const uint32_t a[]=\n{{{FORMS['words'](binary)}}};\n",
     "comments": lambda binary: (
         "// 0x1\n/* 0x2\n*/{" + "/**/".join(map(hex, words_of(binary))) + "};"
     ),
@@ -42,15 +43,16 @@ def test_each_form_gives_what_the_binary_does(form, shader, output_of, ok):
     assert ok("-O", "-", "-o", "-", input=text.encode(), text=False).stdout == expected
 
 
-@pytest.mark.parametrize("form", ["words", "stream", "comments"])
+@pytest.mark.parametrize("form", ["words", "stream", "c-array", "comments"])
 def test_text_as_editors_save_it(form, shader, output_of, as_saved):
     Path("in.hex").write_bytes(as_saved(FORMS[form](shader.read_bytes())))
     assert output_of("in.hex") == output_of(shader)
 
 
-def test_the_text_that_glslang_writes_can_be_linked(compile_glsl, output_of):
+@pytest.mark.parametrize("flags", [["-x"], ["--vn", "shader"]], ids=["words", "header"])
+def test_the_text_that_glslang_writes_can_be_linked(flags, compile_glsl, output_of):
     source = "#version 450\nvoid main() {}"
-    binary, text = compile_glsl(source, "a.comp"), compile_glsl(source, "b.comp", "-x")
+    binary, text = compile_glsl(source, "a.comp"), compile_glsl(source, "b.comp", *flags)
     assert b"0x07230203" in text.read_bytes()
     assert output_of("link", text) == output_of("link", binary)
 
@@ -83,6 +85,7 @@ def test_a_fault_is_reported_with_its_place(text, message, shader, refused):
     ("contents", "cause"),
     [
         (b"// 0x07230203\n#version 450\n", "compile GLSL or HLSL source first"),
+        (b"#version 450\nconst uint a[] = {0x1u};\n", "compile GLSL or HLSL source first"),
         (b"xyz", "compile GLSL or HLSL source first"),
         (b"/* 0x07230203", "compile GLSL or HLSL source first"),
         (b"; SPIR-V\nOpCapability Shader\n", "assemble it"),
