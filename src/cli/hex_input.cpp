@@ -85,10 +85,11 @@ class HexReader {
   /// Skips what precedes the braces of a C array that holds a module. GLSL and HLSL may start
   /// alike, so the first number decides.
   void skip_declaration() {
-    const size_t equals = rest().find('=');
     const bool is_c =
         rest().starts_with('#') || rest().starts_with("const") || rest().starts_with("static");
-    if (!is_c || equals == std::string_view::npos) return;
+    if (!is_c) return;
+    const size_t equals = rest().find('=');
+    if (equals == std::string_view::npos) return;
     const size_t start = std::exchange(at_, at_ + equals);
     take('=');
     const size_t brace = at_;
