@@ -29,6 +29,21 @@ MAX_GROWTH = 15
 LEAST_SECONDS = 0.0003
 LEAST_MEGABYTES = 0.3
 
+# The large shapes are beyond SPIR-V's universal limits.
+NO_LIMITS = [
+    f"--max-{limit}=0xFFFFFFFF"
+    for limit in (
+        "struct-members",
+        "struct-depth",
+        "local-variables",
+        "global-variables",
+        "switch-branches",
+        "function-args",
+        "control-flow-nesting-depth",
+        "access-chain-indexes",
+    )
+]
+
 GLSLANG = ("glslang", "--quiet", "-V", "-S", "comp")
 ASSEMBLER = ("spirv-as", "--target-env", "spv1.4")
 
@@ -80,15 +95,18 @@ def compiled(name: str, source: str, compiler: tuple[str, ...]) -> Path:
     return module
 
 
+def both_sizes(case: Case) -> list[Path]:
+    sizes = (case.size, case.size * SCALE)
+    return [compiled(f"{case.shape}-{size}", case.source(size), case.compiler) for size in sizes]
+
+
 def measure(case: Case, scratch: Path, options: argparse.Namespace) -> list[Cost] | None:
     """The costs at the usual size and at the large one."""
-    modules = [
-        compiled(f"{case.shape}-{size}", case.source(size), case.compiler)
-        for size in (case.size, case.size * SCALE)
-    ]
+    modules = both_sizes(case)
+    limits = NO_LIMITS if options.optimizer == WHITTLE else []
     outputs = [scratch / "usual.spv", scratch / "large.spv"]
     commands: list[Command] = [
-        [options.optimizer, case.flag, module, "-o", output]
+        [options.optimizer, case.flag, module, "-o", output, *limits]
         for module, output in zip(modules, outputs, strict=True)
     ]
     # spirv-val visits each leaf of that type, and would never end.

@@ -18,7 +18,7 @@ from harness.tools import Command, tool
 
 _NAME = "libSPIRV-Tools-opt.so"
 _OURS = BUILD / "lib" / "compat" / _NAME
-# In whittle, reading and writing alone do this flag's job.
+# In whittle, validating, reading and writing alone do this flag's job.
 _NO_TRANSFORM = ["--cfg-cleanup"]
 
 
@@ -85,7 +85,7 @@ def compare(
         (
             complete(peer, flags),
             complete(_OURS, flags),
-            complete(_OURS, _NO_TRANSFORM),
+            complete(_OURS, _NO_TRANSFORM + ["--skip-validation"] * options.skip_validation),
         )
         for _ in range(options.rounds)
     ]
@@ -106,6 +106,7 @@ def _parse_options() -> argparse.Namespace:
         help=f"one of {', '.join(PASS_LISTS)}, or flags parted by spaces, as in --passes=-Os; "
         "may be repeated (default: -O and all those lists)",
     )
+    parser.add_argument("--skip-validation", action="store_true", help="on both sides")
     parser.add_argument("--rounds", type=int, default=3, help="the median of this many is shown")
     parser.add_argument(
         "--limit", type=int, default=60, metavar="SECONDS", help="of CPU time for one module"
@@ -124,6 +125,7 @@ def main() -> None:
         for corpus, modules in selected.items():
             print(f"{passes} on {corpus}", flush=True)
             flags = PASS_LISTS.get(passes, passes.split())
+            flags = flags + ["--skip-validation"] * options.skip_validation
             count, (peer, ours, plain) = compare(flags, modules, options)
             gain = peer.seconds / ours.seconds
             times = [f"{peer.seconds:.2f} s", f"{ours.seconds:.4f} s", f"{gain:.1f}x"]

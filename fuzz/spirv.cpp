@@ -1,4 +1,4 @@
-// Optimizes any bytes as a SPIR-V module.
+// Validates and optimizes any bytes as a SPIR-V module.
 
 #include <algorithm>
 #include <cstdio>
@@ -32,6 +32,8 @@ Words words_of(const uint8_t* data, size_t size) {
 api::Request request_for(const Words& words) {
   api::Request request;
   const uint32_t choice = words.size() > kGeneratorWord ? words[kGeneratorWord] : 0;
+  // The reader must stand on its own too.
+  request.validation.is_skipped = choice % 2 == 1;
   if (choice >> 24 == 0) {
     add_step(request, *spirv::find_pass("-O"));
     return request;
@@ -53,8 +55,11 @@ void exercise(const uint8_t* data, size_t size) {
     for (const spirv::Step& step : request.steps) {
       std::fprintf(stderr, "Pass: %s\n", std::string(step.pass->name).c_str());
     }
+    if (request.validation.is_skipped) std::fputs("With --skip-validation\n", stderr);
   }
-  optimize_and_validate({reinterpret_cast<const char*>(data), size}, request);
+  const std::string_view binary(reinterpret_cast<const char*>(data), size);
+  api::ValidationRequest{&api::environment_named("vulkan1.3")}.judge(binary);
+  optimize_and_validate(binary, request);
 }
 
 /// Changes whole operands and instructions, which gets much further than changing bytes.

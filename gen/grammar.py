@@ -1,9 +1,8 @@
 """Generate the opcode enumeration and tables from Khronos's JSON grammar and our own tables.
 
-usage: python -m gen.grammar GRAMMAR_FOLDER TABLES_FOLDER OUTPUT_FOLDER
+usage: python -m gen.grammar GRAMMAR_FOLDER SPIRV_SOURCE_FOLDER OUTPUT_FOLDER
 """
 
-import json
 import re
 import sys
 from dataclasses import dataclass, field
@@ -12,7 +11,10 @@ from pathlib import Path
 from typing import Any
 
 from gen.enumerants import Enumerants, kinds_of
-from gen.tables import array, table_rows
+from gen.khronos import load, load_core
+from gen.requirements import Requirements
+from gen.signatures import validator_tables
+from gen.tables import StringPool, array, table_rows
 
 # Instructions of the IR alone; src/spirv/ir/inst.h describes them. They and the instructions of
 # GLSL.std.450 and OpenCL.std take numbers from a range that Khronos has not assigned.
@@ -85,10 +87,6 @@ class Opcode:
     commutes: bool = False
 
 
-def load(folder: Path, name: str) -> Any:
-    return json.loads((folder / f"{name}.grammar.json").read_text(encoding="utf-8"))
-
-
 def layout_of(name: str, operands: list[dict[str, str]], with_parameters: set[str]) -> str:
     if name in LAYOUT_OF_OPCODE:
         return LAYOUT_OF_OPCODE[name]
@@ -136,34 +134,21 @@ def category_of(name: str, khronos_class: str) -> str:
     return "Annotation" if khronos_class == "Annotation" else "Other"
 
 
-def newer_opcodes(newer: Path) -> list[Opcode]:
-    opcodes = []
-    for name, number, makes, layout, *mask in table_rows(newer):
-        is_value = makes == "value"
-        kinds = ["IdRef"] * layout.count("i") + mask
-        opcodes.append(Opcode(name, int(number), layout, "Other", is_value, is_value, False, kinds))
-    return opcodes
-
-
-def read_opcodes(folder: Path, newer: Path) -> list[Opcode]:
-    core = load(folder, "spirv.core")
+def read_opcodes(folder: Path, core: Any) -> list[Opcode]:
     with_parameters = {
         kind["kind"]
         for kind in core["operand_kinds"]
         if any("parameters" in entry for entry in kind.get("enumerants", []))
     }
-    opcodes = newer_opcodes(newer)
-    replaced = {opcode.number for opcode in opcodes}
+    opcodes = []
     for entry in core["instructions"]:
-        if entry["opcode"] in replaced:
-            continue
         name, operands = entry["opname"].removeprefix("Op"), entry.get("operands", [])
         kinds = [operand["kind"] for operand in operands]
         layout = layout_of(name, operands, with_parameters)
         category = category_of(name, entry["class"])
         has_type, has_result = "IdResultType" in kinds, "IdResult" in kinds
         opcodes.append(Opcode(name, entry["opcode"], layout, category, has_type, has_result))
-        opcodes[-1].operand_kinds = kinds_of(operands)
+        opcodes[-1].operand_kinds = kinds_of(entry)
     for number, name in enumerate(PSEUDO_OPS, PSEUDO_BASE):
         is_value = name == "DebugInst"
         opcodes.append(Opcode(name, number, has_type=is_value, has_result=is_value, is_pseudo=True))
@@ -192,36 +177,17 @@ def apply_effects(opcodes: list[Opcode], effects: Path) -> None:
             opcode.commutes = pattern.endswith("~")
 
 
-class StringPool:
-    """Strings laid end to end, so that tables hold offsets and need no relocation."""
-
-    def __init__(self) -> None:
-        self.offsets = {"": 0}
-        self.size = 1
-
-    def offset(self, text: str) -> int:
-        if text not in self.offsets:
-            self.offsets[text] = self.size
-            self.size += len(text) + 1
-        return self.offsets[text]
-
-    def literal(self) -> str:
-        return "\n".join(f'    "{text}\\0"' for text in self.offsets)
-
-
-def read_enumerants(folder: Path, newer: Path) -> Enumerants:
-    enumerants = Enumerants(load(folder, "spirv.core"), table_rows(newer))
-    for path in folder.glob("extinst.spv-*.grammar.json"):
-        enumerants.add_extensions(json.loads(path.read_text(encoding="utf-8"))["instructions"])
+def read_enumerants(folder: Path, core: Any, requirements: Requirements) -> Enumerants:
+    enumerants = Enumerants(core, requirements)
     for name, title in CHECKED_SETS.items():
         file = SETS_WITH_LITERALS.get(name) or SETS_WITH_OPCODES[name][0]
         enumerants.add_instruction_set(name, title, load(folder, f"extinst.{file}")["instructions"])
     return enumerants
 
 
-def implications(folder: Path) -> str:
+def implications(core: Any) -> str:
     """For each capability, all those that implicitly declare it."""
-    kinds = load(folder, "spirv.core")["operand_kinds"]
+    kinds = core["operand_kinds"]
     entries = next(kind for kind in kinds if kind["kind"] == "Capability")["enumerants"]
     by_name = {
         name: entry for entry in entries for name in [entry["enumerant"], *entry.get("aliases", [])]
@@ -245,7 +211,7 @@ def implications(folder: Path) -> str:
     )
 
 
-def tables(folder: Path, opcodes: list[Opcode], enumerants: Enumerants) -> str:
+def tables(folder: Path, core: Any, opcodes: list[Opcode], enumerants: Enumerants) -> str:
     layouts, names = StringPool(), StringPool()
     infos = ["{}"] * (opcodes[-1].number + 1)
     name_offsets, layout_offsets = ["0"] * len(infos), ["0"] * len(infos)
@@ -274,7 +240,7 @@ def tables(folder: Path, opcodes: list[Opcode], enumerants: Enumerants) -> str:
         + array("constexpr uint16_t kNameOffsets", name_offsets)
         + array("constexpr uint16_t kLayoutOffsets", layout_offsets)
         + array("constexpr ExtendedLayout kExtendedLayouts", extended)
-        + implications(folder)
+        + implications(core)
         + f"constexpr char kLayouts[] =\n{layouts.literal()};\n"
         + f"constexpr char kNames[] =\n{names.literal()};\n"
     )
@@ -298,20 +264,31 @@ def enumeration(opcodes: list[Opcode], enumerants: Enumerants) -> str:
 
 
 def main() -> None:
-    folder, own_tables, output = map(Path, sys.argv[1:])
-    opcodes = read_opcodes(folder, own_tables / "newer.txt")
-    enumerants = read_enumerants(folder, own_tables / "newer_enumerants.txt")
-    apply_effects(opcodes, own_tables / "effects.txt")
+    folder, sources, output = map(Path, sys.argv[1:])
+    core = load_core(folder, sources / "grammar")
+    opcodes = read_opcodes(folder, core)
+    requirements = Requirements(core)
+    enumerants = read_enumerants(folder, core, requirements)
+    apply_effects(opcodes, sources / "grammar" / "effects.txt")
     # What effects.txt does not list of OpenCL.std stays an OpExtInst, which is a barrier.
     opcodes = [op for op in opcodes if (op.category, op.effect) != ("OpenCl", "Barrier")]
-    output.mkdir(parents=True, exist_ok=True)
-    files = {
+    signatures = sources / "validate" / "signatures.txt"
+    files = validator_tables(folder, signatures, core, enumerants, requirements)
+    names = StringPool()
+    files |= {
         "opcodes.inc": enumeration(opcodes, enumerants),
-        "tables.inc": tables(folder, opcodes, enumerants),
-        "enumerants.inc": enumerants.tables({op.number: op.operand_kinds for op in opcodes}),
+        "tables.inc": tables(folder, core, opcodes, enumerants),
+        "operand_kinds.inc": enumerants.enumeration() + requirements.declarations(),
+        "enumerants.inc": enumerants.tables({op.number: op.operand_kinds for op in opcodes}, names)
+        + requirements.tables(names)
+        + f"constexpr char kEnumerantNames[] =\n{names.literal()};\n",
     }
+    output.mkdir(parents=True, exist_ok=True)
     for name, text in files.items():
-        (output / name).write_text(text, encoding="utf-8")
+        # An unchanged file keeps its time, so that editing one table rebuilds only its users.
+        path = output / name
+        if not path.exists() or path.read_text(encoding="utf-8") != text:
+            path.write_text(text, encoding="utf-8")
 
 
 if __name__ == "__main__":

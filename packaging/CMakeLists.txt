@@ -19,7 +19,7 @@ if(TARGET whittle_spirv_tools)
   # A preloaded library enters every child of a build, also those that know no SPIRV-Tools.
   set_target_properties(whittle_compat PROPERTIES INSTALL_RPATH "$ORIGIN/..")
   install(TARGETS whittle_compat DESTINATION lib/whittle/compat)
-  foreach(name IN ITEMS spirv-link spirv-opt)
+  foreach(name IN ITEMS spirv-link spirv-opt spirv-val)
     file(CREATE_LINK ../../../bin/whittle ${CMAKE_CURRENT_BINARY_DIR}/${name} SYMBOLIC)
     install(FILES ${CMAKE_CURRENT_BINARY_DIR}/${name} DESTINATION lib/whittle/compat)
   endforeach()

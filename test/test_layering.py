@@ -24,6 +24,7 @@ MAY_INCLUDE = {
 
 # The headers of api pass on these, which describe a request and do not show a module's insides.
 VOCABULARY = {"spirv/link/link.h", "spirv/optimizer.h", "spirv/stopwatch.h", "spirv/target_env.h"}
+VOCABULARY |= {"spirv/binary/header.h", "spirv/validate/validate.h"}
 # They also declare the optimizer's own entry points, which only api may call.
 ENTRY_POINT = re.compile(r"\bspirv::(?:Module|link|optimize)\b|\busing namespace [\w:]*spirv\b")
 

@@ -1,4 +1,5 @@
-// Optimizes modules through spvtools::Optimizer, with the validator off.
+// Optimizes modules through spvtools::Optimizer. The flag --skip-validation switches the validator
+// off.
 //
 //   library-client SECONDS FLAG... -- MODULE...
 //
@@ -12,31 +13,19 @@
 
 #include <algorithm>
 #include <cstdio>
-#include <cstring>
-#include <ctime>
+
 #include <span>
 #include <spirv-tools/optimizer.hpp>
 #include <string>
 
-#include "support/file.h"
-
-namespace {
-
-/// The process's clock would move only in ticks while the timer for SIGPROF runs.
-double cpu_seconds() {
-  timespec time{};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-  return static_cast<double>(time.tv_sec) + 1e-9 * static_cast<double>(time.tv_nsec);
-}
-
-}  // namespace
+#include "measure.h"
 
 int main(int argc, char** argv) {
   const std::vector<std::string> arguments(argv + 1, argv + argc);
   const auto separator = std::ranges::find(arguments, "--");
   if (separator == arguments.begin() || separator == arguments.end()) return 2;
   const itimerval limit{.it_interval = {}, .it_value = {std::stol(arguments.front()), 0}};
-  const std::vector<std::string> flags(arguments.begin() + 1, separator);
+  std::vector<std::string> flags(arguments.begin() + 1, separator);
 
   // The lines so far must outlive a crash of the library.
   const bool is_watched = limit.it_value.tv_sec != 0;
@@ -46,11 +35,9 @@ int main(int argc, char** argv) {
   std::printf("%s\n", library.dli_fname);
 
   spvtools::OptimizerOptions options;
-  options.set_run_validator(false);
+  options.set_run_validator(std::erase(flags, "--skip-validation") == 0);
   for (const std::string& path : std::span(separator + 1, arguments.end())) {
-    const std::string bytes = whittle::read_file(path);
-    std::vector<uint32_t> words(bytes.size() / sizeof(uint32_t));
-    std::memcpy(words.data(), bytes.data(), words.size() * sizeof(uint32_t));
+    std::vector<uint32_t> words = read_words(path);
     // An optimizer of SPIRV-Tools runs only once.
     spvtools::Optimizer optimizer(SPV_ENV_UNIVERSAL_1_6);
     // Some passes of SPIRV-Tools call the consumer without checking that there is one.

@@ -1,4 +1,4 @@
-/* Optimizes and specializes SPIR-V in memory.
+/* Validates, optimizes and specializes SPIR-V in memory.
  *
  * The library has no global state, so any thread may call any function at any time. It never
  * prints, throws or exits: every fault comes back in the result. */
@@ -33,7 +33,8 @@ typedef struct whittle_constant {
 
 /* NOLINTEND(modernize-use-using) */
 
-/* Runs flags of the command line, such as "-Os" and "--strip-debug". With no pass, "-O" runs. */
+/* Validates the module and runs flags of the command line, such as "-Os" and "--strip-debug". With
+ * no pass, "-O" runs. "--skip-validation" leaves the first step out. */
 WHITTLE_API whittle_result whittle_optimize(const uint32_t* words, size_t word_count,
                                             const char* const* flags, size_t flag_count);
 
@@ -42,6 +43,11 @@ WHITTLE_API whittle_result whittle_specialize(const uint32_t* words, size_t word
                                               const whittle_constant* constants,
                                               size_t constant_count, const char* const* flags,
                                               size_t flag_count);
+
+/* Takes the options of `whittle validate`, such as "--target-env=vulkan1.3". For a valid module,
+ * the result's words are the ones that were given, and not a copy. */
+WHITTLE_API whittle_result whittle_validate(const uint32_t* words, size_t word_count,
+                                            const char* const* flags, size_t flag_count);
 
 /* What the user should know of the run, one warning a line, or null if there is nothing. The text
  * lasts until the result is freed. */

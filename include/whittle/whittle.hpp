@@ -48,6 +48,12 @@ template <typename Words>
   return Result(whittle_optimize(std::data(words), std::size(words), flags.data(), flags.size()));
 }
 
+/// For a valid module, the result refers to `words`.
+template <typename Words>
+[[nodiscard]] Result validate(const Words& words, const std::vector<const char*>& flags = {}) {
+  return Result(whittle_validate(std::data(words), std::size(words), flags.data(), flags.size()));
+}
+
 /// Freezes the given constants, leaves the others open, and goes on as `optimize`.
 template <typename Words>
 [[nodiscard]] Result specialize(const Words& words, const std::vector<Constant>& constants,

@@ -21,11 +21,14 @@ std::span<const T> checked_span(const T* first, size_t count, const std::string&
   return {first, count};
 }
 
-Request make_request(std::span<const whittle_constant> constants,
-                     std::span<const char* const> flags) {
+Arguments checked_arguments(const char* const* first, size_t count) {
+  const std::span flags = checked_span(first, count, "flags");
   if (std::ranges::count(flags, nullptr) > 0) throw Error("a flag is null");
+  return Arguments(flags);
+}
+
+Request make_request(std::span<const whittle_constant> constants, Arguments arguments) {
   Request request;
-  Arguments arguments(flags);
   while (!arguments.at_end()) {
     const std::string_view word = arguments.next();
     if (!take_flag(request, arguments)) refuse_flag(word);
@@ -71,12 +74,34 @@ whittle_result whittle_specialize(const uint32_t* words, size_t word_count,
   using namespace whittle::api;
   return capture([&](std::string& warnings) {
     Request request = make_request(checked_span(constants, constant_count, "constants"),
-                                   checked_span(flags, flag_count, "flags"));
+                                   checked_arguments(flags, flag_count));
     request.warn = [&](const std::string& message) {
       warnings += (warnings.empty() ? "" : "\n") + message;
     };
     return run(as_bytes(checked_span(words, word_count, "words")), request);
   });
+}
+
+whittle_result whittle_validate(const uint32_t* words, size_t word_count, const char* const* flags,
+                                size_t flag_count) {
+  using namespace whittle::api;
+  whittle_result result = capture([&](std::string& warnings) {
+    ValidationRequest request;
+    for (Arguments arguments = checked_arguments(flags, flag_count); !arguments.at_end();) {
+      const std::string_view word = arguments.next();
+      if (!request.take_flag(arguments)) refuse_option(word, validator_options());
+    }
+    const whittle::spirv::Verdict verdict =
+        request.judge(as_bytes(checked_span(words, word_count, "words")));
+    if (verdict.violation) throw whittle::Error(describe(*verdict.violation));
+    if (!verdict.uncovered.empty()) warnings = partial_verdict_warning(verdict);
+    return std::vector<uint32_t>();
+  });
+  if (result.error == nullptr) {
+    result.words = words;
+    result.word_count = word_count;
+  }
+  return result;
 }
 
 const char* whittle_result_warnings(const whittle_result* result) {

@@ -48,6 +48,12 @@ Observer::Observer(const Watch& watch, Findings& findings, const spirv::Recipe& 
   if (watch.measures) start_seconds_ = thread_seconds();
 }
 
+void Observer::after_validation() {
+  if (!times_) return;
+  times_->add_row("validate");
+  times_->restart();
+}
+
 void Observer::after(const spirv::Step* step, spirv::Module& module) {
   const std::vector<spirv::Step>& steps = recipe().steps;
   const size_t steps_done = step != nullptr ? step - steps.data() + 1 : 0;

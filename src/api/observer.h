@@ -77,6 +77,7 @@ class Observer {
            !watch_.analyses.empty();
   }
   /// `step` is one of `recipe()`, or null after reading.
+  void after_validation();
   void after(const spirv::Step* step, spirv::Module& module);
   void finish(std::string_view input, std::span<const uint32_t> output);
 

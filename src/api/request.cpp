@@ -1,9 +1,6 @@
 #include "api/request.h"
 
 #include <algorithm>
-#include <charconv>
-#include <numeric>
-#include <utility>
 
 #include "support/error.h"
 
@@ -11,28 +8,15 @@ namespace whittle::api {
 namespace {
 
 constexpr Option kOptions[] = {
-    {"--target-env", "ENV", "Refuse a module that is too new for ENV, such as vulkan1.2"},
+    {"--target-env", "ENV", "Also validate by the rules of ENV, such as vulkan1.2"},
+    {"--skip-validation", "", "Do not validate the input"},
     {"--preserve-bindings", "", "Keep unused descriptors"},
     {"--preserve-interface", "", "Keep unused inputs and outputs"},
     {"--preserve-spec-constants", "", "Keep unused specialization constants"},
     {"--disable", "NAME,...", "Switch transforms off; --list-passes names them"},
     {"--verify-each", "", "Check whittle's own IR after each transform"},
-    {"--max-id-bound", "N", "Let the result have ids up to N, which is 0x3FFFFF or more"},
+    {"--max-id-bound", "N", "Let the input and result have ids up to N, which is 0x3FFFFF or more"},
 };
-
-/// The least number of letters to add, drop or change.
-size_t edit_distance(std::string_view from, std::string_view to) {
-  std::vector<size_t> row(to.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (const char letter : from) {
-    size_t diagonal = row[0]++;
-    for (size_t i = 1; i < row.size(); ++i) {
-      const size_t changed = diagonal + (letter == to[i - 1] ? 0 : 1);
-      diagonal = std::exchange(row[i], std::min({changed, row[i] + 1, row[i - 1] + 1}));
-    }
-  }
-  return row.back();
-}
 
 [[noreturn]] void refuse_transform(std::string_view name) {
   std::vector<std::string_view> names;
@@ -53,49 +37,32 @@ void disable(spirv::Settings& settings, std::string_view names) {
   }
 }
 
-void set_target_env(spirv::Recipe& recipe, std::string_view name) {
-  if (!spirv::newest_version_in(name)) {
-    throw Error("unknown target environment '" + std::string(name) + "'; choose from " +
-                spirv::environment_names());
-  }
-  recipe.target_env = name;
-}
-
 }  // namespace
 
-std::string_view Arguments::next() {
-  word_ = words_.front();
-  words_ = words_.subspan(1);
-  return word_;
+std::vector<Option> shared_options() {
+  std::vector<Option> options = validator_options();
+  options.insert(options.begin(), std::begin(kOptions), std::end(kOptions));
+  return options;
 }
-
-std::string_view Arguments::attached_value() const {
-  return word_.substr(std::min(flag().size() + 1, word_.size()));
-}
-
-std::string_view Arguments::value() {
-  const std::string_view name = flag();
-  const std::string_view text = name == word_ && !at_end() ? next() : attached_value();
-  if (text.empty()) throw Error(std::string(name) + " needs a value");
-  return text;
-}
-
-std::span<const Option> shared_options() { return kOptions; }
 
 bool take_flag(Request& request, Arguments& arguments) {
   const std::string_view flag = arguments.flag();
   const std::string_view word = arguments.word();
   spirv::Settings& settings = request.settings;
+  spirv::ValidationOptions& validator = request.validation.options;
   if (const spirv::Pass* pass = spirv::find_pass(flag)) {
     const bool needs_value = pass->argument.need == spirv::Argument::kRequired;
     add_step(request, *pass,
              read_value(*pass, needs_value ? arguments.value() : arguments.attached_value()));
   } else if (flag == "--target-env") {
-    set_target_env(request, arguments.value());
+    request.target_env = environment_named(arguments.value()).name;
   } else if (flag == "--disable") {
     disable(settings, arguments.value());
   } else if (flag == "--max-id-bound") {
     request.max_id_bound = parse_count(flag, arguments.value(), kUniversalIdBound, UINT32_MAX);
+    validator.limits.id_bound = request.max_id_bound;
+  } else if (word == "--skip-validation") {
+    request.validation.is_skipped = true;
   } else if (word == "--verify-each") {
     settings.verifies_each = true;
   } else if (word == "--preserve-bindings") {
@@ -104,50 +71,29 @@ bool take_flag(Request& request, Arguments& arguments) {
     settings.preserve_interface = true;
   } else if (word == "--preserve-spec-constants") {
     settings.preserve_spec_constants = true;
+  } else if (take_validator_flag(validator, arguments)) {
+    if (validator.before_hlsl_legalization || validator.relax_logical_pointer ||
+        validator.relax_struct_store)
+      request.relax_types();
   } else {
     return false;
   }
   return true;
 }
 
-std::string suggestion(std::string_view typed, std::span<const std::string_view> names) {
-  constexpr size_t kLongestName = 64;
-  constexpr size_t kShortestAbbreviation = 6;
-  if (typed.size() > kLongestName) return {};
-  std::string_view best;
-  size_t least = typed.size() / 4 + 2;
-  for (const std::string_view name : names) {
-    size_t distance = edit_distance(typed, name);
-    if (typed.size() >= kShortestAbbreviation && name.starts_with(typed)) {
-      distance = std::min<size_t>(distance, 2);
-    }
-    if (distance >= least) continue;
-    least = distance;
-    best = name;
-  }
-  return best.empty() ? "" : "; did you mean '" + std::string(best) + "'?";
-}
-
 void refuse_flag(std::string_view argument, std::span<const Option> more_options) {
-  std::vector<std::string_view> names;
-  for (const spirv::Pass& pass : spirv::flag_table()) names.push_back(pass.name);
-  for (const Option& option : kOptions) names.push_back(option.flag);
-  for (const Option& option : more_options) names.push_back(option.flag);
-  const std::string_view flag = argument.substr(0, argument.find('='));
-  if (std::ranges::count(names, flag) > 0) throw Error(std::string(flag) + " takes no value");
-  throw Error("unknown flag '" + std::string(argument) + "'" + suggestion(flag, names));
+  std::vector<Option> options;
+  for (const spirv::Pass& pass : spirv::flag_table()) options.push_back({pass.name});
+  std::ranges::copy(shared_options(), std::back_inserter(options));
+  std::ranges::copy(more_options, std::back_inserter(options));
+  refuse_option(argument, options);
 }
 
-uint32_t parse_count(std::string_view flag, std::string_view text, uint32_t least, uint32_t most) {
-  const bool is_hex = text.starts_with("0x");
-  const char* end = text.data() + text.size();
-  uint32_t count = 0;
-  const auto parsed = std::from_chars(text.data() + (is_hex ? 2 : 0), end, count, is_hex ? 16 : 10);
-  if (parsed.ec == std::errc{} && parsed.ptr == end && count >= least && count <= most) {
-    return count;
-  }
-  throw Error(std::string(flag) + " takes a number from " + std::to_string(least) + " to " +
-              std::to_string(most) + ", not '" + std::string(text) + "'");
+spirv::ValidationOptions validation_options(const Request& request) {
+  spirv::ValidationOptions options = request.validation.options;
+  options.before_hlsl_legalization |= std::ranges::any_of(
+      request.steps, [](const spirv::Step& step) { return step.pass->has(spirv::kLegalizes); });
+  return options;
 }
 
 bool is_specialization(const spirv::Step& step) { return step.pass->has(spirv::kSpecializes); }

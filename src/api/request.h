@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "api/arguments.h"
+#include "api/validation.h"
 #include "spirv/optimizer.h"
 #include "spirv/target_env.h"
 
@@ -17,6 +19,7 @@ inline constexpr uint32_t kUniversalIdBound = 0x3FFFFF;
 
 /// A recipe, and what is asked of its result as a whole.
 struct Request : spirv::Recipe {
+  Validation validation;
   uint32_t max_id_bound = kUniversalIdBound;
   /// A result that --legalize-hlsl could not make legal is then a warning, and not an error.
   bool allows_illegal_result = false;
@@ -29,48 +32,17 @@ struct Request : spirv::Recipe {
   void relax_types() { reading.relaxed_types = true; }
 };
 
-/// A list of arguments, and a place in it.
-class Arguments {
- public:
-  explicit Arguments(std::span<const char* const> words) : words_(words) {}
-
-  bool at_end() const { return words_.empty(); }
-  /// Moves to the next argument, and returns all of it.
-  std::string_view next();
-  std::string_view word() const { return word_; }
-  /// The argument up to its first "=".
-  std::string_view flag() const { return word_.substr(0, word_.find('=')); }
-  /// What follows "=", if anything.
-  std::string_view attached_value() const;
-  /// What follows "=", or else the next argument. Throws Error if that is missing or empty.
-  std::string_view value();
-
- private:
-  std::span<const char* const> words_;
-  std::string_view word_;
-};
-
-/// A flag that is not a pass.
-struct Option {
-  std::string_view flag;
-  std::string_view syntax;  ///< Of its value, if it takes one.
-  std::string_view summary;
-};
-
 /// The options that `take_flag` knows.
-std::span<const Option> shared_options();
+std::vector<Option> shared_options();
 
 /// Applies the current argument if it is a pass or a shared option. Throws Error for a bad value.
 bool take_flag(Request& request, Arguments& arguments);
 
-/// "; did you mean 'x'?", or nothing if no name is near.
-std::string suggestion(std::string_view typed, std::span<const std::string_view> names);
-
 /// Throws an Error that suggests the nearest pass, shared option or one of `more_options`.
 [[noreturn]] void refuse_flag(std::string_view argument, std::span<const Option> more_options = {});
 
-/// A whole number, in decimal or after "0x". Throws an Error that names `flag`.
-uint32_t parse_count(std::string_view flag, std::string_view text, uint32_t least, uint32_t most);
+/// Those of its `validation`, with the ones that its passes imply.
+spirv::ValidationOptions validation_options(const Request& request);
 
 bool is_specialization(const spirv::Step& step);
 

@@ -14,9 +14,7 @@
 namespace whittle::api {
 namespace {
 
-constexpr uint32_t kSwappedMagicNumber = 0x03022307;
-constexpr size_t kVersionWord = 1;
-constexpr size_t kBoundWord = 3;
+using enum spirv::Header::Word;
 
 bool is_size_step(const spirv::Step& step) { return step.pass->has(spirv::kNeverGrows); }
 
@@ -39,7 +37,8 @@ void track_legality(const spirv::Module& module, const spirv::Recipe& recipe,
   if (!has_lost_line) known = found.front();
 }
 
-Result run_recipe(const Input& input, const spirv::Recipe& recipe, Observer* observer) {
+Result run_recipe(const Input& input, const spirv::ReadOptions& reading,
+                  const spirv::Recipe& recipe, Observer* observer) {
   Result result;
   const auto after_step = [&](const spirv::Step* step, spirv::Module& module) {
     if (step != nullptr && (is_legalizing_step(*step) || result.illegality)) {
@@ -53,7 +52,7 @@ Result run_recipe(const Input& input, const spirv::Recipe& recipe, Observer* obs
     chosen = std::cref(after_step);
   }
   if (input.module() == nullptr) {
-    result.words = spirv::optimize(input.binary(), recipe, chosen);
+    result.words = spirv::optimize(*spirv::read_module(input.binary(), reading), recipe, chosen);
   } else {
     spirv::Module copy(*input.module());
     result.words = spirv::optimize(copy, recipe, chosen);
@@ -66,7 +65,7 @@ Result run_recipe(const Input& input, const spirv::Recipe& recipe, Observer* obs
 void undo_growth(const Input& input, spirv::Recipe others, Result& result) {
   std::erase_if(others.steps, is_size_step);
   Result plain = others.steps.empty() ? Result{host_words(input.binary()), {}}
-                                      : run_recipe(input, others, nullptr);
+                                      : run_recipe(input, others.reading, others, nullptr);
   if (plain.words.size() < result.words.size() && !plain.illegality) result = std::move(plain);
 }
 
@@ -86,7 +85,8 @@ std::vector<uint32_t> raw_words(std::string_view binary) {
 
 void Input::read_once(const Request& request) {
   try {
-    module_ = spirv::read_module(binary_, request.reading);
+    admission_ = admit(binary_, request);
+    module_ = spirv::read_module(binary_, admission_.reading);
   } catch (const spirv::NewerModule&) {
     // What becomes of it depends on the flags of each run.
     module_ = nullptr;
@@ -99,8 +99,11 @@ std::vector<uint32_t> run(const Input& input, const Request& request, const Watc
   const DefaultFloatEnvironment float_environment;
   Observer observer(watch, findings, request);
   Result result;
+  Admission admission = input.admission();
   try {
-    result = run_recipe(input, observer.recipe(), &observer);
+    if (input.module() == nullptr) admission = admit(input.binary(), request);
+    if (!request.validation.is_skipped) observer.after_validation();
+    result = run_recipe(input, admission.reading, observer.recipe(), &observer);
   } catch (const spirv::NewerModule& newer) {
     std::vector<uint32_t> words = host_words(input.binary());
     spirv::check_version(words[kVersionWord], request.target_env);
@@ -120,16 +123,9 @@ std::vector<uint32_t> run(const Input& input, const Request& request, const Watc
     request.warn(describe(*result.illegality));
   }
   check_id_bound(result.words, request.max_id_bound);
+  if (admission.needs_repair) check_repaired(as_bytes(result.words), request);
   observer.finish(input.binary(), result.words);
   return std::move(result.words);
-}
-
-std::vector<uint32_t> host_words(std::string_view binary) {
-  std::vector<uint32_t> words = raw_words(binary);
-  if (!words.empty() && words.front() == kSwappedMagicNumber) {
-    for (uint32_t& word : words) word = __builtin_bswap32(word);
-  }
-  return words;
 }
 
 }  // namespace whittle::api

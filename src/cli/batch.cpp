@@ -23,12 +23,6 @@ namespace {
 // Outcomes wait in memory for their turn, so threads may get only this far ahead of a slow module.
 constexpr size_t kMaxWaitingJobs = 4096;
 
-size_t usable_cores() {
-  cpu_set_t cores;
-  if (sched_getaffinity(0, sizeof cores, &cores) == 0) return CPU_COUNT(&cores);
-  return std::max(std::thread::hardware_concurrency(), 1U);
-}
-
 void make_output_folder(const CommandLine& command) {
   const std::string& path = command.output;
   if (!is_folder(path) && (is_standard_output(path) || is_module_name(path))) {
@@ -116,6 +110,12 @@ class Batch {
 };
 
 }  // namespace
+
+size_t usable_cores() {
+  cpu_set_t cores;
+  if (sched_getaffinity(0, sizeof cores, &cores) == 0) return CPU_COUNT(&cores);
+  return std::max(std::thread::hardware_concurrency(), 1U);
+}
 
 bool is_batch(const CommandLine& command) {
   const std::string& input = command.inputs.front();

@@ -4,6 +4,8 @@
 
 namespace whittle::cli {
 
+size_t usable_cores();
+
 /// Whether the output is a folder of results rather than one file.
 bool is_batch(const CommandLine& command);
 

@@ -22,16 +22,8 @@ constexpr api::Option kOptions[] = {
     {"--time-report", "", "Print the time and memory that each pass took"},
     {"--print-all", "", "Print the IR after each stage"},
     {"--check", "", "Run the result beside the input, and write it only if they agree"},
-    {"--validate", "", "Run Khronos's validator on the input"},
+    {"--validate", "", "Validate the input with Khronos's validator, and not whittle's"},
     {"--validate-after-all", "", "Run Khronos's validator on the input and after each pass"},
-    {"--skip-validation", "", "Do not run Khronos's validator on the input"},
-    {"--before-hlsl-legalization", "", "Accept what HLSL compilers leave for legalization"},
-    {"--relax-logical-pointer", "", "Accept variables that hold pointers"},
-    {"--relax-struct-store", "", "Accept stores between structs of the same layout"},
-    {"--relax-block-layout", "", "Validate with relaxed block layout"},
-    {"--scalar-block-layout", "", "Validate with scalar block layout"},
-    {"--workgroup-scalar-block-layout", "", "Validate workgroup blocks with scalar layout"},
-    {"--skip-block-layout", "", "Do not validate block layout"},
     {"--list-passes", "", "Name the transforms that --disable takes"},
     {"--list-flags", "", "Describe every flag"},
     {"--help", "", "Show the usual commands"},
@@ -77,7 +69,7 @@ class Parser {
       } else if (word == "--") {
         has_ended_flags = true;
       } else if (!take_valued_option(arguments) && !take_flag(command_.request, arguments) &&
-                 !take_validator_flag(word) && !take_switch(word)) {
+                 !take_switch(word)) {
         api::refuse_flag(word, kOptions);
       }
     }
@@ -89,17 +81,20 @@ class Parser {
       throw Error("no output: give -o FILE, or -o - for standard output; see --help");
     }
     if (command_.inputs.empty()) command_.inputs.emplace_back("-");
-    for (const std::string& input : command_.inputs) {
-      if (!input.starts_with('@')) continue;
-      command_.lists.emplace(input,
-                             read_text(command_.settings_files.emplace_back(input.substr(1))));
-    }
+    read_lists(command_);
     api::Request& request = command_.request;
     if (!command_.variants.empty() || std::ranges::any_of(request.steps, api::is_specialization)) {
       api::specialize_first(request, {});
     }
-    command_.validates_input = (command_.validates_input || is_spirv_opt) && !skips_validation_;
-    if (command_.validates_input || command_.validates_each_step) add_implied_validator_flags();
+    api::Validation& validation = request.validation;
+    command_.validates_with_khronos &= !validation.is_skipped;
+    validation.is_skipped |= command_.validates_with_khronos;
+    if (is_spirv_opt) {
+      validation.khronos = [environment = request.target_env,
+                            options = validation_options(request)](std::string_view binary) {
+        validate_with_khronos(binary, environment, options, "not valid: ");
+      };
+    }
     return std::move(command_);
   }
 
@@ -110,8 +105,7 @@ class Parser {
       if (!command_.output.empty()) throw Error("-o is given twice");
       command_.output = arguments.value();
     } else if (flag.starts_with("-j")) {
-      const std::string_view count = flag == "-j" ? arguments.value() : arguments.word().substr(2);
-      command_.jobs = api::parse_count("-j", count, 1, kMaxJobs);
+      command_.jobs = take_job_count(arguments);
     } else if (flag == "-Oconfig") {
       parse_flag_file(std::string(arguments.value()));
     } else if (flag == "--variants") {
@@ -135,25 +129,13 @@ class Parser {
     return true;
   }
 
-  bool take_validator_flag(std::string_view word) {
-    const bool relaxes_types = word == "--before-hlsl-legalization" ||
-                               word == "--relax-logical-pointer" || word == "--relax-struct-store";
-    const bool is_layout =
-        word.ends_with("-block-layout") && std::ranges::count(kOptions, word, &api::Option::flag);
-    if (!relaxes_types && !is_layout) return false;
-    if (relaxes_types) command_.request.relax_types();
-    command_.validator_flags.emplace_back(word);
-    return true;
-  }
-
   bool take_switch(std::string_view word) {
     using enum CommandLine::Action;
     if (word == "--validate") {
-      command_.validates_input = true;
+      command_.validates_with_khronos = true;
     } else if (word == "--validate-after-all") {
-      command_.validates_input = command_.validates_each_step = true;
-    } else if (word == "--skip-validation") {
-      skips_validation_ = true;
+      command_.validates_with_khronos = command_.validates_each_step = true;
+
     } else if (word == "--remarks") {
       command_.prints_remarks = true;
     } else if (word == "--time-report") {
@@ -189,20 +171,25 @@ class Parser {
     is_in_flag_file_ = false;
   }
 
-  void add_implied_validator_flags() {
-    std::vector<std::string>& flags = command_.validator_flags;
-    flags.push_back("--max-id-bound=" + std::to_string(command_.request.max_id_bound));
-    for (const spirv::Step& step : command_.request.steps) {
-      if (step.pass->has(spirv::kLegalizes)) flags.emplace_back("--before-hlsl-legalization");
-    }
-  }
-
   CommandLine command_;
-  bool skips_validation_ = false;
+
   bool is_in_flag_file_ = false;
 };
 
 }  // namespace
+
+uint32_t take_job_count(api::Arguments& arguments) {
+  const std::string_view count =
+      arguments.flag() == "-j" ? arguments.value() : arguments.word().substr(2);
+  return api::parse_count("-j", count, 1, kMaxJobs);
+}
+
+void read_lists(CommandLine& command) {
+  for (const std::string& input : command.inputs) {
+    if (!input.starts_with('@')) continue;
+    command.lists.emplace(input, read_text(command.settings_files.emplace_back(input.substr(1))));
+  }
+}
 
 std::span<const api::Option> program_options() { return kOptions; }
 

@@ -25,9 +25,8 @@ struct CommandLine {
   api::Request request;
   std::vector<Variant> variants;
 
-  bool validates_input = false;
+  bool validates_with_khronos = false;
   bool validates_each_step = false;
-  std::vector<std::string> validator_flags;
   /// Set by --check, to the flags for `whittle check`.
   std::optional<std::string> check_flags;
 
@@ -38,11 +37,17 @@ struct CommandLine {
   std::string report;
 };
 
+/// Of the current argument, which is -j or -jN. Throws Error.
+uint32_t take_job_count(api::Arguments& arguments);
+
+/// Fills in `lists` for the inputs that are @lists. Throws Error.
+void read_lists(CommandLine& command);
+
 /// The options that only the program has.
 std::span<const api::Option> program_options();
 
-/// `is_spirv_opt` says that the program was called by that name. Like spirv-opt, it then validates
-/// its input unless told not to. Throws Error.
+/// `is_spirv_opt` says that the program was called by that name. Khronos's validator then judges an
+/// input that is beyond our coverage. Throws Error.
 CommandLine parse_command_line(std::span<const char* const> arguments, bool is_spirv_opt);
 
 }  // namespace whittle::cli

@@ -15,6 +15,8 @@ std::string row(std::string name, size_t width, std::string_view summary) {
   return name.append(summary) + "\n";
 }
 
+}  // namespace
+
 std::string option_rows(std::span<const api::Option> options) {
   std::string text;
   for (const api::Option& option : options) {
@@ -26,14 +28,13 @@ std::string option_rows(std::span<const api::Option> options) {
   return text;
 }
 
-}  // namespace
-
 const char* help_text() {
   return R"(whittle optimizes SPIR-V shaders and Swift SIL.
 
   whittle -O in.spv -o out.spv           optimize for speed; -Os is for size
   whittle -O shaders/ -o out/            a folder, several files or @list
   whittle --specialize LIGHTS=4 -O in.spv -o out.spv
+  whittle validate shaders/              only check that modules are valid
   whittle link a.spv b.spv -o out.spv    merge modules
   whittle check a.spv b.spv              run two modules and compare them
   whittle sil --help                     the Swift commands
@@ -41,9 +42,9 @@ const char* help_text() {
 A file named *.spvasm is assembly text, and - is standard input or output.
 
   --strip-debug         remove names, source text and lines
-  --target-env=ENV      refuse a module too new for ENV, such as vulkan1.2
+  --target-env=ENV      also validate by the rules of ENV, such as vulkan1.2
   --preserve-bindings   keep unused descriptors
-  --validate            run Khronos's validator on the input
+  --skip-validation     do not validate the input
   --check               write the result only if it computes the same
   --variants FILE       write a module for each set of constants in a JSON list
   -j N                  work on N modules at once (default: one a core)

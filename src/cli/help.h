@@ -1,6 +1,9 @@
 #pragma once
 
+#include <span>
 #include <string>
+
+#include "api/arguments.h"
 
 namespace whittle::cli {
 
@@ -10,6 +13,8 @@ inline constexpr const char* kVersionText = "whittle " WHITTLE_VERSION "\n";
 const char* help_text();
 /// A line for each flag: its name, any "=" and value, two blanks or more, and what it does. The
 /// manual page and the shell completions are made from this.
+/// A line for each.
+std::string option_rows(std::span<const api::Option> options);
 std::string flag_list();
 std::string transform_list();
 

@@ -28,8 +28,8 @@ api::Watch watch_for(const CommandLine& command, const Job& job) {
   if (command.prints_ir) watch.list_ir = print_ir;
   if (command.validates_each_step) {
     watch.validate = [&command](std::span<const uint32_t> words, const std::string& fault) {
-      validate(api::as_bytes(words), command.request.target_env, command.validator_flags,
-               fault + ": ");
+      validate_with_khronos(api::as_bytes(words), command.request.target_env,
+                            validation_options(command.request), fault + ": ");
     };
   }
   return watch;
@@ -45,6 +45,8 @@ void make_output(const CommandLine& command, const Job& job, const api::Input& i
     if (!assignments.empty()) api::specialize_first(request, assignments);
     result = api::run(input, request, watch_for(command, job), outcome.findings);
     if (command.check_flags && !outcome.findings.is_passed_through) {
+      // The check optimizes the input again, several times if it has a fault to find.
+      request.validation.is_skipped = true;
       check_result(input.binary(), result, request, *command.check_flags);
     }
   } catch (const Error& error) {
@@ -84,9 +86,9 @@ std::vector<Outcome> run_job(const CommandLine& command, const Job& job) {
   api::Input input(binary);
   const auto load = [&] {
     binary = load_module(job.input, target_env);
-    if (command.validates_input && !api::is_newer_module(binary)) {
-      validate(binary, target_env, command.validator_flags,
-               input_name(job.input) + ": not valid: ");
+    if (command.validates_with_khronos && !api::is_newer_module(binary)) {
+      validate_with_khronos(binary, target_env, validation_options(command.request),
+                            input_name(job.input) + ": not valid: ");
     }
     input = api::Input(binary);
     if (command.variants.empty()) return;

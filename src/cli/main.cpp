@@ -8,6 +8,7 @@
 #include "cli/interrupts.h"
 #include "cli/link_command.h"
 #include "cli/siblings.h"
+#include "cli/validate_command.h"
 #include "support/error.h"
 #include "support/file.h"
 
@@ -40,6 +41,8 @@ ExitStatus run(int argc, char** argv) {
     run_link_command({argv + 1, argv + argc});
     return kSuccess;
   }
+  if (program == "spirv-val")
+    return run_validate_command({argv + 1, argv + argc}, true) ? kSuccess : kFailure;
   if (argc < 2) {
     std::fputs(help_text(), stderr);
     return kFailure;
@@ -47,6 +50,8 @@ ExitStatus run(int argc, char** argv) {
   const bool is_spirv_opt = program == "spirv-opt";
   const std::string_view subcommand = is_spirv_opt ? "" : argv[1];
   if (subcommand == "sil" || subcommand == "check") become_sibling(argv + 1);
+  if (subcommand == "validate")
+    return run_validate_command({argv + 2, argv + argc}, false) ? kSuccess : kFailure;
   if (subcommand == "link") {
     run_link_command({argv + 2, argv + argc});
     return kSuccess;

@@ -57,8 +57,9 @@ void store_module(const std::string& path, std::string_view binary, WriteOptions
              options);
 }
 
-void validate(std::string_view binary, const std::string& target_env,
-              std::vector<std::string> flags, std::string_view fault) {
+void validate_with_khronos(std::string_view binary, const std::string& target_env,
+                           const spirv::ValidationOptions& options, std::string_view fault) {
+  std::vector<std::string> flags = api::validator_flags(options);
   flags.insert(flags.begin(), {"validate", or_newest(target_env)});
   filter_through("khronos", std::move(flags), binary, fault);
 }

@@ -5,8 +5,8 @@
 
 #include <string>
 #include <string_view>
-#include <vector>
 
+#include "api/validation.h"
 #include "support/file.h"
 
 namespace whittle::cli {
@@ -24,8 +24,8 @@ std::string load_module(const std::string& path, const std::string& target_env);
 
 void store_module(const std::string& path, std::string_view binary, WriteOptions options = {});
 
-/// Runs Khronos's validator with these flags. Throws an Error of `fault` and its verdict.
-void validate(std::string_view binary, const std::string& target_env,
-              std::vector<std::string> flags, std::string_view fault);
+/// Runs Khronos's validator with these options. Throws an Error of `fault` and its verdict.
+void validate_with_khronos(std::string_view binary, const std::string& target_env,
+                           const spirv::ValidationOptions& options, std::string_view fault);
 
 }  // namespace whittle::cli

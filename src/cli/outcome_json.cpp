@@ -29,11 +29,11 @@ Json remark_object(const spirv::Remark& remark) {
   return object;
 }
 
-std::string dump(const Json& object) {
+}  // namespace
+
+std::string json_line(const Json& object) {
   return object.dump(-1, ' ', /*ensure_ascii=*/false, Json::error_handler_t::replace);
 }
-
-}  // namespace
 
 std::string to_json(const Outcome& outcome, bool with_code) {
   Json object;
@@ -41,7 +41,7 @@ std::string to_json(const Outcome& outcome, bool with_code) {
   object["output"] = outcome.output;
   if (!outcome.error.empty()) {
     object["error"] = outcome.error;
-    return dump(object);
+    return json_line(object);
   }
   if (!outcome.warnings.empty()) object["warnings"] = outcome.warnings;
   const api::Findings& findings = outcome.findings;
@@ -53,7 +53,7 @@ std::string to_json(const Outcome& outcome, bool with_code) {
     object["code_before"] = findings.code_before;
     object["code_after"] = findings.code_after;
   }
-  return dump(object);
+  return json_line(object);
 }
 
 std::string to_json(const Totals& totals) {
@@ -62,7 +62,7 @@ std::string to_json(const Totals& totals) {
   object["failed"] = totals.failed;
   if (totals.skipped > 0) object["skipped"] = totals.skipped;
   add_measures(object, totals);
-  return dump(object);
+  return json_line(object);
 }
 
 }  // namespace whittle::cli

@@ -32,6 +32,9 @@ struct Configuration {
   }
 };
 
+/// The consumer has the reason already.
+struct RefusedByKhronos {};
+
 /// One call of Optimizer::Run.
 class Run {
  public:
@@ -47,6 +50,9 @@ class Run {
 
   std::vector<uint32_t> optimize(std::span<const uint32_t> words) const {
     api::Request request = make_request();
+    if (options_.runs_validator && request.validation.is_skipped &&
+        !api::is_newer_module(api::as_bytes(words)))
+      request.validation.khronos(api::as_bytes(words));
     api::Watch watch = make_watch();
     request.steps.reserve(configuration_.passes->size());
     for (const Token::Impl& token : *configuration_.passes) {
@@ -78,7 +84,18 @@ class Run {
     request.settings.preserve_bindings = options_.preserves_bindings;
     request.settings.preserve_spec_constants = options_.preserves_spec_constants;
     // HLSL compilers switch the validator off because their modules are not valid yet.
-    if (options_.relaxes_types || !options_.runs_validator) request.relax_types();
+    const spirv::ValidationOptions& validator = options_.validation;
+    if (validator.relax_struct_store || validator.relax_logical_pointer || !options_.runs_validator)
+      request.relax_types();
+    const spirv::Environment* environment = covered_environment(configuration_.environment);
+    request.validation = {.is_skipped = !options_.runs_validator || environment == nullptr,
+                          .options = validator,
+                          .environment = environment};
+    request.validation.khronos = [this](std::string_view binary) {
+      if (!is_valid(
+              {reinterpret_cast<const uint32_t*>(binary.data()), binary.size() / sizeof(uint32_t)}))
+        throw RefusedByKhronos();
+    };
     return request;
   }
 
@@ -255,12 +272,12 @@ bool Optimizer::Run(const uint32_t* original_binary, const size_t original_binar
       configuration.warn("no pass runs: an earlier Run has used up those that were registered");
     }
     const whittle::compat::Run run(configuration, options);
-    if (options.runs_validator && !whittle::api::is_newer_module(whittle::api::as_bytes(words)) &&
-        !run.is_valid(words))
-      return false;
+
     *optimized_binary = run.optimize(words);
     impl_->drop_passes();
     return true;
+  } catch (const whittle::compat::RefusedByKhronos&) {
+    return false;
   } catch (const std::exception& error) {
     return impl_->configuration.complain(error.what());
   }

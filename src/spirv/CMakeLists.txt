@@ -6,12 +6,16 @@ set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
 set(tables ${CMAKE_CURRENT_SOURCE_DIR}/grammar)
 set(effects ${tables}/effects.txt)
 set(rules ${CMAKE_CURRENT_SOURCE_DIR}/simplify/rules.txt)
+file(GLOB generators CONFIGURE_DEPENDS ${gen}/*.py)
 add_custom_command(
-  OUTPUT ${generated}/opcodes.inc ${generated}/tables.inc ${generated}/enumerants.inc
-  COMMAND Python3::Interpreter -B -m gen.grammar ${SPIRV_HEADERS_DIR}/spirv/unified1 ${tables}
-          ${generated}
-  DEPENDS ${gen}/grammar.py ${gen}/enumerants.py ${gen}/tables.py ${tables}/newer.txt
-          ${tables}/newer_enumerants.txt ${effects}
+  OUTPUT ${generated}/tables.stamp
+  BYPRODUCTS ${generated}/opcodes.inc ${generated}/tables.inc ${generated}/enumerants.inc
+             ${generated}/operand_kinds.inc ${generated}/forms.inc ${generated}/rule_names.inc
+  COMMAND Python3::Interpreter -B -m gen.grammar ${SPIRV_HEADERS_DIR}/spirv/unified1
+          ${CMAKE_CURRENT_SOURCE_DIR} ${generated}
+  COMMAND ${CMAKE_COMMAND} -E touch ${generated}/tables.stamp
+  DEPENDS ${generators} ${tables}/newer.txt ${tables}/newer_enumerants.txt ${effects}
+          ${CMAKE_CURRENT_SOURCE_DIR}/validate/signatures.txt
           ${SPIRV_HEADERS_DIR}/spirv/unified1/spirv.core.grammar.json
   WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
   VERBATIM)
@@ -22,17 +26,26 @@ add_custom_command(
   WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
   VERBATIM)
 
-add_custom_target(whittle_spirv_tables DEPENDS ${generated}/opcodes.inc ${generated}/rules.inc)
+add_custom_target(whittle_spirv_tables DEPENDS ${generated}/tables.stamp ${generated}/rules.inc)
 
-# All that -O and the usual lists of flags run is one translation unit. That inlines across files as link-time optimization
+# Writes a source that includes the others. That inlines across files as link-time optimization
 # would, but once, not for each program and library.
+function(whittle_translation_unit unit)
+  list(TRANSFORM ARGN REPLACE "(.+)" "#include \"\\1\"  // NOLINT(bugprone-suspicious-include)\n"
+       OUTPUT_VARIABLE lines)
+  string(JOIN "" includes ${lines})
+  file(CONFIGURE OUTPUT ${unit} CONTENT "@includes@" @ONLY)
+endfunction()
+
+# All that -O and the usual lists of flags run.
 file(GLOB parts CONFIGURE_DEPENDS grammar/*.cpp ir/*.cpp binary/*.cpp analysis/*.cpp simplify/*.cpp
      transforms/*.cpp transforms/loops/*.cpp context.cpp pipeline.cpp)
-list(TRANSFORM parts REPLACE "(.+)" "#include \"\\1\"  // NOLINT(bugprone-suspicious-include)\n"
-     OUTPUT_VARIABLE lines)
-string(JOIN "" includes ${lines})
 set(optimizer_unit ${generated}/optimizer_unit.cpp)
-file(CONFIGURE OUTPUT ${optimizer_unit} CONTENT "@includes@" @ONLY)
+whittle_translation_unit(${optimizer_unit} ${parts})
+
+file(GLOB validator_parts CONFIGURE_DEPENDS validate/*.cpp)
+set(validator_unit ${generated}/validator_unit.cpp)
+whittle_translation_unit(${validator_unit} ${validator_parts})
 
 add_library(whittle_spirv_headers INTERFACE)
 add_dependencies(whittle_spirv_headers whittle_spirv_tables)
@@ -43,6 +56,9 @@ target_link_libraries(whittle_spirv_headers INTERFACE whittle_core)
 add_library(whittle_optimizer OBJECT ${optimizer_unit})
 target_link_libraries(whittle_optimizer PRIVATE whittle_spirv_headers)
 
+add_library(whittle_validator OBJECT ${validator_unit})
+target_link_libraries(whittle_validator PRIVATE whittle_spirv_headers)
+
 file(GLOB sources CONFIGURE_DEPENDS *.cpp interface/*.cpp link/*.cpp lowering/*.cpp)
 list(REMOVE_ITEM sources ${parts})
 add_library(whittle_spirv_rest OBJECT ${sources})
@@ -50,6 +66,7 @@ target_link_libraries(whittle_spirv_rest PRIVATE whittle_spirv_headers)
 add_subdirectory(training)
 
 add_library(whittle_spirv STATIC $<TARGET_OBJECTS:whittle_optimizer>
+                                 $<TARGET_OBJECTS:whittle_validator>
                                  $<TARGET_OBJECTS:whittle_spirv_rest>)
 target_link_libraries(whittle_spirv PUBLIC whittle_spirv_headers)
 # Parsing these takes longer than compiling most of the files.

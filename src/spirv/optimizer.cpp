@@ -1,7 +1,7 @@
 #include "spirv/optimizer.h"
 
 #include "spirv/binary/prepare.h"
-#include "spirv/binary/reader.h"
+
 #include "spirv/binary/writer.h"
 #include "spirv/ir/verify.h"
 #include "spirv/lowering/legalize.h"
@@ -22,11 +22,6 @@ void check_version(uint32_t version, const std::string& environment) {
   if (!newest || version <= *newest) return;
   throw Error("word 1: the module is SPIR-V " + version_text(version) + ", but " + environment +
               " takes at most " + version_text(*newest));
-}
-
-std::vector<uint32_t> optimize(std::string_view binary, const Recipe& recipe,
-                               const StepObserver& observer) {
-  return optimize(*read_module(binary, recipe.reading), recipe, observer);
 }
 
 std::vector<uint32_t> optimize(Module& module, const Recipe& recipe, const StepObserver& observer) {

@@ -25,12 +25,8 @@ void check_version(uint32_t version, const std::string& environment);
 /// Sees the module once it is read, with a null step, and again after each of the recipe's own.
 using StepObserver = std::function<void(const Step* step, Module& module)>;
 
-/// Reads a binary, runs the steps and writes the result. Throws Error. It keeps no state between
-/// calls, so threads may share a recipe whose callbacks allow that.
-std::vector<uint32_t> optimize(std::string_view binary, const Recipe& recipe,
-                               const StepObserver& observer = {});
-
-/// The same for a module that has been read, which it changes.
+/// Runs the steps on a module that has been read, and writes the result. Throws Error. It keeps no
+/// state between calls, so threads may share a recipe whose callbacks allow that.
 std::vector<uint32_t> optimize(Module& module, const Recipe& recipe,
                                const StepObserver& observer = {});
 

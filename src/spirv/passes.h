@@ -85,6 +85,8 @@ enum PassTrait : uint16_t {
   kRemovesDeadGlobals = 1U << 11,
   /// A part of its job can be done on a module that whittle cannot read; see `strip_newer_module`.
   kStripsDebugInfo = 1U << 12,
+  /// It mends a fault that the validator would refuse; see api/admission.h.
+  kRepairsInput = 1U << 13,
 
   kOptimizesCode = kOnlyOptimizes | kIgnoresDeadGlobals,
 };

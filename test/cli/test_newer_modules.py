@@ -5,6 +5,7 @@ import json
 import re
 import struct
 import subprocess
+from itertools import takewhile
 from pathlib import Path
 
 import pytest
@@ -132,7 +133,9 @@ def test_with_an_unknown_extension_it_is_left_unchanged(assemble, ok, unknown):
 @pytest.mark.parametrize("unknown", UNKNOWN)
 def test_with_only_known_extensions_it_is_damage(assemble, refused, unknown):
     known = ["SPV_KHR_ray_query", "SPV_KHR_non_semantic_info", "SPV_AMD_gcn_shader"]
-    message = refused("-O", assemble(UNKNOWN[unknown], known), "-o", "out.spv")
+    command = ["-O", assemble(UNKNOWN[unknown], known), "-o", "out.spv"]
+    assert re.match(r"whittle: error: in.spv: word \d+: ", refused(*command))
+    message = refused("--skip-validation", *command)
     assert re.match(r"whittle: error: in.spv: word \d+: ", message)
     assert ("instruction set is unknown" if "set" in unknown else unknown) in message
     assert not Path("out.spv").exists()
@@ -159,7 +162,7 @@ def test_debug_information_may_hold_an_unknown_enumerant(assemble, ok):
 
 def test_an_unknown_extension_excuses_no_other_fault(assemble, refused):
     module = assemble({"code": "OpStore %cell %count"})
-    assert "stored type" in refused("-O", module, "-o", "out.spv")
+    assert "OpStore" in refused("-O", module, "-o", "out.spv")
 
 
 def test_all_unknown_extensions_are_named_as_plain_text(assemble, ok):
@@ -317,9 +320,9 @@ NEWER_ROWS = table_rows(ROOT / "src/spirv/grammar/newer_enumerants.txt")
 )
 def test_what_only_khronos_tools_know_is_no_damage(assemble, ok, row):
     # The assembler turns the name into its own number, which whittle must find in its table.
-    kind, name, _, *parameters = row
+    kind, name, _, *parameters = takewhile(lambda word: word != "needs", row)
     part, line = PLACES[kind]
     operands = [name, *("%count" if each == "IdRef" else "1" for each in parameters)]
     width = re.sub(r"\D", "", name)[:1]
     module = assemble({part: line.format(" ".join(operands), width=width)}, extensions=[])
-    assert ok("-O", module, "-o", "out.spv").stderr == ""
+    assert ok("-O", "--skip-validation", module, "-o", "out.spv").stderr == ""

@@ -112,13 +112,15 @@ def test_a_bad_flag_file_is_refused(refused, shader, contents, message):
 def test_the_time_report_has_a_row_for_each_pass(ok, shader):
     report = ok("-O", "--strip-debug", "--time-report", shader, "-o", "out.spv").stderr
     rows = re.findall(r"^(\S+) +\d+\.\d+", report, re.MULTILINE)
-    assert rows == ["read", "-O", "--strip-debug", "write"]
+    assert rows == ["validate", "read", "-O", "--strip-debug", "write"]
 
 
-def test_the_validator_runs_on_request_and_honours_layout_flags(ok, refused, compile_glsl):
+def test_both_validators_honour_layout_flags(ok, refused, compile_glsl):
     module = compile_glsl(SCALAR_LAYOUT)
     command = ["-O", "--target-env=vulkan1.1", module, "-o", module.with_name("out.spv")]
-    ok(*command)
+    assert "must not straddle" in refused(*command)
+    ok("--skip-validation", *command)
+    ok("--scalar-block-layout", *command)
     assert "not valid: Structure" in refused("--validate", *command)
     assert "not valid: " in refused("--validate", "--relax-block-layout", *command)
     ok("--validate-after-all", "--scalar-block-layout", *command)
@@ -135,12 +137,14 @@ def test_named_spirv_opt_it_validates_unless_told_not_to(built, compile_glsl, tm
     (tmp_path / "spirv-opt").symlink_to(built("bin/whittle"))
     module = compile_glsl(SCALAR_LAYOUT)
     command = [tmp_path / "spirv-opt", "--target-env=vulkan1.1", "-O", module, "-o", module]
-    assert b"not valid" in subprocess.run(command, capture_output=True, check=False).stderr
+    assert b"must not straddle" in subprocess.run(command, capture_output=True, check=False).stderr
     subprocess.run([*command, "--skip-validation"], check=True)
 
 
-def test_a_copy_named_spirv_opt_finds_the_validator_on_the_path(built, shader):
+def test_a_copy_named_spirv_opt_needs_khronos_only_beyond_our_coverage(built, shader):
     command = [shutil.copy(built("bin/whittle"), "./spirv-opt"), "-O", shader, "-o", "out.spv"]
+    subprocess.run(command, env={"PATH": "."}, check=True)
+    command.append("--target-env=opengl4.5")
     alone = subprocess.run(command, env={"PATH": "."}, capture_output=True, check=False)
     assert b"needs whittle-khronos" in alone.stderr
     subprocess.run(command, env={"PATH": str(built("bin"))}, check=True)

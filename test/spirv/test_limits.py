@@ -28,7 +28,10 @@ def capped(whittle, tmp_path):
     def cap():
         resource.setrlimit(resource.RLIMIT_AS, (GIGABYTE, GIGABYTE))
 
-    return lambda module: whittle("-O", module, "-o", tmp_path / "out.spv", preexec_fn=cap)
+    def optimize(module, *flags):
+        return whittle("-O", *flags, module, "-o", tmp_path / "out.spv", preexec_fn=cap)
+
+    return optimize
 
 
 def nested_ifs(depth, innermost="", prefix=""):
@@ -45,15 +48,16 @@ def nested_ifs(depth, innermost="", prefix=""):
 
 
 def nested_types(depth):
-    return "%t0 = OpTypeInt 16 0\n" + "".join(
+    return "OpCapability Int16\n%t0 = OpTypeInt 16 0\n" + "".join(
         f"%t{i + 1} = OpTypeArray %t{i} %u1\n" for i in range(depth)
     )
 
 
 @pytest.mark.parametrize(("shape", "limit"), [(nested_ifs, 16384), (nested_types, 1024)])
-def test_nesting(assembled, capped, shape, limit):
-    assert capped(assembled(framed_assembly(shape(limit)))).returncode == 0
-    done = capped(assembled(framed_assembly(shape(limit + 1))))
+@pytest.mark.parametrize("flag", ["--skip-validation", "--max-control-flow-nesting-depth=99999"])
+def test_nesting(assembled, capped, shape, limit, flag):
+    assert capped(assembled(framed_assembly(shape(limit))), flag).returncode == 0
+    done = capped(assembled(framed_assembly(shape(limit + 1))), flag)
     assert done.returncode == 1
     assert f"deeper than the limit of {limit}" in done.stderr
 
@@ -68,7 +72,7 @@ def test_bytes(assembled, capped):
 def test_instructions(assembled, capped):
     module = assembled(framed_assembly(""))
     module.write_bytes(module.read_bytes() + NOP * (2**23 - 100))
-    assert capped(module).returncode == 0
+    assert capped(module, "--skip-validation").returncode == 0
     module.write_bytes(module.read_bytes() + NOP * 100)
     assert "limit of 8388608 instructions" in capped(module).stderr
 
@@ -77,7 +81,8 @@ def test_huge_id_bound_in_a_small_file(assembled, capped):
     module = assembled(framed_assembly(""))
     data = module.read_bytes()
     module.write_bytes(data[:12] + struct.pack("<I", 2**32 - 1) + data[16:])
-    assert capped(module).returncode == 0
+    assert "above the limit of 4194303; see --max-id-bound" in capped(module).stderr
+    assert capped(module, "--max-id-bound=0xFFFFFFFF").returncode == 0
 
 
 def test_inlining_keeps_within_the_nesting_that_spirv_allows(assembled, capped, tool, tmp_path):

@@ -37,8 +37,8 @@ def words_of(module):
     return list(struct.unpack(f"<{len(data) // 4}I", data))
 
 
-def optimized(whittle, data):
-    done = whittle("-O", "-", "-o", "-", input=data, text=False)
+def optimized(whittle, data, *flags):
+    done = whittle("-O", *flags, "-", "-o", "-", input=data, text=False)
     assert done.returncode == 0, done.stderr
     return done.stdout
 
@@ -64,9 +64,9 @@ AFTER = "OpBranch %after\n%after = OpLabel\n"
         ("OpBranch %entry\n%b = OpLabel\n", "OpBranch", "first block"),
     ],
 )
-@pytest.mark.parametrize("flags", [[], ["--skip-validation"]])
-def test_fault_is_named_with_its_offset(assemble, refusal, body, instruction, cause, flags):
-    message = refusal(assemble(body), *flags)
+def test_fault_is_named_with_its_offset(assemble, refusal, body, instruction, cause):
+    assert re.search(rf"^  (%\w+ = )?{instruction}\b", refusal(assemble(body)), re.M)
+    message = refusal(assemble(body), "--skip-validation")
     assert "in.spv: word " in message
     assert f"{instruction}: " in message
     assert cause in message
@@ -76,7 +76,9 @@ def test_cases_that_fall_through_in_a_cycle_keep_their_blocks(assemble, whittle)
     switch = "OpSelectionMerge %after None\nOpSwitch %u %after 1 %a 2 %b 3 %d\n"
     cases = "".join(f"%{case} = OpLabel\nOpBranch %{to}\n" for case, to in ["ab", "bd", "db"])
     module = assemble(f"{switch}{cases}%after = OpLabel\n")
-    assert len(optimized(whittle, module.read_bytes())) <= module.stat().st_size
+    assert (
+        len(optimized(whittle, module.read_bytes(), "--skip-validation")) <= module.stat().st_size
+    )
 
 
 @pytest.mark.parametrize(
@@ -100,14 +102,16 @@ def test_instruction_newer_than_the_headers_keeps_its_operands(
     names = re.findall(r"%(\w+)", instruction)
     labels = "".join(f'OpName %{name} "{name}"\n' for name in names)
     module = assemble(f"{labels}{instruction}\n")
-    assert whittle("-O", module, "-o", tmp_path / "out.spv").returncode == 0
+    assert whittle("-O", "--skip-validation", module, "-o", tmp_path / "out.spv").returncode == 0
     assert instruction in run(tool("spirv-dis"), tmp_path / "out.spv")
 
 
 def test_offset_is_that_of_the_instruction(assemble, refusal):
     module = assemble("OpStore %at_u %f\n")
     store_with_two_operands = 3 << 16 | 62
-    assert f"word {words_of(module).index(store_with_two_operands)}: OpStore" in refusal(module)
+    place = f"word {words_of(module).index(store_with_two_operands)}: "
+    assert place in refusal(module)
+    assert f"{place}OpStore" in refusal(module, "--skip-validation")
 
 
 def test_every_cut_file_is_refused(assemble, refusal):
@@ -132,7 +136,7 @@ def test_byte_order_and_id_bound_change_nothing(assemble, whittle):
     module = assemble(IF + STORE + AFTER)
     words, expected = words_of(module), optimized(whittle, module.read_bytes())
     assert optimized(whittle, struct.pack(f">{len(words)}I", *words)) == expected
-    words[3] = 0xFFFFFFFF
+    words[3] = 0x3FFFFF
     assert optimized(whittle, struct.pack(f"<{len(words)}I", *words)) == expected
 
 

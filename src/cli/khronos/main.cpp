@@ -10,21 +10,36 @@
 
 #include "support/error.h"
 #include "support/file.h"
+#include "support/khronos_setters.h"
 
 namespace whittle {
 namespace {
 
-void apply_flag(spvtools::ValidatorOptions& options, const std::string& flag) {
-  if (flag == "--before-hlsl-legalization") return options.SetBeforeHlslLegalization(true);
-  if (flag == "--relax-block-layout") return options.SetRelaxBlockLayout(true);
-  if (flag == "--relax-logical-pointer") return options.SetRelaxLogicalPointer(true);
-  if (flag == "--relax-struct-store") return options.SetRelaxStructStore(true);
-  if (flag == "--scalar-block-layout") return options.SetScalarBlockLayout(true);
-  if (flag == "--skip-block-layout") return options.SetSkipBlockLayout(true);
-  if (flag == "--workgroup-scalar-block-layout") return options.SetWorkgroupScalarBlockLayout(true);
-  if (!flag.starts_with("--max-id-bound=")) throw Error("unknown flag " + flag);
-  options.SetUniversalLimit(spv_validator_limit_max_id_bound,
-                            std::stoul(flag.substr(flag.find('=') + 1)));
+constexpr std::pair<std::string_view, spv_validator_limit> kLimits[] = {
+    {"--max-struct-members", spv_validator_limit_max_struct_members},
+    {"--max-struct-depth", spv_validator_limit_max_struct_depth},
+    {"--max-local-variables", spv_validator_limit_max_local_variables},
+    {"--max-global-variables", spv_validator_limit_max_global_variables},
+    {"--max-switch-branches", spv_validator_limit_max_switch_branches},
+    {"--max-function-args", spv_validator_limit_max_function_args},
+    {"--max-control-flow-nesting-depth", spv_validator_limit_max_control_flow_nesting_depth},
+    {"--max-access-chain-indexes", spv_validator_limit_max_access_chain_indexes},
+    {"--max-id-bound", spv_validator_limit_max_id_bound},
+};
+
+void apply_flag(spv_validator_options options, const std::string& flag) {
+  const std::string name = flag.substr(0, flag.find('='));
+  const std::string value = flag.substr(std::min(name.size() + 1, flag.size()));
+  for (const auto& [each, limit] : kLimits) {
+    if (name == each)
+      return spvValidatorOptionsSetUniversalLimit(options, limit, std::stoul(value));
+  }
+  void* setter = find_khronos_setter(name);
+  if (setter == nullptr) throw Error("this libSPIRV-Tools.so does not have the option " + name);
+  if (value.empty())
+    return reinterpret_cast<void (*)(spv_validator_options, bool)>(setter)(options, true);
+  reinterpret_cast<void (*)(spv_validator_options, uint32_t, uint32_t)>(setter)(
+      options, std::stoul(value), std::stoul(value.substr(value.find(':') + 1)));
 }
 
 std::vector<uint32_t> read_words() {

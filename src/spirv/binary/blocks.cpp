@@ -86,7 +86,9 @@ void Blocks::finish() {
   }
   graph_.finish();
   dominators_.compute(graph_);
-  for (const Use& use : uses_) check_dominance(use);
+  if (!trusts_dominance_) {
+    for (const Use& use : uses_) check_dominance(use);
+  }
   listed_by_.assign(size(), {});
   for (core::Node node = 0; node < size(); ++node) {
     for (Id phi : phis(module_, blocks_[node].label)) check_phi(phi, node);

@@ -16,7 +16,8 @@ class Blocks {
     Id terminator;
   };
 
-  explicit Blocks(Decoder& decoder) : decoder_(decoder), module_(decoder.module()) {}
+  Blocks(Decoder& decoder, bool trusts_dominance)
+      : decoder_(decoder), module_(decoder.module()), trusts_dominance_(trusts_dominance) {}
 
   void begin(const Function& function);
   void add_label(Id label);
@@ -74,6 +75,7 @@ class Blocks {
 
   Decoder& decoder_;
   Module& module_;
+  const bool trusts_dominance_;
   Id body_;
   bool is_open_ = false;
   /// Blocks are numbered through the whole module, so that a value of another function shows.

@@ -11,21 +11,8 @@ namespace {
 
 static_assert(std::endian::native == std::endian::little, "strings are read where they lie");
 
-enum HeaderWord { kMagicWord, kVersionWord, kGeneratorWord, kBoundWord };
-
 uint32_t opcode_of(Id first_word) { return first_word.index & spv::OpCodeMask; }
 uint32_t length_of(Id first_word) { return first_word.index >> spv::WordCountShift; }
-
-[[noreturn]] void refuse_foreign_file(std::string_view bytes) {
-  const auto is_text = [](unsigned char byte) { return byte >= ' ' || std::isspace(byte) != 0; };
-  std::string cause = "word 0: not a SPIR-V binary: the magic number is wrong";
-  if (std::ranges::all_of(bytes.substr(0, 1024), is_text)) {
-    const bool is_assembly = bytes.find("OpCapability") != std::string_view::npos;
-    cause = is_assembly ? "this is SPIR-V assembly text, not a binary: assemble it with spirv-as"
-                        : "this is text, not a SPIR-V binary: compile GLSL or HLSL source first";
-  }
-  throw Error(cause);
-}
 
 uint32_t memory_operand_ids(uint32_t mask) {
   using enum spv::MemoryAccessMask;
@@ -42,36 +29,20 @@ uint32_t string_words(std::span<const Id> words) {
 }
 
 Decoder::Decoder(std::string_view bytes) {
-  if (bytes.empty()) throw Error("the file is empty");
-  std::array<uint32_t, kHeaderWords> header{};
-  std::memcpy(header.data(), bytes.data(), std::min(bytes.size(), sizeof header));
-  const bool is_swapped = __builtin_bswap32(header[kMagicWord]) == spv::MagicNumber;
-  if (!is_swapped && header[kMagicWord] != spv::MagicNumber) refuse_foreign_file(bytes);
+  const Header header = read_header(bytes);
   const size_t size = bytes.size() / sizeof(Id);
-  if (size < kHeaderWords || bytes.size() % sizeof(Id) != 0) {
-    throw Error("word " + std::to_string(size) + ": the file is cut short inside " +
-                (size < kHeaderWords ? "the header" : "a word"));
-  }
-  if (is_swapped) {
-    for (uint32_t& word : header) word = __builtin_bswap32(word);
-  }
-  const uint32_t version = header[kVersionWord];
-  if (version < kVersion10 || version > kVersion16 || (version & 0xFF) != 0) {
-    throw Error("word 1: the version is not one of SPIR-V 1.0 to 1.6");
-  }
-  bound_ = header[kBoundWord];
-  if (bound_ == 0) throw Error("word 3: the id bound is zero");
+  bound_ = header.bound;
 
   // An instruction takes two words at least, so a larger bound has gaps that we need not pay for.
   dense_limit_ = bound_ <= size / 2 ? bound_ - 1 : 0;
   module_ = std::make_unique<Module>(dense_limit_ + 1, size);
-  module_->version = version;
-  module_->generator = header[kGeneratorWord];
+  module_->version = header.version;
+  module_->generator = header.generator;
   begin_ = module_->allocate_operands(size);
   end_ = begin_ + size;
   current_ = cursor_ = begin_ + kHeaderWords;
   std::memcpy(static_cast<void*>(begin_), bytes.data(), bytes.size());
-  if (is_swapped) {
+  if (header.is_swapped) {
     for (Id& word : std::span(begin_, end_)) word.index = __builtin_bswap32(word.index);
   }
 }

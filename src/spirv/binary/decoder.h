@@ -4,12 +4,11 @@
 #include <memory>
 #include <string_view>
 
+#include "spirv/binary/header.h"
 #include "spirv/grammar/enumerants.h"
 #include "spirv/ir/module.h"
 
 namespace whittle::spirv {
-
-inline constexpr size_t kHeaderWords = 5;
 
 /// Cuts a binary into instructions by the grammar, and names the place of any fault.
 ///

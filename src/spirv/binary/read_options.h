@@ -6,6 +6,9 @@ struct ReadOptions {
   /// Accept what HLSL front ends leave for legalization: pointers whose storage classes disagree,
   /// and stores between structs that only look alike.
   bool relaxed_types = false;
+  /// The validator has passed the binary by all its rules, so the types and the dominance of the
+  /// operands need no second check.
+  bool is_validated = false;
 };
 
 }  // namespace whittle::spirv

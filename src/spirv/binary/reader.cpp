@@ -12,6 +12,7 @@
 #include "spirv/ir/declaration_views.h"
 #include "spirv/ir/exits.h"
 #include "spirv/ir/type_check.h"
+#include "spirv/settings.h"
 
 namespace whittle::spirv {
 namespace {
@@ -83,7 +84,8 @@ class Reader {
       : decoder_(bytes),
         module_(decoder_.module()),
         relaxed_types_(options.relaxed_types),
-        blocks_(decoder_),
+        is_validated_(options.is_validated),
+        blocks_(decoder_, skips_checks()),
         groups_(decoder_) {}
 
   std::unique_ptr<Module> read() {
@@ -255,8 +257,14 @@ class Reader {
     if (wanted == ForwardUse::kGlobal) module_[id].is_pinned = true;
   }
 
+  /// The builds that verify everything check again, to show that the validator covers these checks.
+  bool skips_checks() const { return is_validated_ && !kVerifiesAlways; }
+
   [[gnu::always_inline]] void check_types(Op op, const Inst& inst) const {
+    if (skips_checks()) return;
     if (const char* fault = TypeChecker(module_, inst, function_, relaxed_types_).fault(op)) {
+      if (is_validated_)
+        throw Error("internal error: the validator missed that " + std::string(fault));
       decoder_.fail_at(inst.operands, fault);
     }
   }
@@ -610,6 +618,7 @@ class Reader {
   Decoder decoder_;
   Module& module_;
   const bool relaxed_types_;
+  const bool is_validated_;
   Blocks blocks_;
   DecorationGroups groups_;
   Function* function_ = nullptr;

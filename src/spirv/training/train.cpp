@@ -4,6 +4,8 @@
 
 #include <span>
 
+#include "spirv/binary/reader.h"
+#include "spirv/ir/module.h"
 #include "spirv/optimizer.h"
 #include "support/file.h"
 
@@ -14,7 +16,8 @@ using namespace whittle::spirv;
 std::string optimized(std::string_view binary, std::initializer_list<std::string_view> flags) {
   Recipe recipe;
   for (const std::string_view flag : flags) add_step(recipe, *find_pass(flag));
-  const std::vector<uint32_t> words = optimize(binary, recipe);
+  const std::vector<uint32_t> words =
+      optimize(*read_module(binary, {.is_validated = true}), recipe);
   return {reinterpret_cast<const char*>(words.data()), words.size() * sizeof(uint32_t)};
 }
 
