@@ -132,7 +132,9 @@ def grows_slowly(repeats: int = 9) -> bool:
         usual, large = (min(each.seconds for each in results[first::2]) for first in (0, 1))
         growth = large / max(usual, _LEAST_SECONDS)
         worst = max(worst, growth)
-        rows.append([case.title.removesuffix(" -O").rstrip(","), f"{usual * 1000:.2f} ms", f"{growth:.1f}x"])
+        rows.append(
+            [case.title.removesuffix(" -O").rstrip(","), f"{usual * 1000:.2f} ms", f"{growth:.1f}x"]
+        )
     print_table(["Shape", "CPU", f"At {spirv_growth.SCALE}x"], rows)
     return worst <= spirv_growth.MAX_GROWTH
 

@@ -171,21 +171,6 @@ void check_interface(State& s, const EntryPoint& entry, std::span<const Mention>
   check.finish();
 }
 
-void check_bindings(State& s) {
-  for (const Mention& use : s.variable_uses) {
-    if (!is_any(s.type_of(use.id).storage, StorageClass::Uniform, StorageClass::UniformConstant,
-                StorageClass::StorageBuffer))
-      continue;
-    const Decorations& decorations = s.decorations_of(use.id);
-    s.at = s[use.id].word;
-    s.require(
-        (decorations.has<Decoration::DescriptorSet>() && decorations.has<Decoration::Binding>()) ||
-            decorations.has<Decoration::BuiltIn>(),
-        "the variable is used, so it needs a DescriptorSet and a Binding",
-        Vuid{"UniformConstant-06677"});
-  }
-}
-
 bool is_arrayed(State& s, const EntryPoint& entry, uint32_t variable) {
   const bool is_input = s.type_of(variable).storage == StorageClass::Input;
   const Decorations& decorations = s.decorations_of(variable);

@@ -130,8 +130,7 @@ std::optional<Instruction> find_mode(State& s, const EntryPoint& entry, spv::Exe
 Stages check_modes_of(State& s, const EntryPoint& entry);
 
 // interfaces.cpp
-/// For Vulkan.
-void check_bindings(State& s);
+
 /// `used` has the global variables in the entry point's call tree, each once.
 void check_interface(State& s, const EntryPoint& entry, std::span<const Mention> used);
 /// Whether the variable has an outer array with an element for each vertex or primitive.

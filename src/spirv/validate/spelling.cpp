@@ -1,5 +1,6 @@
 #include "spirv/validate/spelling.h"
 
+#include <charconv>
 #include <cstring>
 
 #include "spirv/binary/header.h"
@@ -73,8 +74,23 @@ class InstructionText {
     if (form.has_result && !rest_.empty()) text_ = spell_id(s, take()) + " = ";
     text_ += text_at(form.name);
     if (type != 0) add(spell_id(s, type));
-    add_operands(&tables::kSteps[form.first_step + 1],
-                 form.rule == Rule::check_extended_instruction);
+    if (form.rule == Rule::check_extended_instruction && rest_.size() >= 2) {
+      add_extended();
+    } else if (form.rule == Rule::check_number_constant && rest_.size() == 1 && is_float(type)) {
+      std::array<char, 32> digits{};
+      add({digits.data(),
+           std::to_chars(digits.data(), digits.data() + digits.size(), std::bit_cast<float>(take()))
+               .ptr});
+    } else if (form.rule == Rule::check_constant_operation && !rest_.empty() &&
+               core_form(rest_[0]) != nullptr) {
+      const Form& operation = *core_form(take());
+      add(text_at(operation.name) + std::strlen("Op"));
+      add_operands(operation);
+    } else if (&form == core_form(static_cast<uint32_t>(Op::Switch))) {
+      add_cases();
+    } else {
+      add_operands(form);
+    }
     return std::move(text_) + (rest_.empty() ? "" : " ...");
   }
 
@@ -85,8 +101,20 @@ class InstructionText {
   void add(const std::string& operand) { text_ += " " + operand; }
   bool has_more() const { return !rest_.empty() && text_.size() < kLongestText; }
 
-  void add_operands(const Step* step, bool is_extended) {
-    if (is_extended && rest_.size() >= 2) return add_extended();
+  bool is_float(uint32_t id) const {
+    const Definition* type = s.find(id);
+    return type != nullptr && type->is(kIsType) && type->type->is(kFloat, kScalar, kWidth32);
+  }
+
+  void add_cases() {
+    const Definition* selector = rest_.empty() ? nullptr : s.find(rest_[0]);
+    const size_t stride = selector != nullptr && selector->type->width > 32 ? 3 : 2;
+    for (size_t i = 0; has_more(); ++i)
+      add_operand(i == 0 || i % stride == 1 ? OperandKind::kId : OperandKind::kWord);
+  }
+
+  void add_operands(const Form& form) {
+    const Step* step = &tables::kSteps[form.first_step + 1];
     for (; has_more();
          step += step->quantifier != Quantifier::kRepeated && step->action < Action::kRest) {
       switch (step->action) {
@@ -108,7 +136,7 @@ class InstructionText {
     add_operand(OperandKind::kId);
     const uint32_t number = take();
     add(form != nullptr ? text_at(form->name) : std::to_string(number));
-    if (form != nullptr) return add_operands(&tables::kSteps[form->first_step + 1], false);
+    if (form != nullptr) return add_operands(*form);
     while (has_more()) add_operand(OperandKind::kId);
   }
 

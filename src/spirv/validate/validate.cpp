@@ -42,9 +42,6 @@ void check_module(State& s) {
   check_forward_uses(s);
   for (const State::LaterCheck& check : s.later_checks) check.rule(s, s.look_at(check.word));
   check_decoration_targets(s);
-  // HLSL compilers leave variables that only stand for a resource, and have no binding of their
-  // own.
-  if (s.is_vulkan() && !s.options.before_hlsl_legalization) check_bindings(s);
   check_entry_points(s);
 }
 

@@ -14,6 +14,11 @@ struct Variable {
   bool is_in(auto... classes) const { return is_any(storage, classes...); }
 };
 
+bool has_binding(const Variable& variable) {
+  return variable.decorations.has<Decoration::DescriptorSet>() &&
+         variable.decorations.has<Decoration::Binding>();
+}
+
 void place_variable(State& s, const Variable& variable, Op op) {
   const ValidationLimits& limits = s.options.limits;
   const bool is_local = variable.storage == StorageClass::Function;
@@ -144,9 +149,7 @@ void check_vulkan_attachment(State& s, const Variable& variable) {
   }
   s.require(image.op != Op::TypeImage || has_dim(spv::Dim::Dim2D), "a tile attachment must be 2D",
             Vuid{"OpTypeImage-10693"});
-  s.require(variable.decorations.has<Decoration::DescriptorSet>() &&
-                variable.decorations.has<Decoration::Binding>(),
-            "a tile attachment needs a DescriptorSet and a Binding",
+  s.require(has_binding(variable), "a tile attachment needs a DescriptorSet and a Binding",
             Vuid{"TileAttachmentQCOM-10695"});
 }
 
@@ -162,6 +165,13 @@ void check_vulkan_variable(State& s, const Variable& variable) {
         handle.holds(kHasDescriptor) && !is_composite(handle),
         "UniformConstant is for images, samplers and other handles, and arrays of them, not for {}",
         data, Vuid{"UniformConstant-04655"});
+  }
+  // HLSL compilers leave variables that only stand for a resource, and have no binding of their
+  // own.
+  if (variable.is_in(Uniform, UniformConstant, StorageBuffer) &&
+      !s.options.before_hlsl_legalization) {
+    s.require(has_binding(variable) || variable.decorations.has<Decoration::BuiltIn>(),
+              "the variable needs a DescriptorSet and a Binding", Vuid{"UniformConstant-06677"});
   }
   if (variable.is_in(Input, Output)) {
     s.require(!data.holds(kHasBFloat16 | kHasFloat8),
