@@ -38,7 +38,7 @@ class Measurement:
 def measure(module: Path, flags: list[str], scratch: Path) -> Measurement:
     output, peer_output = scratch / "whittle.spv", scratch / "peer.spv"
     ours: Command = [WHITTLE, *flags, module, "-o", output]
-    theirs: Command = [tool("spirv-opt"), "-O", "--skip-validation", module, "-o", peer_output]
+    theirs: Command = [tool("spirv-opt"), "-O", module, "-o", peer_output]
     fault = failure(*ours) or invalidity(output)
     megabytes = peak_megabytes(*ours)
     output.unlink(missing_ok=True)

@@ -1,7 +1,7 @@
 # The flags come from the program. Where nothing matches, bash completes file names.
 _whittle() {
   local word=$2 words=
-  if [[ $word == -* && ! ${COMP_WORDS[1]} =~ ^(link|check|sil)$ ]]; then
+  if [[ $word == -* && ! ${COMP_WORDS[1]} =~ ^(link|validate|check|sil)$ ]]; then
     words=$(whittle --list-flags | sed 's/[ =[].*//')
   elif [[ $3 == --disable || ($3 == = && ${COMP_WORDS[COMP_CWORD - 2]} == --disable) ]]; then
     words=$(whittle --list-passes | sed 's/ .*//')

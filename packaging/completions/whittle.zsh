@@ -2,10 +2,10 @@
 
 if compset -P '--disable='; then
   compadd -- ${(f)"$(whittle --list-passes | sed 's/ .*//')"}
-elif [[ $PREFIX == -* && $words[2] != (link|check|sil) ]]; then
+elif [[ $PREFIX == -* && $words[2] != (link|validate|check|sil) ]]; then
   local -a flags=(${(f)"$(whittle --list-flags | sed -E 's/^([^ =[]+).*  /\1:/')"})
   _describe flag flags
 else
-  (( CURRENT == 2 )) && compadd link check sil
+  (( CURRENT == 2 )) && compadd link validate check sil
   _files
 fi

@@ -11,6 +11,15 @@ layout(constant_id = 1) const float GAIN = 2;
 layout(binding = 0) buffer Data { float value; };
 void main() { float x = value; if (MODE == 1) x = sqrt(x); value = x * GAIN; }
 """
+SCALAR_LAYOUT = """#version 450
+#extension GL_EXT_scalar_block_layout : require
+layout(scalar, binding = 0) buffer Data { float a; vec4 b; };
+void main() { b = vec4(a); }
+"""
+
+
+def strings(texts):
+    return (c.c_char_p * len(texts))(*(text and text.encode() for text in texts))
 
 
 class Result(c.Structure):
@@ -26,16 +35,14 @@ class Result(c.Structure):
 def library(built):
     loaded = c.CDLL(str(built("lib/libwhittle.so")))
     loaded.whittle_optimize.restype = loaded.whittle_specialize.restype = Result
-    loaded.whittle_version.restype = c.c_char_p
+    loaded.whittle_validate.restype = Result
+    loaded.whittle_version.restype = loaded.whittle_result_warnings.restype = c.c_char_p
     return loaded
 
 
 @pytest.fixture
 def call(library):
     """Gives the module's bytes, or the error's text."""
-
-    def strings(texts):
-        return (c.c_char_p * len(texts))(*(text and text.encode() for text in texts))
 
     def run(binary, flags=(), constants=None):
         module = binary, c.c_size_t(len(binary) // 4)
@@ -79,6 +86,34 @@ def test_faults_are_values_and_nothing_is_printed(call, library, compile_glsl, c
     assert "ABSENT" in call(binary, constants={"ABSENT": "1"})
     assert b"null" in library.whittle_optimize(None, c.c_size_t(9), None, c.c_size_t(0)).error
     assert capfd.readouterr() == ("", "")
+
+
+def test_an_invalid_module_is_refused_unless_validation_is_skipped(call, compile_glsl):
+    binary = compile_glsl(SCALAR_LAYOUT).read_bytes()
+    vulkan = "--target-env=vulkan1.1"
+    assert "must not straddle" in call(binary, [vulkan])
+    assert "must not straddle" in call(binary, [vulkan], constants={})
+    assert isinstance(call(binary, [vulkan, "--skip-validation"]), bytes)
+    assert isinstance(call(binary, [vulkan, "--scalar-block-layout"]), bytes)
+
+
+def test_validate_gives_the_input_back_or_says_what_is_wrong(library, compile_glsl):
+    binary = compile_glsl(SCALAR_LAYOUT).read_bytes()
+
+    def validate(*flags):
+        module = binary, c.c_size_t(len(binary) // 4)
+        result = library.whittle_validate(*module, strings(flags), c.c_size_t(len(flags)))
+        answer = result.error or library.whittle_result_warnings(c.byref(result))
+        if result.error is None:
+            assert c.string_at(result.words, 4 * result.word_count) == binary
+        library.whittle_result_free(c.byref(result))
+        return answer and answer.decode()
+
+    assert validate() is None
+    assert "must not straddle" in validate("--target-env", "vulkan1.1")
+    assert validate("--target-env=vulkan1.1", "--scalar-block-layout") is None
+    assert "opengl4.5" in validate("--target-env=opengl4.5", "--skip-block-layout")
+    assert "-O" in validate("-O")
 
 
 def test_threads_do_not_disturb_each_other(call, compile_glsl):

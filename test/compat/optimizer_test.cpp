@@ -150,6 +150,29 @@ TEST_F(Library, ValidatesWithTheCallersOptions) {
   EXPECT_TRUE(optimizer.Run(input.data(), input.size(), &output, scalar, false));
 }
 
+TEST_F(Library, ValidatesWithTheCallersLimits) {
+  ValidatorOptions few;
+  few.SetScalarBlockLayout(true);
+  few.SetUniversalLimit(spv_validator_limit_max_global_variables, 3);
+  EXPECT_FALSE(optimizer.Run(input.data(), input.size(), &output, few, false));
+  EXPECT_NE(messages.find("--max-global-variables"), std::string::npos) << messages;
+  few.SetUniversalLimit(spv_validator_limit_max_global_variables, 4);
+  EXPECT_TRUE(optimizer.Run(input.data(), input.size(), &output, few, false));
+}
+
+TEST_F(Library, AsksKhronosValidatorBeyondOurCoverage) {
+  // OpenCL allows no logical addressing, which is not among the rules that whittle knows.
+  const SpirvTools opencl(SPV_ENV_OPENCL_1_2);
+  ASSERT_TRUE(opencl.Assemble(R"(OpCapability Kernel
+                                 OpCapability Linkage
+                                 OpMemoryModel Logical OpenCL)",
+                              &input));
+  Optimizer for_opencl(SPV_ENV_OPENCL_1_2);
+  for_opencl.SetMessageConsumer([](auto&&...) {});
+  EXPECT_FALSE(for_opencl.Run(input.data(), input.size(), &output));
+  EXPECT_TRUE(for_opencl.Run(input.data(), input.size(), &output, options));
+}
+
 TEST_F(Library, ValidatesAfterEachPassOnRequest) {
   optimizer.RegisterPass(CreateStripDebugInfoPass()).SetValidateAfterAll(true);
   EXPECT_FALSE(run());
