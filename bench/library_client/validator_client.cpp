@@ -37,17 +37,26 @@ int main(int argc, char** argv) {
     }
   };
 
-  // The lines so far must outlive a crash of SPIRV-Tools.
-  if (arguments[0] == "both") setlinebuf(stdout);
-  for (const std::string& path : std::span(separator + 1, arguments.end())) {
+  // Each validator takes all modules in a row, as a build would. In turns, the slower would empty
+  // the processor's caches for the other.
+  const std::span paths(separator + 1, arguments.end());
+  std::vector<std::pair<double, const char*>> ours;
+  for (const std::string& path : paths) {
     const std::vector<uint32_t> words = read_words(path);
-    double start = cpu_seconds();
+    const double start = cpu_seconds();
     const whittle::Result result = whittle::validate(words, flags);
     const char* verdict = !result ? "invalid" : result.warnings().empty() ? "valid" : "partial";
-    std::printf("%.9f %s", cpu_seconds() - start, verdict);
+    ours.emplace_back(cpu_seconds() - start, verdict);
+  }
+
+  // The lines so far must outlive a crash of SPIRV-Tools.
+  setlinebuf(stdout);
+  for (size_t index = 0; index < paths.size(); ++index) {
+    std::printf("%.9f %s", ours[index].first, ours[index].second);
     if (arguments[0] == "both") {
-      start = cpu_seconds();
-      verdict = peer_accepts(words) ? "valid" : "invalid";
+      const std::vector<uint32_t> words = read_words(paths[index]);
+      const double start = cpu_seconds();
+      const char* verdict = peer_accepts(words) ? "valid" : "invalid";
       std::printf(" %.9f %s", cpu_seconds() - start, verdict);
     }
     std::puts("");

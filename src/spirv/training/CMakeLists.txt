@@ -1,5 +1,5 @@
-# Profile-guided optimization: an instrumented copy of the optimizer runs on the shaders here, and
-# GCC lays out the real one by what it counted.
+# Profile-guided optimization: instrumented copies of the optimizer and validator run on the shaders
+# here, and GCC lays out the real ones by what it counted.
 option(WHITTLE_PROFILE_GUIDED "Train the optimizer, given GCC and glslang" ${PROJECT_IS_TOP_LEVEL})
 find_program(WHITTLE_GLSLANG glslang)
 if(NOT (WHITTLE_PROFILE_GUIDED AND WHITTLE_GLSLANG AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU"
@@ -17,28 +17,32 @@ foreach(shader IN LISTS shaders)
 endforeach()
 list(TRANSFORM shaders APPEND .spv OUTPUT_VARIABLE modules)
 
-# GCC names the profile, and the private functions in it, after this base, so both builds share it.
-set(base ${CMAKE_CURRENT_BINARY_DIR}/optimizer)
-add_library(whittle_instrumented OBJECT ${optimizer_unit})
-target_compile_options(whittle_instrumented PRIVATE -fprofile-generate -dumpbase ${base})
-target_link_libraries(whittle_instrumented PUBLIC whittle_spirv_headers)
 add_executable(whittle-training train.cpp)
 set_target_properties(whittle-training PROPERTIES RUNTIME_OUTPUT_DIRECTORY .)
-target_link_libraries(whittle-training PRIVATE whittle_instrumented whittle_spirv_rest
-                      -fprofile-generate)
-
+target_link_libraries(whittle-training PRIVATE whittle_spirv_rest -fprofile-generate)
 add_custom_command(
-  OUTPUT ${base}.gcda
-  COMMAND ${CMAKE_COMMAND} -E rm -f ${base}.gcda
+  OUTPUT optimizer.gcda validator.gcda
+  COMMAND ${CMAKE_COMMAND} -E rm -f optimizer.gcda validator.gcda
   COMMAND whittle-training ${modules}
   DEPENDS whittle-training ${modules}
   VERBATIM)
-add_custom_target(whittle_spirv_profile DEPENDS ${base}.gcda)
-add_dependencies(whittle_optimizer whittle_spirv_profile)
-set_source_files_properties(${optimizer_unit} TARGET_DIRECTORY whittle_optimizer PROPERTIES
-  OBJECT_DEPENDS ${base}.gcda)
-# With partial training, what the shaders do not reach is still compiled for speed.
-target_compile_options(whittle_optimizer PRIVATE
-  -fprofile-use -fprofile-partial-training -dumpbase ${base})
-# A compiler cache may respell the paths of sources, which the profile holds.
-set_target_properties(whittle_instrumented whittle_optimizer PROPERTIES CXX_COMPILER_LAUNCHER "")
+add_custom_target(whittle_spirv_profile DEPENDS optimizer.gcda validator.gcda)
+
+foreach(part IN ITEMS optimizer validator)
+  # GCC names the profile, and the private functions in it, after this base, so both builds share it.
+  set(base ${CMAKE_CURRENT_BINARY_DIR}/${part})
+  set(instrumented whittle_instrumented_${part})
+  add_library(${instrumented} OBJECT ${${part}_unit})
+  target_compile_options(${instrumented} PRIVATE -fprofile-generate -dumpbase ${base})
+  target_link_libraries(${instrumented} PUBLIC whittle_spirv_headers)
+  target_link_libraries(whittle-training PRIVATE ${instrumented})
+
+  add_dependencies(whittle_${part} whittle_spirv_profile)
+  set_source_files_properties(${${part}_unit} TARGET_DIRECTORY whittle_${part} PROPERTIES
+    OBJECT_DEPENDS ${base}.gcda)
+  # With partial training, what the shaders do not reach is still compiled for speed.
+  target_compile_options(whittle_${part} PRIVATE
+    -fprofile-use -fprofile-partial-training -dumpbase ${base})
+  # A compiler cache may respell the paths of sources, which the profile holds.
+  set_target_properties(${instrumented} whittle_${part} PROPERTIES CXX_COMPILER_LAUNCHER "")
+endforeach()

@@ -7,6 +7,7 @@
 #include "spirv/binary/reader.h"
 #include "spirv/ir/module.h"
 #include "spirv/optimizer.h"
+#include "spirv/validate/validate.h"
 #include "support/file.h"
 
 namespace {
@@ -14,6 +15,7 @@ namespace {
 using namespace whittle::spirv;
 
 std::string optimized(std::string_view binary, std::initializer_list<std::string_view> flags) {
+  validate(binary, *find_environment("vulkan1.3"), {});
   Recipe recipe;
   for (const std::string_view flag : flags) add_step(recipe, *find_pass(flag));
   const std::vector<uint32_t> words =
