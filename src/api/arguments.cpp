@@ -49,7 +49,8 @@ std::string suggestion(std::string_view typed, std::span<const std::string_view>
   constexpr size_t kShortestAbbreviation = 6;
   if (typed.size() > kLongestName) return {};
   std::string_view best;
-  size_t least = typed.size() / 4 + 2;
+  // Any short flag is one letter from any other.
+  size_t least = typed.size() <= 2 ? 1 : typed.size() / 4 + 2;
   for (const std::string_view name : names) {
     size_t distance = edit_distance(typed, name);
     if (typed.size() >= kShortestAbbreviation && name.starts_with(typed)) {

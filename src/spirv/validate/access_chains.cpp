@@ -51,8 +51,6 @@ namespace {
   const Type& reached = follow_indexes(s, base, *base.element, inst.from(first_index));
   s.require(reached == *inst.type->element, "the indexes lead to {}, but the result points to {}",
             reached, *inst.type->element);
-  if (base.holds(kHasPhysicalPointer) && s.is_vulkan())
-    check_explicit_layout(s, *base.element, base.storage, 0);
 }
 
 /// For the chains that first step from the base to one of its neighbours.

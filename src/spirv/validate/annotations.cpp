@@ -59,7 +59,8 @@ Decorations& record_of(State& s, uint32_t id) {
   switch (decoration) {
     case Decoration::Location: record.location = value; break;
     case Decoration::Component: record.component = value; break;
-    case Decoration::Stream:
+    case Decoration::Stream: record.stream = value; break;
+
     case Decoration::Index: record.index = value; break;
     case Decoration::Offset:
     case Decoration::OffsetIdEXT: record.offset = value; break;
@@ -76,7 +77,8 @@ void add_group(State& s, Decorations& record, const Decorations& group) {
   add_bits(s, record, group.set);
   if (group.has<Decoration::Location>()) record.location = group.location;
   if (group.has<Decoration::Component>()) record.component = group.component;
-  if (group.has<Decoration::Index, Decoration::Stream>()) record.index = group.index;
+  if (group.has<Decoration::Index>()) record.index = group.index;
+  if (group.has<Decoration::Stream>()) record.stream = group.stream;
   if (group.has<Decoration::Offset, Decoration::OffsetIdEXT>()) record.offset = group.offset;
   if (group.has<Decoration::ArrayStride, Decoration::ArrayStrideIdEXT, Decoration::MatrixStride>())
     record.stride = group.stride;
@@ -214,7 +216,8 @@ void attach_member_decorations(State& s, Type& type) {
   }
   s.at = place;
   type.member_decorations = members;
-  if (type.has_member<Decoration::Offset, Decoration::OffsetIdEXT, Decoration::MatrixStride>())
+  if (type.has_member<Decoration::Offset, Decoration::OffsetIdEXT, Decoration::MatrixStride,
+                      Decoration::RowMajor, Decoration::ColMajor>())
     type.contents |= kHasLayout;
 }
 

@@ -38,7 +38,9 @@ void check_float_product(State& s, const Instruction& inst) {
             "only KHR cooperative matrices multiply component by component");
 }
 
-void check_derivative(State& s, const Instruction& /*inst*/) {
+void check_derivative(State& s, const Instruction& inst) {
+  s.require(inst.type->width == 32 || s.has(Extension::AMD_gpu_shader_half_float),
+            "the result is {}, but a derivative has 32 bits", *inst.type);
   // glslang lets a compute shader without these capabilities take derivatives, which are then zero.
   if (s.has_any(Capability::ComputeDerivativeGroupQuadsKHR,
                 Capability::ComputeDerivativeGroupLinearKHR))

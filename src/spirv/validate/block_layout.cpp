@@ -3,6 +3,7 @@
 // Each struct and array is measured once for each set of rules, so a type that holds another many
 // times costs no more than its declaration.
 
+#include "spirv/binary/header.h"
 #include "spirv/validate/rules.h"
 
 namespace whittle::spirv::validation {
@@ -103,23 +104,27 @@ class LayoutCheck {
     require(member.stride != 0 && member.stride % alignment == 0,
             "the MatrixStride of {} is {}, but must be a multiple of {} above zero", type,
             member.stride, alignment);
-    return {uint64_t{member.stride} * (count - 1) + vector.size, alignment};
+    require(member.stride >= vector.size, "the MatrixStride of {} is {}, but a {} takes {} bytes",
+            type, member.stride, is_by_rows ? "row" : "column", vector.size);
+    // DXC packs the next member into the padding of a last row, as HLSL does.
+    return {uint64_t{member.stride} * (count - 1) + (is_by_rows ? vector.size : member.stride),
+            alignment};
   }
 
   Extent measure_array(const Type& type, const Decorations& member) {
     const Decorations& own = s.decorations_of(type.id);
     require(own.has<Decoration::ArrayStride, Decoration::ArrayStrideIdEXT>(),
-            "the array {} needs an ArrayStride", Named{type.id});
+            "{} needs an ArrayStride", type);
     const Extent element = measure(*type.element, member);
     Extent extent{0, aggregate_alignment(element.alignment), element.straddling_offsets};
     const std::optional<uint64_t> stride =
         own.has<Decoration::ArrayStride>() ? own.stride : value_of(own.stride, type);
     if (!stride) return extent;
     require(*stride != 0 && *stride % extent.alignment == 0,
-            "the ArrayStride of {} is {}, but must be a multiple of {} above zero", Named{type.id},
-            *stride, extent.alignment);
+            "the ArrayStride of {} is {}, but must be a multiple of {} above zero", type, *stride,
+            extent.alignment);
     require(*stride >= element.size, "the ArrayStride of {} is {}, but an element takes {} bytes",
-            Named{type.id}, *stride, element.size);
+            type, *stride, element.size);
     for (uint32_t i = 1; i < std::min(type.count, 16U) && element.straddling_offsets != 0; ++i) {
       extent.straddling_offsets |= std::rotr(element.straddling_offsets, i * *stride % 16);
     }
@@ -166,9 +171,10 @@ class LayoutCheck {
           "member {} of {} holds a matrix, so it needs a MatrixStride, and RowMajor or ColMajor", i,
           type);
       Extent own = measure(part, member);
-      extent.alignment = std::max(extent.alignment, own.alignment);
       if (is_relaxed_ && part.is(kVectors))
         own = {own.size, part.largest_scalar, straddling_offsets(own.size)};
+      // Vulkan would count a relaxed vector's full alignment here, but DXC and spirv-val do not.
+      extent.alignment = std::max(extent.alignment, own.alignment);
       const std::optional<uint64_t> offset =
           member.has<Decoration::Offset>() ? member.offset : value_of(member.offset, part);
       if (!offset) continue;
@@ -190,11 +196,8 @@ class LayoutCheck {
                 "the runtime array in {} must have the largest Offset", type,
                 Vuid{"OpTypeRuntimeArray-04680"});
       free = extent.size = each.offset + each.extent.size;
-      // Vulkan pads after a row-major matrix too, but DXC packs those as HLSL does.
-      const bool is_padded =
-          part.is_struct() || part.is_array() ||
-          (part.is(kMatrix) && !type.of_member(each.index).has<Decoration::RowMajor>());
-      if (rules_ != Rules::kScalar && is_padded) free = round_up(free, each.extent.alignment);
+      if (rules_ != Rules::kScalar && (part.is_struct() || part.is_array()))
+        free = round_up(free, each.extent.alignment);
     }
     extent.alignment = aggregate_alignment(extent.alignment);
     return extent;
@@ -240,7 +243,6 @@ bool tolerates_layout(const State& s, StorageClass storage) {
 
 void check_explicit_layout(State& s, const Type& type, StorageClass storage, uint32_t variable) {
   using enum StorageClass;
-  if (s.options.skip_block_layout) return;
   const bool is_heap = storage == UniformConstant &&
                        (variable == 0 || s.decorations_of(variable).has<Decoration::BuiltIn>());
   const bool is_explicit =
@@ -255,6 +257,7 @@ void check_explicit_layout(State& s, const Type& type, StorageClass storage, uin
               type, storage, Vuid{"None-10684"});
     return;
   }
+  if (s.options.skip_block_layout) return;
   // The blocks of an array of descriptors each lie in a buffer of their own.
   const Type& laid_out = is_block(s, *type.innermost) ? *type.innermost : type;
   if (!laid_out.is_struct() && (!laid_out.is_array() || laid_out.innermost->is(kMatrix))) return;
@@ -268,6 +271,16 @@ void check_explicit_layout(State& s, const Type& type, StorageClass storage, uin
               : is_extended ? Rules::kExtended
                             : Rules::kBase)
       .check_whole(laid_out);
+}
+
+void check_addressed_layouts(State& s) {
+  for (uint32_t word = kHeaderWords; word < s.words.size(); word = s.word_after(word)) {
+    if (!core_form(static_cast<uint32_t>(s.opcode_at(word)))->has_type) continue;
+    const Type& type = s.type_of(s.words[word + 1]);
+    if (type.storage != StorageClass::PhysicalStorageBuffer) continue;
+    s.at = word;
+    check_explicit_layout(s, *type.element, type.storage, 0);
+  }
 }
 
 }  // namespace whittle::spirv::validation

@@ -61,7 +61,8 @@ void check_constituents(State& s, const Instruction& inst) {
   if (is_any(inst.op, Op::CompositeConstructReplicateEXT, Op::ConstantCompositeReplicateEXT,
              Op::SpecConstantCompositeReplicateEXT)) {
     if (!type.is_struct()) return check_constituent(s, inst[0], *type.element);
-    for (uint32_t i = 0; i < type.count; ++i) check_constituent(s, inst[0], *type.members[i]);
+    for (uint32_t i = 0; i < type.count && (i == 0 || !type.has_equal_members); ++i)
+      check_constituent(s, inst[0], *type.members[i]);
     return;
   }
   const uint32_t needed = type.is(kCooperativeMatrix) ? 1 : type.count;

@@ -17,6 +17,11 @@ void require_constants(State& s, std::span<const uint32_t> ids) {
     s.require(s[id].is(kIsConstant | kIsUndef), "{} must be a constant", Named{id});
 }
 
+bool is_specialized(Op op) {
+  return (op >= Op::SpecConstantTrue && op <= Op::SpecConstantOp) ||
+         op == Op::SpecConstantCompositeReplicateEXT;
+}
+
 bool is_shader_operation(Op op) {
   using enum Op;
   return is_any(op, SConvert, FConvert, SNegate, Not, IAdd, ISub, IMul, UDiv, SDiv, UMod, SRem,
@@ -63,7 +68,13 @@ void check_composite_constant(State& s, const Instruction& inst) {
   check_other_constant(s, inst);
   // A kernel's constants may hold the addresses of global variables.
   if (!s.has(Capability::Addresses)) require_constants(s, inst.from(0));
-
+  if (is_any(inst.op, Op::ConstantComposite, Op::ConstantCompositeReplicateEXT)) {
+    for (const uint32_t id : inst.from(0)) {
+      s.require(!is_specialized(s.op_of(id)),
+                "{} is a specialization constant, so this must be an OpSpecConstantComposite",
+                Named{id});
+    }
+  }
   check_constituents(s, inst);
 }
 

@@ -146,7 +146,10 @@ class FlowCheck {
     s.require(
         !value.is(kStorageOnly) && (!value.is(kCombined) || s.options.before_hlsl_legalization),
         "{} cannot pass through a phi", Named{id});
-    if (value.block == Definition::kGlobalVariable) return s.variable_uses.push_back({id, s.at});
+    if (value.block == Definition::kGlobalVariable) {
+      s.variable_uses.push_back({id, s.at});
+      return limit_stages_of_storage(s, value.type->storage);
+    }
     if (value.block == 0) return;
     s.require(value.block >= s.entry_block, "{} belongs to another function", Named{id});
     check_dominance({id, value.block - s.entry_block, parent, s.at});

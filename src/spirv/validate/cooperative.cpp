@@ -32,6 +32,8 @@ void check_workgroup_matrix(State& s, const Instruction& inst) {
   for (const uint32_t word : s.entry_points) {
     const EntryPoint entry{.function = s[s.instruction_at(word)[1]].origin};
     const std::optional<Instruction> size = find_mode(s, entry, spv::ExecutionMode::LocalSizeId);
+    s.require(size || find_mode(s, entry, spv::ExecutionMode::LocalSize),
+              "with the scope Workgroup, each entry point needs LocalSize or LocalSizeId");
     for (const uint32_t id : size ? size->from(2) : std::span<const uint32_t>()) {
       s.require(s[id].word < s[inst.result].word,
                 "the workgroup's size {} must be declared before this type", Named{id});

@@ -94,8 +94,9 @@ void check_access_decorations(State& s, const Target& target) {
     return;
   }
   const Type& data = *target.type().element->innermost;
-  const bool is_storage_image = data.op == Op::TypeImage && validation::Image::of(data).sampled ==
-                                                                validation::Image::kAsStorage;
+  const bool is_storage_image =
+      is_any(storage, UniformConstant, TileAttachmentQCOM) && data.op == Op::TypeImage &&
+      validation::Image::of(data).sampled == validation::Image::kAsStorage;
   const bool is_buffer = storage == StorageBuffer || (storage == Uniform && is_block(s, data));
   const bool is_constant_table = only_reads && target.is_variable() &&
                                  is_any(storage, Function, Private) && s.minor_version >= 4;
@@ -117,8 +118,10 @@ void check_vulkan_storage(State& s, const Target& target) {
                              IncomingCallableDataKHR, ShaderRecordBufferKHR, TileImageEXT);
   allow(s, set, kSetOf<D::Location, D::Component>, has_locations,
         "inputs, outputs and the data of rays", "Location-06672");
-  allow(s, set, kSetOf<D::Location, D::Component>, !target.decorations.has<D::BuiltIn>(),
-        "what is no built-in", "Location-04915");
+  s.require(!target.decorations.has<D::Location, D::Component>() ||
+                !(target.decorations.has<D::BuiltIn>() ||
+                  target.type().element->has_member<D::BuiltIn>()),
+            "a built-in cannot have a Location or a Component", Vuid{"Location-04915"});
   allow(s, set, kSetOf<D::Index>, storage == Output, "outputs");
   allow(s, set, kSetOf<D::Binding, D::DescriptorSet>,
         is_any(storage, Uniform, UniformConstant, StorageBuffer, TileAttachmentQCOM),

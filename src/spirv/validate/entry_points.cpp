@@ -22,6 +22,12 @@ void check_entry_function(State& s, const Instruction& inst) {
   s.functions[function.origin].entry_models |= stage_of(inst[0]);
 }
 
+EntryPoint entry_point_at(State& s, uint32_t word) {
+  const Instruction inst = s.look_at(word);
+  return {word, stage_of(inst[0]), s[inst[1]].origin, inst.text(2),
+          inst.from(2 + string_length_in_words(s, inst.from(2)))};
+}
+
 class CallGraph {
  public:
   explicit CallGraph(State& state) : s(state) { nodes_.resize(s.functions.size()); }
@@ -42,11 +48,13 @@ class CallGraph {
     for (const StageLimit& limit : s.stage_limits) {
       const Stages excluded = nodes_[limit.function].reached & ~limit.allowed;
       if (excluded == 0) continue;
+      const EntryPoint entry = first_to_reach(limit.function, excluded);
       s.at = limit.word;
       const char* subject = limit.subject != nullptr ? limit.subject : "it";
       s.require((excluded & ~kAnyModes) == 0,
-                "{} is not for {} shaders, and such an entry point reaches it; it is for {}",
-                subject, Models{excluded}, Models{limit.allowed}, Vuid{limit.vuid});
+                "{} is only for {} shaders, but the {} entry point '{}' reaches it", subject,
+                Models{limit.allowed}, Models{entry.model}, printable(entry.name),
+                Vuid{limit.vuid});
       s.require((excluded & kWithoutDerivativeGroup) == 0,
                 "outside a fragment shader, it needs the execution mode DerivativeGroupQuadsKHR or "
                 "DerivativeGroupLinearKHR");
@@ -62,7 +70,7 @@ class CallGraph {
   std::span<const Mention> variables_used_by(uint32_t root) {
     summarize(root);
     used_.clear();
-    const uint32_t stamp = ++s.block;
+    const uint32_t stamp = s.new_stamp();
     for (pending_.assign(1, root); !pending_.empty();) {
       const uint32_t function = pending_.back();
       pending_.pop_back();
@@ -89,6 +97,17 @@ class CallGraph {
     enum : uint8_t { kNew, kOpen, kDone } search = kNew;
     bool has_summary = false;
   };
+
+  /// For a message: among the entry points of these models, if any has one.
+  EntryPoint first_to_reach(uint32_t function, Stages models) {
+    CallGraph graph(s);
+    for (const uint32_t word : s.entry_points) {
+      const EntryPoint entry = entry_point_at(s, word);
+      graph.spread(entry.function, entry.model);
+      if (share_model(graph.nodes_[function].reached, models)) return entry;
+    }
+    return {};
+  }
 
   std::span<const Mention> calls_in(uint32_t function) const {
     const size_t end =
@@ -139,7 +158,7 @@ class CallGraph {
 
   void make_summary(uint32_t function) {
     used_.clear();
-    const uint32_t stamp = ++s.block;
+    const uint32_t stamp = s.new_stamp();
     add_variables(uses_in(function), stamp);
     for (const Mention& call : calls_in(function)) {
       const Node& callee = nodes_[s[call.id].origin];
@@ -160,12 +179,6 @@ class CallGraph {
   SmallVector<Mention, 32> used_;
   SmallVector<Mention, 1> summaries_;
 };
-
-EntryPoint entry_point_at(State& s, uint32_t word) {
-  const Instruction inst = s.look_at(word);
-  return {word, stage_of(inst[0]), s[inst[1]].origin, inst.text(2),
-          inst.from(2 + string_length_in_words(s, inst.from(2)))};
-}
 
 void check_names(State& s) {
   std::vector<EntryPoint> entries;

@@ -2,6 +2,7 @@
 // state.
 
 #include <charconv>
+#include <cstring>
 
 #include "spirv/validate/rules.h"
 
@@ -27,7 +28,8 @@ void place_outside_code(State& s, Op op) {
 }
 
 void check_print(State& s, const Instruction& inst, uint32_t import) {
-  if (s.definition_of(import).text(0) != "NonSemantic.DebugPrintf" || inst.number != 1) return;
+  const auto* set = reinterpret_cast<const char*>(s.definition_of(import).operands);
+  if (inst.number != 1 || std::strcmp(set, "NonSemantic.DebugPrintf") != 0) return;
   s.require(inst.count > 0 && s.op_of(inst[0]) == Op::String, "the format must be an OpString");
 }
 

@@ -84,8 +84,7 @@ void check_callee(State& s, const Instruction& inst) {
     s.require(is_argument_for(s, argument, *signature.members[i]),
               "the argument {} is {}, but {} takes {}", Named{id}, argument, Named{inst[0]},
               *signature.members[i]);
-    if (argument.is(kPointer) && s.addressing == spv::AddressingModel::Logical &&
-        !s.relaxes_pointers)
+    if (argument.is(kPointer) && s.is_logical(argument) && !s.relaxes_pointers)
       check_pointer_argument(s, id, argument);
   }
 }

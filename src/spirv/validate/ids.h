@@ -77,7 +77,8 @@ struct Decorations {
   uint32_t target = 0;
   uint32_t location = 0;
   uint32_t component = 0;
-  uint32_t index = 0;   ///< Or the Stream, which no variable with an Index has.
+  uint32_t index = 0;
+  uint32_t stream = 0;
   uint32_t offset = 0;  ///< With OffsetIdEXT it is an id.
   uint32_t stride = 0;  ///< Of an array or matrix. With ArrayStrideIdEXT it is an id.
   BuiltIn builtin{};
@@ -102,6 +103,7 @@ struct Type {
   uint16_t depth = 0;          ///< How many types nest in it.
   uint16_t struct_depth = 0;   ///< How many of those are structs.
   uint8_t largest_scalar = 0;  ///< In bytes.
+  bool has_equal_members = false;
   uint32_t id = 0;
   /// One for a scalar, a vector's components or a matrix's rows. Zero if it is none of these, or
   /// depends on a specialization constant.
@@ -116,6 +118,8 @@ struct Type {
   const Type* scalar = this;
   /// What is left once all levels of arrays are taken off.
   const Type* innermost = this;
+  /// The first logical pointer that it is or holds, given kHasLogicalPointer.
+  const Type* first_pointer = this;
   const Type* const* members = nullptr;
   const Decorations* member_decorations = nullptr;
   DecorationSet of_any_member = 0;

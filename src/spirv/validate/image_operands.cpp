@@ -136,8 +136,8 @@ void check_image_operands(State& s, const Instruction& inst, const TexelAccess& 
   operands.check();
   const bool extends_sign = operands.has(ImageMask::SignExtend);
   const bool extends_zero = operands.has(ImageMask::ZeroExtend);
-  s.require(!(extends_sign || extends_zero) || texel.is(kInteger),
-            "SignExtend and ZeroExtend need a texel of integers, not {}", texel);
+  s.require(!extends_sign || texel.is(kInteger), "SignExtend needs a texel of integers, not {}",
+            texel);
   s.require(!extends_zero || !texel.is(kSigned), "ZeroExtend needs a texel of unsigned integers");
   const Traits stored = kind_of(image.format);
   if (!s.is_vulkan() || (stored & kInteger) == 0) return;

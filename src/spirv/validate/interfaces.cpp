@@ -12,7 +12,7 @@ bool is_input_or_output(StorageClass storage) {
 class InterfaceCheck {
  public:
   InterfaceCheck(State& state, const EntryPoint& entry)
-      : s(state), entry_(entry), stamp_(++s.block) {}
+      : s(state), entry_(entry), stamp_(s.new_stamp()) {}
 
   void check_listed(uint32_t id) {
     Definition& variable = s[id];
@@ -44,6 +44,7 @@ class InterfaceCheck {
     }
     if (!s.is_vulkan()) return;
     if (is_input_or_output(storage)) return check_builtin_use(s, entry_, use.id);
+    if (s.options.before_hlsl_legalization) check_binding(s, use.id);
     if (storage == StorageClass::PushConstant) {
       s.require(++push_constants_ == 1 || s.has(Capability::PushConstantBanksNV),
                 "an entry point can use only one PushConstant variable",
@@ -111,6 +112,15 @@ class InterfaceCheck {
                 "an entry point can have only one {} struct of built-ins", storage);
       for (uint32_t i = 0; i < inner.count; ++i) add_builtin(inner.of_member(i).builtin, is_input);
     }
+    s.require(!data.has_member<Decoration::BuiltIn>() || is_block(s, data),
+              "a struct of built-ins must be decorated Block", Vuid{"Location-04919"});
+    if (data.has_member<Decoration::Offset>() && entry_.model != kTaskNv &&
+        entry_.model != kMeshNv) {
+      s.require(!is_input, "the members of an input cannot have offsets", Vuid{"Offset-12509"});
+      s.require(s.has(Capability::TransformFeedback),
+                "the members of an output have offsets only for transform feedback",
+                Vuid{"Offset-04716"});
+    }
     s.require(entry_.model != kMeshExt || is_input || data.is_array(),
               "a mesh shader's outputs must be arrays");
     s.require(!decorations.has<Decoration::PerPrimitiveEXT>() ||
@@ -136,10 +146,7 @@ class InterfaceCheck {
                 Vuid{"PerVertexKHR-06777"});
       s.require(data.is_array(), "a PerVertexKHR input must be an array", Vuid{"Input-06778"});
     }
-    s.require(is_input || entry_.model == kTaskNv || s.has(Capability::TransformFeedback) ||
-                  !data.innermost->has_member<D::Offset>(),
-              "the members of an output have offsets only for transform feedback",
-              Vuid{"Offset-04716"});
+
     s.require(!decorations.has<D::Index>() || entry_.model == kFragment,
               "Index is only for a fragment shader's outputs");
     const bool cannot_interpolate =

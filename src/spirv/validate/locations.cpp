@@ -1,6 +1,8 @@
 // Vulkan's "Location and Component Assignment": each input and output has its place, and no two
 // share one.
 
+#include <map>
+
 #include "spirv/validate/rules.h"
 
 namespace whittle::spirv::validation {
@@ -35,10 +37,14 @@ class Locations {
     for (uint32_t bits = ((1U << type.lanes * (type.width == 64 ? 2 : 1)) - 1) << component % 4;
          bits != 0; bits >>= 4, ++location) {
       if (taken_.size() <= location) taken_.resize(location + 1);
-      const uint32_t clash = taken_[location] & bits & 0xF;
-      s.require(clash == 0, "location {}, component {}, is taken by another variable or member",
-                location, std::countr_zero(clash), Vuid{vuid});
-      taken_[location] |= bits & 0xF;
+      Taken& taken = taken_[location];
+      const uint32_t clash = taken.components & bits & 0xF;
+      if (clash != 0) {
+        s.refuse("location {}, component {}, is taken already; {} has that location too", location,
+                 std::countr_zero(clash), Named{s.instruction_at(taken.variable_word).result},
+                 Vuid{vuid});
+      }
+      taken = {taken.components | (bits & 0xF), s.at};
     }
     return location;
   }
@@ -47,24 +53,22 @@ class Locations {
   /// Far more than any device has. Higher locations are not checked, which bounds the time.
   static constexpr uint32_t kLimit = 4096;
 
-  SmallVector<uint8_t, 32> taken_;
+  struct Taken {
+    uint32_t components = 0;
+    uint32_t variable_word = 0;  ///< Of the last variable that took some.
+  };
+
+  SmallVector<Taken, 16> taken_;
 };
 
 }  // namespace
 
 void check_locations(State& s, const EntryPoint& entry, std::span<const uint32_t> variables) {
   if (!share_model(entry.model, kVertex | kTessellation | kGeometry | kFragment | kMeshExt)) return;
-  // The outputs of each further Index or Stream have locations of their own.
-  enum {
-    kInputs,
-    kOutputs,
-    kPatchInputs,
-    kPatchOutputs,
-    kTiles,
-    kFurtherOutputs,
-    kSetCount = kFurtherOutputs + 4
-  };
+  enum { kInputs, kOutputs, kPatchInputs, kPatchOutputs, kTiles, kSetCount };
   std::array<Locations, kSetCount> sets;
+  // The outputs of each further Index or Stream have locations of their own.
+  std::map<uint32_t, Locations> further_outputs;
   for (const uint32_t id : variables) {
     const StorageClass storage = s.type_of(id).storage;
     const Decorations& decorations = s.decorations_of(id);
@@ -91,10 +95,13 @@ void check_locations(State& s, const EntryPoint& entry, std::span<const uint32_t
     }
     const bool is_input = storage == StorageClass::Input;
     const char* vuid = is_input ? "OpEntryPoint-08721" : "OpEntryPoint-08722";
+    const uint32_t further = is_input                   ? 0
+                             : entry.model == kGeometry ? decorations.stream
+                                                        : decorations.index;
     Locations& set =
-        sets[decorations.index != 0 && !is_input
-                 ? kFurtherOutputs + decorations.index % 4
-                 : (decorations.has<Decoration::Patch>() ? kPatchInputs : kInputs) + !is_input];
+        further != 0
+            ? further_outputs[further]
+            : sets[(decorations.has<Decoration::Patch>() ? kPatchInputs : kInputs) + !is_input];
     if (decorations.has<Decoration::Location>()) {
       set.take(s, type, decorations.location, decorations.component, vuid);
       continue;

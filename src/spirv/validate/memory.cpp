@@ -33,7 +33,8 @@ bool is_shared(StorageClass storage) {
   if (!pointer.holds(kHasPhysicalPointer) && !pointer.is_untyped_pointer()) return;
   s.require(!data.holds(kHasMatrix) || !s[inst[0]].is(kIsVariablePointer),
             "a variable pointer cannot point to what holds a matrix");
-  if (s.is_vulkan()) check_explicit_layout(s, data, pointer.storage, 0);
+  if (s.is_vulkan() && pointer.is_untyped_pointer())
+    check_explicit_layout(s, data, pointer.storage, 0);
 }
 
 void check_descriptor_source(State& s, const Instruction& inst) {
@@ -136,8 +137,7 @@ void check_load(State& s, const Instruction& inst) {
   }
   if (!data.holds(kHasRuntimeArray | kHasDescriptor | kHasLogicalPointer | kHasPhysicalPointer))
     return;
-  if (data.storage == StorageClass::PhysicalStorageBuffer && s.is_vulkan())
-    check_explicit_layout(s, *data.element, data.storage, 0);
+
   s.require(!data.holds(kHasRuntimeArray) || s.options.before_hlsl_legalization,
             "a runtime array has no fixed size, and cannot be loaded");
   check_pointer_result(s, inst);

@@ -199,7 +199,7 @@ void check_mode_groups(Stages model, const ModeSet& modes) {
 }
 
 void check_workgroup_size(State& s, const ModeSet& modes, std::span<const uint32_t> words,
-                          bool are_ids, bool is_overridden) {
+                          bool are_ids) {
   std::array<uint64_t, 3> size{};
   if (words.size() != size.size()) return;
   bool is_known = true;
@@ -209,7 +209,7 @@ void check_workgroup_size(State& s, const ModeSet& modes, std::span<const uint32
     is_known &= value.has_value();
     size[axis] = value.value_or(0);
   }
-  if (!is_known || is_overridden) return;
+  if (!is_known) return;
   s.require(
       modes.count({Mode::DerivativeGroupQuadsKHR}) == 0 || (size[0] % 2 == 0 && size[1] % 2 == 0),
       "with DerivativeGroupQuadsKHR, x and y of the workgroup's size must be even",
@@ -226,12 +226,12 @@ void check_workgroup(State& s, const EntryPoint& entry, const ModeSet& modes) {
             "the entry point needs LocalSize, LocalSizeId or a WorkgroupSize constant",
             Vuid{"None-10685"});
   for (const Mode mode : {Mode::LocalSize, Mode::LocalSizeId}) {
-    if (const auto given = find_mode(s, entry, mode))
-      check_workgroup_size(s, modes, given->from(2), mode == Mode::LocalSizeId,
-                           s.workgroup_size != 0);
+    // A WorkgroupSize constant overrides both.
+    if (const auto given = find_mode(s, entry, mode); given && s.workgroup_size == 0)
+      check_workgroup_size(s, modes, given->from(2), mode == Mode::LocalSizeId);
   }
   if (s.workgroup_size != 0 && s.op_of(s.workgroup_size) == Op::ConstantComposite) {
-    check_workgroup_size(s, modes, s.definition_of(s.workgroup_size).from(0), true, false);
+    check_workgroup_size(s, modes, s.definition_of(s.workgroup_size).from(0), true);
   }
   if (entry.model != kMeshExt || !s.is_vulkan()) return;
   s.require((*find_mode(s, entry, Mode::OutputVertices))[2] != 0,

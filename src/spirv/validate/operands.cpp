@@ -97,6 +97,8 @@ void refuse_operand(State& s, uint32_t id, const Step& step) {
   if ((step.relations & kThroughPointer) != 0) {
     s.refuse("{} {} is {}, but must be a pointer", name, named, type);
   }
+  s.require(!type.is(kVoid) || (step.mask & ~step.required & kVoid) == 0, "{} {} cannot be void",
+            name, named);
   const Traits wrong = (definition.traits & step.mask) ^ step.required;
   s.require((wrong & (kKinds | kShapes | kWidths)) == 0, "{} {} is {}, but must be {}{}", name,
             named, type, text_at(step.wording),

@@ -91,6 +91,8 @@ void check_forward_pointer(State& s, const Instruction& inst) {
             "the storage class must be PhysicalStorageBuffer", Vuid{"OpTypeForwardPointer-04711"});
   s.check_later(check_forward_target);
   Definition& definition = s[inst[0]];
+  s.require(!definition.is(kIsDefined) || !definition.is(kIsAwaited),
+            "{} is declared forward twice", Named{inst[0]});
   if (definition.is(kIsDefined)) return;
   declare_pointer(s, {inst.operands, inst.count, Op::TypePointer, inst[0]}, storage, kNoType);
   definition.traits |= kIsAwaited;

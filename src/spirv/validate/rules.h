@@ -106,6 +106,8 @@ void check_decoration_targets(State& s);
 
 // block_layout.cpp
 /// For memory of this type that is reached in this storage class.
+/// Of all that a PhysicalStorageBuffer pointer leads to, since no variable declares such memory.
+void check_addressed_layouts(State& s);
 void check_explicit_layout(State& s, const Type& type, StorageClass storage, uint32_t variable);
 
 // graphs.cpp
@@ -148,5 +150,6 @@ void check_builtin_use(State& s, const EntryPoint& entry, uint32_t variable);
 bool can_store(const State& s, StorageClass storage, uint32_t width);
 /// What a variable holds. kNoType for an untyped one that does not say.
 const Type& data_type_of(State& s, uint32_t variable);
+void check_binding(State& s, uint32_t variable);
 
 }  // namespace whittle::spirv::validation

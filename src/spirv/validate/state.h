@@ -150,6 +150,8 @@ struct State {
     if (in_function()) limit_stages_of(functions.size() - 1, allowed, subject, vuid);
   }
   void limit_stages_of(uint32_t function, Stages allowed, const char* subject, const char* vuid);
+  /// After the walk: a value that no Definition::last_using_block has yet, to mark ids as seen.
+  uint32_t new_stamp() { return ++block; }
   /// Runs the rule on the current instruction once all ids are defined.
   void check_later(RuleFunction* rule) { later_checks.push_back({rule, at}); }
 

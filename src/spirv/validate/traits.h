@@ -78,7 +78,7 @@ inline constexpr Contents kHasOtherOpaque = 1U << 12;
 inline constexpr Contents kHasLogicalPointer = 1U << 13;
 inline constexpr Contents kHasPhysicalPointer = 1U << 14;
 inline constexpr Contents kHasBlock = 1U << 15;
-/// An Offset, ArrayStride, MatrixStride, Block or BufferBlock decoration.
+/// A decoration that gives an offset, a stride or a matrix's order, or makes a block.
 inline constexpr Contents kHasLayout = 1U << 16;
 inline constexpr Contents kHasNoNullValue = 1U << 17;
 

@@ -123,6 +123,7 @@ void add_part(State& s, Type& type, const Type& part) {
             Named{part.id});
   s.require(part.depth < kMaxTypeNesting, "types nest deeper than the limit of {}",
             kMaxTypeNesting);
+  if (!type.holds(kHasLogicalPointer)) type.first_pointer = part.first_pointer;
   type.contents |= part.contents;
   type.depth = std::max<uint16_t>(type.depth, part.depth + 1);
   type.struct_depth = std::max(type.struct_depth, part.struct_depth);
@@ -138,6 +139,8 @@ void add_members(State& s, Type& type, std::span<const uint32_t> ids) {
   std::copy_n(type.members, type.count, members);
   for (const uint32_t id : ids) add_part(s, type, *(members[type.count++] = &s.type_of(id)));
   type.members = members;
+  type.has_equal_members = std::adjacent_find(members, members + type.count, std::not_equal_to()) ==
+                           members + type.count;
 }
 
 void check_unique_types(State& s) {
@@ -280,7 +283,7 @@ void check_array_type(State& s, const Instruction& inst) {
   }
   if (inst.op != Op::TypeArray) return;
   const Instruction length = s.definition_of(inst[1]);
-  if (!is_any(length.op, Op::Constant, Op::SpecConstant, Op::ConstantNull)) return;
+  if (!is_any(length.op, Op::Constant, Op::ConstantNull)) return;
   const bool is_zero = std::ranges::all_of(length.from(0), std::logical_not());
   const bool is_negative =
       !is_zero && length.type->is(kSigned) && length[length.count - 1] >> 31 != 0;

@@ -41,6 +41,8 @@ void check_module(State& s) {
   finish_sections(s);
   check_forward_uses(s);
   for (const State::LaterCheck& check : s.later_checks) check.rule(s, s.look_at(check.word));
+  if (s.is_vulkan() && s.addressing == spv::AddressingModel::PhysicalStorageBuffer64)
+    check_addressed_layouts(s);
   check_decoration_targets(s);
   check_entry_points(s);
 }

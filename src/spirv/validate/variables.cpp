@@ -14,9 +14,8 @@ struct Variable {
   bool is_in(auto... classes) const { return is_any(storage, classes...); }
 };
 
-bool has_binding(const Variable& variable) {
-  return variable.decorations.has<Decoration::DescriptorSet>() &&
-         variable.decorations.has<Decoration::Binding>();
+bool has_binding(const Decorations& decorations) {
+  return decorations.has<Decoration::DescriptorSet>() && decorations.has<Decoration::Binding>();
 }
 
 void place_variable(State& s, const Variable& variable, Op op) {
@@ -72,14 +71,7 @@ void check_booleans(State& s, const Variable& variable) {
 
 void check_held_pointer(State& s, const Variable& variable) {
   if (s.relaxes_pointers) return;
-  const Type* part = variable.data.innermost;
-  while (part->is_struct()) {
-    part =
-        (*std::ranges::find_if(part->members, part->members + part->count, [](const Type* member) {
-          return member->holds(kHasLogicalPointer);
-        }))->innermost;
-  }
-  const Type& held = *part;
+  const Type& held = *variable.data.first_pointer;
   s.require(
       may_be_variable_pointer(s, held),
       "a variable cannot hold {}: only StorageBuffer and Workgroup ones, given VariablePointers",
@@ -149,7 +141,8 @@ void check_vulkan_attachment(State& s, const Variable& variable) {
   }
   s.require(image.op != Op::TypeImage || has_dim(spv::Dim::Dim2D), "a tile attachment must be 2D",
             Vuid{"OpTypeImage-10693"});
-  s.require(has_binding(variable), "a tile attachment needs a DescriptorSet and a Binding",
+  s.require(has_binding(variable.decorations),
+            "a tile attachment needs a DescriptorSet and a Binding",
             Vuid{"TileAttachmentQCOM-10695"});
 }
 
@@ -166,13 +159,8 @@ void check_vulkan_variable(State& s, const Variable& variable) {
         "UniformConstant is for images, samplers and other handles, and arrays of them, not for {}",
         data, Vuid{"UniformConstant-04655"});
   }
-  // HLSL compilers leave variables that only stand for a resource, and have no binding of their
-  // own.
-  if (variable.is_in(Uniform, UniformConstant, StorageBuffer) &&
-      !s.options.before_hlsl_legalization) {
-    s.require(has_binding(variable) || variable.decorations.has<Decoration::BuiltIn>(),
-              "the variable needs a DescriptorSet and a Binding", Vuid{"UniformConstant-06677"});
-  }
+  // HLSL compilers leave unused resources without a binding. The used ones are checked later.
+  if (!s.options.before_hlsl_legalization) check_binding(s, variable.id);
   if (variable.is_in(Input, Output)) {
     s.require(!data.holds(kHasBFloat16 | kHasFloat8),
               "an input or output cannot hold floats with an encoding",
@@ -218,6 +206,15 @@ bool can_store(const State& s, StorageClass storage, uint32_t width) {
     case StorageClass::Output: return width == 16 && s.has(StorageInputOutput16);
     default: return false;
   }
+}
+
+void check_binding(State& s, uint32_t variable) {
+  using enum StorageClass;
+  const Decorations& decorations = s.decorations_of(variable);
+  s.require(!is_any(s.type_of(variable).storage, Uniform, UniformConstant, StorageBuffer) ||
+                has_binding(decorations) || decorations.has<Decoration::BuiltIn>(),
+            "the variable {} needs a DescriptorSet and a Binding", Named{variable},
+            Vuid{"UniformConstant-06677"});
 }
 
 const Type& data_type_of(State& s, uint32_t variable) {
