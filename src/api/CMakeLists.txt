@@ -1,5 +1,5 @@
-add_library(whittle_api STATIC admission.cpp arguments.cpp link.cpp observer.cpp pass_through.cpp
-                               request.cpp run.cpp time_report.cpp validation.cpp)
+add_library(whittle_api STATIC admission.cpp arguments.cpp assembly_map.cpp link.cpp observer.cpp
+                               pass_through.cpp request.cpp run.cpp time_report.cpp validation.cpp)
 target_link_libraries(whittle_api PUBLIC whittle_spirv)
 
 add_library(whittle_library SHARED c_interface.cpp)

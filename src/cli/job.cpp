@@ -36,8 +36,9 @@ api::Watch watch_for(const CommandLine& command, const Job& job) {
 }
 
 /// Makes the file that `outcome` names. `assignments` are those of its variant, if it is one.
-void make_output(const CommandLine& command, const Job& job, const api::Input& input,
-                 std::span<const std::string> assignments, Outcome& outcome) {
+void make_output(const CommandLine& command, const Job& job, const ModuleFile& file,
+                 const api::Input& input, std::span<const std::string> assignments,
+                 Outcome& outcome) {
   api::Request request = command.request;
   request.warn = [&outcome](const std::string& message) { outcome.warnings.push_back(message); };
   std::vector<uint32_t> result;
@@ -51,7 +52,8 @@ void make_output(const CommandLine& command, const Job& job, const api::Input& i
     }
   } catch (const Error& error) {
     outcome.is_unchecked = dynamic_cast<const UncheckedError*>(&error) != nullptr;
-    throw Error(input_name(outcome.input) + purpose(command, outcome) + ": " + error.what());
+    throw Error(input_name(outcome.input) + purpose(command, outcome) + ": " +
+                file.map().explain(error.what()));
   }
   store_module(outcome.output, api::as_bytes(result),
                {.waits_for_reader = !job.is_in_batch, .source = outcome.input.c_str()});
@@ -82,10 +84,11 @@ std::vector<Outcome> run_job(const CommandLine& command, const Job& job) {
   const std::string& target_env = command.request.target_env;
   std::vector<Outcome> outcomes(1, {job.input, job.output, job.error});
   if (!job.error.empty()) return outcomes;
-  std::string binary;
+  ModuleFile file;
+  const std::string& binary = file.binary;
   api::Input input(binary);
   const auto load = [&] {
-    binary = load_module(job.input, target_env);
+    file = load_module(job.input, target_env);
     if (command.validates_with_khronos && !api::is_newer_module(binary)) {
       validate_with_khronos(binary, target_env, validation_options(command.request),
                             input_name(job.input) + ": not valid: ");
@@ -95,13 +98,13 @@ std::vector<Outcome> run_job(const CommandLine& command, const Job& job) {
     try {
       input.read_once(command.request);
     } catch (const Error& error) {
-      throw Error(input_name(job.input) + ": " + error.what());
+      throw Error(input_name(job.input) + ": " + file.map().explain(error.what()));
     }
   };
   if (!succeeds(outcomes.front(), load)) return outcomes;
 
   const auto write = [&](Outcome& outcome, std::span<const std::string> assignments) {
-    succeeds(outcome, [&] { make_output(command, job, input, assignments, outcome); });
+    succeeds(outcome, [&] { make_output(command, job, file, input, assignments, outcome); });
   };
   if (command.variants.empty()) {
     write(outcomes.front(), {});

@@ -66,7 +66,7 @@ void run_link_command(std::span<const char* const> words) {
   }
   if (inputs.empty()) throw Error("no input file; see whittle link --help");
   for (spirv::LinkInput& input : inputs) {
-    input.binary = load_module(input.name, request.target_env);
+    input.binary = load_module(input.name, request.target_env).binary;
   }
   store_module(output, api::as_bytes(api::link(inputs, options, request)));
 }

@@ -42,11 +42,12 @@ bool is_module_name(std::string_view path) {
   return has_extension(path, ".spv") || is_assembly_name(path);
 }
 
-std::string load_module(const std::string& path, const std::string& target_env) {
-  if (!is_assembly_name(path)) return decode_if_hexadecimal(read_file(path), input_name(path));
-  const std::string text = read_text(path);
-  return filter_through("khronos", {"assemble", assembly_environment(text, target_env)}, text,
-                        path + ": ");
+ModuleFile load_module(const std::string& path, const std::string& target_env) {
+  if (!is_assembly_name(path)) return {decode_if_hexadecimal(read_file(path), input_name(path))};
+  std::string text = read_text(path);
+  std::string binary = filter_through(
+      "khronos", {"assemble", assembly_environment(text, target_env)}, text, path + ": ");
+  return {std::move(binary), std::move(text)};
 }
 
 void store_module(const std::string& path, std::string_view binary, WriteOptions options) {

@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "api/assembly_map.h"
 #include "api/validation.h"
 #include "support/file.h"
 
@@ -18,9 +19,16 @@ inline std::string input_name(const std::string& path) {
   return path == "-" ? "standard input" : path;
 }
 
-/// The binary in a file. Assembly gets the version that its header comment states, or else the
+struct ModuleFile {
+  std::string binary;
+  std::string assembly;  ///< Empty unless the file holds that.
+
+  api::AssemblyMap map() const { return {assembly, binary}; }
+};
+
+/// The module in a file. Assembly gets the version that its header comment states, or else the
 /// newest of `target_env`, which may be empty. Throws an Error that names the file.
-std::string load_module(const std::string& path, const std::string& target_env);
+ModuleFile load_module(const std::string& path, const std::string& target_env);
 
 void store_module(const std::string& path, std::string_view binary, WriteOptions options = {});
 

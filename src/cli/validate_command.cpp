@@ -119,12 +119,17 @@ class ValidateCommand {
 
   void judge(Judgement& judgement) const {
     const std::string environment = request_.environment->name;
-    const std::string binary = load_module(judgement.input, environment);
+    const ModuleFile file = load_module(judgement.input, environment);
     const std::string place = input_name(judgement.input) + ": ";
-    spirv::Verdict verdict = request_.judge(binary);
+    spirv::Verdict verdict = request_.judge(file.binary);
     if (is_spirv_val_ && !verdict.uncovered.empty())
-      return validate_with_khronos(binary, environment, request_.options, place);
-    if (verdict.violation) judgement.error = place + describe(*verdict.violation);
+      return validate_with_khronos(file.binary, environment, request_.options, place);
+    if (auto& violation = verdict.violation) {
+      const api::AssemblyMap map = file.map();
+      judgement.error = place + map.explain(describe(*violation));
+      violation->cause = map.with_names(violation->cause);
+      violation->instruction = map.with_names(violation->instruction);
+    }
     judgement.verdict = std::move(verdict);
   }
 

@@ -98,6 +98,22 @@ def test_a_message_shows_the_source_line(compile_glsl, refused, debug, line_end)
     assert refused("validate", module).endswith("fill.comp:4: n = 7;\n")
 
 
+@pytest.mark.parametrize("command", [["validate"], ["-O", "-o", "out.spv"]])
+def test_a_message_about_assembly_has_its_lines_and_names(refused, as_saved, tmp_path, command):
+    head = '; OpNop %gone "\n'
+    source = 'OpSourceExtension "two \\" OpNop\n%lines"\nOpName'
+    text = head + INVALID.replace("%one", "%70").replace("OpName", source)
+    path = tmp_path / "in.spvasm"
+    path.write_bytes(as_saved(text))
+    said = refused(*command, path)
+    lines = path.read_bytes().splitlines()
+    (line,) = (number for number, each in enumerate(lines, 1) if b"OpFAdd" in each)
+    assert f"in.spvasm: line {line}: " in said
+    assert "%total = OpFAdd %float %half %70" in said
+    path.write_text(VALID.replace("%total = OpFAdd %float %half %half", "%total = OpUndef %absent"))
+    assert "line 14: %absent is not defined" in refused(*command, path)
+
+
 def test_a_name_cannot_steer_the_terminal(assemble, refused):
     message = refused("validate", assemble(INVALID.replace('"total"', '"a\x1b[2J\nb"')))
     assert "  %a [2J b = OpFAdd" in message
