@@ -28,8 +28,8 @@ def _spirv(folder: Path, quick: bool) -> None:
     for source in [*folder.glob("*.comp"), *folder.glob("*.frag")]:
         source.unlink()
     for number, case in enumerate(_spirv_cases()):
-        # Compiling GLSL takes far longer than assembling.
-        if not quick or case.name.endswith(".spvasm"):
+        # Compiling GLSL takes far longer than assembling. HLSL needs its own tests' prelude.
+        if case.name.endswith(".spvasm") or not (quick or case.name.endswith(".hlsl")):
             with tempfile.TemporaryDirectory() as scratch:
                 shutil.copy(case.compile(tool, Path(scratch)), folder / f"case-{number}.spv")
 
