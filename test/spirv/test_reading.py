@@ -81,6 +81,12 @@ def test_cases_that_fall_through_in_a_cycle_keep_their_blocks(assemble, whittle)
     )
 
 
+def test_the_file_of_a_source_is_a_string(assemble, refusal):
+    module = assemble("")
+    module.write_bytes(module.read_bytes() + struct.pack("<4I", 4 << 16 | 3, 2, 450, 1))
+    assert "must be an OpString" in refusal(module, "--skip-validation")
+
+
 @pytest.mark.parametrize(
     "instruction",
     [

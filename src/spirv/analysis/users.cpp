@@ -13,6 +13,7 @@ Users::Users(const Module& module) {
       if (std::exchange(last_user[operand.index], id) != id) users_.add(operand.index, id);
     };
     if (!describes_source(module, inst)) inst.for_each_id(add);
+    if (inst.op == Op::GraphEntryPointARM) module[inst.link()].for_each_id(add);
     for (Id node = inst.decorations; node; node = module[node].link())
       module[node].for_each_id(add);
   });

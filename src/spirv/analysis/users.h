@@ -5,8 +5,9 @@
 
 namespace whittle::spirv {
 
-/// Who has an id among their operands, as of when this was made. Interfaces and debug information
-/// do not count. Users come in the order of the module, each once.
+/// Who has an id among their operands, as of when this was made. Debug information does not count,
+/// nor do the interfaces of shaders. That of a graph does, since its order gives the graph's
+/// inputs. Users come in the order of the module, each once.
 class Users {
  public:
   explicit Users(const Module& module);

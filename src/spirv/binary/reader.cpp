@@ -308,6 +308,8 @@ class Reader {
       decoder_.fail("it stands outside a function");
     }
     use_globals_early(inst);
+    if (inst.op == Op::Source && inst.count > 2 && module_.op(inst[2]) != Op::String)
+      decoder_.fail("its file must be an OpString that comes before it");
 
     std::optional<Section> section = preamble_section(inst.op);
     const bool is_in_preamble = section.has_value();
