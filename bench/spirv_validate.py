@@ -124,7 +124,7 @@ def grows_slowly(repeats: int = 9) -> bool:
     for case in spirv_growth.cases("-O"):
         if case.flag != "-O":
             continue
-        # A process each: in a shared one, only the smaller size would find its memory mapped already.
+        # A process each: in a shared one, only the smaller size would find its memory mapped.
         modules = spirv_growth.both_sizes(case) * repeats
         results = [each for module in modules for each in run_client("ours", flags, [module])]
         if any(each.verdict == "invalid" for each in results):

@@ -1,4 +1,4 @@
-"""Turns a term of signatures.txt, such as `const,int32`, into a `Step` of forms.h and its wording."""
+"""Turns a term of signatures.txt, such as `const,int32`, into a `Step` of forms.h."""
 
 import re
 from dataclasses import dataclass, field, replace

@@ -34,7 +34,8 @@ NO_SIZE = VALID.replace("OpExecutionMode %main LocalSize 1 1 1\n", "")
 UNCOVERED = (
     VALID.replace(
         "OpMemoryModel",
-        'OpExtension "SPV_KHR_non_semantic_info"\n%set = OpExtInstImport "NonSemantic.ClspvReflection.1"\nOpMemoryModel',
+        'OpExtension "SPV_KHR_non_semantic_info"\n'
+        '%set = OpExtInstImport "NonSemantic.ClspvReflection.1"\nOpMemoryModel',
     ).replace("OpName", '%name = OpString "other"\nOpName')
     + "%kernel = OpExtInst %void %set Kernel %main %name\n"
 )

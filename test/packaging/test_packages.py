@@ -107,7 +107,7 @@ def test_the_programs_run_anywhere_with_an_empty_environment(prefix, module, tmp
     run(prefix / "lib/whittle/compat/spirv-opt", "-O", module, "-o", tmp_path / "a.spvasm", env={})
     assert "OpEntryPoint" in (tmp_path / "a.spvasm").read_text()
     run(prefix / "lib/whittle/compat/spirv-link", module, "-o", tmp_path / "b.spv", env={})
-        run(prefix / "lib/whittle/compat/spirv-val", module, env={})
+    run(prefix / "lib/whittle/compat/spirv-val", module, env={})
     assert str(prefix) in run("ldd", prefix / "bin/whittle-khronos")
 
 

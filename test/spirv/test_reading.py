@@ -81,6 +81,11 @@ def test_cases_that_fall_through_in_a_cycle_keep_their_blocks(assemble, whittle)
     )
 
 
+def test_robust_access_refuses_a_texel_pointer_into_a_buffer(assemble, refusal):
+    body = "%x = OpImageTexelPointer %to_uint %data %u0 %u0\nOpStore %x %u\n"
+    assert "no image" in refusal(assemble(body), "--skip-validation", "--graphics-robust-access")
+
+
 def test_the_file_of_a_source_is_a_string(assemble, refusal):
     module = assemble("")
     module.write_bytes(module.read_bytes() + struct.pack("<4I", 4 << 16 | 3, 2, 450, 1))

@@ -157,6 +157,7 @@ class Clamper {
   void clamp_texel(TexelPointer pointer) {
     constexpr uint32_t kCubeFaces = 6;
     const Id image_type = value_type(module_, pointer.image_pointer());
+    if (module_.op(image_type) != Op::TypeImage) refuse("a texel pointer into what is no image");
     const ImageType kind(module_[image_type]);
     const bool is_cube = kind.dim() == spv::Dim::Cube;
     const Id type = module_.type_of(pointer.coordinate());
