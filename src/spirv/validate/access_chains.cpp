@@ -9,8 +9,8 @@ namespace {
                                                          const Type& start,
                                                          std::span<const uint32_t> indexes) {
   s.require(indexes.size() <= s.options.limits.access_chain_indexes,
-            "it has {} indexes, above the limit of {}", indexes.size(),
-            s.options.limits.access_chain_indexes);
+            "it has {} indexes, above the limit of {}; see --max-access-chain-indexes",
+            indexes.size(), s.options.limits.access_chain_indexes);
   const Type* type = &start;
   for (const uint32_t id : indexes) {
     const std::optional<uint64_t> index = s.integer(id);

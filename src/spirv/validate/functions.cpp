@@ -28,8 +28,9 @@ void add_switch_targets(State& s, const Instruction& inst) {
   s.require((inst.count - 2) % stride == 0,
             "operands are missing: each case has {} words and a label", stride - 1);
   const uint32_t cases = (inst.count - 2) / stride;
-  s.require(cases <= s.options.limits.switch_branches, "it has {} cases, above the limit of {}",
-            cases, s.options.limits.switch_branches);
+  s.require(cases <= s.options.limits.switch_branches,
+            "it has {} cases, above the limit of {}; see --max-switch-branches", cases,
+            s.options.limits.switch_branches);
   for (uint32_t at = 1; at < inst.count; at += stride) {
     s.await(inst[at]);
     s.flow.targets.push_back(inst[at]);

@@ -128,9 +128,10 @@ class StructureCheck {
                                             : Construct::kSelection;
     role.inner = open(role.outer, kind, node, node);
     s.at = block(node).merge_word;
-    s.require(constructs_[role.inner].depth <= s.options.limits.control_flow_nesting,
-              "control flow nests deeper than the limit of {}",
-              s.options.limits.control_flow_nesting);
+    s.require(
+        constructs_[role.inner].depth <= s.options.limits.control_flow_nesting,
+        "control flow nests deeper than the limit of {}; see --max-control-flow-nesting-depth",
+        s.options.limits.control_flow_nesting);
   }
 
   void check_branches(Node node) {

@@ -293,11 +293,13 @@ void check_array_type(State& s, const Instruction& inst) {
 
 void check_struct_type(State& s, const Instruction& inst) {
   const ValidationLimits& limits = s.options.limits;
-  s.require(inst.count <= limits.struct_members, "it has {} members, above the limit of {}",
-            inst.count, limits.struct_members);
+  s.require(inst.count <= limits.struct_members,
+            "it has {} members, above the limit of {}; see --max-struct-members", inst.count,
+            limits.struct_members);
   Type& type = declare_type(s, inst, kNoNumber);
   add_members(s, type, inst.from(0));
-  s.require(++type.struct_depth <= limits.struct_depth, "structs nest deeper than the limit of {}",
+  s.require(++type.struct_depth <= limits.struct_depth,
+            "structs nest deeper than the limit of {}; see --max-struct-depth",
             limits.struct_depth);
   if (is_block(s, type)) {
     s.require(!type.holds(kHasBlock), "a Block or BufferBlock struct cannot hold another");
@@ -332,7 +334,8 @@ void check_continued_struct(State& s, const Instruction& /*inst*/) {
 
 void check_function_type(State& s, const Instruction& inst) {
   const uint32_t limit = s.options.limits.function_arguments;
-  s.require(inst.count - 1 <= limit, "it has {} parameters, above the limit of {}", inst.count - 1,
+  s.require(inst.count - 1 <= limit,
+            "it has {} parameters, above the limit of {}; see --max-function-args", inst.count - 1,
             limit);
   Type& type = declare_type(s, inst, kNoNumber, kHasNoNullValue);
   type.element = &s.type_of(inst[0]);

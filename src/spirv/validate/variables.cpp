@@ -27,13 +27,15 @@ void place_variable(State& s, const Variable& variable, Op op) {
     s.require(s.phase == Phase::kVariables,
               "a function's variables belong in its first block, before all else");
     s.require(++s.local_variable_count <= limits.local_variables,
-              "the module has more local variables than the limit of {}", limits.local_variables);
+              "the module has more local variables than the limit of {}; see --max-local-variables",
+              limits.local_variables);
     return;
   }
   if (s.section != Place::kGlobals) enter_section(s, Place::kGlobals, op);
   s.require(!is_local, "the storage class Function is only for variables in a function");
   s.require(s.global_variables.size() < limits.global_variables,
-            "the module has more global variables than the limit of {}", limits.global_variables);
+            "the module has more global variables than the limit of {}; see --max-global-variables",
+            limits.global_variables);
   s.global_variables.push_back(variable.id);
   s[variable.id].block = Definition::kGlobalVariable;
 }
