@@ -218,7 +218,7 @@ def test_the_limit_on_a_switch(assemble, ok, refused):
     module = assemble(VALID.replace("OpReturn", switch))
     ok("validate", "--max-switch-branches", "2", module)
     message = refused("validate", "--max-switch-branches", "1", module)
-    assert "above the limit of 1\n  OpSwitch %uint_1 %10 1 %10 2 %10" in message
+    assert "of 1; see --max-switch-branches\n  OpSwitch %uint_1 %10 1 %10 2 %10" in message
 
 
 @pytest.mark.parametrize(
