@@ -76,8 +76,8 @@ class Observer {
     return watch_.reports_times || watch_.keeps_code || watch_.list_binary || watch_.validate ||
            !watch_.analyses.empty();
   }
-  /// `step` is one of `recipe()`, or null after reading.
   void after_validation();
+  /// `step` is one of `recipe()`, or null after reading.
   void after(const spirv::Step* step, spirv::Module& module);
   void finish(std::string_view input, std::span<const uint32_t> output);
 

@@ -15,7 +15,7 @@
 namespace whittle::api {
 
 /// The least limit on ids that SPIR-V lets a consumer have.
-inline constexpr uint32_t kUniversalIdBound = 0x3FFFFF;
+inline constexpr uint32_t kUniversalIdBound = spirv::ValidationLimits().id_bound;
 
 /// A recipe, and what is asked of its result as a whole.
 struct Request : spirv::Recipe {

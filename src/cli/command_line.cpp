@@ -135,7 +135,6 @@ class Parser {
       command_.validates_with_khronos = true;
     } else if (word == "--validate-after-all") {
       command_.validates_with_khronos = command_.validates_each_step = true;
-
     } else if (word == "--remarks") {
       command_.prints_remarks = true;
     } else if (word == "--time-report") {
@@ -172,7 +171,6 @@ class Parser {
   }
 
   CommandLine command_;
-
   bool is_in_flag_file_ = false;
 };
 

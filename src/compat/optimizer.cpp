@@ -272,7 +272,6 @@ bool Optimizer::Run(const uint32_t* original_binary, const size_t original_binar
       configuration.warn("no pass runs: an earlier Run has used up those that were registered");
     }
     const whittle::compat::Run run(configuration, options);
-
     *optimized_binary = run.optimize(words);
     impl_->drop_passes();
     return true;

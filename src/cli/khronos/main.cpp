@@ -8,6 +8,7 @@
 #include <span>
 #include <spirv-tools/libspirv.hpp>
 
+#include "api/validator_options.h"
 #include "support/error.h"
 #include "support/file.h"
 #include "support/khronos_setters.h"
@@ -15,24 +16,16 @@
 namespace whittle {
 namespace {
 
-constexpr std::pair<std::string_view, spv_validator_limit> kLimits[] = {
-    {"--max-struct-members", spv_validator_limit_max_struct_members},
-    {"--max-struct-depth", spv_validator_limit_max_struct_depth},
-    {"--max-local-variables", spv_validator_limit_max_local_variables},
-    {"--max-global-variables", spv_validator_limit_max_global_variables},
-    {"--max-switch-branches", spv_validator_limit_max_switch_branches},
-    {"--max-function-args", spv_validator_limit_max_function_args},
-    {"--max-control-flow-nesting-depth", spv_validator_limit_max_control_flow_nesting_depth},
-    {"--max-access-chain-indexes", spv_validator_limit_max_access_chain_indexes},
-    {"--max-id-bound", spv_validator_limit_max_id_bound},
-};
-
 void apply_flag(spv_validator_options options, const std::string& flag) {
   const std::string name = flag.substr(0, flag.find('='));
   const std::string value = flag.substr(std::min(name.size() + 1, flag.size()));
-  for (const auto& [each, limit] : kLimits) {
-    if (name == each)
-      return spvValidatorOptionsSetUniversalLimit(options, limit, std::stoul(value));
+  const auto set_limit = [&](size_t limit) {
+    spvValidatorOptionsSetUniversalLimit(options, static_cast<spv_validator_limit>(limit),
+                                         std::stoul(value));
+  };
+  if (name == "--max-id-bound") return set_limit(spv_validator_limit_max_id_bound);
+  for (size_t limit = 0; limit < std::size(api::kValidatorLimits); ++limit) {
+    if (name == api::kValidatorLimits[limit].flag) return set_limit(limit);
   }
   void* setter = find_khronos_setter(name);
   if (setter == nullptr) throw Error("this libSPIRV-Tools.so does not have the option " + name);

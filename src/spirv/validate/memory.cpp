@@ -135,9 +135,7 @@ void check_load(State& s, const Instruction& inst) {
   if (pointer.storage == StorageClass::Output && s.is_vulkan()) {
     s.limit_stages(except(kAnyStage, kMeshExt), "reading an output", "MeshEXT-07107");
   }
-  if (!data.holds(kHasRuntimeArray | kHasDescriptor | kHasLogicalPointer | kHasPhysicalPointer))
-    return;
-
+  if (!data.holds(kHasRuntimeArray | kHasDescriptor | kHasLogicalPointer)) return;
   s.require(!data.holds(kHasRuntimeArray) || s.options.before_hlsl_legalization,
             "a runtime array has no fixed size, and cannot be loaded");
   check_pointer_result(s, inst);

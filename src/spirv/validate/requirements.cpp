@@ -141,7 +141,7 @@ void check_extension(State& s, const Instruction& inst) {
 
 void check_declared_capabilities(State& s) {
   const uint32_t end = s.at;
-  for (uint32_t word = kHeaderWords; word < end; word += s.words[word] >> spv::WordCountShift) {
+  for (uint32_t word = kHeaderWords; word < end; word = s.word_after(word)) {
     if (s.opcode_at(word) != Op::Capability) continue;
     const auto capability = s.look_at(word).as<Capability>(0);
     const Enumerant& enumerant =

@@ -105,9 +105,9 @@ Decoration first_of(DecorationSet set);
 void check_decoration_targets(State& s);
 
 // block_layout.cpp
-/// For memory of this type that is reached in this storage class.
 /// Of all that a PhysicalStorageBuffer pointer leads to, since no variable declares such memory.
 void check_addressed_layouts(State& s);
+/// For memory of this type that is reached in this storage class.
 void check_explicit_layout(State& s, const Type& type, StorageClass storage, uint32_t variable);
 
 // graphs.cpp
@@ -132,7 +132,6 @@ std::optional<Instruction> find_mode(State& s, const EntryPoint& entry, spv::Exe
 Stages check_modes_of(State& s, const EntryPoint& entry);
 
 // interfaces.cpp
-
 /// `used` has the global variables in the entry point's call tree, each once.
 void check_interface(State& s, const EntryPoint& entry, std::span<const Mention> used);
 /// Whether the variable has an outer array with an element for each vertex or primitive.

@@ -72,7 +72,8 @@ struct Verdict {
   std::string uncovered;
 };
 
-/// Time and memory are linear in the binary's size. It keeps no state between calls.
+/// Time and memory are linear in the binary's size, but for what each entry point adds. It keeps no
+/// state between calls.
 Verdict validate(std::string_view binary, const Environment& environment,
                  const ValidationOptions& options);
 
