@@ -25,6 +25,20 @@ function(whittle_optimize_shaders target)
   endif()
   cmake_path(ABSOLUTE_PATH arg_OUTPUT_DIRECTORY BASE_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
 
+  set(program whittle::whittle)
+  get_target_property(is_installed whittle::whittle IMPORTED)
+  if(WHITTLE_HOST_PROGRAM OR (CMAKE_CROSSCOMPILING AND NOT is_installed))
+    find_program(WHITTLE_HOST_PROGRAM whittle NO_CMAKE_FIND_ROOT_PATH
+      DOC "A whittle that runs on this machine")
+    if(WHITTLE_HOST_PROGRAM)
+      set(program "${WHITTLE_HOST_PROGRAM}")
+    elseif(NOT CMAKE_CROSSCOMPILING_EMULATOR)
+      message(FATAL_ERROR "whittle_optimize_shaders: a whittle that is built for "
+        "${CMAKE_SYSTEM_NAME} cannot run here. Put one that can on the PATH, or name it in "
+        "WHITTLE_HOST_PROGRAM")
+    endif()
+  endif()
+
   set(flag_files "")
   foreach(flag IN LISTS arg_FLAGS)
     if(flag MATCHES "^-Oconfig=(.+)")
@@ -47,8 +61,8 @@ function(whittle_optimize_shaders target)
     # Given a folder, whittle makes it, and keeps the file's name.
     cmake_path(GET output PARENT_PATH folder)
     add_custom_command(OUTPUT "${output}"
-      COMMAND whittle::whittle ${arg_FLAGS} "${shader}" -o "${folder}/"
-      DEPENDS whittle::whittle "${shader}" ${flag_files}
+      COMMAND "${program}" ${arg_FLAGS} "${shader}" -o "${folder}/"
+      DEPENDS "${program}" "${shader}" ${flag_files}
       WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"
       COMMENT "Optimizing ${place}"
       VERBATIM)

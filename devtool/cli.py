@@ -1,7 +1,7 @@
 """The commands of ./dev. Each is a function of the remaining arguments, in `COMMANDS`."""
 
+import argparse
 import os
-import shutil
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -9,11 +9,14 @@ from pathlib import Path
 from devtool import cmake
 from devtool.install import bench_groups, install
 from devtool.lint import lint
-from devtool.paths import BUILD, PYTHON, ROOT
+from devtool.packages import package_native, package_target
+from devtool.paths import BUILD, DEPS, PYTHON, ROOT
 from devtool.process import CORES, DevError, environment, run, say
+from devtool.targets import TARGETS, Target, running_emulator
+from gen.files import write_generated_files
 
 # A subcommand of whittle that is a program of its own, and the package group that it needs.
-_SIBLINGS = {"check": "tools", "khronos": "tools", "sil": "compile"}
+_SIBLINGS = {"check": "check", "khronos": "tools", "sil": "sil"}
 # The tests that spend their time in our own code, and not in a driver, a compiler or a prover.
 _SANITIZED_TESTS = [
     "cli/test_batch.py",
@@ -53,21 +56,54 @@ def build(targets: list[str]) -> None:
     cmake.build(*targets)
 
 
+def generate(arguments: list[str]) -> None:
+    """generate             Write src/spirv/generated again, after a change to a table or a rule."""
+    if arguments:
+        raise DevError("generate takes no arguments")
+    install("spirv-headers")
+    write_generated_files(DEPS / "spirv-headers")
+
+
 def package(arguments: list[str]) -> None:
-    """package              Write a .tar.gz and a .deb into build/dist."""
-    install("build")
-    cmake.build()
-    run("cpack", "--config", BUILD / "CPackConfig.cmake", *arguments)
-    shutil.rmtree(BUILD / "dist" / "_CPack_Packages", ignore_errors=True)
+    """package [--target T] Write this machine's packages and a wheel, or T's, into build/dist."""
+    target, rest = _take_target(arguments)
+    if target:
+        install(target.name)
+        package_target(target, rest)
+    else:
+        install("build", "wheel")
+        package_native(rest)
 
 
 def test(arguments: list[str]) -> None:
-    """test [ARGS...]       Run every test, or only pytest with these arguments."""
+    """test [ARGS...]       Run every test, pytest with these arguments, or those of --target T."""
+    target, arguments = _take_target(arguments)
+    if target:
+        _test_target(target, arguments)
+        return
     install("test")
     cmake.build(unit_tests=True)
     if not arguments:
         run("ctest", "--test-dir", BUILD, "--parallel", str(CORES), "--output-on-failure")
     _pytest(arguments, {})
+
+
+def _test_target(target: Target, arguments: list[str]) -> None:
+    install("test", target.name, *target.test_groups)
+    # The native program is what the target's results are compared with.
+    cmake.build(unit_tests=True)
+    package_target(target, [])
+    folders = ["targets", *(["cli"] if target.emulator else [])]
+    tests = arguments or [str(ROOT / "test" / folder) for folder in folders]
+    with running_emulator(target) as settings:
+        _pytest([f"--target={target.name}", *tests], settings)
+
+
+def _take_target(arguments: list[str]) -> tuple[Target | None, list[str]]:
+    parser = argparse.ArgumentParser(prog="dev", add_help=False, allow_abbrev=False)
+    parser.add_argument("--target", choices=TARGETS)
+    options, rest = parser.parse_known_args(arguments)
+    return TARGETS.get(options.target), rest
 
 
 def lint_sources(paths: list[str]) -> None:
@@ -131,6 +167,7 @@ def _run_script(script: Path, *arguments: str) -> None:
 COMMANDS: dict[str, Callable[[list[str]], None]] = {
     "run": run_whittle,
     "build": build,
+    "generate": generate,
     "package": package,
     "test": test,
     "lint": lint_sources,
@@ -142,7 +179,9 @@ COMMANDS: dict[str, Callable[[list[str]], None]] = {
 
 def _usage() -> str:
     rows = "\n".join(f"  ./dev {command.__doc__}" for command in COMMANDS.values())
-    return f"Each command first installs what it needs.\n\n{rows}"
+    return (
+        f"Each command first installs what it needs.\n\n{rows}\n\nT is one of {', '.join(TARGETS)}."
+    )
 
 
 def main() -> None:

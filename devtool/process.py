@@ -38,9 +38,11 @@ def run(
     _run(command, cwd=cwd, env=env or {}, stdin=None, stdout=None)
 
 
-def run_step(*command: str | Path, cwd: Path | None = None) -> None:
+def run_step(
+    *command: str | Path, cwd: Path | None = None, env: dict[str, str] | None = None
+) -> None:
     """Runs a set-up step, leaving standard input and output to the program that follows it."""
-    _run(command, cwd=cwd, env={}, stdin=subprocess.DEVNULL, stdout=sys.stderr.fileno())
+    _run(command, cwd=cwd, env=env or {}, stdin=subprocess.DEVNULL, stdout=sys.stderr.fileno())
 
 
 def _run(

@@ -5,7 +5,7 @@ function(add_fuzzer name)
 endfunction()
 
 add_library(validated_run STATIC validated_run.cpp)
-target_link_libraries(validated_run PUBLIC whittle_api whittle_spirv_tools)
+target_link_libraries(validated_run PUBLIC whittle_static whittle_spirv_tools)
 
 add_fuzzer(sil whittle_sil)
 add_fuzzer(spirv validated_run)

@@ -6,8 +6,9 @@
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
-#include <spirv/unified1/spirv.hpp11>
 
+#include "spirv/grammar/grammar.h"
+#include "spirv/grammar/operand_values.h"
 #include "support/error.h"
 
 namespace whittle::fuzz {
@@ -31,7 +32,7 @@ std::string complaint(std::span<const uint32_t> module) {
 }
 
 bool has_decoration_groups(std::span<const uint32_t> module) {
-  constexpr uint32_t kFirstWord = 2 << spv::WordCountShift | uint32_t(spv::Op::OpDecorationGroup);
+  constexpr uint32_t kFirstWord = 2 << spv::WordCountShift | uint32_t(spirv::Op::DecorationGroup);
   return std::ranges::count(module, kFirstWord) > 0;
 }
 

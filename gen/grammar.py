@@ -1,10 +1,6 @@
-"""Generate the opcode enumeration and tables from Khronos's JSON grammar and our own tables.
-
-usage: python -m gen.grammar GRAMMAR_FOLDER SPIRV_SOURCE_FOLDER OUTPUT_FOLDER
-"""
+"""Generates the opcodes and tables from Khronos's JSON grammar and our own tables."""
 
 import re
-import sys
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -12,6 +8,7 @@ from typing import Any
 
 from gen.enumerants import Enumerants, kinds_of
 from gen.khronos import load, load_core
+from gen.operand_values import operand_values
 from gen.requirements import Requirements
 from gen.signatures import validator_tables
 from gen.tables import StringPool, array, table_rows
@@ -263,8 +260,8 @@ def enumeration(opcodes: list[Opcode], enumerants: Enumerants) -> str:
     )
 
 
-def main() -> None:
-    folder, sources, output = map(Path, sys.argv[1:])
+def grammar_files(folder: Path, sources: Path) -> dict[str, str]:
+    """The text of each file, from the folder of Khronos's grammars and from src/spirv."""
     core = load_core(folder, sources / "grammar")
     opcodes = read_opcodes(folder, core)
     requirements = Requirements(core)
@@ -275,7 +272,8 @@ def main() -> None:
     signatures = sources / "validate" / "signatures.txt"
     files = validator_tables(folder, signatures, core, enumerants, requirements)
     names = StringPool()
-    files |= {
+    return files | {
+        "operand_values.inc": operand_values(core),
         "opcodes.inc": enumeration(opcodes, enumerants),
         "tables.inc": tables(folder, core, opcodes, enumerants),
         "operand_kinds.inc": enumerants.enumeration() + requirements.declarations(),
@@ -283,13 +281,3 @@ def main() -> None:
         + requirements.tables(names)
         + f"constexpr char kEnumerantNames[] =\n{names.literal()};\n",
     }
-    output.mkdir(parents=True, exist_ok=True)
-    for name, text in files.items():
-        # An unchanged file keeps its time, so that editing one table rebuilds only its users.
-        path = output / name
-        if not path.exists() or path.read_text(encoding="utf-8") != text:
-            path.write_text(text, encoding="utf-8")
-
-
-if __name__ == "__main__":
-    main()

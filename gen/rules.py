@@ -1,11 +1,7 @@
-"""Compile the table of algebraic rules into a switch on the opcode.
-
-usage: python -m gen.rules RULES_FILE EFFECTS_FILE OUTPUT_FILE
-"""
+"""Compile the table of algebraic rules into a switch on the opcode."""
 
 import itertools
 import re
-import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -178,12 +174,6 @@ def matcher(rules: list[Rule], commuting: set[str]) -> str:
     return "\n".join([*lines, "  default: break;", "}", ""])
 
 
-def main() -> None:
-    rules, effects, output = map(Path, sys.argv[1:])
+def rule_matcher(rules: Path, effects: Path) -> str:
     commuting = {name[:-1] for _, _, name in effect_rows(effects) if name.endswith("~")}
-    output.parent.mkdir(parents=True, exist_ok=True)
-    output.write_text(matcher(read_rules(rules), commuting), encoding="utf-8")
-
-
-if __name__ == "__main__":
-    main()
+    return matcher(read_rules(rules), commuting)

@@ -1,7 +1,12 @@
 include(CMakePackageConfigHelpers)
 
-install(TARGETS whittle whittle_library EXPORT whittle-targets
-  RUNTIME DESTINATION bin LIBRARY DESTINATION lib INCLUDES DESTINATION include)
+install(TARGETS whittle whittle_static EXPORT whittle-targets
+  RUNTIME DESTINATION bin ARCHIVE DESTINATION lib INCLUDES DESTINATION include)
+if(TARGET whittle_shared)
+  install(TARGETS whittle_shared EXPORT whittle-targets
+    RUNTIME DESTINATION bin LIBRARY DESTINATION lib ARCHIVE DESTINATION lib
+    INCLUDES DESTINATION include)
+endif()
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/ DESTINATION include)
 foreach(program IN ITEMS whittle-check whittle-khronos whittle-sil)
   if(TARGET ${program})
@@ -29,27 +34,45 @@ write_basic_package_version_file(whittle-config-version.cmake COMPATIBILITY Same
 install(EXPORT whittle-targets NAMESPACE whittle:: DESTINATION lib/cmake/whittle)
 install(FILES whittle-config.cmake ${CMAKE_CURRENT_BINARY_DIR}/whittle-config-version.cmake
   ${PROJECT_SOURCE_DIR}/cmake/WhittleOptimizeShaders.cmake DESTINATION lib/cmake/whittle)
+get_property(runtime_flags TARGET whittle_static PROPERTY WHITTLE_RUNTIME)
+list(TRANSFORM runtime_flags PREPEND -l)
+list(JOIN runtime_flags " " runtime_flags)
 configure_file(whittle.pc.in whittle.pc @ONLY)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/whittle.pc DESTINATION lib/pkgconfig)
 
-find_package(Python3 REQUIRED COMPONENTS Interpreter)
-add_custom_command(OUTPUT whittle.1
-  COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/manual.py $<TARGET_FILE:whittle>
-          ${CMAKE_CURRENT_SOURCE_DIR}/whittle.1.in whittle.1
-  DEPENDS whittle manual.py whittle.1.in
-  VERBATIM)
-add_custom_target(whittle_manual ALL DEPENDS whittle.1)
-install(FILES ${CMAKE_CURRENT_BINARY_DIR}/whittle.1 DESTINATION share/man/man1)
-install(FILES completions/whittle.bash DESTINATION share/bash-completion/completions RENAME whittle)
-install(FILES completions/whittle.fish DESTINATION share/fish/vendor_completions.d)
-install(FILES completions/whittle.zsh DESTINATION share/zsh/vendor-completions RENAME _whittle)
+# The manual page lists what the program prints, so the program must run here.
+find_package(Python3 QUIET COMPONENTS Interpreter)
+if(UNIX AND Python3_FOUND AND NOT CMAKE_CROSSCOMPILING)
+  add_custom_command(OUTPUT whittle.1
+    COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/manual.py $<TARGET_FILE:whittle>
+            ${CMAKE_CURRENT_SOURCE_DIR}/whittle.1.in whittle.1
+    DEPENDS whittle manual.py whittle.1.in
+    VERBATIM)
+  add_custom_target(whittle_manual ALL DEPENDS whittle.1)
+  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/whittle.1 DESTINATION share/man/man1)
+endif()
+if(UNIX)
+  install(FILES completions/whittle.bash DESTINATION share/bash-completion/completions
+    RENAME whittle)
+  install(FILES completions/whittle.fish DESTINATION share/fish/vendor_completions.d)
+  install(FILES completions/whittle.zsh DESTINATION share/zsh/vendor-completions RENAME _whittle)
+endif()
 install(FILES NOTICE ${PROJECT_SOURCE_DIR}/LICENSE ${PROJECT_SOURCE_DIR}/CHANGELOG.md
   DESTINATION share/doc/whittle)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs/ DESTINATION share/doc/whittle)
 
-set(CPACK_GENERATOR TGZ DEB)
+string(TOLOWER ${CMAKE_SYSTEM_NAME} system)
+string(REPLACE darwin macos system ${system})
+string(REPLACE AMD64 x86_64 processor "${CMAKE_SYSTEM_PROCESSOR}")
+if(WIN32)
+  set(CPACK_GENERATOR ZIP)
+elseif(WHITTLE_EXTRAS)
+  set(CPACK_GENERATOR TGZ DEB)
+else()
+  set(CPACK_GENERATOR TGZ)
+endif()
 set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR}/dist)
-set(CPACK_PACKAGE_FILE_NAME whittle-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
+set(CPACK_PACKAGE_FILE_NAME whittle-${PROJECT_VERSION}-${system}-${processor})
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "optimizer for SPIR-V shaders, Swift SIL and LLVM IR")
 set(CPACK_PACKAGE_DESCRIPTION "It takes the flags of spirv-opt, and works on whole folders.")
 set(CPACK_PACKAGE_CONTACT "The whittle project")

@@ -1,2 +1,5 @@
 include("${CMAKE_CURRENT_LIST_DIR}/whittle-targets.cmake")
+if(NOT TARGET whittle::library)
+  add_library(whittle::library ALIAS whittle::static)
+endif()
 include("${CMAKE_CURRENT_LIST_DIR}/WhittleOptimizeShaders.cmake")

@@ -8,5 +8,5 @@ if(WHITTLE_SANITIZE)
     ${PROJECT_SOURCE_DIR}/examples/specialize/main.cpp
     ${PROJECT_SOURCE_DIR}/src/spirv/training/train.cpp)
   target_include_directories(only_linted SYSTEM PRIVATE ${WHITTLE_VULKAN_INCLUDE_DIR})
-  target_link_libraries(only_linted PRIVATE whittle::library whittle_spirv_headers)
+  target_link_libraries(only_linted PRIVATE whittle::library)
 endif()

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "support/file.h"
+#include "platform/files.h"
 
 /// Of the thread: the process's clock would move only in ticks while a timer for SIGPROF runs.
 inline double cpu_seconds() {

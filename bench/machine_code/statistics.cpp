@@ -7,8 +7,8 @@
 
 #include "check/isolation.h"
 #include "check/pipelines.h"
+#include "platform/files.h"
 #include "support/error.h"
-#include "support/file.h"
 
 namespace whittle::check {
 namespace {

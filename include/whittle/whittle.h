@@ -9,7 +9,14 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* A caller on Windows needs no mark, so one header serves the DLL and the static library. */
+#if defined(_WIN32) && defined(WHITTLE_BUILDS_SHARED)
+#define WHITTLE_API __declspec(dllexport)
+#elif !defined(_WIN32) && defined(__GNUC__)
 #define WHITTLE_API __attribute__((visibility("default")))
+#else
+#define WHITTLE_API
+#endif
 
 #ifdef __cplusplus
 extern "C" {

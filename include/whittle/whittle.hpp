@@ -4,6 +4,7 @@
 
 #include <whittle/whittle.h>
 
+#include <iterator>
 #include <string_view>
 #include <utility>
 #include <vector>

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <cctype>
 #include <charconv>
-#include <spirv/unified1/spirv.hpp11>
-#include <unordered_set>
+#include <set>
 
 #include "spirv/binary/header.h"
 #include "spirv/grammar/grammar.h"
+#include "spirv/grammar/operand_values.h"
 #include "spirv/validate/messages.h"
 
 namespace whittle::api {
@@ -68,7 +68,7 @@ AssemblyMap::AssemblyMap(std::string_view text, std::string_view binary) {
   const std::vector<uint32_t> words = spirv::host_words(binary);
   const std::vector<Token> tokens = tokens_of(text);
   // The assembler numbers the names in the order in which it writes them into the binary.
-  std::unordered_set<std::string_view> seen;
+  std::set<std::string_view> seen;
   const auto number = [&](const Token& token) {
     if (token.text.starts_with('%') && seen.insert(token.text).second) names_.push_back(token.text);
   };

@@ -44,9 +44,9 @@ struct Watch {
 };
 
 struct ModuleSize {
-  size_t bytes = 0;
+  uint64_t bytes = 0;
   /// From OpFunction to OpFunctionEnd, less OpLine and OpNoLine. Needs `Watch::measures`.
-  size_t instructions = 0;
+  uint64_t instructions = 0;
 };
 
 /// What watching has found. A run that fails leaves the remarks that it had made by then.

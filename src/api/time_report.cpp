@@ -1,25 +1,16 @@
 #include "api/time_report.h"
 
-#include <sys/resource.h>
-
 #include <array>
+#include <chrono>
+#include <cinttypes>
 #include <cstdio>
-#include <ctime>
 
 namespace whittle::api {
 namespace {
 
 using Line = std::array<char, 160>;
 
-double seconds_of(clockid_t clock) {
-  timespec time{};
-  clock_gettime(clock, &time);
-  return static_cast<double>(time.tv_sec) + 1e-9 * static_cast<double>(time.tv_nsec);
-}
-
 }  // namespace
-
-double thread_seconds() { return seconds_of(CLOCK_THREAD_CPUTIME_ID); }
 
 TimeReport::TimeReport() : last_(now()) {
   Line line;
@@ -31,10 +22,11 @@ TimeReport::TimeReport() : last_(now()) {
 void TimeReport::add_row(std::string_view stage) {
   const Usage usage = now();
   Line line;
-  std::snprintf(line.data(), line.size(), "%-44s %10.3f %10.3f %14ld %12ld\n",
+  std::snprintf(line.data(), line.size(), "%-44s %10.3f %10.3f %14" PRId64 " %12" PRId64 "\n",
                 std::string(stage).c_str(), 1e3 * (usage.cpu - last_.cpu),
-                1e3 * (usage.wall - last_.wall), usage.peak_kilobytes - last_.peak_kilobytes,
-                usage.page_faults - last_.page_faults);
+                1e3 * (usage.wall - last_.wall),
+                usage.memory.peak_kilobytes - last_.memory.peak_kilobytes,
+                usage.memory.page_faults - last_.memory.page_faults);
   text_ += line.data();
   double rest = usage.wall - last_.wall;
   const auto add_part = [&](std::string_view part, double seconds) {
@@ -52,10 +44,8 @@ void TimeReport::add_row(std::string_view stage) {
 }
 
 TimeReport::Usage TimeReport::now() {
-  rusage usage{};
-  getrusage(RUSAGE_THREAD, &usage);
-  return {thread_seconds(), seconds_of(CLOCK_MONOTONIC), usage.ru_maxrss,
-          usage.ru_minflt + usage.ru_majflt};
+  const std::chrono::duration<double> wall = std::chrono::steady_clock::now().time_since_epoch();
+  return {thread_seconds(), wall.count(), memory_use()};
 }
 
 }  // namespace whittle::api

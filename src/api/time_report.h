@@ -3,12 +3,10 @@
 #include <string>
 #include <string_view>
 
+#include "platform/resources.h"
 #include "spirv/stopwatch.h"
 
 namespace whittle::api {
-
-/// The CPU time that the calling thread has used.
-double thread_seconds();
 
 /// A table of what each stage of one run cost its thread.
 class TimeReport {
@@ -26,8 +24,7 @@ class TimeReport {
   struct Usage {
     double cpu;
     double wall;
-    long peak_kilobytes;
-    long page_faults;
+    MemoryUse memory;
   };
   static Usage now();
 

@@ -1,10 +1,10 @@
 find_path(WHITTLE_VULKAN_INCLUDE_DIR vulkan/vulkan_core.h)
 find_path(WHITTLE_SPIRV_INCLUDE_DIR spirv/unified1/spirv.hpp11)
-if(NOT WHITTLE_VULKAN_INCLUDE_DIR OR NOT WHITTLE_SPIRV_INCLUDE_DIR)
-  message(STATUS "whittle-check is left out: it needs the Vulkan and SPIR-V headers")
+if(NOT WHITTLE_VULKAN_INCLUDE_DIR OR NOT WHITTLE_SPIRV_INCLUDE_DIR OR NOT CLI11_FOUND
+   OR NOT fmt_FOUND)
+  message(STATUS "whittle-check is left out: it needs CLI11, fmt 9, and the Vulkan and SPIR-V headers")
   return()
 endif()
-find_package(CLI11 REQUIRED)
 
 # Vulkan is loaded at run time. These two are tried as well as what the system has by then.
 find_file(WHITTLE_VULKAN_LOADER libvulkan.so.1 PATH_SUFFIXES lib)
@@ -34,7 +34,7 @@ target_include_directories(whittle_check SYSTEM
 target_compile_definitions(whittle_check PUBLIC SPV_ENABLE_UTILITY_CODE VK_NO_PROTOTYPES)
 set_source_files_properties(device.cpp PROPERTIES COMPILE_DEFINITIONS
   "WHITTLE_VULKAN_LOADER=\"${WHITTLE_VULKAN_LOADER}\";WHITTLE_LAVAPIPE_MANIFEST=\"${WHITTLE_LAVAPIPE_MANIFEST}\"")
-target_link_libraries(whittle_check PUBLIC whittle_support ${CMAKE_DL_LIBS} PRIVATE fmt::fmt-header-only)
+target_link_libraries(whittle_check PUBLIC whittle_platform ${CMAKE_DL_LIBS} PRIVATE fmt::fmt-header-only)
 # A driver may bring a newer C++ library than the system's, which then must not be loaded already.
 target_link_options(whittle_check PUBLIC -static-libstdc++ -static-libgcc)
 

@@ -8,8 +8,8 @@
 #include "check/inputs.h"
 #include "check/runner.h"
 #include "check/undefined_values.h"
+#include "platform/files.h"
 #include "support/error.h"
-#include "support/file.h"
 
 namespace whittle::check {
 namespace {

@@ -10,8 +10,8 @@
 #include <csignal>
 #include <cstring>
 
+#include "platform/linux/process.h"
 #include "support/error.h"
-#include "support/process.h"
 
 namespace whittle::check {
 

@@ -1,21 +1,21 @@
 #include "cli/batch.h"
 
-#include <sched.h>
-
 #include <algorithm>
 #include <condition_variable>
-#include <filesystem>
 #include <map>
 #include <mutex>
-#include <thread>
 
 #include "cli/clashes.h"
-#include "cli/interrupts.h"
 #include "cli/job_source.h"
 #include "cli/module_files.h"
 #include "cli/progress.h"
+#include "platform/console.h"
+#include "platform/files.h"
+#include "platform/folders.h"
+#include "platform/interrupts.h"
+#include "platform/paths.h"
+#include "platform/resources.h"
 #include "support/error.h"
-#include "support/file.h"
 
 namespace whittle::cli {
 namespace {
@@ -33,8 +33,7 @@ void make_output_folder(const CommandLine& command) {
                                   : "this command writes several files";
     throw Error(cause + ", so -o must name a folder, not " + path);
   }
-  std::error_code error;
-  std::filesystem::create_directories(path, error);
+  const std::error_code error = make_folders(path);
   if (error) throw Error("cannot make the folder " + path + ": " + error.message());
 }
 
@@ -44,15 +43,9 @@ class Batch {
       : command_(command), results_(results), source_(command), progress_(job_count) {}
 
   /// Returns how many jobs were run.
-  size_t run(size_t thread_count) {
+  size_t run(size_t threads) {
     progress_.show(0);
-    std::vector<std::thread> threads;
-    try {
-      while (threads.size() + 1 < thread_count) threads.emplace_back([this] { work(); });
-    } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): fewer threads will do.
-    }
-    work();
-    for (std::thread& thread : threads) thread.join();
+    run_on_threads(threads, [this] { work(); });
     progress_.summarize(results_.totals());
     if (fault_) std::rethrow_exception(fault_);
     return delivered_;
@@ -63,10 +56,9 @@ class Batch {
     std::string last_folder;
     try {
       while (const std::optional<Job> job = take_job()) {
-        const std::string folder = job->output.substr(0, job->output.rfind('/'));
+        const std::string folder = folder_of(job->output);
         // If this fails, writing the file will say why.
-        std::error_code ignored;
-        if (folder != last_folder) std::filesystem::create_directories(folder, ignored);
+        if (folder != last_folder) make_folders(folder);
         last_folder = folder;
         deliver(job->index, run_job(command_, *job));
       }
@@ -111,16 +103,18 @@ class Batch {
 
 }  // namespace
 
-size_t usable_cores() {
-  cpu_set_t cores;
-  if (sched_getaffinity(0, sizeof cores, &cores) == 0) return CPU_COUNT(&cores);
-  return std::max(std::thread::hardware_concurrency(), 1U);
+size_t thread_count(const CommandLine& command, size_t job_count) {
+  if (!kHasThreads && command.jobs > 1) {
+    print_diagnostic("whittle: warning: whittle for WebAssembly has only one thread\n");
+    return 1;
+  }
+  return std::min(command.jobs != 0 ? command.jobs : usable_cores(), job_count);
 }
 
 bool is_batch(const CommandLine& command) {
   const std::string& input = command.inputs.front();
   return command.inputs.size() > 1 || !command.variants.empty() || input.starts_with('@') ||
-         command.output.ends_with('/') || (input != "-" && is_folder(input)) ||
+         file_name(command.output).empty() || (input != "-" && is_folder(input)) ||
          (command.output != "-" && is_folder(command.output));
 }
 
@@ -128,8 +122,7 @@ void run_batch(const CommandLine& command, Results& results) {
   const size_t job_count = count_independent_jobs(command);
   make_output_folder(command);
   defer_interrupts();
-  const size_t threads = command.jobs != 0 ? command.jobs : usable_cores();
-  const size_t done = Batch(command, results, job_count).run(std::min(threads, job_count));
+  const size_t done = Batch(command, results, job_count).run(thread_count(command, job_count));
   if (is_interrupted() && done < job_count) results.add_skipped(job_count - done);
 }
 

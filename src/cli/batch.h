@@ -4,7 +4,8 @@
 
 namespace whittle::cli {
 
-size_t usable_cores();
+/// How many threads -j, or else the machine, gives to that many jobs.
+size_t thread_count(const CommandLine& command, size_t job_count);
 
 /// Whether the output is a folder of results rather than one file.
 bool is_batch(const CommandLine& command);

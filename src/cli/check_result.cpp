@@ -1,15 +1,16 @@
 #include "cli/check_result.h"
 
 #include <algorithm>
-#include <cstdio>
 #include <functional>
 #include <map>
 #include <ranges>
 
 #include "api/run.h"
 #include "cli/siblings.h"
-#include "support/file.h"
-#include "support/temporary_folder.h"
+#include "platform/console.h"
+#include "platform/files.h"
+#include "platform/linux/process.h"
+#include "platform/linux/temporary_folder.h"
 
 namespace whittle::cli {
 namespace {
@@ -54,7 +55,7 @@ class Checker {
     } catch (const Error& error) {
       throw UncheckedError(error.what());
     }
-    std::fputs(result.diagnostics.c_str(), stderr);
+    print_diagnostic(result.diagnostics);
     // The temporary folder is gone when the user reads the text, so its path is left out.
     std::string text = result.output.substr(0, result.output.find('\n'));
     const std::string prefix = folder_.file("");

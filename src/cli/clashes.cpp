@@ -1,13 +1,13 @@
 #include "cli/clashes.h"
 
 #include <algorithm>
-#include <filesystem>
 #include <map>
+#include <tuple>
 
-#include "cli/file_identity.h"
 #include "cli/job_source.h"
+#include "platform/file_identity.h"
+#include "platform/files.h"
 #include "support/error.h"
-#include "support/file.h"
 
 namespace whittle::cli {
 namespace {
@@ -86,15 +86,11 @@ class ClashCheck {
   std::map<std::string, Use> first_uses_;
 };
 
-/// Jobs cannot clash if the only input is written into a folder that does not exist yet: each file
-/// keeps its own name, and the new folder has no links and no files to overwrite.
+/// Jobs cannot clash if the only input is written into a new folder that tells all names apart:
+/// each file keeps its own name, and the folder has no links and no files to overwrite.
 bool jobs_may_clash(const CommandLine& command) {
-  const std::filesystem::path output = command.output;
-  std::error_code ignored;
-  const bool is_new = !exists(symlink_status(output, ignored)) &&
-                      std::ranges::count(output, std::filesystem::path("..")) == 0;
-  return !is_new || command.inputs.size() > 1 || !command.settings_files.empty() ||
-         !command.report.empty();
+  return command.inputs.size() > 1 || !command.settings_files.empty() || !command.report.empty() ||
+         !is_new_and_keeps_names_apart(command.output);
 }
 
 /// The first walk keeps only a hash of each use, to save memory. This second one finds the uses

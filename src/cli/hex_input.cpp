@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "cli/text.h"
+#include "support/compiler.h"
 #include "support/error.h"
 
 namespace whittle::cli {
@@ -136,7 +137,7 @@ class HexReader {
   static bool is_magic_number(std::string_view bytes) {
     uint32_t word = 0;
     std::memcpy(&word, bytes.data(), sizeof word);
-    return word == kMagicNumber || __builtin_bswap32(word) == kMagicNumber;
+    return word == kMagicNumber || byte_swapped(word) == kMagicNumber;
   }
 
   [[noreturn]] void fail(size_t offset, const std::string& cause) const {

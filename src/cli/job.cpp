@@ -1,11 +1,10 @@
 #include "cli/job.h"
 
-#include <cstdio>
-
 #include "api/pass_through.h"
 #include "api/run.h"
 #include "cli/check_result.h"
 #include "cli/module_files.h"
+#include "platform/console.h"
 #include "support/error.h"
 
 namespace whittle::cli {
@@ -15,8 +14,7 @@ namespace {
 constexpr size_t kInputsWithCode = 2000;
 
 void print_ir(std::string_view stage, const std::string& text) {
-  std::fprintf(stderr, "; IR after %.*s\n%s\n", static_cast<int>(stage.size()), stage.data(),
-               text.c_str());
+  print_diagnostic("; IR after " + std::string(stage) + "\n" + text + "\n");
 }
 
 api::Watch watch_for(const CommandLine& command, const Job& job) {
@@ -41,6 +39,10 @@ void make_output(const CommandLine& command, const Job& job, const ModuleFile& f
                  Outcome& outcome) {
   api::Request request = command.request;
   request.warn = [&outcome](const std::string& message) { outcome.warnings.push_back(message); };
+  const auto placed = [&](const Error& error) {
+    return Error(input_name(outcome.input) + purpose(command, outcome) + ": " +
+                 file.map().explain(error.what()));
+  };
   std::vector<uint32_t> result;
   try {
     if (!assignments.empty()) api::specialize_first(request, assignments);
@@ -50,10 +52,11 @@ void make_output(const CommandLine& command, const Job& job, const ModuleFile& f
       request.validation.is_skipped = true;
       check_result(input.binary(), result, request, *command.check_flags);
     }
+  } catch (const UncheckedError& error) {
+    outcome.is_unchecked = true;
+    throw placed(error);
   } catch (const Error& error) {
-    outcome.is_unchecked = dynamic_cast<const UncheckedError*>(&error) != nullptr;
-    throw Error(input_name(outcome.input) + purpose(command, outcome) + ": " +
-                file.map().explain(error.what()));
+    throw placed(error);
   }
   store_module(outcome.output, api::as_bytes(result),
                {.waits_for_reader = !job.is_in_batch, .source = outcome.input.c_str()});

@@ -1,35 +1,24 @@
 #include "cli/job_source.h"
 
-#include <sys/stat.h>
-
 #include <algorithm>
-#include <filesystem>
 
 #include "cli/module_files.h"
 #include "cli/text.h"
+#include "platform/folders.h"
+#include "platform/paths.h"
 #include "support/error.h"
 
 namespace whittle::cli {
 namespace {
 
-namespace fs = std::filesystem;
-
-std::string with_slash(std::string path) {
-  if (!path.empty() && !path.ends_with('/')) path += '/';
-  return path;
-}
-
 std::string place_of_argument(const std::string& path) {
-  return is_folder(path) ? "" : fs::path(path).filename().string();
+  return is_folder(path) ? "" : file_name(path);
 }
 
 /// A listed path keeps its folders, if it lies under the current one.
 std::string place_of_listed(const std::string& path) {
-  const fs::path normal = fs::path(path).lexically_normal();
-  const fs::path relative =
-      normal.is_absolute() ? normal.lexically_relative(fs::current_path()) : normal;
-  const bool is_below = !relative.empty() && *relative.begin() != ".." && relative != ".";
-  return is_below ? relative.string() : place_of_argument(path);
+  const std::optional<std::string> below = path_below_current_folder(path);
+  return below ? *below : place_of_argument(path);
 }
 
 std::string_view unquoted(std::string_view line) {
@@ -39,18 +28,14 @@ std::string_view unquoted(std::string_view line) {
 
 }  // namespace
 
-bool is_folder(const std::string& path) {
-  struct stat status{};
-  return stat(path.c_str(), &status) == 0 && S_ISDIR(status.st_mode);
-}
-
 std::optional<Job> JobSource::next() {
   while (true) {
     if (folders_.empty()) {
       std::optional<Entry> named = next_named();
       if (!named) return std::nullopt;
       if (!is_folder(named->path)) return job_for(std::move(*named));
-      if (auto failed = enter({with_slash(named->path), with_slash(named->place)})) return failed;
+      if (auto failed = enter({with_separator(named->path), with_separator(named->place)}))
+        return failed;
     } else if (Folder& folder = folders_.back(); folder.names.empty()) {
       folders_.pop_back();
     } else {
@@ -61,8 +46,7 @@ std::optional<Job> JobSource::next() {
       if (is_special) return failed_job(std::move(entry), "it is not a regular file");
       if (!entry.path.ends_with('/')) return job_for(std::move(entry));
       // An output folder inside the input holds results, not inputs.
-      std::error_code is_missing;
-      if (fs::equivalent(entry.path, command_.output, is_missing)) continue;
+      if (are_same_folder(entry.path, command_.output)) continue;
       if (auto failed = enter(std::move(entry))) return failed;
     }
   }
@@ -86,13 +70,11 @@ std::optional<Job> JobSource::enter(Entry folder) {
   std::vector<std::string> names;
   std::set<std::string> special_names;
   std::error_code error;
-  for (fs::directory_iterator at(folder.path, error), end; at != end; at.increment(error)) {
-    std::string name = at->path().filename();
-    std::error_code is_gone;
-    if (!at->is_symlink(is_gone) && at->is_directory(is_gone)) {
+  for (auto& [name, kind] : list_folder(folder.path, error)) {
+    if (kind == FolderEntry::Kind::kFolder) {
       names.push_back(name + "/");
     } else if (is_module_name(name)) {
-      if (at->is_other(is_gone)) special_names.insert(name);
+      if (kind == FolderEntry::Kind::kSpecial) special_names.insert(name);
       names.push_back(std::move(name));
     }
   }
@@ -110,7 +92,8 @@ Job JobSource::failed_job(Entry entry, const std::string& cause) {
 
 Job JobSource::job_for(Entry file) {
   if (file.path == "-") throw Error("a batch cannot read standard input; name a file");
-  return {std::move(file.path), with_slash(command_.output) + file.place, count_++, /*error=*/"",
+  return {std::move(file.path), with_separator(command_.output) + file.place, count_++,
+          /*error=*/"",
           /*is_in_batch=*/true};
 }
 

@@ -10,8 +10,6 @@
 
 namespace whittle::cli {
 
-bool is_folder(const std::string& path);
-
 /// Walks a batch's files, folders and lists in a fixed order. It holds the names in the folders on
 /// the way to the current file, but never the whole tree.
 class JobSource {
@@ -27,7 +25,7 @@ class JobSource {
     std::string place;
   };
   struct Folder {
-    Entry entry;  ///< Both parts are empty or end in a slash.
+    Entry entry;  ///< Both parts are empty or end in a separator.
     /// The names still to visit, in reverse order. Those of folders end in a slash.
     std::vector<std::string> names;
     /// The pipes, sockets and devices among them. Reading one might never end.

@@ -4,8 +4,8 @@
 #include "api/run.h"
 #include "cli/help.h"
 #include "cli/module_files.h"
+#include "platform/files.h"
 #include "support/error.h"
-#include "support/file.h"
 
 namespace whittle::cli {
 namespace {

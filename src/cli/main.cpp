@@ -1,16 +1,17 @@
-#include <cstdio>
 #include <new>
 
 #include "cli/batch.h"
 #include "cli/clashes.h"
-#include "cli/heap.h"
 #include "cli/help.h"
-#include "cli/interrupts.h"
 #include "cli/link_command.h"
 #include "cli/siblings.h"
 #include "cli/validate_command.h"
+#include "platform/console.h"
+#include "platform/files.h"
+#include "platform/interrupts.h"
+#include "platform/paths.h"
+#include "platform/resources.h"
 #include "support/error.h"
-#include "support/file.h"
 
 namespace whittle::cli {
 namespace {
@@ -34,29 +35,28 @@ ExitStatus optimize(const CommandLine& command) {
   return totals.failed == totals.unchecked ? kUnchecked : kFailure;
 }
 
-ExitStatus run(int argc, char** argv) {
-  const std::string_view path = argc > 0 ? argv[0] : "";
-  const std::string_view program = path.substr(path.rfind('/') + 1);
+ExitStatus run(std::span<const char* const> words) {
+  const std::string program = words.empty() ? "" : program_name(words.front());
+  if (!words.empty()) words = words.subspan(1);
   if (program == "spirv-link") {
-    run_link_command({argv + 1, argv + argc});
+    run_link_command(words);
     return kSuccess;
   }
-  if (program == "spirv-val")
-    return run_validate_command({argv + 1, argv + argc}, true) ? kSuccess : kFailure;
-  if (argc < 2) {
-    std::fputs(help_text(), stderr);
+  if (program == "spirv-val") return run_validate_command(words, true) ? kSuccess : kFailure;
+  if (words.empty()) {
+    print_diagnostic(help_text());
     return kFailure;
   }
   const bool is_spirv_opt = program == "spirv-opt";
-  const std::string_view subcommand = is_spirv_opt ? "" : argv[1];
-  if (subcommand == "sil" || subcommand == "check") become_sibling(argv + 1);
+  const std::string_view subcommand = is_spirv_opt ? "" : words.front();
+  if (subcommand == "sil" || subcommand == "check") become_sibling(words);
   if (subcommand == "validate")
-    return run_validate_command({argv + 2, argv + argc}, false) ? kSuccess : kFailure;
+    return run_validate_command(words.subspan(1), false) ? kSuccess : kFailure;
   if (subcommand == "link") {
-    run_link_command({argv + 2, argv + argc});
+    run_link_command(words.subspan(1));
     return kSuccess;
   }
-  const CommandLine command = parse_command_line({argv + 1, argv + argc}, is_spirv_opt);
+  const CommandLine command = parse_command_line(words, is_spirv_opt);
   switch (command.action) {
     case CommandLine::Action::Optimize: return optimize(command);
     case CommandLine::Action::Help: write_file("-", help_text()); break;
@@ -70,13 +70,13 @@ ExitStatus run(int argc, char** argv) {
 }  // namespace
 }  // namespace whittle::cli
 
-int main(int argc, char** argv) {
+int whittle::program_main(std::span<const char* const> words) {
   try {
-    return whittle::cli::run(argc, argv);
+    return cli::run(words);
   } catch (const std::bad_alloc&) {
-    std::fputs("whittle: error: out of memory\n", stderr);
+    print_diagnostic("whittle: error: out of memory\n");
   } catch (const std::exception& error) {
-    std::fprintf(stderr, "whittle: error: %s\n", error.what());
+    print_diagnostic("whittle: error: " + std::string(error.what()) + "\n");
   }
-  return whittle::cli::kFailure;
+  return cli::kFailure;
 }

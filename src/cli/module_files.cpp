@@ -1,6 +1,6 @@
 #include "cli/module_files.h"
 
-#include <strings.h>
+#include <algorithm>
 
 #include "api/request.h"
 #include "cli/hex_input.h"
@@ -13,8 +13,11 @@ namespace {
 constexpr const char* kNewestEnvironment = "spv1.6";
 
 bool has_extension(std::string_view path, std::string_view extension) {
-  return path.size() >= extension.size() && strncasecmp(&path[path.size() - extension.size()],
-                                                        extension.data(), extension.size()) == 0;
+  const auto lower = [](char letter) {
+    return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
+  };
+  return path.size() >= extension.size() &&
+         std::ranges::equal(path.substr(path.size() - extension.size()), extension, {}, lower);
 }
 
 bool is_assembly_name(std::string_view path) { return has_extension(path, ".spvasm"); }

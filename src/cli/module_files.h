@@ -8,7 +8,7 @@
 
 #include "api/assembly_map.h"
 #include "api/validation.h"
-#include "support/file.h"
+#include "platform/files.h"
 
 namespace whittle::cli {
 

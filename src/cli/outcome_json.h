@@ -1,6 +1,5 @@
 #pragma once
 
-#include <nlohmann/json_fwd.hpp>
 #include <string>
 
 #include "cli/job.h"
@@ -18,7 +17,6 @@ struct Totals {
 };
 
 // Each gives one line. Bytes that are not UTF-8 become U+FFFD.
-std::string json_line(const nlohmann::json& object);
 std::string to_json(const Outcome& outcome, bool with_code);
 std::string to_json(const Totals& totals);
 

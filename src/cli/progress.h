@@ -24,7 +24,7 @@ class Progress {
   const bool is_terminal_;
   const Clock::time_point start_ = Clock::now();
   Clock::time_point next_drawing_ = start_;
-  bool is_shown_ = false;
+  size_t shown_width_ = 0;
 };
 
 }  // namespace whittle::cli

@@ -1,13 +1,10 @@
 #include "cli/results.h"
 
-#include <cerrno>
-#include <cstdio>
-#include <cstring>
-
 #include "cli/module_files.h"
 #include "cli/text.h"
+#include "platform/console.h"
+#include "platform/files.h"
 #include "support/error.h"
-#include "support/file.h"
 
 namespace whittle::cli {
 namespace {
@@ -20,7 +17,7 @@ constexpr std::string_view kDataMarker = "/*DATA*/";
 constexpr size_t kReportBytesWithCode = 16 << 20;
 constexpr const char* kStatsOpening = "{\"modules\":[\n";
 
-void print(const std::string& text) { std::fputs(printable(text).c_str(), stderr); }
+void print(const std::string& text) { print_diagnostic(printable(text)); }
 
 std::string remark_line(const std::string& module, const std::string& purpose,
                         const spirv::Remark& remark) {
@@ -92,20 +89,23 @@ void Results::add(const Outcome& outcome) {
   totals_.cpu_seconds += findings.cpu_seconds;
 }
 
-void Results::finish() const {
+void Results::finish() {
   if (!command_.prints_stats && command_.report.empty()) return;
   const std::string opening = totals_.succeeded + totals_.failed == 0 ? kStatsOpening : "";
   const std::string closing = opening + "\n],\"totals\":" + to_json(totals_) + "}\n";
   if (command_.prints_stats) print_stats(closing);
-  if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
-    throw Error(std::string("cannot write standard output: ") + std::strerror(errno));
-  }
+  if (stats_fault_) std::rethrow_exception(stats_fault_);
   if (!command_.report.empty()) write_file(command_.report, report_page(report_rows_ + closing));
 }
 
-void Results::print_stats(const std::string& text) const {
+void Results::print_stats(const std::string& text) {
   const bool is_taken = is_standard_output(command_.output) || is_standard_output(command_.report);
-  std::fputs(text.c_str(), is_taken ? stderr : stdout);
+  if (is_taken) return print_diagnostic(text);
+  try {
+    write_file("-", text);
+  } catch (const Error&) {
+    stats_fault_ = std::current_exception();
+  }
 }
 
 }  // namespace whittle::cli

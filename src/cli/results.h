@@ -1,5 +1,6 @@
 #pragma once
 
+#include <exception>
 #include <string>
 
 #include "cli/outcome_json.h"
@@ -16,15 +17,17 @@ class Results {
   void add(const Outcome& outcome);
   void add_skipped(size_t inputs) { totals_.skipped += inputs; }
   /// Closes the statistics and writes the report. Throws Error.
-  void finish() const;
+  void finish();
   const Totals& totals() const { return totals_; }
 
  private:
-  void print_stats(const std::string& text) const;
+  void print_stats(const std::string& text);
 
   const CommandLine& command_;
   Totals totals_;
   std::string report_rows_;
+  std::exception_ptr
+      stats_fault_;  ///< It waits for the end, so that the modules are still written.
 };
 
 }  // namespace whittle::cli

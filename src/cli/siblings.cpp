@@ -1,11 +1,9 @@
 #include "cli/siblings.h"
 
-#include <unistd.h>
-
 #include <cstring>
-#include <filesystem>
 
-#include "cli/interrupts.h"
+#include "platform/linux/process.h"
+#include "platform/posix/deferred_signals.h"
 #include "support/error.h"
 
 namespace whittle::cli {
@@ -15,21 +13,20 @@ namespace {
 /// spirv-opt, has none there and relies on the PATH.
 Program sibling(std::string_view name) {
   const std::string program = "whittle-" + std::string(name);
-  std::error_code lacks_proc;
-  std::filesystem::path path = std::filesystem::read_symlink("/proc/self/exe", lacks_proc);
-  const bool is_beside_us = access(path.replace_filename(program).c_str(), X_OK) == 0;
-  return {is_beside_us ? path.string() : program,
+  return {program_beside_this(program),
           "this needs " + program + ", which is neither in whittle's folder nor on the PATH"};
 }
 
 }  // namespace
 
-void become_sibling(char** argv) { replace_process(sibling(argv[0]), argv); }
+void become_sibling(std::span<const char* const> words) {
+  replace_process(sibling(words.front()), {words.begin() + 1, words.end()});
+}
 
 ProcessResult run_sibling(std::string_view name, std::vector<std::string> arguments,
                           std::string_view input) {
   return run_process(sibling(name), std::move(arguments),
-                     {.input = input, .blocked_signals = deferred_interrupts()});
+                     {.input = input, .blocked_signals = deferred_signals()});
 }
 
 std::string filter_through(std::string_view name, std::vector<std::string> arguments,

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "platform/files.h"
 #include "support/error.h"
-#include "support/file.h"
 
 namespace whittle::cli {
 

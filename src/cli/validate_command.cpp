@@ -1,16 +1,16 @@
 #include "cli/validate_command.h"
 
+#include <algorithm>
 #include <atomic>
-#include <cstdio>
-#include <nlohmann/json.hpp>
-#include <thread>
 
 #include "api/validation.h"
 #include "cli/batch.h"
 #include "cli/help.h"
 #include "cli/job_source.h"
+#include "cli/json_writer.h"
 #include "cli/module_files.h"
-#include "cli/outcome_json.h"
+#include "platform/console.h"
+#include "platform/resources.h"
 #include "support/error.h"
 
 namespace whittle::cli {
@@ -78,17 +78,10 @@ class ValidateCommand {
 
   bool run() {
     list_inputs();
-    std::vector<std::jthread> threads;
-    const size_t count =
-        std::min<size_t>(files_.jobs != 0 ? files_.jobs : usable_cores(), judgements_.size());
-    try {
-      while (threads.size() + 1 < count) threads.emplace_back([this] { work(); });
-    } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): fewer threads will do.
-    }
-    work();
-    threads.clear();
+    run_on_threads(thread_count(files_, judgements_.size()), [this] { work(); });
     prints_json_ ? print_json() : print_messages();
-    return std::ranges::all_of(judgements_, &std::string::empty, &Judgement::error);
+    return std::ranges::all_of(judgements_,
+                               [](const Judgement& each) { return each.error.empty(); });
   }
 
  private:
@@ -101,7 +94,7 @@ class ValidateCommand {
     while (std::optional<Job> job = source.next())
       judgements_.push_back({std::move(job->input), {}, std::move(job->error)});
     if (judgements_.empty())
-      std::fputs("whittle: warning: no .spv or .spvasm file was found\n", stderr);
+      print_diagnostic("whittle: warning: no .spv or .spvasm file was found\n");
   }
 
   void work() {
@@ -136,22 +129,23 @@ class ValidateCommand {
   void print_messages() const {
     for (const auto& [input, verdict, error] : judgements_) {
       if (!error.empty()) {
-        std::fprintf(stderr, "whittle: error: %s\n", error.c_str());
+        print_diagnostic("whittle: error: " + error + "\n");
       } else if (!verdict.uncovered.empty()) {
-        std::fprintf(stderr, "whittle: warning: %s: %s\n", input_name(input).c_str(),
-                     api::partial_verdict_warning(verdict).c_str());
+        print_diagnostic("whittle: warning: " + input_name(input) + ": " +
+                         api::partial_verdict_warning(verdict) + "\n");
       }
     }
   }
 
-  static nlohmann::json violation_object(const spirv::Violation& violation) {
-    nlohmann::json object{{"word", violation.word}, {"message", violation.cause}};
+  static JsonObject violation_object(const spirv::Violation& violation) {
+    JsonObject object;
+    object.add_number("word", violation.word).add_text("message", violation.cause);
     for (const auto& [key, text] :
          {std::pair("vuid", &violation.vuid), std::pair("instruction", &violation.instruction),
           std::pair("file", &violation.file), std::pair("source", &violation.source)}) {
-      if (!text->empty()) object[key] = *text;
+      if (!text->empty()) object.add_text(key, *text);
     }
-    if (violation.line != 0) object["line"] = violation.line;
+    if (violation.line != 0) object.add_number("line", violation.line);
     return object;
   }
 
@@ -159,16 +153,18 @@ class ValidateCommand {
     std::string text = "{\"modules\":[";
     size_t failed = 0;
     for (const Judgement& each : judgements_) {
-      nlohmann::json object{{"input", each.input}, {"valid", each.error.empty()}};
-      if (!each.error.empty()) object["error"] = each.error;
-      if (each.verdict.violation) object["violation"] = violation_object(*each.verdict.violation);
-      if (!each.verdict.uncovered.empty()) object["uncovered"] = each.verdict.uncovered;
-      text += (&each == judgements_.data() ? "\n" : ",\n") + json_line(object);
+      const spirv::Verdict& verdict = each.verdict;
+      JsonObject object;
+      object.add_text("input", each.input).add_boolean("valid", each.error.empty());
+      if (!each.error.empty()) object.add_text("error", each.error);
+      if (verdict.violation) object.add_object("violation", violation_object(*verdict.violation));
+      if (!verdict.uncovered.empty()) object.add_text("uncovered", verdict.uncovered);
+      text += (&each == judgements_.data() ? "\n" : ",\n") + object.text();
       failed += !each.error.empty();
     }
-    write_file("-", text + "\n],\"totals\":" +
-                        json_line({{"valid", judgements_.size() - failed}, {"failed", failed}}) +
-                        "}\n");
+    JsonObject totals;
+    totals.add_number("valid", judgements_.size() - failed).add_number("failed", failed);
+    write_file("-", text + "\n],\"totals\":" + totals.text() + "}\n");
   }
 
   const bool is_spirv_val_;

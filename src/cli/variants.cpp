@@ -1,95 +1,115 @@
 #include "cli/variants.h"
 
-#include <nlohmann/json.hpp>
+#include <cmath>
+#include <map>
+#include <optional>
 #include <set>
 
+#include "cli/json_reader.h"
+#include "cli/json_writer.h"
 #include "cli/module_files.h"
 #include "cli/text.h"
-#include "support/error.h"
+#include "platform/paths.h"
+#include "support/decimal.h"
 
 namespace whittle::cli {
 namespace {
 
-using Json = nlohmann::json;
+using Kind = JsonReader::Kind;
+using Values = std::map<std::string, std::string>;
 
-/// Some JSON writers spell 8 as 8.0. The ".0" is dropped, since an integer constant would refuse
-/// it.
-std::string spelling(const Json& value) {
-  if (value.is_string()) return std::string(trim(value.get_ref<const std::string&>()));
-  const std::string text = value.dump();
-  return text.ends_with(".0") && text != "-0.0" ? text.substr(0, text.find('.')) : text;
+/// Some JSON writers spell 8 as 8.0 or 8e0, which an integer constant would refuse.
+std::string spell_number(std::string_view number) {
+  constexpr double kLeastWithExponent = 1e15;
+  if (number == "-0") return "0";
+  const bool is_negative = number.starts_with('-');
+  const double magnitude = *parse_magnitude(number.substr(is_negative ? 1 : 0));
+  if (magnitude != std::floor(magnitude) || magnitude >= kLeastWithExponent) {
+    return std::string(number);
+  }
+  if (is_negative && magnitude == 0) return "-0.0";
+  return (is_negative ? "-" : "") + std::to_string(static_cast<uint64_t>(magnitude));
 }
 
-std::vector<std::string> assignments_in(const Json& constants) {
-  std::vector<std::string> assignments;
-  for (const auto& [name, value] : constants.items()) {
-    if (!value.is_number() && !value.is_boolean() && !value.is_string()) {
-      throw Error("the value of '" + name + "' must be a number, a boolean or a string");
-    }
-    assignments.push_back(name + "=" + spelling(value));
+std::string take_value(JsonReader& json, const std::string& key) {
+  switch (json.next_kind()) {
+    case Kind::kString: return std::string(trim(json.take_string()));
+    case Kind::kNumber: return spell_number(json.take_number());
+    case Kind::kBoolean: return json.take_boolean() ? "true" : "false";
+    default: throw Error("the value of '" + key + "' must be a number, a boolean or a string");
   }
+}
+
+/// JSON lets a key repeat, but one of the values would be lost.
+void take_with_unique_keys(JsonReader& json, const std::function<void(const std::string&)>& take) {
+  std::set<std::string> keys;
+  json.take_object([&](const std::string& key) {
+    if (!keys.insert(key).second) throw Error(json_string(key) + " is given twice");
+    take(key);
+  });
+}
+
+std::vector<std::string> assignments_of(const Values& values) {
+  std::vector<std::string> assignments;
+  for (const auto& [name, value] : values) assignments.push_back(name + "=" + value);
   return assignments;
 }
 
-Variant variant_from(const Json& entry, size_t index) {
-  if (!entry.is_object()) throw Error("it must be an object");
-  const auto constants = entry.find("constants");
-  if (constants == entry.end() || !constants->is_object()) {
-    return {std::to_string(index), assignments_in(entry)};
-  }
-  const auto name = entry.find("name");
-  if (entry.size() != 2 || name == entry.end() || !name->is_string()) {
-    throw Error(R"(beside "constants" it must have a string "name", and nothing else)");
-  }
-  const std::string text = spelling(*name);
-  if (text.empty() || text.find_first_of("./\n") != std::string::npos || printable(text) != text) {
+void require_fit_for_file(const std::string& name) {
+  if (name.empty() || name.find_first_of("./\n") != std::string::npos || printable(name) != name) {
     throw Error("its name must not be empty, nor hold a dot, a slash or a control character");
   }
-  return {text, assignments_in(*constants)};
+  if (const size_t at = name.find_first_of(kForbiddenInNames); at != std::string::npos) {
+    throw Error(std::string("its name holds '") + name[at] + "', which no file's name may here");
+  }
 }
 
-/// JSON lets a key repeat, and the parser would silently keep the last value.
-Json parse_with_unique_keys(const std::string& text, const std::string& path) {
-  using enum Json::parse_event_t;
-  std::vector<std::set<std::string>> open_objects;
-  size_t variants_begun = 0;
-  const auto watch = [&](int depth, Json::parse_event_t event, const Json& parsed) {
-    if (depth == 1 && (event == object_start || event == array_start || event == value))
-      ++variants_begun;
-    if (event == object_start) open_objects.emplace_back();
-    if (event == object_end) open_objects.pop_back();
-    if (event == key && depth > 1 &&
-        !open_objects.back().insert(parsed.get<std::string>()).second) {
-      throw Error(path + ": variant " + std::to_string(variants_begun - 1) + ": " + parsed.dump() +
-                  " is given twice");
+Variant take_variant(JsonReader& json, size_t index) {
+  if (json.next_kind() != Kind::kObject) throw Error("it must be an object");
+  Values own;
+  std::optional<Values> constants;
+  bool has_name = false;
+  take_with_unique_keys(json, [&](const std::string& key) {
+    has_name |= key == "name" && json.next_kind() == Kind::kString;
+    if (key != "constants" || json.next_kind() != Kind::kObject) {
+      own.emplace(key, take_value(json, key));
+      return;
     }
-    return true;
-  };
-  return Json::parse(text, watch, /*allow_exceptions=*/true, /*ignore_comments=*/true);
+    constants.emplace();
+    take_with_unique_keys(
+        json, [&](const std::string& name) { constants->emplace(name, take_value(json, name)); });
+  });
+  if (!constants) return {std::to_string(index), assignments_of(own)};
+  if (!has_name || own.size() != 1) {
+    throw Error(R"(beside "constants" it must have a string "name", and nothing else)");
+  }
+  require_fit_for_file(own.at("name"));
+  return {own.at("name"), assignments_of(*constants)};
 }
 
 }  // namespace
 
 std::vector<Variant> read_variants(const std::string& path) {
-  Json list;
-  try {
-    list = parse_with_unique_keys(read_text(path), path);
-  } catch (const Json::exception& error) {
-    const std::string message = error.what();
-    throw Error(path + ": " + message.substr(message.find("] ") + 2));
-  }
-  if (!list.is_array() || list.empty()) throw Error(path + ": expected a list of variants");
+  const std::string text = read_text(path);
+  JsonReader json(text);
   std::vector<Variant> variants;
   std::set<std::string> names;
-  for (const Json& entry : list) {
-    try {
-      Variant variant = variant_from(entry, variants.size());
-      if (!names.insert(variant.name).second) throw Error("the name " + variant.name + " is taken");
-      variants.push_back(std::move(variant));
-    } catch (const Error& error) {
-      throw Error(path + ": variant " + std::to_string(variants.size()) + ": " + error.what());
+  try {
+    if (json.next_kind() == Kind::kArray) {
+      json.take_array([&] {
+        Variant variant = take_variant(json, variants.size());
+        if (!names.insert(variant.name).second)
+          throw Error("the name " + variant.name + " is taken");
+        variants.push_back(std::move(variant));
+      });
+      json.require_end();
     }
+  } catch (const JsonError& error) {
+    throw Error(path + ": " + error.what());
+  } catch (const Error& error) {
+    throw Error(path + ": variant " + std::to_string(variants.size()) + ": " + error.what());
   }
+  if (variants.empty()) throw Error(path + ": expected a list of variants");
   return variants;
 }
 

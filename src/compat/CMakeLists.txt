@@ -7,6 +7,6 @@ set_target_properties(whittle_compat PROPERTIES
   OUTPUT_NAME SPIRV-Tools-opt
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/compat
   CXX_VISIBILITY_PRESET default)
-target_link_libraries(whittle_compat PRIVATE whittle_api whittle_spirv_tools)
+target_link_libraries(whittle_compat PRIVATE whittle_static whittle_spirv_tools)
 target_link_options(whittle_compat PRIVATE
   "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "core/operation.h"
+#include "support/compiler.h"
 
 namespace whittle::core {
 
@@ -91,7 +92,7 @@ class Arithmetic {
       case Opcode::kUMax: return std::max(a, b);
       case Opcode::kSMin: return signed_less(a, b) ? a : b;
       case Opcode::kSMax: return signed_less(a, b) ? b : a;
-      default: __builtin_unreachable();
+      default: WHITTLE_UNREACHABLE();
     }
   }
 
@@ -113,7 +114,7 @@ class Arithmetic {
         const Bits largest = is_negative(a ^ b) ? sign_ : sign_ - 1;
         return b != 0 && magnitude(a) > largest / magnitude(b);
       }
-      default: __builtin_unreachable();
+      default: WHITTLE_UNREACHABLE();
     }
   }
 

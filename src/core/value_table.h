@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "support/compiler.h"
 #include "support/small_vector.h"
 
 namespace whittle::core {
@@ -67,7 +68,7 @@ class ValueTable {
     }
   }
 
-  [[gnu::noinline]] void grow() {
+  WHITTLE_NOINLINE void grow() {
     const auto old = std::move(slots_);
     reset(old.size());
     for (const Slot& slot : old) {

@@ -5,8 +5,8 @@ if(WHITTLE_LLVM_CONFIG)
   execute_process(COMMAND ${WHITTLE_LLVM_CONFIG} --includedir
     OUTPUT_VARIABLE llvm_include_dir OUTPUT_STRIP_TRAILING_WHITESPACE)
 endif()
-if(NOT EXISTS "${llvm_include_dir}/llvm/Plugins/PassPlugin.h")
-  message(STATUS "LLVM 22's headers were not found: whittle-llvm.so will not be built")
+if(NOT EXISTS "${llvm_include_dir}/llvm/Plugins/PassPlugin.h" OR NOT Boost_FOUND)
+  message(STATUS "whittle-llvm.so is left out: it needs Boost 1.81 and the headers of LLVM 22")
   return()
 endif()
 

@@ -1,10 +1,12 @@
-find_package(CLI11 REQUIRED)
-find_package(nlohmann_json REQUIRED)
+if(NOT (Boost_FOUND AND CLI11_FOUND AND fmt_FOUND AND nlohmann_json_FOUND))
+  message(STATUS "whittle-sil is left out: it needs Boost 1.81, CLI11, fmt 9 and nlohmann_json")
+  return()
+endif()
 
 file(GLOB_RECURSE sil_sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sil_sources EXCLUDE REGEX "/main\\.cpp$")
 add_library(whittle_sil STATIC ${sil_sources})
-target_link_libraries(whittle_sil PUBLIC whittle_core whittle_support fmt::fmt
+target_link_libraries(whittle_sil PUBLIC whittle_core whittle_platform fmt::fmt
                       PRIVATE nlohmann_json::nlohmann_json)
 
 add_executable(whittle-sil main.cpp)

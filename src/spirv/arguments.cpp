@@ -3,16 +3,17 @@
 #include <charconv>
 #include <cmath>
 
+#include "support/decimal.h"
 #include "support/float_environment.h"
 
 namespace whittle::spirv {
 namespace {
 
-template <typename Number, typename Format>
-std::optional<Number> parse_whole(std::string_view text, Format format) {
+template <typename Number>
+std::optional<Number> parse_whole(std::string_view text, int base) {
   Number number{};
-  const char* end = std::to_address(text.end());
-  const auto [stop, error] = std::from_chars(std::to_address(text.begin()), end, number, format);
+  const char* end = text.data() + text.size();
+  const auto [stop, error] = std::from_chars(text.data(), end, number, base);
   return error == std::errc() && stop == end ? std::optional(number) : std::nullopt;
 }
 
@@ -41,10 +42,8 @@ std::optional<double> parse_real(std::string_view text) {
   const DefaultFloatEnvironment float_environment;
   const bool is_negative = text.starts_with('-');
   if (is_negative || text.starts_with('+')) text.remove_prefix(1);
-  const std::optional<double> magnitude =
-      is_hexadecimal(text) ? parse_whole<double>(text.substr(2), std::chars_format::hex)
-                           : parse_whole<double>(text, std::chars_format::general);
-  if (!magnitude || !std::isfinite(*magnitude) || std::signbit(*magnitude)) return std::nullopt;
+  const std::optional<double> magnitude = parse_magnitude(text);
+  if (!magnitude || std::isinf(*magnitude)) return std::nullopt;
   return is_negative ? -*magnitude : *magnitude;
 }
 

@@ -4,6 +4,7 @@
 #include "spirv/ir/module.h"
 #include "spirv/stopwatch.h"
 #include "spirv/task.h"
+#include "support/compiler.h"
 
 namespace whittle::spirv {
 
@@ -24,7 +25,7 @@ class Context {
   /// Does `work` if the transform is on, and times it if there is a stopwatch. Where there is none,
   /// this costs no more than `is_on`, so it suits what runs for each instruction.
   template <typename Work>
-  [[gnu::always_inline]] auto apply(Transform transform, const Work& work) const {
+  WHITTLE_ALWAYS_INLINE auto apply(Transform transform, const Work& work) const {
     if (untimed_.contains(transform)) return work();
     return is_on(transform) ? apply_timed(transform, work) : decltype(work())();
   }
@@ -69,7 +70,7 @@ class Context {
   void send_remark(Transform transform, bool is_applied, Id at, std::string message) const;
 
   template <typename Work>
-  [[gnu::noinline]] auto apply_timed(Transform transform, Work work) const {
+  WHITTLE_NOINLINE auto apply_timed(Transform transform, Work work) const {
     const TimedScope timed = time(transform);
     return work();
   }

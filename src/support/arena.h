@@ -12,6 +12,7 @@
 #define ASAN_UNPOISON_MEMORY_REGION(start, bytes)
 #endif
 
+#include "support/compiler.h"
 #include "support/small_vector.h"
 
 namespace whittle {
@@ -31,7 +32,7 @@ class Arena {
 
   /// Uninitialized.
   template <typename T>
-  [[gnu::always_inline]] T* allocate(size_t count) {
+  WHITTLE_ALWAYS_INLINE T* allocate(size_t count) {
     static_assert(std::is_trivially_destructible_v<T> && alignof(T) <= kAlignment);
     const size_t bytes = (count * sizeof(T) + kGap + kAlignment - 1) & ~(kAlignment - 1);
     if (bytes > static_cast<size_t>(end_ - cursor_)) [[unlikely]] {
@@ -50,7 +51,7 @@ class Arena {
   static constexpr size_t kGap = 0;
 #endif
 
-  [[gnu::noinline]] void add_block(size_t least_bytes) {
+  WHITTLE_NOINLINE void add_block(size_t least_bytes) {
     const size_t bytes = std::max(least_bytes, block_bytes_);
     cursor_ = static_cast<std::byte*>(::operator new(bytes));
     end_ = cursor_ + bytes;

@@ -9,6 +9,8 @@
 #include <span>
 #include <type_traits>
 
+#include "support/compiler.h"
+
 namespace whittle {
 
 /// A vector of plain values whose first `N` need no allocation.
@@ -64,7 +66,7 @@ class SmallVector {
       grow(std::max<size_t>(count, 2 * size_t{capacity_}));
     }
   }
-  [[gnu::always_inline]] void push_back(T value) {
+  WHITTLE_ALWAYS_INLINE void push_back(T value) {
     if (size_ == capacity_) [[unlikely]] {
       grow(2 * size_t{capacity_});
     }
@@ -109,7 +111,7 @@ class SmallVector {
  private:
   T* inline_data() { return reinterpret_cast<T*>(storage_); }
 
-  [[gnu::noinline]] void grow(size_t capacity) {
+  WHITTLE_NOINLINE void grow(size_t capacity) {
     T* larger = static_cast<T*>(::operator new(capacity * sizeof(T)));
     std::copy(begin(), end(), larger);
     release();

@@ -9,8 +9,8 @@
 #include <spirv-tools/libspirv.hpp>
 
 #include "api/validator_options.h"
+#include "platform/files.h"
 #include "support/error.h"
-#include "support/file.h"
 #include "support/khronos_setters.h"
 
 namespace whittle {

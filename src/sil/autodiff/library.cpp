@@ -8,10 +8,10 @@
 
 #include <fmt/core.h>
 
+#include "platform/files.h"
+#include "platform/linux/temporary_folder.h"
 #include "sil/ir/scan.h"
 #include "support/error.h"
-#include "support/file.h"
-#include "support/temporary_folder.h"
 #include "whittle_diff_source.h"
 
 namespace whittle::sil {

@@ -5,6 +5,8 @@
 
 #include <fmt/core.h>
 
+#include "platform/files.h"
+#include "platform/linux/temporary_folder.h"
 #include "sil/autodiff/differentiate.h"
 #include "sil/autodiff/library.h"
 #include "sil/driver/round_trip.h"
@@ -16,8 +18,6 @@
 #include "sil/text/parser.h"
 #include "sil/text/printer.h"
 #include "support/error.h"
-#include "support/file.h"
-#include "support/temporary_folder.h"
 
 namespace whittle::sil {
 namespace {

@@ -5,6 +5,8 @@
 
 #include <fmt/core.h>
 
+#include "platform/files.h"
+#include "platform/linux/temporary_folder.h"
 #include "sil/autodiff/library.h"
 #include "sil/driver/local_types.h"
 #include "sil/driver/mend.h"
@@ -12,8 +14,6 @@
 #include "sil/ir/scan.h"
 #include "sil/text/origins.h"
 #include "support/error.h"
-#include "support/file.h"
-#include "support/temporary_folder.h"
 
 namespace whittle::sil {
 namespace {

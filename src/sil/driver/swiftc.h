@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
+#include "platform/linux/process.h"
 #include "sil/ir/module.h"
-#include "support/process.h"
 
 /// The two ends of the round trip: from Swift source to SIL text, and from that to a program.
 namespace whittle::sil {

@@ -8,10 +8,10 @@
 
 #include <fmt/core.h>
 
+#include "platform/files.h"
 #include "sil/ir/scan.h"
 #include "sil/text/lines.h"
 #include "support/error.h"
-#include "support/file.h"
 
 namespace whittle::sil {
 namespace {

@@ -77,8 +77,7 @@ IdSet globals_used_by(const Module& module, const Inst& entry) {
   IdSet used;
   const auto mark = [&](Id id) {
     // A variable's initializer may be another variable.
-    while (module[id].is_global && used.insert(id.index).second &&
-           VariableDecl::matches(module.op(id))) {
+    while (module[id].is_global && used.insert(id.index) && VariableDecl::matches(module.op(id))) {
       id = VariableDecl(module[id]).initializer();
     }
   };

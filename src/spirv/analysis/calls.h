@@ -2,11 +2,11 @@
 
 // What functions and entry points reach by their calls.
 
-#include <boost/unordered/unordered_flat_set.hpp>
 #include <optional>
 #include <vector>
 
 #include "spirv/ir/module.h"
+#include "support/flat_map.h"
 
 namespace whittle::spirv {
 
@@ -57,7 +57,7 @@ void for_each_in_call_tree(const Module& module, Id root, const Visit& visit) {
 }
 
 /// Ids by their index.
-using IdSet = boost::unordered_flat_set<uint32_t>;
+using IdSet = FlatSet<uint32_t>;
 
 /// The globals that an entry point's call tree names.
 IdSet globals_used_by(const Module& module, const Inst& entry);

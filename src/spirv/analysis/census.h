@@ -3,6 +3,7 @@
 #include "spirv/analysis/features.h"
 #include "spirv/ir/module.h"
 #include "spirv/ir/views.h"
+#include "support/compiler.h"
 
 namespace whittle::spirv {
 
@@ -34,7 +35,7 @@ inline bool is_handle(const Module& module, const Inst& inst) {
   return is_handle_type(module.op(inst.type));
 }
 
-[[gnu::always_inline]] inline void Census::count(const Module& module, const Inst& inst) {
+WHITTLE_ALWAYS_INLINE inline void Census::count(const Module& module, const Inst& inst) {
   ++size;
   switch (inst.op) {
     case Op::End:

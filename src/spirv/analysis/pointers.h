@@ -4,6 +4,7 @@
 
 #include "spirv/context.h"
 #include "spirv/ir/variables.h"
+#include "support/compiler.h"
 
 namespace whittle::spirv {
 
@@ -18,7 +19,7 @@ inline bool may_use_pointer(Op op) {
 /// Calls `visit(Id&)` for the operands that can be pointers, and spares the commonest instructions
 /// a look at the rest.
 template <typename Visit>
-[[gnu::always_inline]] inline void for_each_possible_pointer(const Inst& inst, const Visit& visit) {
+WHITTLE_ALWAYS_INLINE inline void for_each_possible_pointer(const Inst& inst, const Visit& visit) {
   if (inst.op == Op::Load || is_access_chain(inst.op)) return visit(inst.pointer());
   if (may_use_pointer(inst.op)) inst.for_each_id(visit);
 }

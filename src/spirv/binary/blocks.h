@@ -3,6 +3,7 @@
 #include "core/dominators.h"
 #include "spirv/binary/branches.h"
 #include "spirv/binary/decoder.h"
+#include "support/compiler.h"
 
 namespace whittle::spirv {
 
@@ -23,7 +24,7 @@ class Blocks {
   void add_label(Id label);
   void add(Id id);
   /// The same, for what is no phi, merge instruction, terminator or debug information.
-  [[gnu::always_inline]] void add_code(Id id) {
+  WHITTLE_ALWAYS_INLINE void add_code(Id id) {
     if (!is_open_ || blocks_.back().merge) [[unlikely]] {
       return add(id);
     }

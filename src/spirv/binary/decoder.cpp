@@ -4,6 +4,7 @@
 #include <cstring>
 #include <string>
 
+#include "support/compiler.h"
 #include "support/error.h"
 
 namespace whittle::spirv {
@@ -43,7 +44,7 @@ Decoder::Decoder(std::string_view bytes) {
   current_ = cursor_ = begin_ + kHeaderWords;
   std::memcpy(static_cast<void*>(begin_), bytes.data(), bytes.size());
   if (header.is_swapped) {
-    for (Id& word : std::span(begin_, end_)) word.index = __builtin_bswap32(word.index);
+    for (Id& word : std::span(begin_, end_)) word.index = byte_swapped(word.index);
   }
 }
 

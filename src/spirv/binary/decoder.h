@@ -1,12 +1,13 @@
 #pragma once
 
-#include <boost/unordered/unordered_flat_map.hpp>
 #include <memory>
 #include <string_view>
 
 #include "spirv/binary/header.h"
 #include "spirv/grammar/enumerants.h"
 #include "spirv/ir/module.h"
+#include "support/compiler.h"
+#include "support/flat_map.h"
 
 namespace whittle::spirv {
 
@@ -43,7 +44,7 @@ class Decoder {
   Inst take(Op op, Id& result);
 
   /// The id that a word of the input stands for. It is in range, but perhaps not defined.
-  [[gnu::always_inline]] Id map_id(Id raw) {
+  WHITTLE_ALWAYS_INLINE Id map_id(Id raw) {
     if (raw.index - 1 >= dense_limit_) [[unlikely]] {
       return map_sparse_id(raw);
     }
@@ -78,17 +79,17 @@ class Decoder {
   Id* end_ = nullptr;
   uint32_t bound_ = 0;
   uint32_t dense_limit_ = 0;  ///< The last id that keeps its number.
-  boost::unordered_flat_map<uint32_t, Id> sparse_ids_;
+  FlatMap<uint32_t, Id> sparse_ids_;
 };
 
-[[gnu::always_inline]] inline bool Decoder::has_plain_layout(const OpInfo& op, uint32_t count,
-                                                             const Id* end) {
+WHITTLE_ALWAYS_INLINE inline bool Decoder::has_plain_layout(const OpInfo& op, uint32_t count,
+                                                            const Id* end) {
   constexpr uint32_t kLastByte = 0xFF000000;
   return count >= op.fewest_operands && count <= op.most_operands &&
          (!op.ends_in_string || (end[-1].index & kLastByte) == 0);
 }
 
-[[gnu::always_inline]] inline bool Decoder::next_is_plain(Op op) const {
+WHITTLE_ALWAYS_INLINE inline bool Decoder::next_is_plain(Op op) const {
   const OpInfo& form = info(op);
   const uint32_t length = cursor_->index >> spv::WordCountShift;
   const uint32_t head = 1 + form.has_type + form.has_result;
@@ -107,7 +108,7 @@ class Decoder {
   return op == Op::Load || op == Op::Store;
 }
 
-[[gnu::always_inline]] inline Inst Decoder::take(Op op, Id& result) {
+WHITTLE_ALWAYS_INLINE inline Inst Decoder::take(Op op, Id& result) {
   const OpInfo& form = info(op);
   Id* word = current_ = cursor_;
   const uint32_t length = word->index >> spv::WordCountShift;

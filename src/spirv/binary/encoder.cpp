@@ -26,7 +26,7 @@ void Encoder::make_room(size_t length) {
   allocated_words_ = std::move(larger);
 }
 
-[[gnu::always_inline]] inline uint32_t* Encoder::write_operands(uint32_t* out, const Inst& inst) {
+WHITTLE_ALWAYS_INLINE inline uint32_t* Encoder::write_operands(uint32_t* out, const Inst& inst) {
   int32_t literals = static_cast<int16_t>(inst.literals);
   for (Id operand : inst.args()) {
     // A branch on the kind of operand would often be mispredicted. So a literal looks up id zero,
@@ -38,7 +38,7 @@ void Encoder::make_room(size_t length) {
   return out;
 }
 
-[[gnu::always_inline]] inline void Encoder::write_with_result(const Inst& inst, uint32_t result) {
+WHITTLE_ALWAYS_INLINE inline void Encoder::write_with_result(const Inst& inst, uint32_t result) {
   const OpInfo& op = info(inst.op);
   const bool is_extended = op.category >= Category::Glsl;
   uint32_t* out = begin(op.is_in_binaries ? inst.op : Op::ExtInst,
@@ -53,7 +53,7 @@ void Encoder::make_room(size_t length) {
   write_operands(out, inst);
 }
 
-[[gnu::always_inline]] inline void Encoder::write_inline(Id id, const Inst& inst) {
+WHITTLE_ALWAYS_INLINE inline void Encoder::write_inline(Id id, const Inst& inst) {
   const OpInfo& op = info(inst.op);
   if (op.has_result) {
     if (inst.names || inst.decorations) annotated_.push_back(id);
@@ -117,7 +117,7 @@ void Encoder::write_switch(const Inst& inst) {
   }
 }
 
-[[gnu::always_inline]] inline void Encoder::write_annotation(const Inst& node, uint32_t target) {
+WHITTLE_ALWAYS_INLINE inline void Encoder::write_annotation(const Inst& node, uint32_t target) {
   uint32_t* out = begin(node.op, node.count + 1);
   *out++ = target;
   if (node.literals == literals_from(0)) {

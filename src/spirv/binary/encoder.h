@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "spirv/ir/module.h"
+#include "support/compiler.h"
 
 namespace whittle::spirv {
 
@@ -16,7 +17,7 @@ class Encoder {
 
   uint32_t fresh_id() { return bound_++; }
   uint32_t bound() const { return bound_; }
-  [[gnu::always_inline]] uint32_t number(Id id) {
+  WHITTLE_ALWAYS_INLINE uint32_t number(Id id) {
     uint32_t& number = numbers_[id.index];
     if (number == 0) number = fresh_id();
     return number;
@@ -29,7 +30,7 @@ class Encoder {
   }
 
   /// Writes an instruction's first word and returns the place for the `operands` that follow.
-  [[gnu::always_inline]] uint32_t* begin(Op op, size_t operands) {
+  WHITTLE_ALWAYS_INLINE uint32_t* begin(Op op, size_t operands) {
     const size_t length = operands + 1;
     if (size_ + length > capacity_ || length > spv::OpCodeMask) [[unlikely]] {
       make_room(length);

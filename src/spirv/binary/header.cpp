@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
-#include <spirv/unified1/spirv.hpp11>
+
+#include "spirv/grammar/operand_values.h"
+#include "support/compiler.h"
 
 namespace whittle::spirv {
 namespace {
@@ -27,7 +29,7 @@ Header read_header(std::string_view bytes) {
   if (bytes.empty()) throw HeaderError(0, "the file is empty");
   std::array<uint32_t, kHeaderWords> words{};
   std::memcpy(words.data(), bytes.data(), std::min(bytes.size(), sizeof words));
-  const bool is_swapped = __builtin_bswap32(words[Header::kMagicWord]) == spv::MagicNumber;
+  const bool is_swapped = byte_swapped(words[Header::kMagicWord]) == spv::MagicNumber;
   if (!is_swapped && words[Header::kMagicWord] != spv::MagicNumber) refuse_foreign_file(bytes);
   const size_t size = bytes.size() / sizeof(uint32_t);
   if (size < kHeaderWords) throw HeaderError(size, "the file is cut short inside the header");
@@ -35,7 +37,7 @@ Header read_header(std::string_view bytes) {
     throw HeaderError(size, "the file is cut short inside a word");
   }
   if (is_swapped) {
-    for (uint32_t& word : words) word = __builtin_bswap32(word);
+    for (uint32_t& word : words) word = byte_swapped(word);
   }
   const uint32_t version = words[Header::kVersionWord];
   if (version < kOldestVersion || version > kNewestVersion || (version & 0xFF) != 0) {
@@ -49,8 +51,8 @@ std::vector<uint32_t> host_words(std::string_view bytes) {
   std::vector<uint32_t> words(bytes.size() / sizeof(uint32_t));
   if (words.empty()) return words;
   std::memcpy(words.data(), bytes.data(), words.size() * sizeof(uint32_t));
-  if (__builtin_bswap32(words.front()) == spv::MagicNumber) {
-    for (uint32_t& word : words) word = __builtin_bswap32(word);
+  if (byte_swapped(words.front()) == spv::MagicNumber) {
+    for (uint32_t& word : words) word = byte_swapped(word);
   }
   return words;
 }

@@ -5,6 +5,11 @@
 namespace whittle::spirv {
 namespace {
 
+uint64_t edge_key(core::Node from, core::Node to) { return uint64_t{from} << 32 | to; }
+
+}  // namespace
+namespace {
+
 /// Bypassing a block multiplies its edges by its successor's phis. With this bound on the product
 /// no phi outgrows an instruction either.
 constexpr uint64_t kMaxBypassedOperands = 16'384;
@@ -84,7 +89,7 @@ void KernelBlocks::add_edge(Node from, Node to) {
     for (Id phi : phis(module_, target.label))
       edge.values.push_back(module_[phi][target.predecessors]);
   }
-  edges_[{from, to}] = target.predecessors++;
+  edges_[edge_key(from, to)] = target.predecessors++;
   target.incoming.push_back(std::move(edge));
   blocks_[from].targets.push_back(to);
   ++blocks_[from].successors;
@@ -114,7 +119,7 @@ bool KernelBlocks::can_bypass(Node node, Node target) const {
   if (phi_count > 0 && module_.op(block.label) == Op::Case) {
     const Inst& label = module_[block.label];
     if (label.count > CasesRegion(module_, label.link()).words_per_literal() ||
-        edges_.contains({block.incoming.front().from, target})) {
+        edges_.contains(edge_key(block.incoming.front().from, target))) {
       return false;
     }
   }
@@ -131,7 +136,7 @@ void KernelBlocks::bypass_if_empty(Node node) {
   const Node target = resolve(block.targets.front());
   if (!can_bypass(node, target)) return;
   Block& successor = blocks_[target];
-  const size_t place = edges_.at({node, target});
+  const size_t place = *edges_.find(edge_key(node, target));
   const std::vector<Id> passed = successor.incoming[place].values;
 
   // Each of the block's own phis gives way to its operands, if nothing else needs it.
@@ -155,13 +160,12 @@ void KernelBlocks::bypass_if_empty(Node node) {
       if (own_phis.contains(value)) value = old.values[own_phis.find(value)];
     }
     // A phi has one value for each parent block.
-    const auto parallel = edges_.find({edge.from, target});
-    if (parallel != edges_.end() && successor.incoming[parallel->second].values != edge.values)
-      return;
+    const size_t* parallel = edges_.find(edge_key(edge.from, target));
+    if (parallel != nullptr && successor.incoming[*parallel].values != edge.values) return;
   }
 
   for (Incoming& edge : moved) {
-    if (!edges_.try_emplace({edge.from, target}, successor.incoming.size()).second) {
+    if (!edges_.insert(edge_key(edge.from, target), successor.incoming.size())) {
       --blocks_[edge.from].successors;
       continue;
     }

@@ -1,9 +1,8 @@
 #pragma once
 
-#include <boost/unordered/unordered_flat_map.hpp>
-
 #include "core/graph.h"
 #include "spirv/ir/side_table.h"
+#include "support/flat_map.h"
 
 namespace whittle::spirv {
 
@@ -80,7 +79,7 @@ class KernelBlocks {
   SideTable<Node> nodes_;
   SideTable<int32_t> phi_uses_;
   /// The place of each edge in the `incoming` of its target.
-  boost::unordered_flat_map<std::pair<Node, Node>, size_t> edges_;
+  FlatMap<uint64_t, size_t> edges_;
 };
 
 }  // namespace whittle::spirv

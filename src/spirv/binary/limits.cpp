@@ -3,8 +3,9 @@
 #include <cstring>
 
 #include "spirv/binary/decoder.h"
+#include "support/compiler.h"
 #include "support/error.h"
-#include "support/file.h"
+#include "support/size_limit.h"
 
 namespace whittle::spirv {
 namespace {
@@ -25,7 +26,7 @@ void check_module_size(std::string_view bytes) {
   const auto word = [&](size_t at) {
     uint32_t value = 0;
     std::memcpy(&value, bytes.data() + at * sizeof value, sizeof value);
-    return is_swapped ? __builtin_bswap32(value) : value;
+    return is_swapped ? byte_swapped(value) : value;
   };
   // The decoder has better words for a foreign or damaged file.
   if (word(0) != spv::MagicNumber) return;

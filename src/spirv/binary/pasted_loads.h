@@ -5,6 +5,7 @@
 #include "spirv/binary/pasting.h"
 #include "spirv/ir/side_table.h"
 #include "spirv/ir/variables.h"
+#include "support/compiler.h"
 
 namespace whittle::spirv {
 
@@ -65,7 +66,7 @@ class PastedLoads {
   }
 
   /// For each instruction.
-  [[gnu::always_inline]] void visit_operands(const Inst& inst, uint32_t position) {
+  WHITTLE_ALWAYS_INLINE void visit_operands(const Inst& inst, uint32_t position) {
     if (position < visits_from_) return;
     inst.for_each_id([&](Id operand) { visit_use(operand); });
   }
@@ -96,7 +97,7 @@ class PastedLoads {
     return op == Op::Load || op == Op::CompositeExtract || op == Op::VectorShuffle ||
            is_access_chain(op);
   }
-  [[gnu::always_inline]] void visit_use(Id id) {
+  WHITTLE_ALWAYS_INLINE void visit_use(Id id) {
     if (positions_[id] < loops_.back().start && is_pasted(module_.op(id))) note_use(id);
   }
   void note_use(Id value) {

@@ -111,7 +111,7 @@ class Reader {
     const Id* operands;
   };
 
-  [[gnu::noinline]] void read_declarations() {
+  WHITTLE_NOINLINE void read_declarations() {
     while (function_ == nullptr && !decoder_.at_end()) {
       switch (const Op op = decoder_.next_opcode()) {
         case Op::Name: read_as<&Reader::read_name>(Op::Name); break;
@@ -130,7 +130,7 @@ class Reader {
     }
   }
 
-  [[gnu::noinline]] void read_body() {
+  WHITTLE_NOINLINE void read_body() {
     constexpr auto kCode = &Reader::read_plain_code;
     while (function_ != nullptr && !decoder_.at_end()) {
       switch (const Op op = decoder_.next_opcode()) {
@@ -152,7 +152,7 @@ class Reader {
 
   /// `kRead` gets operands that are still the input's words.
   template <auto kRead>
-  [[gnu::always_inline]] void read_as(Op op) {
+  WHITTLE_ALWAYS_INLINE void read_as(Op op) {
     if (!decoder_.next_is_plain(op)) return read_any();
     Id result;
     Inst inst = decoder_.take(op, result);
@@ -160,7 +160,7 @@ class Reader {
     (this->*kRead)(inst, result);
   }
 
-  [[gnu::noinline]] void read_any() {
+  WHITTLE_NOINLINE void read_any() {
     Id result;
     Inst inst = decoder_.next(result);
     if (inst.type) inst.type = declared_type(inst.type);
@@ -187,7 +187,7 @@ class Reader {
     return inst.op != Op::Nop && !(may_be_location && read_location(inst));
   }
 
-  [[gnu::always_inline]] Id declared_type(Id id) const {
+  WHITTLE_ALWAYS_INLINE Id declared_type(Id id) const {
     id = module_.resolve(id);
     if (info(module_.op(id)).category != Category::Type && !is_forward_pointer(id)) {
       decoder_.fail_for(id, "is not a type");
@@ -199,7 +199,7 @@ class Reader {
     return module_.op(id) == Op::Nop && module_[id].is_global;
   }
 
-  [[gnu::always_inline]] void map_ids(Inst& inst) {
+  WHITTLE_ALWAYS_INLINE void map_ids(Inst& inst) {
     inst.for_each_id([&](Id& operand) { operand = decoder_.map_id(operand); });
   }
 
@@ -233,7 +233,7 @@ class Reader {
   }
 
   /// Moves a decoded instruction into its place, where its annotations already wait.
-  [[gnu::always_inline]] Id define(const Inst& decoded, Id result) {
+  WHITTLE_ALWAYS_INLINE Id define(const Inst& decoded, Id result) {
     const Id id = result ? result : module_.allocate();
     Inst& inst = module_[id];
     if (inst.op != Op::Nop) decoder_.fail("the id is defined twice");
@@ -250,7 +250,7 @@ class Reader {
     return id;
   }
 
-  [[gnu::always_inline]] void use_early(Id id, const Id* operands, ForwardUse::Wanted wanted) {
+  WHITTLE_ALWAYS_INLINE void use_early(Id id, const Id* operands, ForwardUse::Wanted wanted) {
     forward_uses_.push_back({id, wanted, operands});
     // This id is used before its definition, so it must not be merged with an equal one: the
     // earlier uses would keep the old id.
@@ -260,7 +260,7 @@ class Reader {
   /// The builds that verify everything check again, to show that the validator covers these checks.
   bool skips_checks() const { return is_validated_ && !kVerifiesAlways; }
 
-  [[gnu::always_inline]] void check_types(Op op, const Inst& inst) const {
+  WHITTLE_ALWAYS_INLINE void check_types(Op op, const Inst& inst) const {
     if (skips_checks()) return;
     if (const char* fault = TypeChecker(module_, inst, function_, relaxed_types_).fault(op)) {
       if (is_validated_)
@@ -268,16 +268,16 @@ class Reader {
       decoder_.fail_at(inst.operands, fault);
     }
   }
-  [[gnu::noinline]] void check_types(const Inst& inst) const { check_types(inst.op, inst); }
+  WHITTLE_NOINLINE void check_types(const Inst& inst) const { check_types(inst.op, inst); }
 
   // Outside functions.
 
-  [[gnu::always_inline]] void read_declaration(Inst& decoded, Id result) {
+  WHITTLE_ALWAYS_INLINE void read_declaration(Inst& decoded, Id result) {
     decoded.for_each_id([&](Id& operand) { use_global(operand = decoder_.map_id(operand)); });
     add_declaration(decoded, result);
   }
 
-  [[gnu::always_inline]] void add_declaration(const Inst& decoded, Id result) {
+  WHITTLE_ALWAYS_INLINE void add_declaration(const Inst& decoded, Id result) {
     const Id id = define(decoded, result);
     Inst& inst = module_[id];
     check_types(decoded.op, inst);
@@ -326,7 +326,7 @@ class Reader {
   }
 
   /// Some passes recurse over types.
-  [[gnu::always_inline]] void check_type_nesting(const Inst& type, Id id) {
+  WHITTLE_ALWAYS_INLINE void check_type_nesting(const Inst& type, Id id) {
     uint32_t depth = 0;
     type.for_each_id(
         [&](Id part) { depth = std::max(depth, module_[part].get(slot::kTypeDepth) + 1); });
@@ -338,18 +338,18 @@ class Reader {
     decoder_.fail("types nest deeper than the limit of " + std::to_string(kMaxTypeNesting));
   }
 
-  [[gnu::always_inline]] void merge_with_equal(Id id) {
+  WHITTLE_ALWAYS_INLINE void merge_with_equal(Id id) {
     const Id earlier = module_.intern_existing(id);
     if (earlier != id && !module_[id].is_pinned) module_.replace(id, earlier);
   }
 
-  [[gnu::always_inline]] void use_global(Id& operand) const {
+  WHITTLE_ALWAYS_INLINE void use_global(Id& operand) const {
     operand = module_.resolve(operand);
     if (!module_[operand].is_global) decoder_.fail_for(operand, "is not declared before this use");
   }
 
   /// The instruction may come before the globals that it names.
-  [[gnu::always_inline]] void use_globals_early(Inst& inst) {
+  WHITTLE_ALWAYS_INLINE void use_globals_early(Inst& inst) {
     inst.for_each_id([&, operands = inst.operands](Id& operand) {
       operand = module_.resolve(operand);
       if (!module_[operand].is_global) use_early(operand, operands, ForwardUse::kGlobal);
@@ -375,7 +375,7 @@ class Reader {
     entry.link() = interface;
   }
 
-  [[gnu::always_inline]] void read_name(const Inst& inst, Id /*result*/) {
+  WHITTLE_ALWAYS_INLINE void read_name(const Inst& inst, Id /*result*/) {
     const Id id = decoder_.map_id(inst[0]);
     Inst& target = module_[id];
     if (!target.names) use_early(id, inst.operands, ForwardUse::kAnything);
@@ -385,13 +385,13 @@ class Reader {
     node.count = inst.count - 1;
   }
 
-  [[gnu::always_inline]] void check_place_of_decoration() const {
+  WHITTLE_ALWAYS_INLINE void check_place_of_decoration() const {
     if (!module_.is_empty(module_.section(Section::Globals)) || !module_.functions.empty()) {
       decoder_.fail("decorations must come before types and functions");
     }
   }
 
-  [[gnu::always_inline]] void read_decoration(const Inst& inst, Id /*result*/) {
+  WHITTLE_ALWAYS_INLINE void read_decoration(const Inst& inst, Id /*result*/) {
     check_place_of_decoration();
     const Id id = decoder_.map_id(inst[0]);
     Inst& target = module_[id];
@@ -427,12 +427,11 @@ class Reader {
     blocks_.begin(*function_);
   }
 
-  [[gnu::always_inline]] void read_plain_code(Inst& decoded, Id result) {
-    decoded.for_each_id([&, operands = decoded.operands](Id& operand)
-                            __attribute__((always_inline)) {
-                              operand = module_.resolve(decoder_.map_id(operand));
-                              use_value(operand, operands);
-                            });
+  WHITTLE_ALWAYS_INLINE void read_plain_code(Inst& decoded, Id result) {
+    decoded.for_each_id([&, operands = decoded.operands](Id& operand) WHITTLE_ALWAYS_INLINE_LAMBDA {
+      operand = module_.resolve(decoder_.map_id(operand));
+      use_value(operand, operands);
+    });
     const Id id = define(decoded, result);
     Inst& inst = module_[id];
     check_types(decoded.op, inst);
@@ -440,7 +439,7 @@ class Reader {
     blocks_.add_code(id);
   }
 
-  [[gnu::always_inline]] void read_label(const Inst& decoded, Id result) {
+  WHITTLE_ALWAYS_INLINE void read_label(const Inst& decoded, Id result) {
     blocks_.add_label(define(decoded, result));
   }
 
@@ -484,7 +483,7 @@ class Reader {
     if (is_terminator(inst.op)) location_ = {};
   }
 
-  [[gnu::always_inline]] bool is_special_access(Op op, const Inst& inst) const {
+  WHITTLE_ALWAYS_INLINE bool is_special_access(Op op, const Inst& inst) const {
     if (op == Op::Load) return has_special_memory_operands(MemoryAccess(inst).memory_operands());
     if (op == Op::CopyMemory)
       return has_special_memory_operands(MemoryCopy(inst).memory_operands());
@@ -509,7 +508,7 @@ class Reader {
     }
   }
 
-  [[gnu::always_inline]] void use_value(Id id, const Id* operands) {
+  WHITTLE_ALWAYS_INLINE void use_value(Id id, const Id* operands) {
     const Inst& value = module_[id];
     if (value.is_global && value.op != Op::Nop) return;
     if (!value.type || (module_.op(value.type) == Op::TypeVoid && value.op != Op::ExtInst)) {
@@ -535,7 +534,7 @@ class Reader {
     blocks_.add_declaration(module_.append(function_->parameters, define(inst, result)));
   }
 
-  [[gnu::always_inline]] void read_variable(Inst& inst, Id result) {
+  WHITTLE_ALWAYS_INLINE void read_variable(Inst& inst, Id result) {
     if (!blocks_.in_entry()) decoder_.fail("a function's variables belong in its first block");
     inst.for_each_id([&](Id& operand) { use_global(operand = decoder_.map_id(operand)); });
     const Id id = module_.append(function_->variables, define(inst, result));

@@ -15,7 +15,7 @@ struct KindEntry {
   bool is_mask;
 };
 
-#include "generated/enumerants.inc"
+#include "spirv/generated/enumerants.inc"
 
 class Search {
  public:

@@ -13,7 +13,7 @@ namespace whittle::spirv {
 // OperandKind names each kind of enumerant, and then the other operands that may follow one:
 // kWord is a number, kOperation the opcode in an OpSpecConstantOp with that opcode's operands, and
 // kEnd ends a list. Extension has the names without "SPV_".
-#include "generated/operand_kinds.inc"
+#include "spirv/generated/operand_kinds.inc"
 
 /// What a module needs in order to use an instruction or enumerant.
 struct Requirement {

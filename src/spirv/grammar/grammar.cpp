@@ -15,7 +15,7 @@ struct ExtendedLayout {
 
 }  // namespace
 
-#include "generated/tables.inc"
+#include "spirv/generated/tables.inc"
 
 std::string_view name(Op op) { return kNames + kNameOffsets[static_cast<uint16_t>(op)]; }
 

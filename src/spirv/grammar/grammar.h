@@ -6,7 +6,7 @@
 
 namespace whittle::spirv {
 
-#include "generated/opcodes.inc"
+#include "spirv/generated/opcodes.inc"
 
 /// What may be done to an instruction, from most to least.
 enum class Effect : uint8_t {

@@ -39,7 +39,7 @@ void resolve_binding_conflicts(Module& module) {
   std::vector<std::map<uint32_t, uint32_t>> first_free;
   core::Buckets entries_using;
   for (Id id : module.list(Section::EntryPoints)) {
-    for (uint32_t global : globals_used_by(module, module[id])) {
+    for (const auto& [global, unused] : globals_used_by(module, module[id])) {
       entries_using.add(global, static_cast<uint32_t>(first_free.size()));
     }
     first_free.emplace_back();

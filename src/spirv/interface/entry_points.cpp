@@ -30,9 +30,9 @@ void complete_interfaces(Module& module) {
     Inst& interface = interface_of(module, entry);
     // Linking may have made one variable of two that were listed.
     IdSet listed;
-    erase_operands_if(interface, [&](Id id) { return !listed.insert(id.index).second; });
+    erase_operands_if(interface, [&](Id id) { return !listed.insert(id.index); });
     IdList missing;
-    for (uint32_t index : globals_used_by(module, module[entry])) {
+    for (const auto& [index, unused] : globals_used_by(module, module[entry])) {
       const Id id{index};
       if (!VariableDecl::matches(module.op(id)) || listed.contains(index)) continue;
       if (module.version >= kVersion14 || is_input_or_output(module, id)) missing.push_back(id);

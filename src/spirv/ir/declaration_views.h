@@ -6,8 +6,8 @@
 //   module.set(ArrayType(module[id]).length(), make_uint(module, 4));
 
 #include <optional>
-#include <spirv/unified1/spirv.hpp11>
 
+#include "spirv/grammar/operand_values.h"
 #include "spirv/ir/views.h"
 
 namespace whittle::spirv {

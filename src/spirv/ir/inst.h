@@ -39,6 +39,7 @@
 #include <utility>
 
 #include "spirv/grammar/grammar.h"
+#include "support/compiler.h"
 
 namespace whittle::spirv {
 
@@ -141,11 +142,11 @@ struct Inst {
 
   /// Calls `visit` for each operand that is not a literal. The type is no operand.
   template <typename Visit>
-  [[gnu::always_inline]] void for_each_id(const Visit& visit) const {
+  WHITTLE_ALWAYS_INLINE void for_each_id(const Visit& visit) const {
     visit_ids<const Id>(visit);
   }
   template <typename Visit>
-  [[gnu::always_inline]] void for_each_id(const Visit& visit) {
+  WHITTLE_ALWAYS_INLINE void for_each_id(const Visit& visit) {
     visit_ids<Id>(visit);
   }
 
@@ -179,7 +180,7 @@ struct Inst {
 
  private:
   template <typename Operand, typename Visit>
-  [[gnu::always_inline]] void visit_ids(const Visit& visit) const {
+  WHITTLE_ALWAYS_INLINE void visit_ids(const Visit& visit) const {
     // The shift keeps the sign, and so repeats the top bit.
     int32_t mask = static_cast<int16_t>(literals);
     for (Operand *operand = operands, *end = operands + count; operand != end && mask != -1;

@@ -45,7 +45,7 @@ bool is_internable(const Inst& inst) {
   }
 }
 
-[[gnu::always_inline]] inline uint32_t hash_contents(Op op, Id type, Operands operands) {
+WHITTLE_ALWAYS_INLINE inline uint32_t hash_contents(Op op, Id type, Operands operands) {
   uint32_t hash = core::hash_word(static_cast<uint32_t>(op), type.index);
   for (Id operand : operands) hash = core::hash_word(hash, operand.index);
   return hash;
@@ -111,13 +111,13 @@ Id Module::clone(Id original) {
   return id;
 }
 
-[[gnu::always_inline]] inline bool Module::has_contents(Id id, Op op, Id type,
-                                                        Operands operands) const {
+WHITTLE_ALWAYS_INLINE inline bool Module::has_contents(Id id, Op op, Id type,
+                                                       Operands operands) const {
   const Inst& inst = (*this)[id];
   return inst.op == op && inst.type == type && std::ranges::equal(inst.args(), operands);
 }
 
-[[gnu::always_inline]] inline Id& Module::interned(Op op, Id type, Operands operands) {
+WHITTLE_ALWAYS_INLINE inline Id& Module::interned(Op op, Id type, Operands operands) {
   return interned_.leader(hash_contents(op, type, operands),
                           [&](Id id) { return has_contents(id, op, type, operands); });
 }

@@ -3,13 +3,14 @@
 #include <array>
 #include <initializer_list>
 #include <span>
-#include <spirv/unified1/spirv.hpp11>
 #include <vector>
 
 #include "core/value_table.h"
+#include "spirv/grammar/operand_values.h"
 #include "spirv/ir/inst.h"
 #include "spirv/ir/slots.h"
 #include "support/arena.h"
+#include "support/compiler.h"
 #include "support/small_vector.h"
 
 namespace whittle::spirv {
@@ -77,7 +78,7 @@ class Module {
 
   // Making instructions. A new one is in no list.
 
-  [[gnu::always_inline]] Id allocate() {
+  WHITTLE_ALWAYS_INLINE Id allocate() {
     const Id id{id_limit()};
     if (id.index >= kMaxInstructions) [[unlikely]] {
       refuse_more_instructions();
@@ -86,7 +87,7 @@ class Module {
     return id;
   }
   Id* allocate_operands(size_t count) { return arena_.allocate<Id>(count); }
-  [[gnu::always_inline]] Id create(Op op, Id type) {
+  WHITTLE_ALWAYS_INLINE Id create(Op op, Id type) {
     const Id id = allocate();
     Inst& inst = *instructions_.back();
     inst.op = op;
@@ -138,7 +139,7 @@ class Module {
   Id section(Section section) const { return sections_[static_cast<size_t>(section)]; }
   bool is_empty(Id head) const { return next(head) == head; }
 
-  [[gnu::always_inline]] Id insert_before(Id position, Id id) {
+  WHITTLE_ALWAYS_INLINE Id insert_before(Id position, Id id) {
     note_edit();
     const Id before = std::exchange((*this)[position].prev, id);
     (*this)[id].prev = before;
@@ -147,7 +148,7 @@ class Module {
     return id;
   }
   Id insert_after(Id position, Id id) { return insert_before(next(position), id); }
-  [[gnu::always_inline]] Id append(Id head, Id id) { return insert_before(head, id); }
+  WHITTLE_ALWAYS_INLINE Id append(Id head, Id id) { return insert_before(head, id); }
   /// Creates an instruction before `position`, at the same source location.
   Id emit_before(Id position, Op op, Id type, Operands operands = {}, LiteralMask literals = 0);
 
@@ -167,7 +168,7 @@ class Module {
     (*this)[id].op = Op::Forward;
     (*this)[id].link() = replacement;
   }
-  [[gnu::always_inline]] Id resolve(Id id) const {
+  WHITTLE_ALWAYS_INLINE Id resolve(Id id) const {
     while (op(id) == Op::Forward) [[unlikely]] {
       id = (*this)[id].link();
     }

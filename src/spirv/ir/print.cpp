@@ -1,11 +1,10 @@
 #include "spirv/ir/print.h"
 
-#include <charconv>
-
 #include "spirv/ir/annotations.h"
 #include "spirv/ir/constants.h"
 #include "spirv/ir/debug_info.h"
 #include "spirv/ir/declaration_views.h"
+#include "support/decimal.h"
 
 namespace whittle::spirv {
 namespace {
@@ -64,7 +63,9 @@ class Printer {
     const std::string_view name = name_of(module_, id);
     if (!name.empty()) text += '.';
     for (const char letter : name.substr(0, name.find('('))) {
-      text += std::isalnum(static_cast<unsigned char>(letter)) != 0 ? letter : '_';
+      const char lower = letter | ' ';
+      const bool is_plain = (lower >= 'a' && lower <= 'z') || (letter >= '0' && letter <= '9');
+      text += is_plain ? letter : '_';
     }
     return text;
   }
@@ -101,12 +102,10 @@ class Printer {
     if (type.scalar == Scalar::Bool) return bits != 0 ? "true" : "false";
     if (type.is_signed) return std::to_string(sign_extend(bits, type.width));
     if (type.scalar == Scalar::Int) return std::to_string(bits) + "u";
-    std::array<char, 32> digits;
     const double real = decode_float(bits, type.width);
-    const auto end = type.width == 64
-                         ? std::to_chars(digits.begin(), digits.end(), real)
-                         : std::to_chars(digits.begin(), digits.end(), static_cast<float>(real));
-    return std::string(digits.begin(), end.ptr) + "f";
+    return (type.width == 64 ? shortest_decimal(real)
+                             : shortest_decimal(static_cast<float>(real))) +
+           "f";
   }
 
   void print_line(Id id, size_t depth) {

@@ -3,6 +3,7 @@
 #include "spirv/ir/declaration_views.h"
 #include "spirv/ir/types.h"
 #include "spirv/ir/views.h"
+#include "support/compiler.h"
 
 namespace whittle::spirv {
 
@@ -16,7 +17,7 @@ class TypeChecker {
       : module_(module), inst_(inst), function_(function), relaxed_(relaxed) {}
 
   /// What is wrong, or null. `op` is the instruction's; the reader passes it as a constant.
-  [[gnu::always_inline]] const char* fault(Op op) const {
+  WHITTLE_ALWAYS_INLINE const char* fault(Op op) const {
     if (is_lanewise(op)) return require(lanewise_types_agree(), kMismatch);
     switch (op) {
       case Op::Load:
@@ -91,8 +92,8 @@ class TypeChecker {
   static const char* require(bool holds, const char* fault) { return holds ? nullptr : fault; }
 
   /// None for what is not a value.
-  [[gnu::always_inline]] Id type(uint32_t operand) const { return value_type(inst_[operand]); }
-  [[gnu::always_inline]] Id value_type(Id id) const {
+  WHITTLE_ALWAYS_INLINE Id type(uint32_t operand) const { return value_type(inst_[operand]); }
+  WHITTLE_ALWAYS_INLINE Id value_type(Id id) const {
     return module_.op(id) == Op::Function ? Id{} : module_.type_of(id);
   }
   bool is_type(Id id) const {
@@ -109,7 +110,7 @@ class TypeChecker {
     return to == from || (relaxed_ && is_pointer(module_, to) && is_pointer(module_, from));
   }
 
-  [[gnu::always_inline]] bool points_to(Id pointer, Id type) const {
+  WHITTLE_ALWAYS_INLINE bool points_to(Id pointer, Id type) const {
     const Id pointer_type = value_type(pointer);
     return module_.op(pointer_type) == Op::TypeUntypedPointerKHR ||
            (module_.op(pointer_type) == Op::TypePointer && pointee(module_, pointer_type) == type);

@@ -3,6 +3,7 @@
 // The variables that pointers lead into.
 
 #include "spirv/ir/declarations.h"
+#include "support/compiler.h"
 
 namespace whittle::spirv {
 
@@ -35,7 +36,7 @@ inline bool describes_subgroup(spv::BuiltIn built_in) {
 }
 
 /// Whether nothing can write the memory that this root leads into.
-[[gnu::always_inline]] inline bool is_read_only(const Module& module, Id root) {
+WHITTLE_ALWAYS_INLINE inline bool is_read_only(const Module& module, Id root) {
   using enum spv::StorageClass;
   const spv::StorageClass storage = storage_of(module, root);
   if (storage != Uniform) {

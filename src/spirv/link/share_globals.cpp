@@ -1,6 +1,6 @@
 #include "spirv/link/share_globals.h"
 
-#include <boost/unordered/unordered_flat_map.hpp>
+#include <map>
 
 #include "spirv/ir/annotations.h"
 #include "spirv/ir/declaration_views.h"
@@ -54,7 +54,7 @@ std::vector<Id> find_leaders(const Module& module, const IdList& candidates) {
   const auto class_of = [&](Id id) { return leaders[id.index].index; };
   for (bool has_changed = true; has_changed;) {
     has_changed = false;
-    boost::unordered_flat_map<Key, Id> classes;
+    std::map<Key, Id> classes;
     for (Id id : candidates) {
       // Its old class is a part of the key, so classes only ever split.
       Key key = key_of_decorations(module, id, class_of);

@@ -1,6 +1,6 @@
 #include "spirv/link/symbols.h"
 
-#include <boost/unordered/unordered_flat_map.hpp>
+#include <map>
 
 #include "spirv/ir/declarations.h"
 #include "spirv/ir/traversal.h"
@@ -43,7 +43,7 @@ std::vector<Symbol> find_symbols(const Module& module) {
   return symbols;
 }
 
-using Definitions = boost::unordered_flat_map<std::string, const Symbol*>;
+using Definitions = std::map<std::string, const Symbol*>;
 
 /// The definition that stays for each name: the Export if there is one, or else the first. Only a
 /// weak definition gives way to an Export.

@@ -131,7 +131,7 @@ Id compare_choices(const Matcher& m, const Inst& inst) {
 Id apply_rules(Builder& builder, const Inst& inst) {
   if (inst.op != Op::Select && !shape(builder.module, inst.type).is_numeric()) return {};
   const Matcher m(builder, inst);
-#include "generated/rules.inc"
+#include "spirv/generated/rules.inc"
   return compare_choices(m, inst);
 }
 

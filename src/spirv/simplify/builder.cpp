@@ -47,7 +47,7 @@ Id Builder::simplify(Id id) {
   return leader ? leader : id;
 }
 
-[[gnu::always_inline]] inline Id Builder::rewrite(Inst& inst) {
+WHITTLE_ALWAYS_INLINE inline Id Builder::rewrite(Inst& inst) {
   using enum Transform;
   switch (inst.op) {
     case Op::Load: return {};

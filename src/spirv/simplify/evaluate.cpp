@@ -4,6 +4,8 @@
 #include <limits>
 #include <numbers>
 
+#include "spirv/simplify/elementary.h"
+
 namespace whittle::spirv {
 namespace {
 
@@ -117,6 +119,30 @@ double smooth_step(double low, double high, double x) {
   return t * t * (3 - 2 * t);
 }
 
+double evaluate_transcendental(Op op, double a, double b) {
+  switch (op) {
+    case Op::GlslSin: return elementary::sin(a);
+    case Op::GlslCos: return elementary::cos(a);
+    case Op::GlslTan: return elementary::tan(a);
+    case Op::GlslAsin: return elementary::asin(a);
+    case Op::GlslAcos: return elementary::acos(a);
+    case Op::GlslAtan: return elementary::atan(a);
+    case Op::GlslAtan2: return elementary::atan2(a, b);
+    case Op::GlslSinh: return elementary::sinh(a);
+    case Op::GlslCosh: return elementary::cosh(a);
+    case Op::GlslTanh: return elementary::tanh(a);
+    case Op::GlslAsinh: return elementary::asinh(a);
+    case Op::GlslAcosh: return elementary::acosh(a);
+    case Op::GlslAtanh: return elementary::atanh(a);
+    case Op::GlslPow: return elementary::pow(a, b);
+    case Op::GlslExp: return elementary::exp(a);
+    case Op::GlslLog: return elementary::log(a);
+    case Op::GlslExp2: return elementary::exp2(a);
+    case Op::GlslLog2: return elementary::log2(a);
+    default: return kUndefined;
+  }
+}
+
 /// In double precision, which rounds to a narrower width as the exact result would.
 double evaluate_real(Op op, uint32_t width, double a, double b, double c) {
   const auto rounded = [&](double value) {
@@ -155,26 +181,8 @@ double evaluate_real(Op op, uint32_t width, double a, double b, double c) {
     case Op::GlslFSign: return a != 0 ? std::copysign(1.0, a) : std::signbit(a) ? kUndefined : 0;
     case Op::GlslRadians: return a * (std::numbers::pi / 180);
     case Op::GlslDegrees: return a * (180 / std::numbers::pi);
-    case Op::GlslSin: return std::sin(a);
-    case Op::GlslCos: return std::cos(a);
-    case Op::GlslTan: return std::tan(a);
-    case Op::GlslAsin: return std::asin(a);
-    case Op::GlslAcos: return std::acos(a);
-    case Op::GlslAtan: return std::atan(a);
-    case Op::GlslAtan2: return a == 0 && b == 0 ? kUndefined : std::atan2(a, b);
-    case Op::GlslSinh: return std::sinh(a);
-    case Op::GlslCosh: return std::cosh(a);
-    case Op::GlslTanh: return std::tanh(a);
-    case Op::GlslAsinh: return std::asinh(a);
-    case Op::GlslAcosh: return std::acosh(a);
-    case Op::GlslAtanh: return std::atanh(a);
-    case Op::GlslPow: return a < 0 || (a == 0 && b <= 0) ? kUndefined : std::pow(a, b);
-    case Op::GlslExp: return std::exp(a);
-    case Op::GlslLog: return std::log(a);
-    case Op::GlslExp2: return std::exp2(a);
-    case Op::GlslLog2: return std::log2(a);
-    case Op::GlslSqrt: return std::sqrt(a);
-    case Op::GlslInverseSqrt: return 1 / std::sqrt(a);
+    case Op::GlslSqrt: return elementary::sqrt(a);
+    case Op::GlslInverseSqrt: return 1 / elementary::sqrt(a);
     case Op::GlslFMin:
     case Op::GlslNMin: return least(a, b);
     case Op::GlslFMax:
@@ -185,8 +193,9 @@ double evaluate_real(Op op, uint32_t width, double a, double b, double c) {
     case Op::GlslStep: return b < a ? 0 : 1;
     case Op::GlslSmoothStep: return smooth_step(a, b, c);
     // A device may fuse or not, so only a product that needs no rounding has one answer.
-    case Op::GlslFma: return std::fma(a, b, -rounded(a * b)) == 0 ? a * b + c : kUndefined;
-    default: return kUndefined;
+    case Op::GlslFma:
+      return elementary::is_product_exact(a, b) && rounded(a * b) == a * b ? a * b + c : kUndefined;
+    default: return width <= 32 ? evaluate_transcendental(op, a, b) : kUndefined;
   }
 }
 

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "spirv/ir/views.h"
+#include "spirv/simplify/elementary.h"
 #include "spirv/simplify/evaluate.h"
 
 namespace whittle::spirv {
@@ -180,9 +181,10 @@ class Folder {
     switch (inst_.op) {
       case Op::VectorTimesScalar: return scaled(a, b[0]);
       case Op::Dot: return {dot(a, b)};
-      case Op::GlslLength: return {std::sqrt(dot(a, a))};
-      case Op::GlslDistance: return {std::sqrt(dot(add_scaled(a, -1, b), add_scaled(a, -1, b)))};
-      case Op::GlslNormalize: return scaled(a, 1 / std::sqrt(dot(a, a)));
+      case Op::GlslLength: return {elementary::sqrt(dot(a, a))};
+      case Op::GlslDistance:
+        return {elementary::sqrt(dot(add_scaled(a, -1, b), add_scaled(a, -1, b)))};
+      case Op::GlslNormalize: return scaled(a, 1 / elementary::sqrt(dot(a, a)));
       case Op::GlslReflect: return add_scaled(a, -2 * dot(b, a), b);
       case Op::GlslFaceForward:
         return std::isnan(dot(c, b)) ? Reals() : scaled(a, dot(c, b) < 0 ? 1 : -1);
@@ -193,7 +195,7 @@ class Folder {
         const double cosine = dot(b, a);
         const double k = 1 - c[0] * c[0] * (1 - cosine * cosine);
         if (k < 0) return Reals(a.size(), 0.0);
-        return add_scaled(scaled(a, c[0]), -(c[0] * cosine + std::sqrt(k)), b);
+        return add_scaled(scaled(a, c[0]), -(c[0] * cosine + elementary::sqrt(k)), b);
       }
       default: return {};
     }

@@ -42,7 +42,7 @@ void MemoryTracker::clobber(MemorySet memories, Id cause) {
   }
 }
 
-[[gnu::always_inline]] inline Id MemoryTracker::visit_read_only_load(Id id) {
+WHITTLE_ALWAYS_INLINE inline Id MemoryTracker::visit_read_only_load(Id id) {
   Inst& load = module_[id];
   load.set(slot::kDependency, {});
   if (builder_.context.is_on(Transform::ResizeLoads)) {

@@ -161,7 +161,7 @@ bool Promoter::may_need_illegal_phi(const Variable& variable) const {
          !(variable.is_confined && variable.stores == 1);
 }
 
-[[gnu::always_inline]] inline void Promoter::scan(Id id) {
+WHITTLE_ALWAYS_INLINE inline void Promoter::scan(Id id) {
   Inst& inst = module_[id];
   if (is_lanewise(inst.op)) return;
   if (inst.op == Op::Load && !inst.is_pinned)
@@ -262,7 +262,7 @@ void Promoter::scan_chain(Inst& chain) {
   }
 }
 
-[[gnu::always_inline]] inline void Promoter::scan_access(Id pointer, bool is_store) {
+WHITTLE_ALWAYS_INLINE inline void Promoter::scan_access(Id pointer, bool is_store) {
   const uint32_t index = variable_index(pointer);
   if (index == kNoVariable) return;
   Variable& variable = variables_[index];

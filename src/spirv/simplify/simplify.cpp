@@ -102,7 +102,7 @@ class Simplifier::Walk {
     Id first_new_phi;
   };
 
-  [[gnu::always_inline]] Id visit(Id id) {
+  WHITTLE_ALWAYS_INLINE Id visit(Id id) {
     Inst& inst = module_[id];
     if (is_access_chain(inst.op)) note_constant_indices(inst);
     module_.resolve_operands(inst);
@@ -165,12 +165,12 @@ class Simplifier::Walk {
     for (Id phi : all_phis) module_.resolve_operands(module_[phi]);
   }
 
-  [[gnu::noinline]] void visit_plain_out_of_line(Id id) { visit_plain(id, module_[id]); }
-  [[gnu::noinline]] Id visit_out_of_line(Id id) { return visit(id); }
+  WHITTLE_NOINLINE void visit_plain_out_of_line(Id id) { visit_plain(id, module_[id]); }
+  WHITTLE_NOINLINE Id visit_out_of_line(Id id) { return visit(id); }
 
   // Instructions between markers.
 
-  [[gnu::always_inline]] void visit_plain(Id id, Inst& inst) {
+  WHITTLE_ALWAYS_INLINE void visit_plain(Id id, Inst& inst) {
     builder_.move_to(id, has_trait(module_, inst, kNoWrap) ? Id{} : inst.decorations);
     if (inst.is_pinned) return visit_effect(id, inst);
     if (inst.op == Op::Load) {

@@ -14,7 +14,7 @@ constexpr uint32_t kMaxHoistedRegisters = 16;
 
 bool has_dependency(Op op) { return op == Op::Load || op == Op::Phi; }
 
-[[gnu::always_inline]] inline uint32_t hash_of(const Inst& inst) {
+WHITTLE_ALWAYS_INLINE inline uint32_t hash_of(const Inst& inst) {
   uint32_t hash = core::hash_word(static_cast<uint32_t>(inst.op), inst.type.index);
   if (info(inst.op).commutes) {
     const auto [low, high] = std::minmax(Binary(inst).left().index, Binary(inst).right().index);
@@ -24,7 +24,7 @@ bool has_dependency(Op op) { return op == Op::Load || op == Op::Phi; }
   return has_dependency(inst.op) ? core::hash_word(hash, inst.get(slot::kDependency).index) : hash;
 }
 
-[[gnu::always_inline]] inline bool are_equal(const Inst& a, const Inst& b) {
+WHITTLE_ALWAYS_INLINE inline bool are_equal(const Inst& a, const Inst& b) {
   if (a.op != b.op || a.type != b.type || a.decorations != b.decorations) return false;
   if (has_dependency(a.op) && a.get(slot::kDependency) != b.get(slot::kDependency)) return false;
   return std::ranges::equal(a.args(), b.args()) ||

@@ -19,8 +19,7 @@ LaneSource from_scalar(const Module& module, Id scalar) {
 }
 
 /// Goes one step back. The result is empty if `inst` computes the lane itself.
-[[gnu::always_inline]] inline LaneSource source_in(Module& module, const Inst& inst,
-                                                   uint32_t lane) {
+WHITTLE_ALWAYS_INLINE inline LaneSource source_in(Module& module, const Inst& inst, uint32_t lane) {
   switch (inst.op) {
     case Op::CompositeInsert:
       if (Insert(inst).first_index() == lane) return from_scalar(module, Insert(inst).object());

@@ -1,6 +1,6 @@
 # Profile-guided optimization: instrumented copies of the optimizer and validator run on the shaders
 # here, and GCC lays out the real ones by what it counted.
-option(WHITTLE_PROFILE_GUIDED "Train the optimizer, given GCC and glslang" ${PROJECT_IS_TOP_LEVEL})
+option(WHITTLE_PROFILE_GUIDED "Train the optimizer, given GCC and glslang" ${WHITTLE_EXTRAS})
 find_program(WHITTLE_GLSLANG glslang)
 if(NOT (WHITTLE_PROFILE_GUIDED AND WHITTLE_GLSLANG AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU"
         AND CMAKE_BUILD_TYPE STREQUAL "Release") OR CMAKE_CROSSCOMPILING OR CMAKE_UNITY_BUILD)
@@ -19,7 +19,8 @@ list(TRANSFORM shaders APPEND .spv OUTPUT_VARIABLE modules)
 
 add_executable(whittle-training train.cpp)
 set_target_properties(whittle-training PROPERTIES RUNTIME_OUTPUT_DIRECTORY .)
-target_link_libraries(whittle-training PRIVATE whittle_spirv_rest -fprofile-generate)
+target_link_libraries(whittle-training PRIVATE
+  whittle_core whittle_lowering whittle_platform whittle_rest whittle_support -fprofile-generate)
 add_custom_command(
   OUTPUT optimizer.gcda validator.gcda
   COMMAND ${CMAKE_COMMAND} -E rm -f optimizer.gcda validator.gcda
@@ -34,7 +35,6 @@ foreach(part IN ITEMS optimizer validator)
   set(instrumented whittle_instrumented_${part})
   add_library(${instrumented} OBJECT ${${part}_unit})
   target_compile_options(${instrumented} PRIVATE -fprofile-generate -dumpbase ${base})
-  target_link_libraries(${instrumented} PUBLIC whittle_spirv_headers)
   target_link_libraries(whittle-training PRIVATE ${instrumented})
 
   add_dependencies(whittle_${part} whittle_spirv_profile)

@@ -4,11 +4,11 @@
 
 #include <span>
 
+#include "platform/files.h"
 #include "spirv/binary/reader.h"
 #include "spirv/ir/module.h"
 #include "spirv/optimizer.h"
 #include "spirv/validate/validate.h"
-#include "support/file.h"
 
 namespace {
 

@@ -1,10 +1,10 @@
 #include "spirv/transforms/canonical_ids.h"
 
 #include <bit>
-#include <boost/unordered/unordered_flat_map.hpp>
 #include "core/value_table.h"
 #include "spirv/ir/annotations.h"
 #include "spirv/ir/traversal.h"
+#include "support/flat_map.h"
 
 namespace whittle::spirv {
 namespace {
@@ -38,7 +38,7 @@ void canonicalize_ids(Module& module) {
   module.first_free_number = range;
 
   std::vector<uint32_t> hashes(module.id_limit());
-  boost::unordered_flat_map<uint32_t, uint32_t> repeats;
+  FlatMap<uint32_t, uint32_t> repeats;
   std::vector<bool> is_taken(range);
   is_taken[0] = true;
   for (Id id : results) {

@@ -21,7 +21,7 @@ bool loads_from(const Module& module, const Inst& inst, spv::StorageClass storag
 /// The branches in a loop whose conditions depend on what the loop loads from workgroup memory.
 IdList tests_of_workgroup_memory(const Module& module, Id loop) {
   using enum spv::StorageClass;
-  boost::unordered_flat_map<uint32_t, IdList> users;
+  FlatMap<uint32_t, IdList> users;
   IdList pending;
   const Module::Range inside = module.between(loop, module[loop].link());
   for (Id id : inside) {
@@ -186,7 +186,7 @@ bool DeadCodeRemover::is_live_with(Id owner, Id id) {
   return false;
 }
 
-[[gnu::always_inline]] inline void DeadCodeRemover::propagate(const Inst& inst, Demand lanes) {
+WHITTLE_ALWAYS_INLINE inline void DeadCodeRemover::propagate(const Inst& inst, Demand lanes) {
   demand(inst.get(slot::kOuterRegion), kAll);
   if (tracks_lanes_ && propagate_lanes(inst, lanes)) return;
   inst.for_each_id([&](Id operand) { demand(operand, kAll); });
@@ -201,8 +201,7 @@ bool DeadCodeRemover::is_live_with(Id owner, Id id) {
   }
 }
 
-[[gnu::always_inline]] inline bool DeadCodeRemover::propagate_lanes(const Inst& inst,
-                                                                    Demand lanes) {
+WHITTLE_ALWAYS_INLINE inline bool DeadCodeRemover::propagate_lanes(const Inst& inst, Demand lanes) {
   if (inst.op == Op::CompositeExtract && shape_of(module_, Extract(inst).composite()).is_vector()) {
     demand(Extract(inst).composite(), 1U << Extract(inst).first_index());
     return true;
@@ -304,7 +303,7 @@ void DeadCodeRemover::drop_dead_lanes(Id id, Inst& inst) {
 void DeadCodeRemover::note_dead_lanes(Id id, const Inst& inst) {
   if (!info(inst.op).has_type) return;
   const uint64_t all = low_bits(shape(module_, inst.type).lanes);
-  if ((demand_of(id) & all) != all) partly_live_.emplace(id.index, false);
+  if ((demand_of(id) & all) != all) partly_live_.insert(id.index, false);
 }
 
 void DeadCodeRemover::note_altered(Id id) {
@@ -317,16 +316,15 @@ void DeadCodeRemover::note_altered(Id id) {
 /// debugger would see it.
 void DeadCodeRemover::forget_altered_vectors(const Function& function) {
   const auto is_altered = [&](Id id) {
-    const auto found = partly_live_.find(id.index);
-    return found != partly_live_.end() && found->second;
+    const bool* found = partly_live_.find(id.index);
+    return found != nullptr && *found;
   };
   for (Id id : module_.list(function.body)) {
     const Inst& inst = module_[id];
     // The operands of a loop's phi may come later.
     if (inst.op != Op::Phi && !inst.any_id(is_altered)) continue;
     if (inst.op == Op::DebugInst) forget_described_value(module_, id);
-    if (const auto found = partly_live_.find(id.index); found != partly_live_.end())
-      found->second = true;
+    if (partly_live_.contains(id.index)) partly_live_[id.index] = true;
   }
 }
 

@@ -1,9 +1,8 @@
 #pragma once
 
-#include <boost/unordered/unordered_flat_map.hpp>
-
 #include "spirv/analysis/census.h"
 #include "spirv/context.h"
+#include "support/flat_map.h"
 
 namespace whittle::spirv {
 
@@ -64,7 +63,7 @@ class DeadCodeRemover {
   SmallVector<Id, 64> worklist_;
   IdList loops_;  ///< By the place of their End, from last to first.
   /// With debug information: the vectors that have dead lanes, and whether one of those changed.
-  boost::unordered_flat_map<uint32_t, bool> partly_live_;
+  FlatMap<uint32_t, bool> partly_live_;
   /// How many values, stores, variables and regions the backward walk has passed that are not live.
   /// It is exact only where lanes are not tracked, since each then enters the worklist once.
   uint32_t dead_count_ = 0;

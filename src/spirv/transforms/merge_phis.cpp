@@ -1,11 +1,10 @@
 #include "spirv/transforms/merge_phis.h"
 
-#include <boost/unordered/unordered_flat_map.hpp>
-
 #include "core/phi_congruence.h"
 #include "spirv/ir/annotations.h"
 #include "spirv/ir/side_table.h"
 #include "spirv/ir/views.h"
+#include "support/flat_map.h"
 
 namespace whittle::spirv {
 namespace {
@@ -63,7 +62,7 @@ class PhiMerger {
   /// Numbers each sequence of words, one word at a time. The empty sequence is 0.
   uint32_t extend(uint32_t sequence, uint32_t word) {
     const uint64_t key = uint64_t{sequence} << 32 | word;
-    return sequences_.try_emplace(key, sequences_.size() + 1).first->second;
+    return sequences_.find_or_insert(key, sequences_.size() + 1);
   }
 
   /// `label` is the last one before the instruction.
@@ -110,7 +109,7 @@ class PhiMerger {
   Function& function_;
   SparseSet numbers_;
   core::PhiCongruence congruence_;
-  boost::unordered_flat_map<uint64_t, uint32_t> sequences_;
+  FlatMap<uint64_t, uint32_t> sequences_;
   std::vector<Value> operands_;
 };
 

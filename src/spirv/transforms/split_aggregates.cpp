@@ -1,7 +1,5 @@
 #include "spirv/transforms/split_aggregates.h"
 
-#include <boost/unordered/unordered_flat_map.hpp>
-
 #include "spirv/analysis/byte_copies.h"
 #include "spirv/analysis/pointers.h"
 #include "spirv/ir/annotations.h"
@@ -10,6 +8,7 @@
 #include "spirv/ir/edits.h"
 #include "spirv/ir/side_table.h"
 #include "spirv/ir/views.h"
+#include "support/flat_map.h"
 
 namespace whittle::spirv {
 namespace {
@@ -172,7 +171,7 @@ class Splitter {
   }
 
   Id member_variable(Id whole, uint32_t index) {
-    if (const auto found = members_.find(index); found != members_.end()) return found->second;
+    if (const Id* found = members_.find(index)) return *found;
     const Id type = member_type(module_, value_type(module_, whole), index);
     const Id id = members_[index] = module_.insert_before(whole, module_.clone(whole));
     Inst& variable = module_[id];
@@ -258,7 +257,7 @@ class Splitter {
   SideTable<uint32_t> list_of_{module_};  ///< A tracked pointer's place in `users_`, from one.
   std::vector<SmallVector<Id, 6>> users_;
   SideTable<bool> exceeds_limit_{module_};
-  boost::unordered_flat_map<uint32_t, Id> members_;
+  FlatMap<uint32_t, Id> members_;
   IdList declarations_;
 };
 

@@ -5,9 +5,9 @@
 namespace whittle::spirv::validation {
 namespace {
 
-[[gnu::always_inline]] inline const Type& follow_indexes(State& s, const Type& base,
-                                                         const Type& start,
-                                                         std::span<const uint32_t> indexes) {
+WHITTLE_ALWAYS_INLINE inline const Type& follow_indexes(State& s, const Type& base,
+                                                        const Type& start,
+                                                        std::span<const uint32_t> indexes) {
   s.require(indexes.size() <= s.options.limits.access_chain_indexes,
             "it has {} indexes, above the limit of {}; see --max-access-chain-indexes",
             indexes.size(), s.options.limits.access_chain_indexes);
@@ -32,8 +32,8 @@ namespace {
   return *type;
 }
 
-[[gnu::always_inline]] inline void derive_pointer(State& s, const Instruction& inst,
-                                                  uint32_t base_id) {
+WHITTLE_ALWAYS_INLINE inline void derive_pointer(State& s, const Instruction& inst,
+                                                 uint32_t base_id) {
   const Definition& base = s[base_id];
   s.require(base.type->storage == inst.type->storage,
             "the base points into {}, but the result into {}", base.type->storage,
@@ -43,8 +43,8 @@ namespace {
   result.traits |= base.traits & kIsVariablePointer;
 }
 
-[[gnu::always_inline]] inline void check_typed_chain(State& s, const Instruction& inst,
-                                                     uint32_t first_index) {
+WHITTLE_ALWAYS_INLINE inline void check_typed_chain(State& s, const Instruction& inst,
+                                                    uint32_t first_index) {
   const Type& base = s.type_of(inst[0]);
   s.require(!base.is_untyped_pointer(), "the base is untyped, which needs OpUntypedAccessChainKHR");
   derive_pointer(s, inst, inst[0]);

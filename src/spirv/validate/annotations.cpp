@@ -40,7 +40,7 @@ Decorations& record_of(State& s, uint32_t id) {
   return s.decorated[definition.decorations];
 }
 
-[[gnu::always_inline]] inline void add_bits(State& s, Decorations& record, DecorationSet bits) {
+WHITTLE_ALWAYS_INLINE inline void add_bits(State& s, Decorations& record, DecorationSet bits) {
   const DecorationSet repeated = record.set & bits & ~kRepeatable;
   // A group may repeat what its target has already.
   if (repeated != 0 && !record.is_in_group)
@@ -53,8 +53,8 @@ Decorations& record_of(State& s, uint32_t id) {
   }
 }
 
-[[gnu::always_inline]] inline void add_decoration(State& s, Decorations& record,
-                                                  Decoration decoration, uint32_t value) {
+WHITTLE_ALWAYS_INLINE inline void add_decoration(State& s, Decorations& record,
+                                                 Decoration decoration, uint32_t value) {
   add_bits(s, record, bit_of(decoration));
   switch (decoration) {
     case Decoration::Location: record.location = value; break;

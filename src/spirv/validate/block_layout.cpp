@@ -5,6 +5,7 @@
 
 #include "spirv/binary/header.h"
 #include "spirv/validate/rules.h"
+#include "support/flat_map.h"
 
 namespace whittle::spirv::validation {
 
@@ -16,7 +17,7 @@ struct LayoutMemo {
     /// straddle.
     uint16_t straddling_offsets = 0;
   };
-  std::unordered_map<uint64_t, Extent> extents;
+  FlatMap<uint64_t, Extent> extents;
 };
 
 namespace {
@@ -44,10 +45,9 @@ class LayoutCheck {
     if (type.innermost->is(kMatrix)) return measure_array(type, member);
     if (!s.layout_memo) s.layout_memo = std::make_shared<LayoutMemo>();
     const uint64_t key = uint64_t{type.id} << 2 | static_cast<uint8_t>(rules_);
-    if (const auto known = s.layout_memo->extents.find(key); known != s.layout_memo->extents.end())
-      return known->second;
+    if (const Extent* known = s.layout_memo->extents.find(key)) return *known;
     const Extent extent = type.is_struct() ? measure_struct(type) : measure_array(type, member);
-    s.layout_memo->extents.emplace(key, extent);
+    s.layout_memo->extents.insert(key, extent);
     return extent;
   }
 

@@ -3,11 +3,13 @@
 
 #include "spirv/validate/debug_info.h"
 
+#include <map>
+
 namespace whittle::spirv::validation {
 
 struct SourceTexts {
   /// For each DebugSource with text, the length of each line.
-  std::unordered_map<uint32_t, std::vector<uint32_t>> line_lengths;
+  std::map<uint32_t, std::vector<uint32_t>> line_lengths;
 };
 
 namespace {

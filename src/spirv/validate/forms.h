@@ -32,7 +32,7 @@ enum class Place : uint8_t {
 enum class Rule : uint8_t {
   kNone,
 #define WHITTLE_RULE(name) name,
-#include "generated/rule_names.inc"
+#include "spirv/generated/rule_names.inc"
 #undef WHITTLE_RULE
 };
 
@@ -120,7 +120,7 @@ struct Form {
 };
 
 namespace tables {
-#include "generated/forms.inc"
+#include "spirv/generated/forms.inc"
 }  // namespace tables
 
 inline const char* text_at(uint16_t offset) { return tables::kTexts + offset; }

@@ -3,10 +3,10 @@
 // What the validator keeps about instructions, ids, types and decorations.
 
 #include <span>
-#include <spirv/unified1/spirv.hpp11>
 #include <string_view>
 
 #include "spirv/grammar/grammar.h"
+#include "spirv/grammar/operand_values.h"
 #include "spirv/validate/traits.h"
 
 namespace whittle::spirv::validation {

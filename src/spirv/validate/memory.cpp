@@ -13,7 +13,7 @@ bool is_shared(StorageClass storage) {
                 PhysicalStorageBuffer, TaskPayloadWorkgroupEXT);
 }
 
-[[gnu::always_inline]] inline const Type& accessed_pointer(State& s, uint32_t id) {
+WHITTLE_ALWAYS_INLINE inline const Type& accessed_pointer(State& s, uint32_t id) {
   const Definition& pointer = s[id];
   s.require(!pointer.is(kIsUndef) || !s.is_logical(*pointer.type),
             "the pointer {} is undefined, but a logical pointer must come from a variable",
@@ -22,9 +22,9 @@ bool is_shared(StorageClass storage) {
 }
 
 /// What all loads and stores need, beyond matching types.
-[[gnu::always_inline]] inline void check_access(State& s, const Instruction& inst, uint32_t at,
-                                                const Type& pointer, const Type& data,
-                                                Access access) {
+WHITTLE_ALWAYS_INLINE inline void check_access(State& s, const Instruction& inst, uint32_t at,
+                                               const Type& pointer, const Type& data,
+                                               Access access) {
   if (inst.count > at || pointer.holds(kHasPhysicalPointer))
     check_memory_operands(s, inst, at, pointer, data, access);
   s.require(!data.is(kStorageOnly) || data.is(kScalar | kVectors | kMatrix),

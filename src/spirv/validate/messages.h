@@ -7,6 +7,7 @@
 
 #include "spirv/grammar/enumerants.h"
 #include "spirv/validate/ids.h"
+#include "support/compiler.h"
 
 namespace whittle::spirv::validation {
 
@@ -69,8 +70,8 @@ struct Part {
 };
 
 /// Throws the Violation, placed at the instruction that the state is looking at.
-[[noreturn, gnu::cold]] void report(State& s, const char* message,
-                                    std::initializer_list<Part> parts);
+[[noreturn]] WHITTLE_COLD void report(State& s, const char* message,
+                                      std::initializer_list<Part> parts);
 
 /// Text from a module, cut short and without control characters, so that it is safe to show.
 std::string printable(std::string_view text);

@@ -4,6 +4,7 @@
 // constant, only its own comparisons are left.
 
 #include "spirv/validate/rules.h"
+#include "support/compiler.h"
 
 namespace whittle::spirv::validation {
 
@@ -13,7 +14,7 @@ void note_use_in_other_block(State& s, uint32_t id, Definition& definition);
 /// Returns where the enumerant's parameters end.
 uint32_t check_enumerant(State& s, const Instruction& inst, uint32_t at, OperandKind kind);
 
-[[gnu::always_inline]] inline void note_use(State& s, uint32_t id, Definition& definition) {
+WHITTLE_ALWAYS_INLINE inline void note_use(State& s, uint32_t id, Definition& definition) {
   if (definition.block != s.block && definition.block != s.entry_block && definition.block != 0 &&
       definition.last_using_block != s.block) {
     note_use_in_other_block(s, id, definition);
@@ -21,8 +22,8 @@ uint32_t check_enumerant(State& s, const Instruction& inst, uint32_t at, Operand
 }
 
 /// For a step whose action is kValue or kType.
-[[gnu::always_inline]] inline const Type& check_typed_id(State& s, const Instruction& inst,
-                                                         uint32_t id, const Step& step) {
+WHITTLE_ALWAYS_INLINE inline const Type& check_typed_id(State& s, const Instruction& inst,
+                                                        uint32_t id, const Step& step) {
   Definition& definition = s[id];
   const bool is_direct = (step.relations & kThroughPointer) == 0;
   const Traits mask = is_direct ? step.mask : kIsValue | kPointer;

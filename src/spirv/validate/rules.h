@@ -9,7 +9,7 @@ namespace whittle::spirv::validation {
 // The rules that signatures.txt names. Each runs once the operands are checked against the table,
 // and the result is defined.
 #define WHITTLE_RULE(name) RuleFunction name;
-#include "generated/rule_names.inc"
+#include "spirv/generated/rule_names.inc"
 #undef WHITTLE_RULE
 
 // walk.cpp

@@ -1,9 +1,9 @@
 #include "spirv/validate/spelling.h"
 
-#include <charconv>
 #include <cstring>
 
 #include "spirv/binary/header.h"
+#include "support/decimal.h"
 
 namespace whittle::spirv::validation {
 namespace {
@@ -77,10 +77,7 @@ class InstructionText {
     if (form.rule == Rule::check_extended_instruction && rest_.size() >= 2) {
       add_extended();
     } else if (form.rule == Rule::check_number_constant && rest_.size() == 1 && is_float(type)) {
-      std::array<char, 32> digits{};
-      add({digits.data(),
-           std::to_chars(digits.data(), digits.data() + digits.size(), std::bit_cast<float>(take()))
-               .ptr});
+      add(shortest_decimal(std::bit_cast<float>(take())));
     } else if (form.rule == Rule::check_constant_operation && !rest_.empty() &&
                core_form(rest_[0]) != nullptr) {
       const Form& operation = *core_form(take());

@@ -3,9 +3,9 @@
 #include <array>
 #include <bit>
 #include <bitset>
+#include <map>
 #include <memory>
 #include <optional>
-#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -15,6 +15,7 @@
 #include "spirv/validate/messages.h"
 #include "spirv/validate/validate.h"
 #include "support/arena.h"
+#include "support/compiler.h"
 
 namespace whittle::spirv::validation {
 
@@ -78,23 +79,23 @@ struct State {
   // Failing.
 
   template <typename... Parts>
-  [[noreturn, gnu::noinline, gnu::cold]] void fail(const char* message, Parts... parts) {
+  [[noreturn]] WHITTLE_NOINLINE WHITTLE_COLD void fail(const char* message, Parts... parts) {
     report(*this, message, {part_of(parts)...});
   }
   template <typename... Parts>
-  [[gnu::always_inline]] void require(bool holds, const char* message, const Parts&... parts) {
+  WHITTLE_ALWAYS_INLINE void require(bool holds, const char* message, const Parts&... parts) {
     if (!holds) [[unlikely]] {
       refuse(message, parts...);
     }
   }
   template <typename... Parts>
-  [[noreturn, gnu::always_inline]] void refuse(const char* message, const Parts&... parts) {
+  [[noreturn]] WHITTLE_ALWAYS_INLINE void refuse(const char* message, const Parts&... parts) {
     fail(message, by_value(parts)...);
   }
 
   // Ids.
 
-  [[gnu::always_inline]] Definition& operator[](uint32_t id) {
+  WHITTLE_ALWAYS_INLINE Definition& operator[](uint32_t id) {
     return id - 1 < dense_ids ? definitions[id] : sparse_definition(id);
   }
   /// Null for an id that is not defined by now. It cannot fail.
@@ -185,7 +186,7 @@ struct State {
   Arena arena;
   Definition* definitions = nullptr;
   uint32_t dense_ids = 0;  ///< The ids up to this have a place in `definitions`.
-  std::unordered_map<uint32_t, Definition> sparse_definitions;
+  std::map<uint32_t, Definition> sparse_definitions;
   uint32_t awaited_count = 0;
 
   struct LaterCheck {

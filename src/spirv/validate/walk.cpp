@@ -7,17 +7,17 @@
 namespace whittle::spirv::validation {
 namespace {
 
-[[gnu::always_inline]] inline void run_rule(State& s, const Instruction& inst, Rule rule) {
+WHITTLE_ALWAYS_INLINE inline void run_rule(State& s, const Instruction& inst, Rule rule) {
   switch (rule) {
     case Rule::kNone: return;
 #define WHITTLE_RULE(name) \
   case Rule::name: return name(s, inst);
-#include "generated/rule_names.inc"
+#include "spirv/generated/rule_names.inc"
 #undef WHITTLE_RULE
   }
 }
 
-[[gnu::always_inline]] inline void check_place(State& s, Op op, Place place) {
+WHITTLE_ALWAYS_INLINE inline void check_place(State& s, Op op, Place place) {
   if (place == Place::kBlock) {
     if (s.phase != Phase::kCode) enter_code(s, op);
   } else if (place != Place::kSpecial && place != s.section) {
@@ -25,7 +25,7 @@ namespace {
   }
 }
 
-[[gnu::always_inline]] inline void define(State& s, const Instruction& inst, bool is_value) {
+WHITTLE_ALWAYS_INLINE inline void define(State& s, const Instruction& inst, bool is_value) {
   Definition& definition = s[inst.result];
   if (definition.is(kIsDefined | kIsAwaited)) {
     // A forward pointer is a type that is still awaited.
@@ -48,12 +48,12 @@ namespace {
 
 /// The leading ids that must be there are checked in straight code, where the form is a constant.
 template <uint32_t kStep, uint32_t kAt = 0>
-[[gnu::always_inline]] inline void check_known_operands(State& s, const Instruction& inst) {
+WHITTLE_ALWAYS_INLINE inline void check_known_operands(State& s, const Instruction& inst) {
   constexpr const Step& kNext = tables::kSteps[kStep];
   constexpr bool kIsTyped = kNext.action <= Action::kType;
   constexpr bool kIsSimple = kIsTyped || is_any(kNext.action, Action::kLiteral, Action::kLater,
                                                 Action::kLabel, Action::kEnumerant);
-  const auto check = [&](uint32_t at) __attribute__((always_inline)) {
+  const auto check = [&](uint32_t at) WHITTLE_ALWAYS_INLINE_LAMBDA {
     if constexpr (kIsTyped) {
       check_typed_id(s, inst, inst[at], kNext);
     } else if constexpr (kNext.action != Action::kLiteral) {
@@ -82,21 +82,20 @@ template <uint32_t kStep, uint32_t kAt = 0>
   check_operands_from(s, inst, &kNext, kAt);
 }
 
-[[gnu::always_inline]] inline void check_use_of_form(State& s, Op op, const Form& form) {
+WHITTLE_ALWAYS_INLINE inline void check_use_of_form(State& s, Op op, const Form& form) {
   if (form.requirement != 0 && !s.met_requirements[form.requirement]) {
     check_requirement(s, form.requirement, op, text_at(form.name));
   }
   if (form.stages != kAnyStage) s.limit_stages(form.stages);
 }
 
-[[gnu::always_inline]] inline void check_result_type(State& s, Instruction& inst, uint32_t id,
-                                                     const Step& step) {
+WHITTLE_ALWAYS_INLINE inline void check_result_type(State& s, Instruction& inst, uint32_t id,
+                                                    const Step& step) {
   inst.type = &check_typed_id(s, inst, id, step);
 }
 
 /// Decodes the instruction at `s.at`, and checks all but its operands and rule.
-[[gnu::always_inline]] inline Instruction begin(State& s, Op op, const Form& form,
-                                                uint32_t length) {
+WHITTLE_ALWAYS_INLINE inline Instruction begin(State& s, Op op, const Form& form, uint32_t length) {
   const uint32_t* start = &s.words[s.at];
   const uint32_t head = 1 + form.has_type + form.has_result;
   s.require(length >= head, "the word count is too small");
@@ -108,7 +107,7 @@ template <uint32_t kStep, uint32_t kAt = 0>
 }
 
 template <Op kOp>
-[[gnu::always_inline]] inline void check_frequent(State& s, uint32_t length) {
+WHITTLE_ALWAYS_INLINE inline void check_frequent(State& s, uint32_t length) {
   constexpr const Form& kForm = *core_form(static_cast<uint32_t>(kOp));
   const Instruction inst = begin(s, kOp, kForm, length);
   check_known_operands<kForm.first_step + 1>(s, inst);
@@ -116,7 +115,7 @@ template <Op kOp>
   run_rule(s, inst, kForm.rule);
 }
 
-[[gnu::noinline]] void check_any(State& s, uint32_t opcode, uint32_t length) {
+WHITTLE_NOINLINE void check_any(State& s, uint32_t opcode, uint32_t length) {
   const Form* form = core_form(opcode);
   s.require(form != nullptr, "the opcode is unknown");
   const Instruction inst = begin(s, static_cast<Op>(opcode), *form, length);

@@ -1,6 +1,6 @@
 #include "spirv/transforms/loops/fission.h"
 
-#include <boost/pending/disjoint_sets.hpp>
+#include "core/disjoint_sets.h"
 #include "spirv/analysis/loops.h"
 #include "spirv/analysis/pointers.h"
 #include "spirv/analysis/users.h"
@@ -33,7 +33,7 @@ class Partition {
     for (Id id : module_.between(counted.loop, module_[counted.loop].link())) places_.insert(id);
     members_ = places_.members();
     halves_.resize(members_.size(), Half::Second);
-    groups_ = boost::disjoint_sets_with_storage<>(members_.size());
+    groups_ = core::DisjointSets(members_.size());
   }
 
   std::optional<LoopSplit> divide() {
@@ -42,7 +42,7 @@ class Partition {
     std::vector<size_t> ranks(members_.size(), members_.size());
     for (size_t i = 0; i < members_.size(); ++i) {
       const Op op = module_.op(members_[i]);
-      const size_t leader = groups_.find_set(i);
+      const size_t leader = groups_.leader(i);
       if (is_shared(i) || (op != Op::Store && op != Op::Phi) || ranks[leader] < leaders.size())
         continue;
       ranks[leader] = leaders.size();
@@ -54,8 +54,7 @@ class Partition {
           tried % 2 == 0 ? leaders.size() / 2 - tried / 2 : leaders.size() / 2 + 1 + tried / 2;
       if (cut == 0 || cut >= leaders.size()) continue;
       for (size_t i = 0; i < members_.size(); ++i) {
-        if (!is_shared(i))
-          halves_[i] = ranks[groups_.find_set(i)] < cut ? Half::First : Half::Second;
+        if (!is_shared(i)) halves_[i] = ranks[groups_.leader(i)] < cut ? Half::First : Half::Second;
       }
       const auto is_reversed = [&](Order order) {
         return halves_[order.later] == Half::First && halves_[order.earlier] != Half::First;
@@ -83,7 +82,7 @@ class Partition {
         size_t last = places_.find(inst.link());
         while (module_.op(members_[last + 1]) == Op::Phi) ++last;
         for (size_t inner = i; inner <= last; ++inner) {
-          groups_.union_set(i, inner);
+          groups_.join(i, inner);
           if (id == counted_.guard) halves_[inner] = Half::Both;
         }
         i = last;
@@ -105,7 +104,7 @@ class Partition {
       const Inst& inst = module_[members_[i]];
       if (is_shared(i) || inst.op == Op::DebugInst) continue;
       inst.for_each_id([&](Id operand) {
-        if (!is_everywhere(operand)) groups_.union_set(i, size_t{places_.find(operand)});
+        if (!is_everywhere(operand)) groups_.join(i, places_.find(operand));
       });
       if (inst.op != Op::Load && inst.op != Op::Store) continue;
       if (accesses.size() == kMaxAccesses) return false;
@@ -117,7 +116,7 @@ class Partition {
         if (distance) {
           orders_.push_back(*distance <= 0 ? Order{other, i} : Order{i, other});
         } else {
-          groups_.union_set(i, other);
+          groups_.join(i, other);
         }
       }
       accesses.push_back(i);
@@ -131,7 +130,7 @@ class Partition {
   SparseSet places_;
   std::span<const Id> members_;  ///< By place, as are the next two.
   std::vector<Half> halves_;
-  boost::disjoint_sets_with_storage<> groups_;
+  core::DisjointSets groups_;
   std::vector<Order> orders_;
 };
 

@@ -1,4 +1,4 @@
-#include "support/process.h"
+#include "platform/linux/process.h"
 
 #include <fcntl.h>
 #include <spawn.h>
@@ -9,8 +9,9 @@
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
+#include <filesystem>
 
-#include "support/descriptor.h"
+#include "platform/posix/descriptor.h"
 #include "support/error.h"
 
 namespace whittle {
@@ -50,6 +51,13 @@ class MemoryFile {
   Descriptor file_;
 };
 
+std::vector<char*> argv_of(Program& program, std::vector<std::string>& arguments) {
+  std::vector<char*> argv{program.path.data()};
+  for (std::string& argument : arguments) argv.push_back(argument.data());
+  argv.push_back(nullptr);
+  return argv;
+}
+
 /// If our caller ignores SIGCHLD then so do we, and the system would discard a child's status.
 void keep_statuses_of_children() { std::signal(SIGCHLD, SIG_DFL); }
 
@@ -57,10 +65,7 @@ void keep_statuses_of_children() { std::signal(SIGCHLD, SIG_DFL); }
 
 ProcessResult run_process(Program program, std::vector<std::string> arguments,
                           const ProcessOptions& options) {
-  std::vector<char*> argv{program.path.data()};
-  for (std::string& argument : arguments) argv.push_back(argument.data());
-  argv.push_back(nullptr);
-
+  const std::vector<char*> argv = argv_of(program, arguments);
   const MemoryFile input(options.input.value_or(""));
   const MemoryFile output;
   const MemoryFile diagnostics;
@@ -86,9 +91,15 @@ ProcessResult run_process(Program program, std::vector<std::string> arguments,
   return {end, output.bytes(), diagnostics.bytes()};
 }
 
-void replace_process(const Program& program, char** argv) {
-  execvp(program.path.c_str(), argv);
+void replace_process(Program program, std::vector<std::string> arguments) {
+  execvp(program.path.c_str(), argv_of(program, arguments).data());
   fail_to_run(program, errno);
+}
+
+std::string program_beside_this(const std::string& name) {
+  std::error_code lacks_proc;
+  std::filesystem::path path = std::filesystem::read_symlink("/proc/self/exe", lacks_proc);
+  return access(path.replace_filename(name).c_str(), X_OK) == 0 ? path.string() : name;
 }
 
 pid_t fork_process(const std::function<void()>& work) {

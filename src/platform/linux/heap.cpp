@@ -1,4 +1,4 @@
-#include "cli/heap.h"
+#include "platform/resources.h"
 
 #include <malloc.h>
 #include <sys/mman.h>
@@ -9,7 +9,10 @@
 #include <cstdlib>
 #include <utility>
 
-namespace whittle::cli {
+namespace whittle {
+
+// Only the GNU C library can be tuned so. Its headers name the last of these calls from 2.35.
+#if defined(__GLIBC__) && defined(MADV_POPULATE_WRITE)
 
 namespace {
 
@@ -54,4 +57,10 @@ void reserve_heap_for(const std::string& input) {
   std::free(block);
 }
 
-}  // namespace whittle::cli
+#else
+
+void reserve_heap_for(const std::string& /*input*/) {}
+
+#endif
+
+}  // namespace whittle

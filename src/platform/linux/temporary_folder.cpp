@@ -1,4 +1,4 @@
-#include "support/temporary_folder.h"
+#include "platform/linux/temporary_folder.h"
 
 #include <cerrno>
 #include <cstdlib>

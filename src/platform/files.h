@@ -1,14 +1,19 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <string_view>
 
+#include "support/error.h"
+#include "support/size_limit.h"
+
 namespace whittle {
 
-inline constexpr size_t kMaxFileBytes = size_t{256} << 20;
-/// The most symbolic links that Linux follows in one path.
-inline constexpr int kMaxLinks = 40;
+inline void require_size_within(size_t max_bytes, uint64_t size, const std::string& path) {
+  if (size <= max_bytes) return;
+  throw Error(path + " is larger than the limit of " + std::to_string(max_bytes >> 20) + " MiB");
+}
 
 /// The bytes of a file, or of standard input for "-". Throws Error, also past `max_bytes`.
 std::string read_file(const std::string& path, size_t max_bytes = kMaxFileBytes);
@@ -27,8 +32,8 @@ struct WriteOptions {
 };
 
 /// Writes a file whole or not at all, or standard output. A new file takes the name, unless the old
-/// one is empty, is open for writing or cannot be renamed over: that is written in place. Throws
-/// Error, also for a read-only file.
+/// one cannot be renamed over, or except on Windows, is empty or known to be open for writing: that
+/// is written in place. Throws Error, also for a read-only file.
 void write_file(const std::string& path, std::string_view bytes, WriteOptions options = {});
 
 }  // namespace whittle

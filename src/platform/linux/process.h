@@ -38,8 +38,11 @@ struct ProcessResult : ProcessEnd {
 ProcessResult run_process(Program program, std::vector<std::string> arguments,
                           const ProcessOptions& options = {});
 
-/// Replaces this process with the program. `argv` ends in a null pointer. Throws Error.
-[[noreturn]] void replace_process(const Program& program, char** argv);
+/// Replaces this process with the program. Throws Error.
+[[noreturn]] void replace_process(Program program, std::vector<std::string> arguments);
+
+/// The path of the program `name` in this one's own folder, or else `name` alone.
+std::string program_beside_this(const std::string& name);
 
 /// Calls `work` in a copy of this process, which then ends. Throws Error.
 pid_t fork_process(const std::function<void()>& work);

@@ -1,18 +1,16 @@
-#include "support/file.h"
+#include "platform/files.h"
 
 #include <fcntl.h>
-#include <linux/magic.h>
-#include <sys/vfs.h>
 
 #include <algorithm>
-#include <csignal>
 #include <cstring>
 #include <filesystem>
 #include <optional>
 
-#include "support/descriptor.h"
+#include "platform/posix/descriptor.h"
+#include "platform/posix/extensions.h"
+#include "platform/posix/whole_write.h"
 #include "support/error.h"
-#include "support/whole_write.h"
 
 namespace whittle {
 namespace {
@@ -28,28 +26,10 @@ std::optional<std::string> linked_name(std::filesystem::path path) {
     std::error_code is_no_link;
     const std::filesystem::path target = std::filesystem::read_symlink(path, is_no_link);
     if (is_no_link) return path;
-    struct statfs system{};
-    const bool is_known = statfs((path.parent_path() / ".").c_str(), &system) == 0;
-    if (is_known && system.f_type == PROC_SUPER_MAGIC) break;
+    if (holds_descriptor_links(path.parent_path() / ".")) break;
     path = path.parent_path() / target;
   }
   return std::nullopt;
-}
-
-/// Linux refuses a read lease on a file that any process has open for writing.
-bool is_open_for_writing(const std::string& path) {
-  const Descriptor file(open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
-  // A writer that comes during the lease sends us a signal, and SIGURG is ignored by default.
-  if (fcntl(file.number(), F_SETSIG, SIGURG) != 0) return false;
-  if (fcntl(file.number(), F_SETLEASE, F_RDLCK) == 0) {
-    fcntl(file.number(), F_SETLEASE, F_UNLCK);
-    return false;
-  }
-  // Network file systems also refuse whenever their server has not granted the lease.
-  struct statfs system{};
-  return errno == EAGAIN && fstatfs(file.number(), &system) == 0 &&
-         system.f_type != NFS_SUPER_MAGIC && system.f_type != CIFS_SUPER_MAGIC &&
-         system.f_type != SMB2_SUPER_MAGIC;
 }
 
 /// Whether the fault lies with the name or its folder, so that the file itself may be writable.
@@ -77,7 +57,7 @@ void require_write_bit(const std::string& path, const struct stat& status) {
 bool write_over(const std::string& path, std::string_view bytes, const struct stat& old,
                 bool is_source) {
   require_write_bit(path, old);
-  if (eaccess(path.c_str(), W_OK) != 0) return false;
+  if (access(path.c_str(), W_OK) != 0) return false;
 
   // Writing in place would also change the file's other hard links, and one may be an input.
   const bool has_one_name = old.st_nlink == 1;
@@ -114,11 +94,7 @@ std::string read_file(const std::string& path, size_t max_bytes) {
   const Descriptor file(path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC));
   struct stat status{};
   if (file.number() < 0 || fstat(file.number(), &status) != 0) fail("read", path);
-  const auto check_size = [&](size_t size) {
-    if (size <= max_bytes) return;
-    throw Error(path + " is larger than the limit of " + std::to_string(max_bytes >> 20) + " MiB");
-  };
-  check_size(status.st_size);
+  require_size_within(max_bytes, status.st_size, path);
 
   // With one byte to spare, the read that gets all of a regular file also shows that it ends there.
   std::string bytes(status.st_size + 1, '\0');
@@ -128,7 +104,7 @@ std::string read_file(const std::string& path, size_t max_bytes) {
     const ssize_t got = read(file.number(), bytes.data() + size, bytes.size() - size);
     if (got == 0) break;
     if (got < 0 && errno != EINTR) fail("read", path);
-    if (got > 0) check_size(size += got);
+    if (got > 0) require_size_within(max_bytes, size += got, path);
     if (got > 0 && S_ISREG(status.st_mode) && std::cmp_equal(size, status.st_size)) break;
   }
   bytes.resize(size);

@@ -1,22 +1,17 @@
-#include "support/whole_write.h"
+#include "platform/posix/whole_write.h"
 
 #include <fcntl.h>
 
+#include <algorithm>
 #include <csignal>
 #include <cstdio>
 #include <tuple>
 
-#include "support/descriptor.h"
+#include "platform/posix/descriptor.h"
+#include "platform/posix/extensions.h"
 
 namespace whittle {
 namespace {
-
-/// Before Linux 6.10 only a privileged process may link a descriptor itself.
-bool give_name(const Descriptor& file, const std::string& path) {
-  if (linkat(file.number(), "", AT_FDCWD, path.c_str(), AT_EMPTY_PATH) == 0) return true;
-  const std::string unnamed = "/proc/self/fd/" + std::to_string(file.number());
-  return linkat(AT_FDCWD, unnamed.c_str(), AT_FDCWD, path.c_str(), AT_SYMLINK_FOLLOW) == 0;
-}
 
 /// Makes signals wait, so that none leaves a temporary or half-written file behind.
 class SignalsHeld {
@@ -46,10 +41,11 @@ class TemporaryName {
     errno = cause;
   }
 
-  /// `create` must fail for a name that is taken: containers that share a folder have equal ids.
+  /// `create` must fail for a name that is taken, as by another thread, or by a process with the
+  /// same id in another container.
   template <typename Create>
   bool claim(const std::string& folder, const Create& create) {
-    const std::string stem = folder + ".whittle-" + std::to_string(gettid()) + "-";
+    const std::string stem = folder + ".whittle-" + std::to_string(getpid()) + "-";
     for (unsigned attempt = 0;; ++attempt) {
       std::string path = stem + std::to_string(attempt) + ".tmp";
       if (create(path)) {
@@ -63,10 +59,7 @@ class TemporaryName {
   /// A rename over a file makes ext4 start writing to disk while it holds the folder's lock, which
   /// other threads wait for. An exchange does not, but a power cut may then leave the file empty.
   bool move_to(const std::string& path, bool may_exchange) {
-    if (may_exchange &&
-        renameat2(AT_FDCWD, path_.c_str(), AT_FDCWD, path.c_str(), RENAME_EXCHANGE) == 0) {
-      return true;
-    }
+    if (may_exchange && exchange_names(path_, path)) return true;
     if (rename(path_.c_str(), path.c_str()) != 0) return false;
     path_.clear();
     return true;
@@ -80,7 +73,7 @@ class TemporaryName {
 /// Both steps may fail: only root can give a file away, and some file systems have no modes.
 void copy_permissions(const struct stat& old, const Descriptor& file) {
   std::ignore = fchown(file.number(), old.st_uid, old.st_gid);
-  fchmod(file.number(), old.st_mode & ALLPERMS);
+  fchmod(file.number(), old.st_mode & 07777);
 }
 
 bool overwrite_start(const Descriptor& file, std::string_view bytes, off_t new_size) {
@@ -100,7 +93,7 @@ bool write_by_rename(const std::string& path, std::string_view bytes, const stru
   };
   // Where the file system can, a file gets its first name only once it is whole. Making it then
   // needs no lock on the folder either.
-  const Descriptor unnamed(open((folder + ".").c_str(), O_WRONLY | O_TMPFILE | O_CLOEXEC, 0666));
+  const Descriptor unnamed(open_unnamed_file(folder + "."));
   const bool is_filled = fill(unnamed);
   const auto link_as = [&](const std::string& name) { return give_name(unnamed, name); };
   if (is_filled && old == nullptr && link_as(path)) return true;
@@ -122,7 +115,7 @@ bool write_in_place(const std::string& path, std::string_view bytes) {
   Descriptor file(open(path.c_str(), O_WRONLY | O_CLOEXEC));
   struct stat status{};
   if (file.number() < 0 || fstat(file.number(), &status) != 0) return false;
-  std::string overwritten(std::min<size_t>(status.st_size, bytes.size()), '\0');
+  std::string overwritten(std::min<uint64_t>(status.st_size, bytes.size()), '\0');
   const Descriptor source(open(path.c_str(), O_RDONLY | O_CLOEXEC));
   const bool is_saved =
       read(source.number(), overwritten.data(), overwritten.size()) == std::ssize(overwritten);

@@ -1,9 +1,11 @@
-#include "cli/interrupts.h"
+#include "platform/interrupts.h"
 
 #include <atomic>
 #include <chrono>
 
-namespace whittle::cli {
+#include "platform/posix/deferred_signals.h"
+
+namespace whittle {
 namespace {
 
 using Clock = std::chrono::steady_clock;
@@ -54,7 +56,7 @@ void end_if_interrupted() {
   if (is_interrupted()) end_by(first_signal);
 }
 
-sigset_t deferred_interrupts() {
+sigset_t deferred_signals() {
   sigset_t signals;
   sigemptyset(&signals);
   for (const int number : kInterrupts) {
@@ -63,4 +65,4 @@ sigset_t deferred_interrupts() {
   return signals;
 }
 
-}  // namespace whittle::cli
+}  // namespace whittle

@@ -1,0 +1,65 @@
+"""The systems that whittle is packaged for from this one, and what runs their programs here."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from devtool.paths import BUILD, DEPS
+from devtool.process import run_step
+
+
+@dataclass(frozen=True)
+class Target:
+    name: str
+    """It is also the name of its CMake preset, and of its toolchain's group in packages.toml."""
+    program: str
+    emulator: tuple[str, ...] | None
+    """None if its programs cannot run here."""
+    test_groups: tuple[str, ...] = ()
+
+    @property
+    def folder(self) -> Path:
+        return BUILD / self.name
+
+    def command(self) -> list[str]:
+        """What runs its whittle."""
+        return [*(self.emulator or ()), str(self.folder / self.program)]
+
+
+TARGETS = {
+    target.name: target
+    for target in [
+        Target("windows-x86_64", "bin/whittle.exe", ("wine",), ("wine",)),
+        Target("linux-aarch64", "bin/whittle", ("qemu-aarch64",), ("qemu",)),
+        Target("macos-arm64", "bin/whittle", None),
+        Target("wasm", "bin/whittle.js", (str(DEPS / "wasm/bin/node"),), ("browser",)),
+    ]
+}
+
+_WINE_SETTINGS = {
+    "WINEPREFIX": str(DEPS / "wine"),
+    "WINEDEBUG": "-all",
+    # Wine would otherwise offer to download a .NET runtime and a browser.
+    "WINEDLLOVERRIDES": "mscoree,mshtml=",
+    # It reads the names of files by the locale.
+    "LC_ALL": "C.UTF-8",
+}
+
+
+@contextmanager
+def running_emulator(target: Target) -> Iterator[dict[str, str]]:
+    """Gives the environment variables that the target's emulator needs."""
+    if target.emulator != ("wine",):
+        yield {}
+        return
+    # Wine's services would otherwise start with each program, and hold its pipes open after it.
+    Path(_WINE_SETTINGS["WINEPREFIX"]).mkdir(exist_ok=True)
+    run_step("sh", "-c", "wineserver --kill; wineserver --wait", env=_WINE_SETTINGS)
+    run_step(
+        "sh", "-c", "(wineserver --persistent && wineboot) >/dev/null 2>&1", env=_WINE_SETTINGS
+    )
+    try:
+        yield _WINE_SETTINGS
+    finally:
+        run_step("wineserver", "--kill", env=_WINE_SETTINGS)

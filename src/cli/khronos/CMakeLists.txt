@@ -1,0 +1,5 @@
+if(TARGET whittle_spirv_tools)
+  add_executable(whittle-khronos main.cpp)
+  target_link_libraries(whittle-khronos PRIVATE whittle_platform whittle_spirv_tools)
+  add_dependencies(whittle whittle-khronos)
+endif()
