@@ -20,6 +20,8 @@ _SIBLINGS = {"check": "check", "khronos": "tools", "sil": "sil"}
 # The tests that spend their time in our own code, and not in a driver, a compiler or a prover.
 _SANITIZED_TESTS = [
     "cli/test_batch.py",
+    "cli/test_variants.py",
+    "targets/test_same_bytes.py",
     "cli/test_link.py",
     "cli/test_options.py",
     "sil/test_files.py",
@@ -37,6 +39,8 @@ _NEVER_SANITIZED = [
     "spirv/test_limits.py",
     "spirv/simplify/test_rules.py",
 ]
+# The program whose results every other build must repeat.
+_REFERENCE = f"--reference={BUILD / 'bin' / 'whittle'}"
 
 
 def run_whittle(arguments: list[str]) -> None:
@@ -90,13 +94,12 @@ def test(arguments: list[str]) -> None:
 
 def _test_target(target: Target, arguments: list[str]) -> None:
     install("test", target.name, *target.test_groups)
-    # The native program is what the target's results are compared with.
     cmake.build(unit_tests=True)
     package_target(target, [])
     folders = ["targets", *(["cli"] if target.emulator else [])]
     tests = arguments or [str(ROOT / "test" / folder) for folder in folders]
-    with running_emulator(target) as settings:
-        _pytest([f"--target={target.name}", *tests], settings)
+    with running_emulator(target):
+        _pytest([f"--target={target.name}", _REFERENCE, *tests], {})
 
 
 def _take_target(arguments: list[str]) -> tuple[Target | None, list[str]]:
@@ -141,7 +144,9 @@ def fuzz(arguments: list[str]) -> None:
 def sanitize(arguments: list[str]) -> None:
     """sanitize [ARGS...]   Run the core, SPIR-V and SIL tests, or these, under sanitizers."""
     install("sanitize")
-    unit_tests = ["core_test", "spirv_test"]
+    # Clang's results are compared with GCC's.
+    cmake.build("whittle", unit_tests=True)
+    unit_tests = ["core_test", "spirv_test", "support_test"]
     programs = ["whittle", "whittle-check", "whittle-sil", *unit_tests]
     folder = cmake.build(*programs, preset="sanitize", unit_tests=True)
     if not arguments:
@@ -152,11 +157,12 @@ def sanitize(arguments: list[str]) -> None:
     tests = arguments or [str(ROOT / "test" / name) for name in _SANITIZED_TESTS]
     ignored = [f"--deselect=test/{name}" for name in _NEVER_SANITIZED]
     # The optimizer's output is the same as in `test`, which has already run it on a driver.
-    _pytest([*tests, *ignored, "--no-execution"], settings | {"WHITTLE_BUILD": str(folder)})
+    options = ["--no-execution", _REFERENCE]
+    _pytest([*tests, *ignored, *options], settings | {"WHITTLE_BUILD": str(folder)})
 
 
 def _pytest(arguments: list[str], env: dict[str, str]) -> None:
-    command = ["-m", "pytest", "--numprocesses", str(CORES), *arguments]
+    command = ["-m", "pytest", "--numprocesses", str(CORES), "--dist=loadgroup", *arguments]
     run(PYTHON, *command, cwd=None if arguments else ROOT, env=env)
 
 

@@ -1,5 +1,6 @@
 """The systems that whittle is packaged for from this one, and what runs their programs here."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -48,18 +49,17 @@ _WINE_SETTINGS = {
 
 
 @contextmanager
-def running_emulator(target: Target) -> Iterator[dict[str, str]]:
-    """Gives the environment variables that the target's emulator needs."""
+def running_emulator(target: Target) -> Iterator[None]:
+    """Lets this process and its children run the target's programs."""
     if target.emulator != ("wine",):
-        yield {}
+        yield
         return
-    # Wine's services would otherwise start with each program, and hold its pipes open after it.
+    os.environ.update(_WINE_SETTINGS)
     Path(_WINE_SETTINGS["WINEPREFIX"]).mkdir(exist_ok=True)
-    run_step("sh", "-c", "wineserver --kill; wineserver --wait", env=_WINE_SETTINGS)
-    run_step(
-        "sh", "-c", "(wineserver --persistent && wineboot) >/dev/null 2>&1", env=_WINE_SETTINGS
-    )
+    # Wine's services would otherwise start with each program, and hold its pipes open after it.
+    run_step("sh", "-c", "wineserver --kill; wineserver --wait")
+    run_step("sh", "-c", "(wineserver --persistent && wineboot) >/dev/null 2>&1")
     try:
-        yield _WINE_SETTINGS
+        yield
     finally:
-        run_step("wineserver", "--kill", env=_WINE_SETTINGS)
+        run_step("wineserver", "--kill")

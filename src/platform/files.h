@@ -32,7 +32,7 @@ struct WriteOptions {
 };
 
 /// Writes a file whole or not at all, or standard output. A new file takes the name, unless the old
-/// one cannot be renamed over, or except on Windows, is empty or known to be open for writing: that
+/// one is empty, cannot be renamed over or is known to be open for writing: that
 /// is written in place. Throws Error, also for a read-only file.
 void write_file(const std::string& path, std::string_view bytes, WriteOptions options = {});
 

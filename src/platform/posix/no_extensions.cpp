@@ -1,6 +1,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <thread>
 
 #include "platform/posix/extensions.h"
@@ -8,7 +9,6 @@
 
 #ifdef __EMSCRIPTEN__
 #include <emscripten.h>
-#include <filesystem>
 #endif
 
 namespace whittle {

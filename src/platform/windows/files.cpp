@@ -50,14 +50,16 @@ std::vector<char> permissions_of(const std::wstring& path) {
   return descriptor;
 }
 
+bool may_be_in_use(DWORD cause) {
+  return cause == ERROR_ACCESS_DENIED || cause == ERROR_SHARING_VIOLATION;
+}
+
 /// A virus scanner or an indexer opens each new file for a moment, and a rename fails meanwhile.
 bool rename_patiently(const std::wstring& from, const std::wstring& to) {
   constexpr DWORD kLongestWaitMilliseconds = 512;
   for (DWORD wait = 1;; wait *= 2) {
     if (MoveFileExW(from.c_str(), to.c_str(), MOVEFILE_REPLACE_EXISTING) != 0) return true;
-    const DWORD cause = GetLastError();
-    const bool may_pass = cause == ERROR_ACCESS_DENIED || cause == ERROR_SHARING_VIOLATION;
-    if (!may_pass || wait > kLongestWaitMilliseconds) return false;
+    if (!may_be_in_use(GetLastError()) || wait > kLongestWaitMilliseconds) return false;
     Sleep(wait);
   }
 }
@@ -97,9 +99,13 @@ bool write_in_place(const std::wstring& path, std::string_view bytes) {
   const File file(path, GENERIC_READ | GENERIC_WRITE);
   std::string old;
   if (!file || !read_all(file.handle(), old, 0, kMaxFileBytes)) return false;
-  if (old.size() <= kMaxFileBytes && overwrite(file, bytes)) return true;
-  const DWORD cause = old.size() <= kMaxFileBytes ? GetLastError() : ERROR_ACCESS_DENIED;
-  if (old.size() <= kMaxFileBytes) overwrite(file, old);
+  if (old.size() > kMaxFileBytes) {
+    SetLastError(ERROR_SHARING_VIOLATION);
+    return false;
+  }
+  if (overwrite(file, bytes)) return true;
+  const DWORD cause = GetLastError();
+  overwrite(file, old);
   SetLastError(cause);
   return false;
 }
@@ -129,15 +135,16 @@ bool write_named(const std::string& path, std::string_view bytes, const char* so
   refuse_read_only(path);
   // A rename would ask only for the folder's permission. Being in use is no reason to refuse yet.
   if (!File(old.real_path, GENERIC_WRITE) && GetLastError() == ERROR_ACCESS_DENIED) return false;
+  // Writing in place would also change the file's other hard links, and one may be an input.
+  const bool has_one_name = old.status->nNumberOfLinks == 1;
+  if (has_one_name && size_of(*old.status) == 0 && write_in_place(old.real_path, bytes))
+    return true;
   const std::wstring source_path = native_path(source);
   const bool is_source =
       !is_device_path(source_path) &&
       without_case(OldFile(source_path).real_path) == without_case(old.real_path);
   if (write_by_rename(old.real_path, bytes, permissions_of(old.real_path), is_source)) return true;
-  // Writing in place would also change the file's other hard links, and one may be an input.
-  const DWORD cause = GetLastError();
-  return (cause == ERROR_ACCESS_DENIED || cause == ERROR_SHARING_VIOLATION) &&
-         old.status->nNumberOfLinks == 1 && write_in_place(old.real_path, bytes);
+  return has_one_name && may_be_in_use(GetLastError()) && write_in_place(old.real_path, bytes);
 }
 
 }  // namespace

@@ -61,7 +61,7 @@ Inst Decoder::next(Id& result) {
   current_ = cursor_;
   const uint32_t length = length_of(*cursor_);
   if (!is_assigned_opcode(opcode_of(*cursor_))) fail("the opcode is unknown");
-  if (length > end_ - cursor_) fail("the file is cut short inside this instruction");
+  if (length > words_from(cursor_)) fail("the file is cut short inside this instruction");
   const OpInfo& form = info(next_opcode());
   if (length < 1U + form.has_type + form.has_result) fail("the word count is too small");
 
@@ -174,7 +174,7 @@ void Decoder::fail_at(const Id* operands, std::string_view cause) const {
   if (is_assigned_opcode(opcode)) {
     const OpInfo& op = kOpInfos[opcode];
     const uint32_t result = 1 + op.has_type;
-    if (op.has_result && result < length_of(*start) && result < end_ - start) {
+    if (op.has_result && result < length_of(*start) && result < words_from(start)) {
       message += "%" + std::to_string(start[result].index) + " = ";
     }
     message += "Op";

@@ -62,6 +62,7 @@ class Decoder {
   std::string spell(Id id) const;
 
  private:
+  size_t words_from(const Id* start) const { return end_ - start; }
   Id map_sparse_id(Id raw);
   static std::span<const uint32_t> as_words(std::span<const Id> ids) {
     return {reinterpret_cast<const uint32_t*>(ids.data()), ids.size()};
@@ -93,7 +94,7 @@ WHITTLE_ALWAYS_INLINE inline bool Decoder::next_is_plain(Op op) const {
   const OpInfo& form = info(op);
   const uint32_t length = cursor_->index >> spv::WordCountShift;
   const uint32_t head = 1 + form.has_type + form.has_result;
-  if (length > end_ - cursor_ || !has_plain_layout(form, length - head, cursor_ + length)) {
+  if (length > words_from(cursor_) || !has_plain_layout(form, length - head, cursor_ + length)) {
     return false;
   }
   const auto is_among = [&](uint32_t operand, uint64_t values) {

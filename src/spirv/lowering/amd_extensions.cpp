@@ -1,5 +1,7 @@
 #include "spirv/lowering/amd_extensions.h"
 
+#include <string>
+
 #include "spirv/analysis/calls.h"
 #include "spirv/ir/declarations.h"
 #include "spirv/ir/edits.h"
@@ -158,8 +160,9 @@ class AmdLowering {
     const IdList operands{subgroup(), make_bool(module_, true)};
     const Id active =
         emit_(Op::GroupNonUniformBallot, vector_type(module_, uint_type(module_), 4), operands);
-    const Id is_active = emit_(Op::GroupNonUniformBallotBitExtract, bool_type(module_),
-                               {subgroup(), active, invocation});
+    const Id scope = subgroup();
+    const Id is_active =
+        emit_(Op::GroupNonUniformBallotBitExtract, bool_type(module_), {scope, active, invocation});
     const Id value =
         emit_(Op::GroupNonUniformShuffle, type_, {subgroup(), argument(0), invocation});
     return choose(is_active, value, module_.intern(Op::ConstantNull, type_));

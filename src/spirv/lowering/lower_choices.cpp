@@ -170,8 +170,8 @@ class ChoiceLowering {
     const bool is_if = choice.candidates.size() == 2;
     Id selector = choices_.chosen_number(use.chosen);
     if (is_if) {
-      selector = module_.emit_before(user, Op::IEqual, bool_type(module_),
-                                     {selector, make_uint(module_, choice.candidates[0].number)});
+      const Id first = make_uint(module_, choice.candidates[0].number);
+      selector = module_.emit_before(user, Op::IEqual, bool_type(module_), {selector, first});
     }
     const Id opener = emit_selection(module_, user, is_if ? Op::If : Op::Cases, selector);
     module_[opener].location = module_[user].location;

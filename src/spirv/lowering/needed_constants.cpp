@@ -122,8 +122,8 @@ bool spell_out_lane(Module& module, Id id) {
   const Emitter emit{module, id};
   Id chosen = emit.extract(vector, 0);
   for (uint32_t lane = 1; lane < lanes; ++lane) {
-    const Id is_meant = emit(Op::IEqual, bool_type(module),
-                             {index, make_splat(module, module.type_of(index), lane)});
+    const Id number = make_splat(module, module.type_of(index), lane);
+    const Id is_meant = emit(Op::IEqual, bool_type(module), {index, number});
     chosen = emit(Op::Select, extract.type, {is_meant, emit.extract(vector, lane), chosen});
   }
   rewrite(module, extract, Op::CopyObject, {chosen});

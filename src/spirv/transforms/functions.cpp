@@ -41,7 +41,8 @@ Id add_wrapper(Module& module, Op terminator) {
   const Id result = module.intern(Op::TypeVoid, {});
   const Id type = module.intern(Op::TypeFunction, {}, {result});
   const Id id = module.create(Op::Function, result, {literal(0), type}, /*literals=*/0b01);
-  module.append(module.add_function(id).body, module.create(terminator, {}));
+  const Id end = module.create(terminator, {});
+  module.append(module.add_function(id).body, end);
   return id;
 }
 

@@ -20,7 +20,7 @@ std::string spell_models(Stages stages) {
 std::string spell_part(State& s, const Part& part) {
   const auto number = static_cast<uint32_t>(part.number);
   switch (part.kind) {
-    case Part::kText: return {static_cast<const char*>(part.pointer), part.number};
+    case Part::kText: return {static_cast<const char*>(part.pointer), number};
     case Part::kId: return spell_id(s, number);
     case Part::kType: return spell_type(s, *static_cast<const Type*>(part.pointer));
     case Part::kOpcode: return "Op" + std::string(name(static_cast<Op>(number)));

@@ -1,6 +1,9 @@
 // The declarations of numbers, vectors, matrices, arrays, structs and function types.
 
 #include "spirv/binary/limits.h"
+
+#include <functional>
+#include <iterator>
 #include "spirv/validate/rules.h"
 
 namespace whittle::spirv::validation {
