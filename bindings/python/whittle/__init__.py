@@ -1,0 +1,77 @@
+"""Validates, optimizes and specializes SPIR-V in memory.
+
+Each function releases the GIL, so threads run them side by side. `flags` are those of the command
+line, as a list or as one string. What the command would warn of becomes a `UserWarning`.
+"""
+
+import shlex
+import warnings
+from collections.abc import Iterable, Mapping
+from typing import TypeVar
+
+from whittle import _native
+
+__all__ = ["Error", "__version__", "optimize", "specialize", "validate"]
+__version__: str = _native.version()
+
+_Bytes = bytes | bytearray | memoryview
+_Key = TypeVar("_Key", bound=str | int)
+
+
+class Error(Exception):
+    """A module, a flag or a constant is wrong. The message names the place and the cause."""
+
+
+def optimize(data: _Bytes, flags: str | Iterable[str] = ()) -> bytes:
+    """Validates the module and runs the flags on it. With no pass among them, -O runs."""
+    return _unpack(*_native.specialize(_module(data), [], _flags(flags)))
+
+
+def specialize(
+    data: _Bytes,
+    constants: Mapping[_Key, bool | int | float | str],
+    flags: str | Iterable[str] = (),
+) -> bytes:
+    """Freezes the constants with these names or SpecIds, and goes on as `optimize`."""
+    values = [(_text(str(key)), _text(_spelling(value))) for key, value in constants.items()]
+    return _unpack(*_native.specialize(_module(data), values, _flags(flags)))
+
+
+def validate(data: _Bytes, flags: str | Iterable[str] = ()) -> None:
+    """Raises `Error` unless the module is valid. It takes the options of `whittle validate`."""
+    _unpack(*_native.validate(_module(data), _flags(flags)))
+
+
+def _module(data: _Bytes) -> bytes:
+    module = data if isinstance(data, bytes) else memoryview(data).tobytes()
+    if len(module) % 4 != 0:
+        raise Error(f"this is no SPIR-V module: its size, {len(module)} bytes, is no multiple of 4")
+    return module
+
+
+def _flags(flags: str | Iterable[str]) -> list[str]:
+    try:
+        words = shlex.split(flags) if isinstance(flags, str) else flags
+    except ValueError as error:
+        raise Error(f"cannot split the flags: {error}") from None
+    return [_text(word) for word in words]
+
+
+def _text(text: str) -> str:
+    if "\0" in text:
+        raise Error(f"{text!r} holds a null character")
+    return text
+
+
+def _spelling(value: bool | int | float | str) -> str:
+    text = str(value)
+    # This serves NumPy's booleans too, which are no `bool`.
+    return text.lower() if text in ("True", "False") else text
+
+
+def _unpack(module: bytes, error: bytes, warning_lines: bytes) -> bytes:
+    if error:
+        raise Error(error.decode(errors="replace"))
+    for line in warning_lines.splitlines():
+        warnings.warn(line.decode(errors="replace"), stacklevel=3)
+    return module
