@@ -1,6 +1,7 @@
 add_subdirectory(compat)
 add_subdirectory(core)
 add_subdirectory(spirv)
+add_subdirectory(support)
 
 # Programs that the sanitize preset does not build. This target tells clang-tidy how to read them.
 if(WHITTLE_SANITIZE)

@@ -1,4 +1,4 @@
-"""Includes run one way: cli and compat, api, a front end, core, support."""
+"""Includes run one way: cli and compat, api, a front end, core, platform, support."""
 
 import re
 
@@ -11,15 +11,16 @@ INCLUDE = re.compile(r'^\s*#\s*include\s*"([^"]+)"', re.MULTILINE)
 
 MAY_INCLUDE = {
     "support": set(),
+    "platform": {"support"},
     "core": {"support"},
     "spirv": {"core", "support"},
-    "sil": {"core", "support"},
+    "sil": {"core", "platform", "support"},
     "llvm": {"core", "support"},
     # The checker is a witness against the optimizer, so it shares none of its code.
-    "check": {"support"},
-    "api": {"spirv", "core", "support"},
+    "check": {"platform", "support"},
+    "api": {"spirv", "core", "platform", "support"},
     "compat": {"api", "support"},
-    "cli": {"api", "support"},
+    "cli": {"api", "platform", "support"},
 }
 
 # The headers of api pass on these, which describe a request and do not show a module's insides.

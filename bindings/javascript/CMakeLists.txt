@@ -11,8 +11,7 @@ target_link_options(whittle_module PRIVATE --no-entry -sMODULARIZE -sEXPORT_ES6 
   -sDYNAMIC_EXECUTION=0 -sASSERTIONS=0 -sEXPORTED_FUNCTIONS=${exports}
   -sEXPORTED_RUNTIME_METHODS=HEAPU8,HEAPU32,UTF8ToString)
 
-file(CONFIGURE OUTPUT shebang.js CONTENT "#!/usr/bin/env node\n")
-target_link_options(whittle PRIVATE --extern-pre-js=${CMAKE_CURRENT_BINARY_DIR}/shebang.js)
+target_link_options(whittle PRIVATE --extern-pre-js=${CMAKE_CURRENT_SOURCE_DIR}/command_start.js)
 file(CONFIGURE OUTPUT bin/package.json CONTENT "{\"type\": \"commonjs\"}\n")
 configure_file(package.json.in package.json @ONLY)
 

@@ -1,4 +1,6 @@
+import re
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -74,6 +76,34 @@ def listing(tool):
         return subprocess.check_output([tool("spirv-dis"), path], text=True)
 
     return disassemble
+
+
+@pytest.fixture
+def assembled(tool):
+    """assembled(text, "a.spv") writes a module of the version that the text states, or else 1.6."""
+
+    def write(text, name):
+        stated = re.match(r"; Version: (\S+)", text)
+        command = [tool("spirv-as"), "--target-env", f"spv{stated[1] if stated else 1.6}", "-"]
+        subprocess.run([*command, "-o", name], input=text, text=True, check=True)
+        return name
+
+    return write
+
+
+@pytest.fixture
+def called(program, tmp_path):
+    """called("spirv-val", ...) runs whittle under that name."""
+
+    def run(name, *arguments):
+        *emulator, path = program
+        link = tmp_path / (f"{name}.exe" if Path(path).suffix == ".exe" else name)
+        if not link.exists():
+            link.symlink_to(path)
+        command = [*emulator, link, *arguments]
+        return subprocess.run(command, capture_output=True, text=True, check=False)
+
+    return run
 
 
 @pytest.fixture(

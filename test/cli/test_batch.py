@@ -1,4 +1,4 @@
-"""Folders, lists and variants."""
+"""Folders and lists."""
 
 import contextlib
 import json
@@ -29,7 +29,9 @@ def tree(shader, output_of):
     Path("src/notes.txt").write_text("not a module")
 
 
-@pytest.mark.parametrize("jobs", [["-j1"], ["-j", "7"], []])
+@pytest.mark.parametrize(
+    "jobs", [["-j1"], pytest.param(["-j", "7"], marks=pytest.mark.not_on("wasm")), []]
+)
 def test_a_folder_keeps_its_shape_and_equals_single_runs(ok, output_of, tree, jobs):
     result = ok("-O", "src", "-o", "out", *jobs)
     assert (result.stdout, result.stderr) == ("", "")
@@ -109,6 +111,7 @@ def test_replacing_keeps_the_mode_and_spares_anothers_temporary_file(built, outp
     assert Path("out/a.spv").stat().st_mode & 0o777 == 0o640
 
 
+@pytest.mark.not_on("windows-x86_64")
 def test_the_device_of_standard_output_may_be_a_file_without_a_name(ok, output_of, shader):
     with tempfile.TemporaryFile() as file:
         ok(shader, "-o", "/dev/stdout", capture_output=False, stdout=file)
@@ -134,14 +137,14 @@ def test_a_bad_file_is_named_and_spoils_no_other(whittle, tree):
 
 
 @pytest.fixture
-def held_batch(built, shader):
+def held_batch(program, shader):
     """Starts a batch of three inputs, and gives the process and the pipe that is its second."""
 
     @contextlib.contextmanager
     def start(*flags):
         shutil.copy(shader, "last.spv")
         os.mkfifo("pipe.spv")
-        command = [built("bin/whittle"), "-O", "-j1", shader, "pipe.spv", "last.spv", "-o", "out"]
+        command = [*program, "-O", "-j1", shader, "pipe.spv", "last.spv", "-o", "out"]
         with (
             subprocess.Popen([*command, *flags], stdout=subprocess.PIPE) as process,
             open("pipe.spv", "wb") as pipe,
@@ -151,6 +154,7 @@ def held_batch(built, shader):
     return start
 
 
+@pytest.mark.not_on("windows-x86_64", "wasm")
 def test_an_interrupt_leaves_whole_files_statistics_and_report(held_batch, output_of, shader):
     with held_batch("--stats=json", "--report=page.html") as (process, pipe):
         process.send_signal(signal.SIGTERM)
@@ -173,6 +177,7 @@ def test_further_interrupts_end_a_batch_that_is_stuck(held_batch):
         assert process.returncode == -signal.SIGTERM
 
 
+@pytest.mark.not_on("windows-x86_64", "wasm")
 def test_a_pipe_in_a_folder_is_named_and_holds_nothing_up(refused, tree):
     os.mkfifo("src/pipe.spv")
     Path("src/link.spv").symlink_to("pipe.spv")
@@ -186,6 +191,7 @@ def test_a_pipe_in_a_folder_is_named_and_holds_nothing_up(refused, tree):
     assert files_in("out") == NAMES[1:]
 
 
+@pytest.mark.not_on("windows-x86_64", "wasm")
 @pytest.mark.parametrize("old_files", [[], ["a.spv"]])
 def test_a_signal_in_mid_write_leaves_the_folder_as_it_was(whittle, shader, old_files):
     Path("out").mkdir()
@@ -211,72 +217,3 @@ def test_a_terminal_gets_a_bar_and_a_summary(ok, tree):
     os.close(ours)
     assert b"] 0/4" in shown
     assert b"4 modules written" in shown
-
-
-def test_variants_equal_single_runs(ok, output_of, shader, as_saved):
-    variants = [{"name": "löw", "constants": {"COUNT": 1}}, {"3": 4.0, "GAIN": 0.25}]
-    Path("v.json").write_bytes(as_saved(json.dumps(variants, indent=1, ensure_ascii=False)))
-    ok("-O", "--variants", "v.json", shader, "-o", "out")
-    assert files_in("out") == ["in.1.spv", "in.löw.spv"]
-    low = output_of("--specialize", "COUNT=1", "-O", shader)
-    high = output_of("--specialize", "3=4", "--specialize=GAIN=0.25", "-O", shader)
-    assert Path("out/in.löw.spv").read_bytes() == low
-    assert Path("out/in.1.spv").read_bytes() == high != low
-
-
-def test_specializing_comes_first_and_alone_implies_optimizing(output_of, listing, shader):
-    wanted = output_of("--specialize=COUNT=1", "-O", shader)
-    assert output_of("-O", "--specialize=COUNT=1", shader) == wanted
-    assert output_of("--specialize=COUNT=1", shader) == wanted
-    Path("out.spv").write_bytes(output_of("--strip-debug", "-O", "--specialize=COUNT=1", shader))
-    text = listing("out.spv")
-    assert [part in text for part in ("OpLoopMerge", "SpecId 3", "SpecId 4")] == [
-        False,
-        False,
-        True,
-    ]
-
-
-def test_remarks_name_their_variant(ok, shader):
-    Path("v.json").write_text('[{"COUNT": 1}, {"COUNT": 2}]')
-    remarks = ok("--remarks", "--variants=v.json", shader, "-o", "out").stderr
-    for index in 0, 1:
-        assert f"blur.comp:10 (for out/in.{index}.spv): done: inlined" in remarks
-
-
-def test_variants_share_one_parse(refused, shader):
-    shader.write_bytes(shader.read_bytes()[:400])
-    Path("v.json").write_text('[{"COUNT": 1}, {"COUNT": 2}]')
-    assert refused("--variants=v.json", shader, "-o", "out").count("in.spv: word") == 1
-
-
-def test_variants_pass_the_check(ok, built, shader):
-    built("bin/whittle-check")
-    Path("v.json").write_text('[{"COUNT": 5, "GAIN": 7}]')
-    ok("--check", "--variants=v.json", shader, "-o", "out")
-
-
-def test_a_bad_variant_spoils_no_other(refused, shader):
-    Path("v.json").write_text('[{"MISSING": 1}, {"COUNT": 1}]')
-    assert "out/in.0.spv" in refused("-O", "--variants=v.json", shader, "-o", "out")
-    assert files_in("out") == ["in.1.spv"]
-
-
-@pytest.mark.parametrize(
-    ("text", "message"),
-    [
-        ('[{"COUNT": 1},\n]', "line 2"),
-        ("{}", "expected a list"),
-        ('[{"COUNT": [1]}]', "variant 0: the value of 'COUNT'"),
-        ('[{"name": "../a", "constants": {}}]', "a dot, a slash"),
-        ('[{}, {"name": "0", "constants": {}}]', "variant 1: the name 0 is taken"),
-        ("[" * 100_000 + "]" * 100_000, "must be an object"),
-        ('[{}, {"COUNT": 1, "COUNT": 2}]', 'v.json: variant 1: "COUNT" is given twice'),
-        ('[{"name": "a", "constants": {"3": 1, "\\u0033": 2}}]', '"3" is given twice'),
-        ('[{"name": "a", "constants": {}, "name": "b"}]', '"name" is given twice'),
-    ],
-    ids=range(9),
-)
-def test_a_bad_list_of_variants_is_refused(refused, shader, text, message):
-    Path("v.json").write_text(text)
-    assert message in refused("--variants=v.json", shader, "-o", "out")

@@ -6,6 +6,9 @@ from pathlib import Path
 
 import pytest
 
+# Windows takes ".." before it follows links, and there a dangling link is replaced, not followed.
+POSIX = pytest.mark.not_on("windows-x86_64")
+
 
 def contents():
     return {path: path.read_bytes() for path in Path().rglob("*") if path.is_file()}
@@ -35,12 +38,12 @@ def clash(refused, shader):
     [
         ("s/x/a.spv s/x/x/a.spv", {"link": "s"}, "s/x -o link"),
         ("s/x/a.spv s/x/x/a.spv", {"link": "s/x"}, "link -o s"),
-        ("s/x/a.spv s/x/x/a.spv", {"link": "s/x"}, "s/x -o link/.."),
+        pytest.param("s/x/a.spv s/x/x/a.spv", {"link": "s/x"}, "s/x -o link/..", marks=POSIX),
         ("s/x/a.spv s/x/x/a.spv", {"link": "s"}, "s/x -o new/../link"),
         ("s/a.spv s/b.spv", {"out/a.spv": "../s/b.spv"}, "s -o out"),
         ("s/a.spv s/sub/a.spv", {"out/sub": "../s"}, "s -o out"),
         ("s/a.spv out/a.spv", {"s/b.spv": "../out/a.spv"}, "s -o out"),
-        ("s/a.spv out/z.spv", {"s/b.spv": "../out/a.spv"}, "s -o out"),
+        pytest.param("s/a.spv out/z.spv", {"s/b.spv": "../out/a.spv"}, "s -o out", marks=POSIX),
         ("s/a.spv", {"page.html": "s/a.spv"}, "s -o out --report page.html"),
         ("a.spv", {"page.html": "a.spv"}, "a.spv -o out.spv --report page.html"),
     ],
@@ -64,9 +67,9 @@ def test_no_link_lets_an_input_be_replaced(clash, modules, links, arguments):
 @pytest.mark.parametrize(
     "links",
     [
-        {"out/a.spv": "sub/a.spv"},
+        pytest.param({"out/a.spv": "sub/a.spv"}, marks=POSIX),
         {"out/sub": "."},
-        {"out/a.spv": "../new.spv", "out/sub/a.spv": "../../new.spv"},
+        pytest.param({"out/a.spv": "../new.spv", "out/sub/a.spv": "../../new.spv"}, marks=POSIX),
     ],
     ids=["dangling", "folder", "outside"],
 )

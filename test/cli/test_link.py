@@ -2,7 +2,6 @@
 
 import itertools
 import re
-import subprocess
 from pathlib import Path
 
 import pytest
@@ -77,14 +76,11 @@ OpTypeForwardPointer %next CrossWorkgroup
 
 
 @pytest.fixture
-def files(tmp_path, monkeypatch):
+def files(assembled, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
     def write(*texts):
-        names = [f"{index}.spvasm" for index in range(len(texts))]
-        for name, text in zip(names, texts, strict=True):
-            Path(name).write_text(text)
-        return names
+        return [assembled(text, f"{index}.spv") for index, text in enumerate(texts)]
 
     return write
 
@@ -167,11 +163,17 @@ def test_an_entry_point_gets_each_built_in_once(ok, files, listing):
     assert listing("out.spv").count("BuiltIn LocalInvocationIndex") == 1
 
 
-def test_named_spirv_link_it_links(built, files, listing):
-    Path("spirv-link").symlink_to(built("bin/whittle"))
-    subprocess.run(["./spirv-link", *files(MAIN, LIBRARY)], check=True)
+def test_named_spirv_link_it_links(called, files, listing):
+    assert called("spirv-link", *files(MAIN, LIBRARY)).returncode == 0
     assert "Linkage" not in listing("out.spv")
-    assert subprocess.check_output(["./spirv-link", "--version"]).startswith(b"whittle")
+    assert called("spirv-link", "--version").stdout.startswith("whittle")
+
+
+@pytest.mark.only_on("native")
+def test_assembly_can_be_linked(ok, files, listing):
+    Path("main.spvasm").write_text(MAIN)
+    ok("link", "main.spvasm", *files(LIBRARY))
+    assert "Linkage" not in listing("out.spv")
 
 
 def test_a_mistyped_link_flag_suggests_the_right_one(refused):

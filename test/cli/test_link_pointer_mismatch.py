@@ -44,13 +44,12 @@ def module(linkage, result, parameter, preamble=KERNEL):
 
 
 @pytest.fixture
-def inputs(tmp_path, monkeypatch):
+def inputs(assembled, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
     def write(declared, defined, *preamble):
-        Path("caller.spvasm").write_text(module("Import", *declared.split(), *preamble))
-        Path("callee.spvasm").write_text(module("Export", *defined.split(), *preamble))
-        return "caller.spvasm", "callee.spvasm"
+        caller = assembled(module("Import", *declared.split(), *preamble), "caller.spv")
+        return caller, assembled(module("Export", *defined.split(), *preamble), "callee.spv")
 
     return write
 

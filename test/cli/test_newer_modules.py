@@ -264,10 +264,8 @@ def test_a_batch_goes_on_and_reports_it(assemble, ok):
     assert first["warnings"][0] in Path("report.html").read_text()
 
 
-def test_it_passes_under_the_name_spirv_opt(newer, built):
-    Path("spirv-opt").symlink_to(built("bin/whittle"))
-    command = ["./spirv-opt", "-O", newer, "-o", "out.spv"]
-    assert EXTENSION in subprocess.run(command, capture_output=True, text=True, check=True).stderr
+def test_it_passes_under_the_name_spirv_opt(newer, called):
+    assert EXTENSION in called("spirv-opt", "-O", newer, "-o", "out.spv").stderr
     assert Path("out.spv").read_bytes() == newer.read_bytes()
 
 

@@ -10,6 +10,8 @@ import pytest
 
 from harness.modules import code_size
 
+POSIX = pytest.mark.not_on("windows-x86_64")
+
 # The vector lies across a 16-byte boundary, which only scalar layout allows.
 SCALAR_LAYOUT = """#version 450
 #extension GL_EXT_scalar_block_layout : require
@@ -218,7 +220,9 @@ def test_statistics_count_bytes_and_instructions(ok, shader):
     assert stats["totals"]["succeeded"] == 1
 
 
-@pytest.mark.parametrize("name", ["-", "/dev/stdout", "/dev/fd/1"])
+@pytest.mark.parametrize(
+    "name", ["-", *(pytest.param(name, marks=POSIX) for name in ("/dev/stdout", "/dev/fd/1"))]
+)
 def test_statistics_keep_out_of_a_module_on_standard_output(ok, output_of, shader, name):
     result = ok("-O", "--stats=json", shader, "-o", name, text=False)
     assert result.stdout == output_of("-O", shader)

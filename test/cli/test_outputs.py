@@ -3,6 +3,7 @@
 import os
 import resource
 import signal
+import struct
 import subprocess
 import tempfile
 from pathlib import Path
@@ -29,6 +30,7 @@ def without_privileges(built, tool):
     return run
 
 
+@pytest.mark.not_on("windows-x86_64", "wasm")
 @pytest.mark.parametrize("old", [b"", OLD], ids=["empty", "longer"])
 @pytest.mark.parametrize("way", ["name", "descriptor", "no-name"])
 def test_a_caller_that_holds_the_output_open_reads_the_result(ok, output_of, shader, way, old):
@@ -53,10 +55,11 @@ def test_a_reader_keeps_the_old_file_unless_that_was_empty(ok, output_of, shader
 def test_a_failed_write_in_place_puts_the_old_bytes_back(refused, shader, old):
     Path("out.spv").write_bytes(old)
     with open("out.spv", "r+b") as file:
-        assert "too large" in refused(shader, "-o", "out.spv", preexec_fn=small_file_limit)
+        assert "cannot write" in refused(shader, "-o", "out.spv", preexec_fn=small_file_limit)
         assert file.read() == old
 
 
+@pytest.mark.not_on("windows-x86_64")
 def test_a_dangling_link_gets_a_whole_file_or_none(ok, refused, output_of, shader):
     Path("sub").mkdir()
     Path("out.spv").symlink_to("sub/link")
@@ -67,10 +70,11 @@ def test_a_dangling_link_gets_a_whole_file_or_none(ok, refused, output_of, shade
     assert Path("sub/target.spv").read_bytes() == output_of(shader)
 
 
+@pytest.mark.not_on("windows-x86_64")
 def test_a_loop_of_links_is_an_error(refused, shader):
     Path("out").mkdir()
     Path("out/in.spv").symlink_to("in.spv")
-    assert "symbolic links" in refused(shader, "-o", "out")
+    assert "symbolic link" in refused(shader, "-o", "out").lower()
 
 
 @pytest.mark.parametrize("old", [b"", OLD], ids=["empty", "full"])
@@ -118,7 +122,27 @@ def test_an_output_that_only_others_may_write_is_refused(without_privileges, sha
     assert Path("out.spv").read_bytes() == OLD
 
 
-def test_a_named_pipe_gets_the_result(built, output_of, shader):
+@pytest.mark.not_on("windows-x86_64", "wasm")
+def test_a_named_pipe_gets_the_result(program, output_of, shader):
     os.mkfifo("pipe")
-    with subprocess.Popen([built("bin/whittle"), shader, "-o", "pipe"]):
+    with subprocess.Popen([*program, shader, "-o", "pipe"]):
         assert Path("pipe").read_bytes() == output_of(shader)
+
+
+@pytest.mark.not_on("windows-x86_64")
+def test_streams_that_do_not_block_are_waited_for(program, output_of, shader):
+    # The source's text makes the module larger than a pipe holds.
+    padding = struct.pack("<HH", 2, 0xFFFF) + b"x" * (4 * 0xFFFE - 1) + b"\0"
+    data = shader.read_bytes()
+    at = data.index(b"blur.comp") - 8
+    shader.write_bytes(data[:at] + struct.pack("<HHII", 3, 3, 2, 450) + padding + data[at:])
+    (source, feed), (drain, sink) = os.pipe(), os.pipe()
+    for end in source, sink:
+        os.set_blocking(end, False)
+    with subprocess.Popen([*program, "-o", "-"], stdin=source, stdout=sink):
+        for end in source, sink:
+            os.close(end)
+        with open(feed, "wb") as file:
+            file.write(shader.read_bytes())
+        with open(drain, "rb") as file:
+            assert file.read() == output_of(shader)

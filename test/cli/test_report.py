@@ -31,10 +31,14 @@ document.body.replaceChildren(Object.assign(document.createElement("output"),
 </script>"""
 
 
-def test_the_report_works_in_a_browser_and_names_stay_text(whittle, ok, tool, shader, tmp_path):
+def test_the_report_works_in_a_browser_and_names_stay_text(
+    whittle, ok, tool, shader, tmp_path, request
+):
+    is_windows = request.config.getoption("--target") == "windows-x86_64"
+    markup = "&lt;'.spv" if is_windows else MARKUP
     Path("src").mkdir()
     Path("src/large.spv").write_bytes(shader.read_bytes().replace(b"blur.comp", b"</script>"))
-    ok("-O", shader, "-o", f"src/{MARKUP}")
+    ok("-O", shader, "-o", f"src/{markup}")
     Path("src/wrong.spv").write_text("text")
     assert whittle("-O", "src", "-o", "out", "--report", "report.html").returncode == 1
     page = Path("report.html").read_text()
@@ -46,7 +50,7 @@ def test_the_report_works_in_a_browser_and_names_stay_text(whittle, ok, tool, sh
     dom = subprocess.check_output([*browser, (tmp_path / "used.html").as_uri()], text=True)
     seen = json.loads(html.unescape(re.search("<output>(.*)</output>", dom)[1]))
 
-    failed, small, large = "out/wrong.spv", f"out/{MARKUP}", "out/large.spv"
+    failed, small, large = "out/wrong.spv", f"out/{markup}", "out/large.spv"
     assert seen["names"] == seen["ascending"] == [failed, small, large]
     assert seen["descending"] == [failed, large, small]
     assert seen["injected"] == 0

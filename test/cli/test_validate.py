@@ -54,20 +54,6 @@ def assemble(tool, tmp_path, monkeypatch):
     return make
 
 
-@pytest.fixture
-def called(built):
-    """called("spirv-val", ...) runs whittle under that name."""
-
-    def run(name, *arguments):
-        if not Path(name).exists():
-            Path(name).symlink_to(built("bin/whittle"))
-        return subprocess.run(
-            [f"./{name}", *arguments], capture_output=True, text=True, check=False
-        )
-
-    return run
-
-
 def test_a_valid_module_passes_in_silence(ok, shader):
     done = ok("validate", "--target-env", "vulkan1.0", shader)
     assert (done.stdout, done.stderr) == ("", "")
@@ -170,7 +156,7 @@ def test_assembly_and_lists_as_editors_save_them(assemble, ok, refused, as_saved
     assert refused("validate", "@list").count("error: in.spv: ") == 1
 
 
-@pytest.mark.parametrize("jobs", ["-j1", "-j8"])
+@pytest.mark.parametrize("jobs", ["-j1", pytest.param("-j8", marks=pytest.mark.not_on("wasm"))])
 def test_a_folder_is_reported_in_order(assemble, whittle, jobs):
     for number in range(12):
         assemble(INVALID if number % 3 == 0 else VALID, f"shaders/{number:02}.spv")
@@ -181,19 +167,23 @@ def test_a_folder_is_reported_in_order(assemble, whittle, jobs):
     assert (done.returncode, "missing.spv" in done.stderr) == (1, True)
 
 
-def test_json(assemble, whittle):
-    modules = [assemble(VALID, 'a"b.spv'), assemble(NO_SIZE, "b.spv"), assemble(UNCOVERED, "c.spv")]
+@pytest.mark.parametrize(
+    "name", ["é😀.spv", pytest.param('a"\\\t.spv', marks=pytest.mark.not_on("windows-x86_64"))]
+)
+def test_json(assemble, whittle, name):
+    modules = [assemble(VALID, name), assemble(NO_SIZE, "b.spv"), assemble(UNCOVERED, "c.spv")]
     done = whittle("validate", "--json", "--target-env=vulkan1.0", *modules)
     report = json.loads(done.stdout)
     good, bad, partial = report["modules"]
     assert (done.returncode, done.stderr) == (1, "")
     assert report["totals"] == {"valid": 2, "failed": 1}
-    assert good == {"input": 'a"b.spv', "valid": True}
+    assert good == {"input": name, "valid": True}
     assert bad["violation"]["vuid"] == "VUID-StandaloneSpirv-None-10685"
     assert bad["violation"]["instruction"] == 'OpEntryPoint GLCompute %1 "main"'
     assert partial["uncovered"] == "the instruction set NonSemantic.ClspvReflection.1"
 
 
+@pytest.mark.only_on("native")
 def test_beyond_our_coverage_the_khronos_names_get_khronos_verdict(assemble, ok, called):
     module = assemble(UNCOVERED)
     assert "knows only some of the rules for the instruction set" in ok("validate", module).stderr

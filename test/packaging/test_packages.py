@@ -4,17 +4,13 @@ import os
 import re
 import shutil
 import subprocess
-import sys
 import tarfile
 import time
-from pathlib import Path
 
 import pytest
 
-from devtool.install import build_prefixes
 from devtool.paths import ROOT, TOOLS
 
-HERE = Path(__file__).parent
 EXAMPLE = ROOT / "examples" / "specialize"
 
 C_CLIENT = """#include <stdio.h>
@@ -24,6 +20,13 @@ int main(void) {
   puts(result.error);
   whittle_result_free(&result);
 }
+"""
+
+C_PROJECT = """cmake_minimum_required(VERSION 3.22)
+project(client C)
+find_package(whittle REQUIRED)
+add_executable(client client.c)
+target_link_libraries(client PRIVATE whittle::static)
 """
 
 SHADER_PROJECT = """cmake_minimum_required(VERSION 3.25)
@@ -192,25 +195,31 @@ def test_the_example_builds_with_find_package(prefix, tool, tmp_path):
     run_example(tmp_path)
 
 
-def test_the_example_builds_with_fetch_content(built, tool, tmp_path):
-    repository, build = tmp_path / "repository", tmp_path / "build"
-    for name in "cmake", "gen", "include", "src":
-        shutil.copytree(ROOT / name, repository / name)
-    shutil.copy(ROOT / "CMakeLists.txt", repository)
-    git = [tool("git"), "-C", repository, "-c", "user.name=test", "-c", "user.email=test@invalid"]
-    run(*git, "init", "--initial-branch=main")
-    run(*git, "add", ".")
-    run(*git, "commit", "--message=Sources")
+def test_a_c_project_links_the_archive(prefix, tool, tmp_path):
+    (tmp_path / "client.c").write_text(C_CLIENT)
+    (tmp_path / "CMakeLists.txt").write_text(C_PROJECT)
+    configure(tool, tmp_path, tmp_path / "build", prefix)
+    run(tool("cmake"), "--build", tmp_path / "build")
+    assert "empty" in run(tmp_path / "build/client")
+    assert "whittle" not in run("ldd", tmp_path / "build/client")
 
-    ours = built("compile_commands.json").parent
-    launcher = [sys.executable, "-S", HERE / "reuse_object.py", ROOT, ours]
+
+def test_the_example_builds_with_fetch_content_and_an_engines_flags(
+    repository, tool, whittle, tmp_path
+):
+    flags = "-ffast-math -fno-exceptions -fno-rtti -funsigned-char -Werror -Wshadow -Wconversion"
+    # The example's own source is not written for those warnings.
+    (tmp_path / "flags.cmake").write_text(f'string(APPEND CMAKE_CXX_FLAGS " {flags}")')
+    build = tmp_path / "build"
     options = [
         f"-DWHITTLE_GIT_URL={repository.as_uri()}",
-        "-DCMAKE_BUILD_TYPE=Release",
-        f"-DCMAKE_CXX_COMPILER_LAUNCHER={';'.join(map(str, launcher))}",
+        f"-DCMAKE_PROJECT_whittle_INCLUDE={tmp_path / 'flags.cmake'}",
     ]
-    configure(tool, EXAMPLE, build, *build_prefixes(), options=options)
+    configure(tool, EXAMPLE, build, options=options)
+    assert not re.search("Python|Boost|json|SPIRV", (build / "CMakeCache.txt").read_text())
     steps = run(tool("cmake"), "--build", build)
-    assert "src/spirv/" in steps
     assert not re.search(r"src/(sil|llvm|check|compat)/", steps)
+    assert [path.name for path in build.rglob("libwhittle.*")] == ["libwhittle.a"]
     run_example(build)
+    wanted = whittle("-O", build / "blur.spv", "-o", "-", text=False).stdout
+    assert (build / "optimized/blur.spv").read_bytes() == wanted

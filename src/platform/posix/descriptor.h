@@ -29,10 +29,20 @@ class Descriptor {
   int number_;
 };
 
+/// Whether to repeat a read or write that has failed. A stream that our caller has made
+/// non-blocking, as Node.js does, is waited for.
+inline bool may_retry() {
+  // Emscripten's `poll` does not work on real streams.
+  constexpr unsigned kPauseMicroseconds = 500;
+  if (errno != EAGAIN) return errno == EINTR;
+  usleep(kPauseMicroseconds);
+  return true;
+}
+
 inline bool write_all(int descriptor, std::string_view bytes) {
   while (!bytes.empty()) {
     const ssize_t written = write(descriptor, bytes.data(), bytes.size());
-    if (written < 0 && errno != EINTR) return false;
+    if (written < 0 && !may_retry()) return false;
     if (written > 0) bytes.remove_prefix(written);
   }
   return true;

@@ -103,7 +103,7 @@ std::string read_file(const std::string& path, size_t max_bytes) {
     if (size == bytes.size()) bytes.resize(std::min(2 * size + 4096, max_bytes + 1));
     const ssize_t got = read(file.number(), bytes.data() + size, bytes.size() - size);
     if (got == 0) break;
-    if (got < 0 && errno != EINTR) fail("read", path);
+    if (got < 0 && !may_retry()) fail("read", path);
     if (got > 0) require_size_within(max_bytes, size += got, path);
     if (got > 0 && S_ISREG(status.st_mode) && std::cmp_equal(size, status.st_size)) break;
   }

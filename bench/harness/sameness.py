@@ -1,0 +1,31 @@
+"""Compares what two builds of whittle make of the same modules."""
+
+import subprocess
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass
+class Batch:
+    outputs: dict[str, bytes]
+    messages: list[bytes]
+    status: int
+
+
+def run_batch(program: Sequence[str | Path], folder: Path, flags: Sequence[str]) -> Batch:
+    with tempfile.TemporaryDirectory() as scratch:
+        command = [*program, *flags, "--remarks", folder.resolve(), "-o", "out"]
+        done = subprocess.run(command, cwd=scratch, capture_output=True, check=False)
+        outputs = {path.name: path.read_bytes() for path in Path(scratch, "out").glob("*")}
+    return Batch(outputs, done.stderr.splitlines(), done.returncode)
+
+
+def differences(wanted: Batch, found: Batch) -> list[str]:
+    """The names of the outputs that differ, or else the first message that does."""
+    names = sorted(wanted.outputs.keys() | found.outputs.keys())
+    if differing := [n for n in names if wanted.outputs.get(n) != found.outputs.get(n)]:
+        return differing
+    lines = ([*batch.messages, f"status {batch.status}".encode()] for batch in (wanted, found))
+    return [f"{a!r} is {b!r}" for a, b in zip(*lines, strict=False) if a != b][:1]

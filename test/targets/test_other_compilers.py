@@ -1,0 +1,50 @@
+"""What Clang can tell of the compilers that cannot run here: MSVC, and Android's NDK."""
+
+import importlib.util
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from devtool.paths import BUILD, ROOT
+
+FOLDERS = ["support", "core", "spirv", "api", "cli"]
+FOR_LINUX_ONLY = {"wide_integers", "siblings", "check_result", "train"}
+
+
+def assert_parses(compiler, system, folder):
+    """Reads the sources as a few units, since parsing their headers takes most of the time."""
+    units = {}
+    for name in [*FOLDERS, f"platform/{system}"]:
+        for path in sorted((ROOT / "src" / name).rglob("*.cpp")):
+            if path.stem not in FOR_LINUX_ONLY and path.parent.name != "khronos":
+                units.setdefault(path.parent, []).append(f'#include "{path}"\n')
+    flags = ["-std=c++20", "-pedantic-errors", "-Wall", "-Werror", '-DWHITTLE_VERSION="0"']
+    flags += [f"-I{place}" for place in (ROOT / "src", ROOT / "include", BUILD / "src/cli")]
+    for lines in units.values():
+        (folder / "unit.cpp").write_text("".join(lines))
+        subprocess.run([*compiler, *flags, "unit.cpp"], cwd=folder, check=True)
+
+
+@pytest.mark.only_on("windows-x86_64")
+def test_clang_in_its_microsoft_mode(tool, tmp_path):
+    gcc = [tool("x86_64-w64-mingw32-g++-posix"), "-print-file-name=include/c++"]
+    library = Path(subprocess.check_output(gcc, text=True).strip())
+    compiler = [tool("clang++-22"), "--target=x86_64-w64-mingw32", "-nostdinc++", "-DNOMINMAX"]
+    compiler += [f"-isystem{library / name}" for name in ("", "x86_64-w64-mingw32", "backward")]
+    compiler += ["-fms-extensions", "-fms-volatile", "-Wmicrosoft", "-Wgnu"]
+    assert_parses([*compiler, "-fsyntax-only", "-Wno-deprecated-declarations"], "windows", tmp_path)
+
+
+@pytest.mark.only_on("macos-arm64")
+def test_32_bit_arm_with_a_strict_libcxx(tmp_path):
+    zig = Path(importlib.util.find_spec("ziglang").origin).with_name("zig")
+    compiler = [
+        zig,
+        "c++",
+        "-target",
+        "arm-linux-musleabihf",
+        "-c",
+        "-O0",
+    ]
+    assert_parses([*compiler, "-D_LIBCPP_REMOVE_TRANSITIVE_INCLUDES"], "posix", tmp_path)
