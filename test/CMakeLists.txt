@@ -7,7 +7,7 @@ add_subdirectory(support)
 if(WHITTLE_SANITIZE)
   add_library(only_linted OBJECT EXCLUDE_FROM_ALL
     ${PROJECT_SOURCE_DIR}/examples/specialize/main.cpp
-    ${PROJECT_SOURCE_DIR}/src/spirv/training/train.cpp)
+    ${PROJECT_SOURCE_DIR}/src/training/train.cpp)
   target_include_directories(only_linted SYSTEM PRIVATE ${WHITTLE_VULKAN_INCLUDE_DIR})
   target_link_libraries(only_linted PRIVATE whittle::library)
 endif()

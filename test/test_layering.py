@@ -19,6 +19,7 @@ MAY_INCLUDE = {
     # The checker is a witness against the optimizer, so it shares none of its code.
     "check": {"platform", "support"},
     "api": {"spirv", "core", "platform", "support"},
+    "training": {"spirv", "platform"},
     "compat": {"api", "support"},
     "cli": {"api", "platform", "support"},
 }

@@ -14,7 +14,12 @@ RULES = {
     "a header beyond the standard's": (
         r"#include <(?!whittle/)[^>]*[./]",
         "#include <unistd.h>",
-        ["support/arena.h", "core/wide_integers.cpp", "cli/khronos/main.cpp"],
+        [
+            "support/arena.h",
+            "support/khronos_setters.h",
+            "core/wide_integers.cpp",
+            "cli/khronos/main.cpp",
+        ],
     ),
     "one compiler's extension": (
         r"__builtin|__attribute__|__declspec|__int128|\bgnu::",

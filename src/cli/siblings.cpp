@@ -14,7 +14,9 @@ namespace {
 Program sibling(std::string_view name) {
   const std::string program = "whittle-" + std::string(name);
   return {program_beside_this(program),
-          "this needs " + program + ", which is neither in whittle's folder nor on the PATH"};
+          "this needs " + program +
+              ", which is neither in whittle's folder nor on the PATH; "
+              "the package for x86-64 Linux has it"};
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "core/ssa_builder.h"
 
 #include <algorithm>
+#include <iterator>
 
 namespace whittle::core {
 

@@ -9,7 +9,7 @@ import pytest
 from devtool.paths import BUILD, ROOT
 
 FOLDERS = ["support", "core", "spirv", "api", "cli"]
-FOR_LINUX_ONLY = {"wide_integers", "siblings", "check_result", "train"}
+FOR_LINUX_ONLY = {"wide_integers", "siblings", "check_result"}
 
 
 def assert_parses(compiler, system, folder):
@@ -21,9 +21,12 @@ def assert_parses(compiler, system, folder):
                 units.setdefault(path.parent, []).append(f'#include "{path}"\n')
     flags = ["-std=c++20", "-pedantic-errors", "-Wall", "-Werror", '-DWHITTLE_VERSION="0"']
     flags += [f"-I{place}" for place in (ROOT / "src", ROOT / "include", BUILD / "src/cli")]
-    for lines in units.values():
+    failed = []
+    for place, lines in units.items():
         (folder / "unit.cpp").write_text("".join(lines))
-        subprocess.run([*compiler, *flags, "unit.cpp"], cwd=folder, check=True)
+        if subprocess.call([*compiler, *flags, "unit.cpp"], cwd=folder) != 0:
+            failed.append(place)
+    assert failed == []
 
 
 @pytest.mark.only_on("windows-x86_64")

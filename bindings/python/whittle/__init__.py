@@ -7,7 +7,7 @@ line, as a list or as one string. What the command would warn of becomes a `User
 import shlex
 import warnings
 from collections.abc import Iterable, Mapping
-from typing import TypeVar
+from typing import Any
 
 from whittle import _native
 
@@ -15,7 +15,6 @@ __all__ = ["Error", "__version__", "optimize", "specialize", "validate"]
 __version__: str = _native.version()
 
 _Bytes = bytes | bytearray | memoryview
-_Key = TypeVar("_Key", bound=str | int)
 
 
 class Error(Exception):
@@ -29,7 +28,7 @@ def optimize(data: _Bytes, flags: str | Iterable[str] = ()) -> bytes:
 
 def specialize(
     data: _Bytes,
-    constants: Mapping[_Key, bool | int | float | str],
+    constants: Mapping[Any, bool | int | float | str],
     flags: str | Iterable[str] = (),
 ) -> bytes:
     """Freezes the constants with these names or SpecIds, and goes on as `optimize`."""

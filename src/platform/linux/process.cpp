@@ -88,7 +88,13 @@ ProcessResult run_process(Program program, std::vector<std::string> arguments,
   if (cause != 0) fail_to_run(program, cause);
 
   const ProcessEnd end = wait_for_process(child);
-  return {end, output.bytes(), diagnostics.bytes()};
+  ProcessResult result{end, output.bytes(), diagnostics.bytes()};
+  // POSIX lets a failed start show only so, and under an emulator it does.
+  constexpr int kCannotStart = 127;
+  if (end.exit_status == kCannotStart && result.output.empty() && result.diagnostics.empty()) {
+    fail_to_run(program, ENOENT);
+  }
+  return result;
 }
 
 void replace_process(Program program, std::vector<std::string> arguments) {

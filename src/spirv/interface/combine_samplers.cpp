@@ -1,5 +1,7 @@
 #include "spirv/interface/combine_samplers.h"
 
+#include <string>
+
 #include "spirv/analysis/users.h"
 #include "spirv/ir/declarations.h"
 #include "spirv/ir/edits.h"
