@@ -135,9 +135,6 @@ class _Writer:
         # Later versions of a non-semantic set may add operands.
         if form.name.startswith("shader.") and steps[-1].quantifier != "kRepeated":
             steps.append(Step("kId", "kRepeated"))
-        # Later versions of a non-semantic set may add operands.
-        if form.name.startswith("shader.") and steps[-1].quantifier != "kRepeated":
-            steps.append(Step("kId", "kRepeated"))
         key = tuple(step.spelt(self.texts) for step in [*steps, Step("kEnd", "kOptional")])
         if key not in self.starts:
             self.starts[key] = len(self.steps)
