@@ -1,6 +1,7 @@
 #include "spirv/ir/module.h"
 
 #include <cstring>
+#include <string>
 
 #include "spirv/ir/annotations.h"
 #include "spirv/ir/constants.h"
