@@ -31,7 +31,8 @@ endif()
 if(NOT CMAKE_LIBRARY_OUTPUT_DIRECTORY)
   set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 endif()
-include_directories(src)
+# An including project may have a support/error.h of its own.
+include_directories(BEFORE src)
 include(cmake/CompilerFlags.cmake)
 include(cmake/WhittleOptimizeShaders.cmake)
 

@@ -16,6 +16,7 @@ RULES = {
         "#include <unistd.h>",
         [
             "support/arena.h",
+            "support/float_environment.h",
             "support/khronos_setters.h",
             "core/wide_integers.cpp",
             "cli/khronos/main.cpp",
@@ -31,6 +32,20 @@ RULES = {
         r"std::unordered_",
         "std::unordered_map<",
         ["api/observer.h", "api/observer.cpp"],
+    ),
+    # In these files, elements that compare equal are alike in every way.
+    "a sort that may order ties as it likes": (
+        r"(std|ranges)::(sort|partial_sort|nth_element|partition|priority_queue)\b",
+        "std::ranges::sort(",
+        [
+            *("cli/clashes.cpp", "cli/job_source.cpp", "core/value_sets.cpp"),
+            *("spirv/binary/decoration_groups.cpp", "spirv/interface/entry_points.cpp"),
+            *("spirv/link/share_globals.cpp", "spirv/transforms/merge_phis.cpp"),
+            *(
+                f"spirv/validate/{name}.cpp"
+                for name in ("annotations", "block_layout", "modes", "types")
+            ),
+        ],
     ),
     "an order that comes from addresses": (r"std::(map|set)<[^,>]*\*", "std::set<Inst*>", []),
     "an integer whose width differs": (r"^(?!\s*//)[^\"]*\blong\b", "  long count;", []),

@@ -18,7 +18,9 @@ def run_batch(program: Sequence[str | Path], folder: Path, flags: Sequence[str])
     with tempfile.TemporaryDirectory() as scratch:
         command = [*program, *flags, "--remarks", folder.resolve(), "-o", "out"]
         done = subprocess.run(command, cwd=scratch, capture_output=True, check=False)
-        outputs = {path.name: path.read_bytes() for path in Path(scratch, "out").glob("*")}
+        out = Path(scratch, "out")
+        files = (path for path in out.rglob("*") if path.is_file())
+        outputs = {str(path.relative_to(out)): path.read_bytes() for path in files}
     return Batch(outputs, done.stderr.splitlines(), done.returncode)
 
 

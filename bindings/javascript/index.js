@@ -87,6 +87,8 @@ function bytesOf(input) {
 }
 
 function spelling(value) {
+  // String() would round 2 ** 60 to the fewest digits that tell it from other doubles.
+  if (Number.isInteger(value) && value !== 0) return BigInt(value).toString();
   return Object.is(value, -0) ? "-0.0" : String(value);
 }
 

@@ -1,6 +1,8 @@
 //! Builds whittle's static library with CMake, or takes the one in WHITTLE_LIB_DIR.
 
+use std::collections::hash_map::DefaultHasher;
 use std::env;
+use std::hash::{Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -22,16 +24,20 @@ fn main() {
 /// Returns the folder that holds the library.
 fn build(target: &str) -> PathBuf {
     let source = Path::new(&variable("CARGO_MANIFEST_DIR")).join("../..");
-    let binary = Path::new(&variable("OUT_DIR")).join("build");
     for name in ["CMakeLists.txt", "cmake", "include", "src"] {
         println!("cargo:rerun-if-changed={}", source.join(name).display());
     }
     println!("cargo:rerun-if-env-changed=CMAKE_TOOLCHAIN_FILE");
-    let has_toolchain = env::var_os("CMAKE_TOOLCHAIN_FILE").is_some();
+    let toolchain = env::var_os("CMAKE_TOOLCHAIN_FILE");
     assert!(
-        target == variable("HOST") || has_toolchain,
+        target == variable("HOST") || toolchain.is_some(),
         "to build whittle for {target}, set CMAKE_TOOLCHAIN_FILE or WHITTLE_LIB_DIR"
     );
+
+    // CMake keeps a folder's first toolchain, so each gets a folder of its own.
+    let mut hasher = DefaultHasher::new();
+    toolchain.hash(&mut hasher);
+    let binary = Path::new(&variable("OUT_DIR")).join(format!("{:x}", hasher.finish() as u32));
 
     let mut configure = Command::new("cmake");
     configure.arg("-S").arg(&source).arg("-B").arg(&binary);
@@ -39,6 +45,10 @@ fn build(target: &str) -> PathBuf {
     let features = env::var("CARGO_CFG_TARGET_FEATURE").unwrap_or_default();
     if target.contains("msvc") && features.contains("crt-static") {
         configure.arg("-DCMAKE_MSVC_RUNTIME_LIBRARY=MultiThreaded");
+    }
+    // On Windows, CMake would choose Visual Studio, whose C++ library this target cannot link.
+    if cfg!(windows) && target.contains("gnu") && env::var_os("CMAKE_GENERATOR").is_none() {
+        configure.arg("-GMinGW Makefiles");
     }
     run(&mut configure);
     run(Command::new("cmake")

@@ -15,14 +15,16 @@ target_link_libraries(whittle_cli PUBLIC whittle_static whittle_platform)
 
 add_executable(whittle main.cpp)
 add_executable(whittle::whittle ALIAS whittle)
+set_target_properties(whittle PROPERTIES MACOSX_BUNDLE OFF WIN32_EXECUTABLE OFF)
 target_link_libraries(whittle PRIVATE whittle_main whittle_cli)
 # A game that is built for a phone or a console wants the library alone.
 if(CMAKE_CROSSCOMPILING AND NOT PROJECT_IS_TOP_LEVEL)
   set_target_properties(whittle PROPERTIES EXCLUDE_FROM_ALL ON)
 endif()
 
-# Loading shared libraries takes longer than optimizing a usual shader.
-option(WHITTLE_STATIC "Link the whittle program statically, where the system can" ON)
+# Loading shared libraries takes longer than optimizing a usual shader. An including project may
+# have options that rule a static program out, such as a sanitizer.
+option(WHITTLE_STATIC "Link the program statically, where the system can" ${PROJECT_IS_TOP_LEVEL})
 if(WHITTLE_STATIC AND (MINGW OR CMAKE_SYSTEM_NAME STREQUAL "Linux")
    AND NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
   include(CheckLinkerFlag)

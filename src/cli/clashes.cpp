@@ -73,8 +73,11 @@ class ClashCheck {
     if (is_new || (!first.is_write && !use.is_write)) return;
     const bool has_two_paths = first.path != use.path;
     if (first.is_write && use.is_write) {
-      throw Error((first.input.empty() ? first.writer() : first.input) + " and " + use.input +
-                  " would both be written to " + first.path +
+      const std::string writers =
+          first.input == use.input && has_two_paths
+              ? "two variants of " + use.input
+              : (first.input.empty() ? first.writer() : first.input) + " and " + use.input;
+      throw Error(writers + " would both be written to " + first.path +
                   (has_two_paths ? ", which is also " + use.path : ""));
     }
     const auto& [write, read] = first.is_write ? std::tie(first, use) : std::tie(use, first);

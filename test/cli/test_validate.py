@@ -101,6 +101,12 @@ def test_a_message_about_assembly_has_its_lines_and_names(refused, as_saved, tmp
     assert "line 14: %absent is not defined" in refused(*command, path)
 
 
+def test_of_many_equal_types_the_second_is_named(assemble, refused):
+    again = "".join(f"%again{number} = OpTypeInt 32 0\n" for number in range(40))
+    message = refused("validate", assemble(VALID.replace("%one =", again + "%one =")))
+    assert "word 37: %6 is the same type" in message
+
+
 def test_a_name_cannot_steer_the_terminal(assemble, refused):
     message = refused("validate", assemble(INVALID.replace('"total"', '"a\x1b[2J\nb"')))
     assert "  %a [2J b = OpFAdd" in message

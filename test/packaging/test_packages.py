@@ -209,7 +209,11 @@ def test_the_example_builds_with_fetch_content_and_an_engines_flags(
 ):
     flags = "-ffast-math -fno-exceptions -fno-rtti -funsigned-char -Werror -Wshadow -Wconversion"
     # The example's own source is not written for those warnings.
-    (tmp_path / "flags.cmake").write_text(f'string(APPEND CMAKE_CXX_FLAGS " {flags}")')
+    (tmp_path / "support").mkdir()
+    (tmp_path / "support/error.h").write_text("#error the engine's own")
+    (tmp_path / "flags.cmake").write_text(
+        f'string(APPEND CMAKE_CXX_FLAGS " {flags}")\ninclude_directories({tmp_path})'
+    )
     build = tmp_path / "build"
     options = [
         f"-DWHITTLE_GIT_URL={repository.as_uri()}",

@@ -16,6 +16,10 @@ test("results are the program's", () => {
   assert.deepEqual(words, new Uint32Array(read("specialized.spv").buffer));
 });
 
+test("a large number keeps its digits", () => {
+  assert.throws(() => whittle.specialize(input, { COUNT: 2 ** 60 }), /1152921504606846976/);
+});
+
 test("any buffer or view is an input", () => {
   const unaligned = new Uint8Array([0, ...input]).subarray(1);
   for (const each of [input.buffer, new Uint32Array(input.buffer), Buffer.from(input), unaligned]) {

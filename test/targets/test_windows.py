@@ -27,6 +27,24 @@ int main(int, char** argv) {
 """
 SHARE_READ, SHARE_WRITE = 1, 2
 
+GAME = """#include <xmmintrin.h>
+#include <cstdio>
+#include <whittle/whittle.hpp>
+int main() {
+  std::vector<uint32_t> words(1 << 16);
+  words.resize(std::fread(words.data(), 4, words.size(), std::fopen("in.spv", "rb")));
+  const unsigned settings = _MM_MASK_MASK | _MM_ROUND_TOWARD_ZERO | _MM_FLUSH_ZERO_ON;
+  _mm_setcsr(settings);
+  const whittle::Result result = whittle::optimize(words);
+  if (_mm_getcsr() != settings) return 1;
+  std::fwrite(result.data(), 4, result.size(), std::fopen("out.spv", "wb"));
+}
+"""
+INEXACT = """#version 450
+layout(binding = 0) buffer Data { float f[2]; };
+void main() { float three = 3, small = 1e-30; f[0] = 1 / three; f[1] = small * 1e-10; }
+"""
+
 
 def files_in(folder):
     return sorted(str(p.relative_to(folder)) for p in Path(folder).rglob("*") if p.is_file())
@@ -95,6 +113,18 @@ def test_backslashes_and_drives(ok, blur):
     ]
 
 
+def test_a_file_that_is_spelt_as_a_device_is_a_file(ok, optimized):
+    Path("out.spv").write_bytes(bytes(100_000))
+    ok("in.spv", "-o", "\\\\.\\" + on_drive("out.spv"))
+    assert Path("out.spv").read_bytes() == optimized
+
+
+def test_blanks_and_dots_at_the_end_of_a_folders_name_are_dropped(ok, blur):
+    put("src/a.spv", blur)
+    ok("src", "-o", "out. \\deep ")
+    assert files_in(".") == ["in.spv", "out/deep/a.spv", "src/a.spv"]
+
+
 def test_wildcards_are_expanded(ok, blur):
     for name in "src/a.spv", "src/é.spv", "src/c.txt":
         put(name, blur)
@@ -107,7 +137,7 @@ def test_wildcards_are_expanded(ok, blur):
     [
         ("a/Ré.spv b/rÉ.spv -o out", "would both be written"),
         ("a b -o out", "would both be written"),
-        ("--variants=v.json in.spv -o out", "would both be written"),
+        ("--variants=v.json in.spv -o out", "two variants of in.spv would both be written"),
         ("--variants=bad.json in.spv -o out", "its name holds ':'"),
         ("--variants=v.json in.spv -o out --report V.JSON", "would replace the input"),
         ("in.spv -o out.bin --report OUT.BIN.", "would both be written"),
@@ -208,3 +238,22 @@ def test_ctrl_c_ends_a_batch_with_whole_files_and_a_summary(program, blur, optim
         "succeeded"
     ]
     assert f"/{count}".encode() in shown
+
+
+def test_a_games_float_settings_do_not_reach_folding(
+    package, tool, whittle, compile_glsl, tmp_path
+):
+    module = compile_glsl(INEXACT).rename(tmp_path / "in.spv")
+    command = [
+        tool("x86_64-w64-mingw32-g++-posix"),
+        "-std=c++17",
+        "-static",
+        "-I",
+        package / "include",
+    ]
+    command += ["-xc++", "-", "-xnone", package / "lib/libwhittle.a", "-o", "game.exe"]
+    subprocess.run(command, input=GAME, text=True, cwd=tmp_path, check=True)
+    subprocess.run(["wine", "game.exe"], cwd=tmp_path, check=True)
+    assert (tmp_path / "out.spv").read_bytes() == whittle(
+        "-O", module, "-o", "-", text=False
+    ).stdout

@@ -2,7 +2,7 @@
 //!
 //! ```no_run
 //! # fn main() -> Result<(), Box<dyn std::error::Error>> {
-//! let words = whittle::words_from_bytes(&std::fs::read("blur.spv")?)?;
+//! let words = whittle::words_from_bytes(&std::fs::read("shader.spv")?)?;
 //! let small = whittle::optimize(&words, &["-Os", "--strip-debug"])?;
 //! std::fs::write("small.spv", small.to_bytes())?;
 //!

@@ -39,10 +39,13 @@ FolderEntry::Kind kind_of(const WIN32_FIND_DATAW& entry) {
 bool is_folder(const std::string& path) { return is_native_folder(native_path(path)); }
 
 bool are_same_folder(const std::string& a, const std::string& b) {
-  const std::wstring first = File(native_path(a), 0).real_path();
-  const std::wstring second = File(native_path(b), 0).real_path();
-  if (first.empty() || second.empty()) return false;
-  return without_case(first) == without_case(second);
+  const auto identity = [](const std::string& path) {
+    const std::wstring native = native_path(with_separator(path));
+    const std::wstring real = File(native, 0).real_path();
+    // Some RAM disks and virtual drives tell no real paths.
+    return without_case(real.empty() ? native : real);
+  };
+  return identity(a) == identity(b);
 }
 
 std::error_code make_folders(const std::string& path) {

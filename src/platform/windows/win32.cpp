@@ -28,10 +28,18 @@ std::wstring native_path(const std::string& path) {
   if (to_utf8(wide) != path) return {};
   std::ranges::replace(wide, L'/', L'\\');
   if (wide.starts_with(LR"(\\?\)")) return wide;
-  const std::wstring full = filled_by([&](wchar_t* buffer, DWORD size) {
+  std::wstring full = filled_by([&](wchar_t* buffer, DWORD size) {
     return GetFullPathNameW(wide.c_str(), size, buffer, nullptr);
   });
+  // \\.\C:\a.spv is a file, although it is spelt as a device is.
+  if (is_device_path(full) && std::wstring_view(full).substr(4).find(L":\\") == 1) full.erase(0, 4);
   if (full.empty() || is_device_path(full)) return full;
+  // Windows drops the dots and blanks that end the last name, so "out " must be "out" in "out /a".
+  for (size_t at = full.size(); at > 1; --at) {
+    const bool is_before_separator = at < full.size() && full[at] == L'\\';
+    if (is_before_separator && (full[at - 1] == L' ' || full[at - 1] == L'.'))
+      full.erase(at - 1, 1);
+  }
   return full.starts_with(LR"(\\)") ? LR"(\\?\UNC)" + full.substr(1) : LR"(\\?\)" + full;
 }
 

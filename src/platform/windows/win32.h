@@ -1,7 +1,7 @@
 #pragma once
 
-// What the files of this folder share. No other includes windows.h, whose macros take names such
-// as MemoryBarrier.
+// What the files of this folder share. No other folder includes windows.h, whose macros take
+// names such as MemoryBarrier.
 
 #include <windows.h>
 

@@ -1,5 +1,7 @@
 #include "spirv/interface/spec_constants.h"
 
+#include <cmath>
+
 #include "spirv/arguments.h"
 #include "spirv/interface/fixed_sizes.h"
 #include "spirv/ir/declarations.h"

@@ -165,7 +165,7 @@ double log2(double x) {
 }
 
 double pow(double base, double power) {
-  if (base <= 0) return base == 0 && power > 0 ? 0 : kNoValue;
+  if (base <= 0) return !std::signbit(base) && power > 0 ? 0 : kNoValue;
   // A small whole power can lie exactly halfway between two floats. Multiplying finds it exactly.
   constexpr int kMostFactors = 24;
   if (power < 0 || power > kMostFactors || power != std::floor(power)) {

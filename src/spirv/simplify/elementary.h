@@ -34,7 +34,7 @@ double exp(double x);
 double exp2(double x);
 double log(double x);
 double log2(double x);
-/// NaN for a negative base, and for zero to a power that is not positive.
+/// NaN for a negative base, even -0, and for zero to a power that is not positive.
 double pow(double base, double power);
 
 /// Whether the product needs no more digits than a double has.

@@ -44,7 +44,7 @@ class PhiMerger {
     };
     IdList sorted;
     for (Id phi : phis(module_, loop)) sorted.push_back(phi);
-    std::ranges::sort(sorted, {}, look);
+    std::ranges::sort(sorted, {}, [&](Id phi) { return std::pair(look(phi), phi.index); });
     for (size_t i = 1; i < sorted.size(); ++i) {
       if (look(sorted[i - 1]) != look(sorted[i])) continue;
       numbers_.insert(sorted[i - 1]);

@@ -156,13 +156,15 @@ void check_unique_types(State& s) {
     return std::lexicographical_compare_three_way(x.operands, x.operands + x.count, y.operands,
                                                   y.operands + y.count);
   };
-  std::ranges::sort(s.unique_types, [&](const auto& a, const auto& b) { return order(a, b) < 0; });
+  std::ranges::sort(s.unique_types, [&](const auto& a, const auto& b) {
+    const auto relation = order(a, b);
+    return relation != 0 ? relation < 0 : a.word < b.word;
+  });
   for (size_t i = 1; i < s.unique_types.size(); ++i) {
     if (order(s.unique_types[i - 1], s.unique_types[i]) != 0) continue;
-    const auto [first, second] = std::minmax(s.unique_types[i - 1].word, s.unique_types[i].word);
-    s.at = second;
+    s.at = s.unique_types[i].word;
     s.refuse("%{} is the same type; only structs, arrays and pointers may be declared twice",
-             s.instruction_at(first).result);
+             s.instruction_at(s.unique_types[i - 1].word).result);
   }
 }
 

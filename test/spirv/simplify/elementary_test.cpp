@@ -75,6 +75,7 @@ TEST(Elementary, FunctionsOfTwoArgumentsAreAccurate) {
   }
   EXPECT_EQ(pow(4097, 2), 16785409);
   EXPECT_EQ(pow(0, 2), 0);
+  EXPECT_TRUE(std::isnan(pow(-0.0, 3)));
   EXPECT_TRUE(std::isnan(pow(0, 0)) && std::isnan(pow(-2, 2)) && std::isnan(atan2(0, 0)));
 }
 
