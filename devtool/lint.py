@@ -8,13 +8,17 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from devtool import cmake
-from devtool.paths import ROOT
+from devtool.paths import PYTHON, ROOT
 from devtool.process import CORES, DevError, environment, say
+from devtool.targets import windows_flags_for_clang
 
 # The sources of a folder are read as one translation unit, as parsing their headers would otherwise
 # take most of the time.
 _PRESET = "sanitize"
 _INCLUDED_SOURCE = re.compile(r'^#include "(.*\.cpp)"', re.MULTILINE)
+_PRINT_INCLUDES = """import nanobind, sysconfig
+print(nanobind.include_dir())
+print(sysconfig.get_path("include"))"""
 
 
 def lint(paths: list[str]) -> None:
@@ -59,7 +63,18 @@ def _tidy_jobs(sources: set[Path]) -> list[list[str]]:
     command = ["clang-tidy-22", "--quiet", f"--config-file={ROOT / '.clang-tidy'}", f"-p={build}"]
     # The largest go first, so that no core waits for one long job at the end.
     order = sorted(units, key=sizes.__getitem__, reverse=True)
-    return [[*command, str(unit)] for unit in order if units[unit]]
+    return [[*command, *_foreign_flags(unit), str(unit)] for unit in order if units[unit]]
+
+
+def _foreign_flags(source: Path) -> list[str]:
+    """What a source needs that only the build for Windows, or pip's, compiles."""
+    flags = []
+    if source.parent.name == "windows":
+        flags = [*windows_flags_for_clang(), "-fno-sanitize=all"]
+    elif source.parent.name == "python":
+        folders = subprocess.check_output([PYTHON, "-c", _PRINT_INCLUDES], text=True).splitlines()
+        flags = [f"-isystem{folder}" for folder in [*folders, ROOT / "include"]]
+    return [f"--extra-arg={flag}" for flag in flags]
 
 
 def _sources_in(unit: Path) -> set[Path]:

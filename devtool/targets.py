@@ -1,6 +1,7 @@
 """The systems that whittle is packaged for from this one, and what runs their programs here."""
 
 import os
+import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -63,3 +64,11 @@ def running_emulator(target: Target) -> Iterator[None]:
         yield
     finally:
         run_step("wineserver", "--kill")
+
+
+def windows_flags_for_clang() -> list[str]:
+    """They let Clang read a source as the build for Windows does."""
+    query = ["x86_64-w64-mingw32-g++-posix", "-print-file-name=include/c++"]
+    library = Path(subprocess.check_output(query, text=True).strip())
+    folders = [f"-isystem{library / name}" for name in ("", "x86_64-w64-mingw32", "backward")]
+    return ["--target=x86_64-w64-mingw32", "-nostdinc++", "-DNOMINMAX", *folders]

@@ -4,6 +4,7 @@
 #include <condition_variable>
 #include <map>
 #include <mutex>
+#include <tuple>
 
 #include "cli/clashes.h"
 #include "cli/job_source.h"
@@ -58,7 +59,7 @@ class Batch {
       while (const std::optional<Job> job = take_job()) {
         const std::string folder = folder_of(job->output);
         // If this fails, writing the file will say why.
-        if (folder != last_folder) make_folders(folder);
+        if (folder != last_folder) std::ignore = make_folders(folder);
         last_folder = folder;
         deliver(job->index, run_job(command_, *job));
       }

@@ -18,6 +18,7 @@ std::string missing(std::string_view name) {
 
 void become_sibling(std::span<const char* const> words) { throw Error(missing(words.front())); }
 
+// NOLINTBEGIN(performance-unnecessary-value-param): the real functions keep these arguments.
 std::string filter_through(std::string_view name, std::vector<std::string> /*arguments*/,
                            std::string_view /*input*/, std::string_view /*fault*/) {
   throw Error(missing(name));
@@ -27,5 +28,6 @@ void check_result(std::string_view /*input*/, std::span<const uint32_t> /*output
                   api::Request /*request*/, std::string_view /*flags*/) {
   throw UncheckedError(missing("check"));
 }
+// NOLINTEND(performance-unnecessary-value-param)
 
 }  // namespace whittle::cli

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from devtool.paths import BUILD, ROOT
+from devtool.targets import windows_flags_for_clang
 
 FOLDERS = ["support", "core", "spirv", "api", "cli"]
 FOR_LINUX_ONLY = {"wide_integers", "siblings", "check_result"}
@@ -31,10 +32,7 @@ def assert_parses(compiler, system, folder):
 
 @pytest.mark.only_on("windows-x86_64")
 def test_clang_in_its_microsoft_mode(tool, tmp_path):
-    gcc = [tool("x86_64-w64-mingw32-g++-posix"), "-print-file-name=include/c++"]
-    library = Path(subprocess.check_output(gcc, text=True).strip())
-    compiler = [tool("clang++-22"), "--target=x86_64-w64-mingw32", "-nostdinc++", "-DNOMINMAX"]
-    compiler += [f"-isystem{library / name}" for name in ("", "x86_64-w64-mingw32", "backward")]
+    compiler = [tool("clang++-22"), *windows_flags_for_clang()]
     compiler += ["-fms-extensions", "-fms-volatile", "-Wmicrosoft", "-Wgnu"]
     assert_parses([*compiler, "-fsyntax-only", "-Wno-deprecated-declarations"], "windows", tmp_path)
 

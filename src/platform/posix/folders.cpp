@@ -43,7 +43,7 @@ std::optional<std::string> path_below_current_folder(const std::string& path) {
   const fs::path relative =
       normal.is_absolute() ? normal.lexically_relative(fs::current_path()) : normal;
   if (relative.empty() || *relative.begin() == ".." || relative == ".") return std::nullopt;
-  return relative;
+  return relative.string();
 }
 
 std::string program_name(const std::string& path) { return file_name(path); }

@@ -1,6 +1,7 @@
 #include "platform/folders.h"
 
 #include <algorithm>
+#include <tuple>
 
 #include "platform/paths.h"
 #include "platform/windows/win32.h"
@@ -18,7 +19,8 @@ std::error_code make_native_folders(const std::wstring& path) {
   const size_t last = path.find_last_not_of(L'\\');
   const size_t separator = path.rfind(L'\\', last);
   if (separator != std::wstring::npos && last != std::wstring::npos) {
-    make_native_folders(path.substr(0, separator + 1));
+    // If this fails, so does the next step, which tells why.
+    std::ignore = make_native_folders(path.substr(0, separator + 1));
   }
   if (CreateDirectoryW(path.c_str(), nullptr) != 0) return {};
   const std::error_code cause = last_error();
