@@ -52,10 +52,12 @@ def test_a_reader_keeps_the_old_file_unless_that_was_empty(ok, output_of, shader
 
 
 @pytest.mark.parametrize("old", [b"", b"short", OLD], ids=["empty", "short", "long"])
-def test_a_failed_write_in_place_puts_the_old_bytes_back(refused, shader, old):
+def test_a_failed_write_in_place_puts_the_old_bytes_back(refused, shader, target, old):
+    # Windows has no limit on a file's size, and so no words for this one.
+    cause = "cannot write" if target and target.name == "windows-x86_64" else "too large"
     Path("out.spv").write_bytes(old)
     with open("out.spv", "r+b") as file:
-        assert "cannot write" in refused(shader, "-o", "out.spv", preexec_fn=small_file_limit)
+        assert cause in refused(shader, "-o", "out.spv", preexec_fn=small_file_limit)
         assert file.read() == old
 
 
@@ -71,10 +73,11 @@ def test_a_dangling_link_gets_a_whole_file_or_none(ok, refused, output_of, shade
 
 
 @pytest.mark.not_on("windows-x86_64")
-def test_a_loop_of_links_is_an_error(refused, shader):
+def test_a_loop_of_links_is_an_error(refused, shader, target):
+    cause = "Symbolic link loop" if target and target.name == "wasm" else "symbolic links"
     Path("out").mkdir()
     Path("out/in.spv").symlink_to("in.spv")
-    assert "symbolic link" in refused(shader, "-o", "out").lower()
+    assert cause in refused(shader, "-o", "out")
 
 
 @pytest.mark.parametrize("old", [b"", OLD], ids=["empty", "full"])

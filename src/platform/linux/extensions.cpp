@@ -31,6 +31,8 @@ bool exchange_names(const std::string& a, const std::string& b) {
   return syscall(SYS_renameat2, AT_FDCWD, a.c_str(), AT_FDCWD, b.c_str(), kRenameExchange) == 0;
 }
 
+bool may_write(const std::string& path) { return eaccess(path.c_str(), W_OK) == 0; }
+
 /// Linux refuses a read lease on a file that any process has open for writing.
 bool is_open_for_writing(const std::string& path) {
   const Descriptor file(open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));

@@ -19,6 +19,9 @@ bool give_name(const Descriptor& unnamed, const std::string& path);
 /// Makes two files trade their names, if both exist and the file system can.
 bool exchange_names(const std::string& a, const std::string& b);
 
+/// Whether this process may write the file, by its effective ids where the system can tell.
+bool may_write(const std::string& path);
+
 /// Whether some process is known to have the file open for writing.
 bool is_open_for_writing(const std::string& path);
 

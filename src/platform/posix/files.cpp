@@ -57,7 +57,7 @@ void require_write_bit(const std::string& path, const struct stat& status) {
 bool write_over(const std::string& path, std::string_view bytes, const struct stat& old,
                 bool is_source) {
   require_write_bit(path, old);
-  if (access(path.c_str(), W_OK) != 0) return false;
+  if (!may_write(path)) return false;
 
   // Writing in place would also change the file's other hard links, and one may be an input.
   const bool has_one_name = old.st_nlink == 1;

@@ -16,6 +16,7 @@ namespace whittle {
 int open_unnamed_file(const std::string& /*folder*/) { return -1; }
 bool give_name(const Descriptor& /*unnamed*/, const std::string& /*path*/) { return false; }
 bool exchange_names(const std::string& /*a*/, const std::string& /*b*/) { return false; }
+bool may_write(const std::string& path) { return access(path.c_str(), W_OK) == 0; }
 bool is_open_for_writing(const std::string& /*path*/) { return false; }
 void reserve_heap_for(const std::string& /*input*/) {}
 
