@@ -6,6 +6,7 @@
 #include "cli/hex_input.h"
 #include "cli/siblings.h"
 #include "cli/text.h"
+#include "support/ascii.h"
 
 namespace whittle::cli {
 namespace {
@@ -13,11 +14,9 @@ namespace {
 constexpr const char* kNewestEnvironment = "spv1.6";
 
 bool has_extension(std::string_view path, std::string_view extension) {
-  const auto lower = [](char letter) {
-    return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
-  };
   return path.size() >= extension.size() &&
-         std::ranges::equal(path.substr(path.size() - extension.size()), extension, {}, lower);
+         std::ranges::equal(path.substr(path.size() - extension.size()), extension, {},
+                            ascii_lower);
 }
 
 bool is_assembly_name(std::string_view path) { return has_extension(path, ".spvasm"); }

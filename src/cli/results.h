@@ -26,8 +26,8 @@ class Results {
   const CommandLine& command_;
   Totals totals_;
   std::string report_rows_;
-  std::exception_ptr
-      stats_fault_;  ///< It waits for the end, so that the modules are still written.
+  /// It waits for the end, so that the modules are still written.
+  std::exception_ptr stats_fault_;
 };
 
 }  // namespace whittle::cli

@@ -28,7 +28,7 @@ endif()
 # A program that links this defines `program_main`.
 add_library(whittle_main OBJECT EXCLUDE_FROM_ALL ${system}/main.cpp)
 target_link_libraries(whittle_main PUBLIC whittle_platform)
-# The deepest nesting that a module may have needs more stack than these systems give.
+# On Windows the program gets the 8 MiB of stack that it has on Linux.
 if(MSVC)
   target_link_options(whittle_main INTERFACE /STACK:8388608 wsetargv.obj)
 elseif(WIN32)

@@ -12,12 +12,9 @@ import tempfile
 from pathlib import Path
 
 import pytest
+from listings import files_in
 
 NAMES = ["a.spv", "sub/a.spv", "sub/deep er/çé.frag.spv", "z.spv"]
-
-
-def files_in(folder):
-    return sorted(str(p.relative_to(folder)) for p in Path(folder).rglob("*") if p.is_file())
 
 
 @pytest.fixture

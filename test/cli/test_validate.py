@@ -42,14 +42,12 @@ UNCOVERED = (
 
 
 @pytest.fixture
-def assemble(tool, tmp_path, monkeypatch):
+def assemble(assembled, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
     def make(text, name="in.spv"):
         Path(name).parent.mkdir(exist_ok=True)
-        command = [tool("spirv-as"), "--target-env", "spv1.0", "-", "-o", name]
-        subprocess.run(command, input=text, text=True, check=True)
-        return Path(name)
+        return Path(assembled("; Version: 1.0\n" + text, name))
 
     return make
 

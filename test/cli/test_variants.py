@@ -1,14 +1,10 @@
 """--specialize, and the file of --variants."""
 
 import json
-import os
 from pathlib import Path
 
 import pytest
-
-
-def files_in(folder):
-    return sorted(os.listdir(folder))
+from listings import files_in
 
 
 def test_variants_equal_single_runs(ok, output_of, shader, as_saved):

@@ -11,6 +11,7 @@ import time
 from pathlib import Path
 
 import pytest
+from listings import files_in
 
 pytestmark = pytest.mark.only_on("windows-x86_64")
 
@@ -44,10 +45,6 @@ INEXACT = """#version 450
 layout(binding = 0) buffer Data { float f[2]; };
 void main() { float three = 3, small = 1e-30; f[0] = 1 / three; f[1] = small * 1e-10; }
 """
-
-
-def files_in(folder):
-    return sorted(str(p.relative_to(folder)) for p in Path(folder).rglob("*") if p.is_file())
 
 
 def put(name, data):

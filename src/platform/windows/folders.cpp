@@ -5,6 +5,7 @@
 
 #include "platform/paths.h"
 #include "platform/windows/win32.h"
+#include "support/ascii.h"
 
 namespace whittle {
 namespace {
@@ -89,9 +90,7 @@ std::optional<std::string> path_below_current_folder(const std::string& path) {
 
 std::string program_name(const std::string& path) {
   std::string name = file_name(path);
-  for (char& letter : name) {
-    if (letter >= 'A' && letter <= 'Z') letter += 'a' - 'A';
-  }
+  std::ranges::transform(name, name.begin(), ascii_lower);
   return name.ends_with(".exe") ? name.substr(0, name.rfind('.')) : name;
 }
 

@@ -4,6 +4,7 @@
 #include "spirv/ir/constants.h"
 #include "spirv/ir/debug_info.h"
 #include "spirv/ir/declaration_views.h"
+#include "support/ascii.h"
 #include "support/decimal.h"
 
 namespace whittle::spirv {
@@ -63,7 +64,7 @@ class Printer {
     const std::string_view name = name_of(module_, id);
     if (!name.empty()) text += '.';
     for (const char letter : name.substr(0, name.find('('))) {
-      const char lower = letter | ' ';
+      const char lower = ascii_lower(letter);
       const bool is_plain = (lower >= 'a' && lower <= 'z') || (letter >= '0' && letter <= '9');
       text += is_plain ? letter : '_';
     }
