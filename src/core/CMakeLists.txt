@@ -3,6 +3,7 @@ add_library(whittle_core_objects OBJECT
   dominators.cpp
   flow_program.cpp
   graph.cpp
+  known_bits.cpp
   liveness.cpp
   loops.cpp
   phi_congruence.cpp
