@@ -1,15 +1,18 @@
-"""What AMD's Vulkan driver (RADV, for Navi 21) makes of shaders before and after each optimizer.
+"""What AMD's Vulkan driver (RADV) makes of shaders before and after each optimizer.
 
-It needs no GPU: the driver only compiles. A module counts if all three of its forms compile.
+It needs no GPU: the driver only compiles. A module counts if all three of its forms compile. The
+run fails if a shader has fewer waves after whittle than both before it and after spirv-opt.
 """
 
 import argparse
+import csv
 import os
 import platform
 import shlex
 import subprocess
 import sys
 import tempfile
+from dataclasses import dataclass
 from pathlib import Path
 
 from devtool.paths import BUILD
@@ -23,11 +26,15 @@ Statistics = dict[str, int]
 
 _RADV = {
     "VK_DRIVER_FILES": f"/usr/share/vulkan/icd.d/radeon_icd.{platform.machine()}.json",
-    "RADV_FORCE_FAMILY": "navi21",
     "RADV_DEBUG": "nocache",
     "MESA_SHADER_CACHE_DISABLE": "true",
     "NODEVICE_SELECT": "1",
 }
+
+# RDNA 2 and GCN 5, whose registers come in different steps.
+_FAMILIES = ["navi21", "vega10"]
+_FORMS = ("unoptimized", "spirv-opt", "whittle")
+_WAVES = "Subgroups per SIMD"
 
 # "VGPRs" is what the program is allotted, in steps; the other is what it needs before scheduling.
 _COLUMNS = {
@@ -38,10 +45,32 @@ _COLUMNS = {
 }
 
 
-def statistics(modules: list[Path]) -> dict[str, Statistics]:
+@dataclass(frozen=True)
+class Shader:
+    """One shader's statistics on one family of GPUs, for each of its forms."""
+
+    group: str
+    family: str
+    name: str
+    forms: dict[str, Statistics]
+
+    def of_each_form(self, column: str) -> list[int]:
+        return [self.forms[form][column] for form in _FORMS]
+
+    def against_peer(self, column: str) -> float:
+        return self.forms["whittle"][column] / self.forms["spirv-opt"][column]
+
+    @property
+    def loses_waves(self) -> bool:
+        *others, ours = self.of_each_form(_WAVES)
+        return ours < min(others)
+
+
+def statistics(modules: list[Path], family: str) -> dict[str, Statistics]:
     """By file name, for the modules that the driver compiles."""
     command = [BUILD / "bin" / "machine-code-statistics", *modules]
-    result = subprocess.run(command, env=os.environ | _RADV, capture_output=True, check=True)
+    environment = os.environ | _RADV | {"RADV_FORCE_FAMILY": family}
+    result = subprocess.run(command, env=environment, capture_output=True, check=True)
     found = {}
     for line in result.stdout.decode().splitlines():
         path, *pairs = line.split("\t")
@@ -49,60 +78,135 @@ def statistics(modules: list[Path]) -> dict[str, Statistics]:
     return found
 
 
-def optimized(optimizer: Command, modules: list[Path]) -> dict[str, Statistics]:
+def optimized(
+    optimizer: Command, modules: list[Path], families: list[str]
+) -> dict[str, dict[str, Statistics]]:
+    """By family and file name."""
     with tempfile.TemporaryDirectory() as scratch:
         outputs = [Path(scratch, module.name) for module in modules]
         for module, output in zip(modules, outputs, strict=True):
             if optimizer and (problem := failure(*optimizer, module, "-o", output)):
                 print(f"{module}: {problem}", flush=True)
-        return statistics(outputs if optimizer else modules)
+        return {each: statistics(outputs if optimizer else modules, each) for each in families}
 
 
-def compare(name: str, modules: list[Path], options: argparse.Namespace) -> list[list[str]]:
-    forms: dict[str, Command] = {
-        "unoptimized": [],
-        "spirv-opt": [tool("spirv-opt"), "-O", "--skip-validation"],
-        "whittle": [WHITTLE, *shlex.split(options.flags)],
-    }
-    measured = in_parallel(
-        lambda command: optimized(command, modules), forms.values(), options.jobs
-    )
-    by_form = dict(zip(forms, measured, strict=True))
-    common = [m.name for m in modules if all(m.name in results for results in measured)]
-    if not common:
-        sys.exit(f"The driver compiled nothing of {name}. Is mesa-vulkan-drivers installed?")
-
-    def total(form: str, column: str) -> int:
-        return sum(by_form[form][module][column] for module in common)
-
-    def excess(module: str) -> int:
-        return by_form["whittle"][module]["Code size"] - by_form["spirv-opt"][module]["Code size"]
-
-    for module in sorted(common, key=excess, reverse=True)[: options.worst]:
-        print(f"{name}/{module}: {excess(module):+} bytes of code against spirv-opt")
-    return [
-        [f"{name}, {len(common)} of {len(modules)}", form]
-        + [f"{total(form, c):,} ({total(form, c) / total('spirv-opt', c):.3f})" for c in _COLUMNS]
-        for form in forms
+def measure(group: str, modules: list[Path], options: argparse.Namespace) -> list[list[Shader]]:
+    """A list for each family."""
+    optimizers: list[Command] = [
+        [],
+        [tool("spirv-opt"), "-O", "--skip-validation"],
+        [WHITTLE, "--skip-validation", *shlex.split(options.flags)],
     ]
+    families = options.family or _FAMILIES
+    measured = in_parallel(
+        lambda command: optimized(command, modules, families), optimizers, options.jobs
+    )
+    lists = []
+    for family in families:
+        by_form = {form: results[family] for form, results in zip(_FORMS, measured, strict=True)}
+        common = [m.name for m in modules if all(m.name in each for each in by_form.values())]
+        if not common:
+            sys.exit(f"The driver compiled nothing of {group}. Is mesa-vulkan-drivers installed?")
+        lists.append(
+            [
+                Shader(group, family, name, {form: by_form[form][name] for form in _FORMS})
+                for name in common
+            ]
+        )
+    return lists
+
+
+def print_totals(lists: list[list[Shader]]) -> None:
+    rows = []
+    for shaders in lists:
+        totals = {
+            form: [sum(shader.forms[form][column] for shader in shaders) for column in _COLUMNS]
+            for form in _FORMS
+        }
+        for form, sums in totals.items():
+            pairs = zip(sums, totals["spirv-opt"], strict=True)
+            label = [f"{shaders[0].group}, {len(shaders)}", shaders[0].family, form]
+            rows.append(label + [f"{own:,} ({own / peer:.3f})" for own, peer in pairs])
+    print_table(["Shaders", "Family", "Form", *_COLUMNS.values()], rows)
+
+
+def print_waves(lists: list[list[Shader]]) -> None:
+    rows = [
+        [
+            f"{shaders[0].group}, {len(shaders)}",
+            shaders[0].family,
+            sum(shader.against_peer(_WAVES) > 1 for shader in shaders),
+            sum(shader.against_peer(_WAVES) < 1 for shader in shaders),
+            sum(shader.loses_waves for shader in shaders),
+        ]
+        for shaders in lists
+    ]
+    print_table(["Shaders", "Family", "More waves than spirv-opt", "Fewer", "Than both"], rows)
+
+
+def print_worst(shaders: list[Shader], count: int) -> None:
+    """All that lose waves, and the worst few by waves and then by code size."""
+    ranked = sorted(
+        shaders,
+        key=lambda s: (not s.loses_waves, s.against_peer(_WAVES), -s.against_peer("Code size")),
+    )
+    rows = [
+        [f"{shader.group}/{shader.name}", shader.family]
+        + [", ".join(map(str, shader.of_each_form(c))) for c in (_WAVES, "VGPRs", "Code size")]
+        for rank, shader in enumerate(ranked)
+        if rank < count or shader.loses_waves
+    ]
+    header = [f"Worst: {', '.join(_FORMS)}", "Family", "Waves", "Vector registers", "Code bytes"]
+    print_table(header, rows)
+
+
+def write_each(shaders: list[Shader], path: Path) -> None:
+    columns = {_WAVES: "Waves", **_COLUMNS}
+    with path.open("w", newline="", encoding="utf-8") as file:
+        table = csv.writer(file)
+        table.writerow(["Group", "Shader", "Family", "Form", *columns.values()])
+        table.writerows(
+            [shader.group, shader.name, shader.family, form, *(found[c] for c in columns)]
+            for shader in shaders
+            for form, found in shader.forms.items()
+        )
+
+
+def parse_options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    corpora.add_options(parser)
+    parser.add_argument("--folder", type=Path, help="measure its .spv files, and no others")
+    parser.add_argument("--random", type=int, default=200, metavar="N", help="random shaders")
+    parser.add_argument("--family", action="append", help=f"default: {' and '.join(_FAMILIES)}")
+    parser.add_argument("--flags", default="-O", help="for whittle; write --flags=-O")
+    parser.add_argument("--worst", type=int, default=10, metavar="N", help="list the N worst")
+    parser.add_argument("--csv", type=Path, help="write each shader's figures here")
+    parser.add_argument("--jobs", type=int, default=CORES)
+    return parser.parse_args()
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    corpora.add_options(parser)
-    parser.add_argument("--random", type=int, default=200, metavar="N", help="random shaders")
-    parser.add_argument("--flags", default="-O", help="for whittle; write --flags=-O")
-    parser.add_argument("--worst", type=int, default=0, metavar="N", help="list whittle's N worst")
-    parser.add_argument("--jobs", type=int, default=CORES)
-    options = parser.parse_args()
-    rows = []
+    options = parse_options()
     with tempfile.TemporaryDirectory() as scratch:
-        if options.random:
-            generated = list(compile_shaders(range(options.random), Path(scratch)))
-            rows += compare("random", generated, options)
-    for name, modules in corpora.selected(options).items():
-        rows += compare(name, [module for module in modules if is_runnable(module)], options)
-    print_table(["Shaders", "Form", *_COLUMNS.values()], rows)
+        if options.folder:
+            groups = {options.folder.name: sorted(options.folder.glob("*.spv"))}
+        else:
+            groups = corpora.selected(options)
+            if options.random:
+                groups["random"] = list(compile_shaders(range(options.random), Path(scratch)))
+        lists = [
+            shaders
+            for group, modules in groups.items()
+            for shaders in measure(group, list(filter(is_runnable, modules)), options)
+        ]
+    shaders = [shader for each in lists for shader in each]
+    print_totals(lists)
+    print_waves(lists)
+    print_worst(shaders, options.worst)
+    if options.csv:
+        write_each(shaders, options.csv)
+    if any(shader.loses_waves for shader in shaders):
+        sys.exit("Some shaders run fewer waves than both their input and spirv-opt's output.")
 
 
 if __name__ == "__main__":

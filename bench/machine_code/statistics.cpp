@@ -42,7 +42,7 @@ std::string compile_and_describe(const Device& device, const std::string& path) 
   const Module module(read_file(path));
   if (module.entry_points().empty()) throw Error("it has no entry point");
   const Shader shader = {module, module.entry_points().front()};
-  const Interface interface = reflect({&shader, 1});
+  const Interface interface = reflect({&shader, 1}, /*is_only_compiled=*/true);
   Pipelines pipelines(device, interface);
   const int64_t start = cpu_microseconds();
   VkPipeline pipeline = pipelines.compile(shader, 0, VK_PIPELINE_CREATE_CAPTURE_STATISTICS_BIT_KHR);

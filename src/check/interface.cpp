@@ -74,7 +74,7 @@ bool Shader::has(spv::BuiltIn built_in) const {
 BlockIndex Interface::add_block(Block block) {
   size_t total = block.size;
   for (const Block& other : blocks) total += other.size;
-  if (total > kMaxMemoryBytes || blocks.size() == kMaxBlocks) {
+  if (!is_only_compiled && (total > kMaxMemoryBytes || blocks.size() == kMaxBlocks)) {
     throw Error("the shader needs more than 64 MiB of inputs, or more than 8,192 resources");
   }
   blocks.push_back(std::move(block));
@@ -90,14 +90,15 @@ std::optional<VkShaderStageFlagBits> runnable_stage(spv::ExecutionModel model) {
   }
 }
 
-Interface reflect(std::span<const Shader> shaders) {
+Interface reflect(std::span<const Shader> shaders, bool is_only_compiled) {
   const Shader& first = shaders.front();
   const auto stage = runnable_stage(first.entry.model);
   if (!stage) throw Error("only compute, vertex and fragment shaders can be run");
   Interface interface = {.stage = *stage,
                          .spec_constants = spec_constants(first.module),
                          .tells_workgroups_apart = first.has(spv::BuiltIn::WorkgroupId) ||
-                                                   first.has(spv::BuiltIn::GlobalInvocationId)};
+                                                   first.has(spv::BuiltIn::GlobalInvocationId),
+                         .is_only_compiled = is_only_compiled};
   for (const Shader& shader : shaders) {
     reflect_descriptors(shader, interface);
     if (*stage == VK_SHADER_STAGE_VERTEX_BIT) reflect_vertex_inputs(shader, interface);

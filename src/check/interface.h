@@ -107,6 +107,9 @@ struct Interface {
   std::map<uint32_t, RenderTarget> color_targets;
   std::optional<RenderTarget> depth_target;
 
+  /// Nothing will be allocated for it, so its size has no bound.
+  bool is_only_compiled = false;
+
   BlockIndex add_block(Block block);
 };
 
@@ -124,6 +127,6 @@ std::optional<VkShaderStageFlagBits> runnable_stage(spv::ExecutionModel model);
 
 /// An interface that serves all these shaders of one stage. The first decides where they disagree.
 /// Throws Error for what cannot be provided.
-Interface reflect(std::span<const Shader> shaders);
+Interface reflect(std::span<const Shader> shaders, bool is_only_compiled = false);
 
 }  // namespace whittle::check
