@@ -16,7 +16,7 @@ _LAVAPIPE_SETTINGS = {
     "MESA_SHADER_CACHE_DISABLE": "true",
     "GALLIVM_PERF": "nopt",
 }
-_DEBIANS_LAVAPIPE = f"/usr/share/vulkan/icd.d/lvp_icd.{platform.machine()}.json"
+DEBIANS_LAVAPIPE = f"/usr/share/vulkan/icd.d/lvp_icd.{platform.machine()}.json"
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ def compare_past_crashes(first: Path, second: Path, *flags: str) -> dict[str, Re
     with tempfile.TemporaryDirectory() as scratch:
         for name in crashed:
             Path(scratch, name).symlink_to((first / name).resolve())
-        again = compare_folders(Path(scratch), second, *flags, driver=_DEBIANS_LAVAPIPE)
+        again = compare_folders(Path(scratch), second, *flags, driver=DEBIANS_LAVAPIPE)
     return results | {
         name: result
         for name, result in again.items()

@@ -24,6 +24,7 @@ struct Result {
   std::vector<uint32_t> words;
   /// What the last step has left of what --legalize-hlsl should remove.
   std::optional<spirv::Illegality> illegality;
+  bool has_favoured_size = false;
 };
 
 /// Checks the module after --legalize-hlsl, and again after each step until it is legal.
@@ -51,22 +52,32 @@ Result run_recipe(const Input& input, const spirv::ReadOptions& reading,
       std::ranges::any_of(recipe.steps, is_legalizing_step)) {
     chosen = std::cref(after_step);
   }
-  if (input.module() == nullptr) {
-    result.words = spirv::optimize(*spirv::read_module(input.binary(), reading), recipe, chosen);
-  } else {
-    spirv::Module copy(*input.module());
-    result.words = spirv::optimize(copy, recipe, chosen);
-  }
+  const auto module = input.module() == nullptr ? spirv::read_module(input.binary(), reading)
+                                                : std::make_unique<spirv::Module>(*input.module());
+  result.words = spirv::optimize(*module, recipe, chosen);
+  result.has_favoured_size = module->has_favoured_size;
   return result;
+}
+
+void keep_smaller(Result& result, Result other) {
+  if (other.words.size() < result.words.size() && !other.illegality) result = std::move(other);
+}
+
+/// A call or a loop that -Os keeps may fold away where -O copies it, and only trying tells.
+void try_speed(const Input& input, const spirv::ReadOptions& reading, spirv::Recipe recipe,
+               Result& result) {
+  for (spirv::Step& step : recipe.steps) {
+    if (is_size_step(step)) step.pass = spirv::find_pass("-O");
+  }
+  keep_smaller(result, run_recipe(input, reading, recipe, nullptr));
 }
 
 /// Writing regions back as blocks can cost a few words, so -Os may enlarge a module that was
 /// already small. The result of the other steps alone then takes its place, if that is smaller.
 void undo_growth(const Input& input, spirv::Recipe others, Result& result) {
   std::erase_if(others.steps, is_size_step);
-  Result plain = others.steps.empty() ? Result{host_words(input.binary()), {}}
-                                      : run_recipe(input, others.reading, others, nullptr);
-  if (plain.words.size() < result.words.size() && !plain.illegality) result = std::move(plain);
+  keep_smaller(result, others.steps.empty() ? Result{host_words(input.binary()), {}}
+                                            : run_recipe(input, others.reading, others, nullptr));
 }
 
 void check_id_bound(std::span<const uint32_t> words, uint32_t limit) {
@@ -114,6 +125,7 @@ std::vector<uint32_t> run(const Input& input, const Request& request, const Watc
     observer.finish(input.binary(), words);
     return strips ? words : raw_words(input.binary());
   }
+  if (result.has_favoured_size) try_speed(input, admission.reading, request, result);
   if (as_bytes(result.words).size() > input.binary().size() &&
       std::ranges::any_of(request.steps, is_size_step)) {
     undo_growth(input, request, result);

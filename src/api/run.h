@@ -36,7 +36,8 @@ class Input {
 };
 
 /// Validates the input unless that is done or skipped, optimizes, and then keeps three promises
-/// about the whole result: its ids stay within the bound, -Os adds no bytes, and after
+/// about the whole result: its ids stay within the bound, -Os gives no more bytes than the input or
+/// -O, and after
 /// --legalize-hlsl it is legal. A module that is newer than whittle comes back as it is; see
 /// pass_through.h. Throws Error.
 std::vector<uint32_t> run(const Input& input, const Request& request, const Watch& watch,

@@ -54,10 +54,16 @@ std::string Context::describe(std::string_view kind, Id id) const {
   return std::string(kind) + " '" + std::string(name.substr(0, name.find('('))) + "'";
 }
 
-void Context::send_remark(Transform transform, bool is_applied, Id at, std::string message) const {
+Remark Context::make_remark(Transform transform, bool is_applied, Id at,
+                            std::string message) const {
   const Id location = module[at].location;
-  settings.on_remark({transform, is_applied, std::move(message),
-                      std::string(file_name(module, location)), line_number(module, location)});
+  return {transform, is_applied, std::move(message), std::string(file_name(module, location)),
+          line_number(module, location)};
+}
+
+void Context::send_held_remarks() {
+  for (const Remark& held : held_remarks_) settings.on_remark(held);
+  drop_held_remarks();
 }
 
 void Context::trace_module(std::string_view stage) const {

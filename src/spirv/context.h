@@ -30,6 +30,13 @@ class Context {
     return is_on(transform) ? apply_timed(transform, work) : decltype(work())();
   }
 
+  /// For the last test of a decision in which the goals differ, so that it is known whether they
+  /// did.
+  bool favours_size() const {
+    module.has_favoured_size |= goal == Goal::Size;
+    return goal == Goal::Size;
+  }
+
   /// Takes this many new instructions from the module's allowance, if it has them.
   bool may_grow_by(uint64_t instructions) {
     if (instructions > growth_left_) return false;
@@ -40,8 +47,16 @@ class Context {
   /// `message()` makes the text, and is only called if someone listens.
   template <typename Message>
   void remark(Transform transform, bool is_applied, Id at, const Message& message) const {
-    if (settings.on_remark) send_remark(transform, is_applied, at, message());
+    if (settings.on_remark) settings.on_remark(make_remark(transform, is_applied, at, message()));
   }
+  /// The same for a skip that a later round may yet make good. It is sent when the task ends,
+  /// unless it is dropped before.
+  template <typename Message>
+  void hold_remark(Transform transform, Id at, const Message& message) {
+    if (settings.on_remark) held_remarks_.push_back(make_remark(transform, false, at, message()));
+  }
+  void drop_held_remarks() { held_remarks_.clear(); }
+  void send_held_remarks();
   /// For remarks: the quoted name of `id`, or else `kind`.
   std::string describe(std::string_view kind, Id id) const;
 
@@ -67,7 +82,7 @@ class Context {
  private:
   void trace_module(std::string_view stage) const;
   void trace_function(std::string_view stage, const Function& function) const;
-  void send_remark(Transform transform, bool is_applied, Id at, std::string message) const;
+  Remark make_remark(Transform transform, bool is_applied, Id at, std::string message) const;
 
   template <typename Work>
   WHITTLE_NOINLINE auto apply_timed(Transform transform, Work work) const {
@@ -80,6 +95,7 @@ class Context {
   TransformSet enabled_;
   TransformSet untimed_;  ///< `enabled_`, or none if there is a stopwatch.
   uint64_t growth_left_ = 0;
+  std::vector<Remark> held_remarks_;
 };
 
 }  // namespace whittle::spirv

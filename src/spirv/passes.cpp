@@ -27,24 +27,35 @@
 #include "spirv/optimizer.h"
 #include "spirv/pipeline.h"
 #include "spirv/simplify/chains.h"
+#include "spirv/simplify/reassociate.h"
+#include "spirv/simplify/spec_operations.h"
+#include "spirv/transforms/calls/inline.h"
+#include "spirv/transforms/calls/pass_by_value.h"
+#include "spirv/transforms/calls/trim_signatures.h"
+#include "spirv/transforms/calls/version_functions.h"
 #include "spirv/transforms/canonical_ids.h"
+#include "spirv/transforms/coalesce_copies.h"
 #include "spirv/transforms/convert_ifs.h"
 #include "spirv/transforms/dead_globals.h"
 #include "spirv/transforms/dead_inserts.h"
 #include "spirv/transforms/duplicates.h"
 #include "spirv/transforms/expose_variables.h"
+#include "spirv/transforms/fit_registers.h"
 #include "spirv/transforms/functions.h"
-#include "spirv/transforms/inline.h"
 #include "spirv/transforms/logical_copies.h"
+#include "spirv/transforms/loops/final_values.h"
 #include "spirv/transforms/loops/fission.h"
 #include "spirv/transforms/loops/fusion.h"
 #include "spirv/transforms/loops/hoist_invariants.h"
 #include "spirv/transforms/loops/peel.h"
 #include "spirv/transforms/loops/unroll.h"
 #include "spirv/transforms/loops/unswitch.h"
+#include "spirv/transforms/merge_arms.h"
+#include "spirv/transforms/merge_choices.h"
 #include "spirv/transforms/merge_ifs.h"
 #include "spirv/transforms/merge_phis.h"
 #include "spirv/transforms/narrow_loads.h"
+#include "spirv/transforms/outputs.h"
 #include "spirv/transforms/privates.h"
 #include "spirv/transforms/propagate_copies.h"
 #include "spirv/transforms/propagate_values.h"
@@ -55,6 +66,7 @@
 #include "spirv/transforms/strip.h"
 #include "spirv/transforms/texel_offsets.h"
 #include "spirv/transforms/unread_globals.h"
+#include "spirv/transforms/vectorize.h"
 #include "support/error.h"
 
 namespace whittle::spirv {
@@ -70,11 +82,11 @@ constexpr double kDefaultUsedShare = 0.9;
 
 template <auto kRun>
 constexpr Schedule on_module(Stage stage) {
-  const auto run = [](Context& context, [[maybe_unused]] const OptimizeFunction& optimize) {
+  const auto run = [](Context& context, [[maybe_unused]] FunctionOptimizer& optimizer) {
     if constexpr (std::invocable<decltype(kRun), Context&>) {
       kRun(context);
     } else {
-      kRun(context, optimize);
+      kRun(context, optimizer);
     }
   };
   return {.stage = stage, .on_module = run};
@@ -96,6 +108,14 @@ constexpr Schedule on_function(Stage stage, Features needs, Features walk_needs 
           .walk_needs = walk_needs};
 }
 
+template <auto kRun>
+constexpr Schedule across(Schedule schedule) {
+  schedule.across_functions = [](Context& context, FunctionOptimizer& optimizer) {
+    kRun(context, optimizer);
+  };
+  return schedule;
+}
+
 constexpr Schedule in_walk(Features needs) { return {.walk_needs = needs}; }
 /// For what only widens the reach of another transform, or is part of dead-code removal.
 constexpr Schedule kWithAnother;
@@ -114,7 +134,7 @@ bool fold_offsets(Context& context, Function& function) {
 }
 
 bool expand_copies_for_speed(Context& context, Function& function) {
-  return context.goal != Goal::Size && expand_logical_copies(context, function);
+  return !context.favours_size() && expand_logical_copies(context, function);
 }
 
 void remove_all_dead_globals(Context& context) { remove_dead_globals(context); }
@@ -128,7 +148,12 @@ void only(Pipeline& pipeline, const FlagValue& /*value*/) {
 
 template <Goal kGoal>
 void everything(Pipeline& pipeline, const FlagValue& /*value*/) {
-  pipeline.run({TransformSet::all(), kGoal});
+  // Debug information that is about to go should neither hold back inlining nor keep constants.
+  const auto strips = [](const Step& step) { return step.pass->has(kStripsDebugInfo); };
+  if (std::ranges::any_of(pipeline.later_steps, strips) &&
+      strip_debug_instructions(pipeline.module))
+    pipeline.forget();
+  pipeline.run({.transforms = TransformSet::all(), .goal = kGoal, .revisits_module = true});
 }
 
 template <Promotion kPromotion, Transform... kOthers>
@@ -310,19 +335,31 @@ std::optional<FlagValue> read_packing(Text text) {
 }
 
 constexpr Argument kPositive{Argument::kRequired, "N", read_positive_count};
-constexpr auto kSimplify = only<Fold, Algebra, Composites, SimplifyPhis>;
+constexpr auto kSimplify = only<Fold, Algebra, KnownBits, Composites, SimplifyPhis>;
 
 constexpr Pass kPasses[] = {
+    transform("fold-spec-constants", "Simplify specialization operations that have a known operand",
+              on_module<simplify_spec_operations>(Stage::First)),
+    transform("trim-signatures", "Drop the parameters and results that carry nothing",
+              across<trim_signatures>({})),
+    transform("version-functions", "Copy a function for calls whose constants leave little of it",
+              across<version_functions>({})),
     transform("inline", "Replace calls with the callee's body",
-              on_module<inline_calls>(Stage::First)),
-    transform("localize-privates",
-              "Make a private variable local to the one entry point that uses it",
-              on_module<localize_privates>(Stage::First)),
+              across<inline_calls>(on_module<inline_calls>(Stage::First))),
+    transform("localize-privates", "Make a private variable local to each entry point that uses it",
+              across<localize_privates>(on_module<localize_privates>(Stage::First))),
+    transform("localize-outputs", "Write an output once, when the shader returns",
+              on_function<localize_outputs>(Stage::Solve, kAnything)),
+    transform("pass-by-value", "Pass and return values in place of pointers to local variables",
+              on_module<pass_by_value>(Stage::First)),
     transform("expose-variables",
               "In a kernel, drop lifetime markers and pointer steps that keep a variable in memory",
               on_function<expose_variables>(Stage::Variables, kVariables)),
     transform("propagate-copies", "Read a copied array or struct from its source",
               on_function<propagate_copies>(Stage::Variables, kVariables)),
+    transform("coalesce-copies",
+              "Work on an array or struct itself, not on a copy that is copied back",
+              on_function<coalesce_copies>(Stage::Variables, kCopiedVariables)),
     transform("split-aggregates",
               "Give the members of a local struct or array variables of their own",
               on_function<split_aggregates>(Stage::Variables, kAggregateVariables)),
@@ -338,20 +375,33 @@ constexpr Pass kPasses[] = {
     transform("fold", "Compute instructions whose operands are constants",
               on_function<fold_offsets>(Stage::Finish, kAnything, /*walk_needs=*/kAnything)),
     transform("algebra", "Apply the table of algebraic rules", in_walk(kAnything)),
+    transform("known-bits", "Remove masks, tests, clamps and conversions that change nothing",
+              in_walk(kAnything)),
+    transform("reassociate", "Regroup integer operations where that leaves fewer",
+              on_function<gather_operands>(Stage::Finish, kGatherableOperands)),
     transform("composites", "Shorten extract, insert, construct and shuffle chains",
               on_function<expand_copies_for_speed>(Stage::Finish, kLogicalCopies,
                                                    /*walk_needs=*/kAnything)),
+    transform("vectorize", "Compute alike lanes of a vector with one instruction",
+              on_function<vectorize>(Stage::Finish, kAlikeLanes)),
+    transform("merge-choices", "Choose an operand, in place of the results of alike operations",
+              on_function<merge_choices>(Stage::Finish, kAlikeChoices)),
     transform("number-values", "Compute equal expressions and loads once", in_walk(kAnything)),
     transform("hoist", "Compute what several branches share before them", kWithAnother),
     transform("prune-branches", "Remove branches whose outcome is known", in_walk(kRegions)),
     transform("simplify-phis", "Remove phis that choose between equal values", in_walk(kPhis)),
     transform("merge-phis", "Merge equal induction variables and cycles of phis",
               on_function<merge_phis>(Stage::Solve, kSeveralLoopPhis)),
+    transform("final-values", "Compute outside a loop what it only counts up",
+              on_function<compute_final_values>(Stage::Solve, kSeveralLoopPhis)),
     transform("propagate-values",
               "Find the few values that integers take, through loops and branches",
-              on_function<propagate_values>(Stage::Solve, kPhis | kSelects | kIfs | kSwitches)),
+              across<propagate_across_calls>(
+                  on_function<propagate_values>(Stage::Solve, kChoicesOfConstants))),
     transform("convert-ifs", "Replace a branch that only chooses between values with selects",
               on_function<convert_ifs>(Stage::Reshape, kPhis)),
+    transform("merge-arms", "Join two arms that only return, or for size, that make the same call",
+              on_function<merge_arms>(Stage::Reshape, kIfs)),
     transform("merge-ifs", "Join nested ifs, and move what both arms end in after them",
               on_function<merge_ifs>(Stage::Reshape, kIfs)),
     transform("unroll", "Unroll loops that are marked Unroll, and those that never repeat",
@@ -360,7 +410,9 @@ constexpr Pass kPasses[] = {
               on_function<structure_scopes>(Stage::Reshape, kScopes)),
     transform("remove-dead-lanes", "Stop computing vector lanes that nothing reads", kWithAnother),
     transform("remove-dead-code", "Remove instructions, branches and loops without effect",
-              on_module<remove_unread_stores>(Stage::First)),
+              across<remove_unread_stores>(on_module<remove_unread_stores>(Stage::First))),
+    transform("sink", "Compute a value where it is used, if holding it costs registers at the peak",
+              on_module<fit_registers>(Stage::Last)),
     transform("remove-dead-globals", "Remove unused functions, variables, types and constants",
               on_module<remove_all_dead_globals>(Stage::Last)),
 

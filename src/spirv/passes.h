@@ -4,11 +4,11 @@
 // pipeline runs each. The other rows are the flags.
 
 #include <cstdint>
-#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
 
+#include "spirv/analysis/calls.h"
 #include "spirv/analysis/features.h"
 #include "spirv/flag_values.h"
 #include "spirv/settings.h"
@@ -18,14 +18,15 @@ namespace whittle::spirv {
 struct Census;
 class Context;
 struct Function;
+struct Id;
 class Module;
 class Pipeline;
 struct Recipe;
 
 /// When a transform's own function runs. Within a stage, the order is that of the table.
 enum class Stage : uint8_t {
-  None,       ///< It has none, being part of the forward walk or of dead-code removal.
-  First,      ///< On the whole module, before the functions are optimized.
+  None,   ///< It is part of the forward walk or of dead-code removal, or only `across_functions`.
+  First,  ///< On the whole module, before the functions are optimized.
   Variables,  ///< In each round, after the walk and dead-code removal, until one has had effect.
   Reshape,    ///< In each round, after those.
   Solve,      ///< Once, on code that the rounds have made small. More rounds may follow.
@@ -34,8 +35,27 @@ enum class Stage : uint8_t {
 };
 inline constexpr size_t kStageCount = static_cast<size_t>(Stage::Last) + 1;
 
-/// Optimizes a function, and returns how many instructions are left.
-using OptimizeFunction = std::function<uint32_t(Function&)>;
+/// What a transform of the whole module may ask of the pipeline. When it is run again after the
+/// functions have been optimized, it must name each function that it changes.
+class FunctionOptimizer {
+ public:
+  /// Returns how many instructions are left.
+  virtual uint32_t optimize(Function& function) = 0;
+  /// Valid until the function changes. Only for a transform that is run again.
+  virtual const Census& census_of(const Function& function) = 0;
+  /// It takes little time once the functions have been optimized.
+  virtual CallGraph needed_functions() = 0;
+  /// False if the function is as it was when the transform last ran.
+  virtual bool is_fresh(const Function& function) = 0;
+  /// Whether the functions have been optimized, and the transform is run again.
+  virtual bool is_revisiting() const = 0;
+  virtual void note_change(const Function& function) = 0;
+  /// For a function that has only lost uses of its values.
+  virtual void note_dead_code(const Function& function) = 0;
+
+ protected:
+  ~FunctionOptimizer() = default;
+};
 
 struct Schedule {
   Stage stage = Stage::None;
@@ -44,7 +64,9 @@ struct Schedule {
   /// Returns whether it has left work for the walk or for dead-code removal.
   bool (*on_function)(Context& context, Function& function, const Census& census) = nullptr;
   bool takes_census = false;  ///< If not, `on_function` must not look at the census.
-  void (*on_module)(Context& context, const OptimizeFunction& optimize) = nullptr;
+  void (*on_module)(Context& context, FunctionOptimizer& optimizer) = nullptr;
+  /// Its part of each round over the whole module; see `Task::revisits_module`.
+  void (*across_functions)(Context& context, FunctionOptimizer& optimizer) = nullptr;
   /// Its part of the forward walk has work in a function with one of these.
   Features walk_needs = 0;
 };

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "spirv/analysis/calls.h"
 #include "spirv/analysis/pointers.h"
 #include "spirv/passes.h"
 #include "spirv/simplify/promote.h"
@@ -16,6 +17,8 @@ namespace {
 
 constexpr uint32_t kMaxRounds = 8;
 constexpr uint32_t kMaxLegalizingRounds = 32;
+constexpr uint32_t kMaxModuleRounds = 8;
+constexpr uint32_t kMaxSearches = 3;
 
 /// What a first walk tidies, with no transform on: dead arms, phis with one operand, temporaries
 /// and chains of copied pointers. Other passes count on that.
@@ -26,10 +29,16 @@ constexpr Features kUntidyAfterInlining = kScopes | kTemporaries | kCopies;
 constexpr TransformSet kSweepingTransforms{Transform::RemoveDeadCode, Transform::RemoveDeadLanes};
 constexpr TransformSet kRemovingTransforms{Transform::RemoveDeadCode, Transform::RemoveDeadGlobals};
 /// Removing dead code gives these no new work, but for an If on a negation whose arm becomes empty.
-constexpr TransformSet kValueTransforms{Transform::Fold, Transform::Algebra, Transform::Composites,
+constexpr TransformSet kValueTransforms{Transform::Fold,         Transform::Algebra,
+                                        Transform::KnownBits,    Transform::Composites,
                                         Transform::SimplifyPhis, Transform::PruneBranches};
 /// What these change needs no walk to tidy it.
-constexpr TransformSet kTidyTransforms{Transform::SplitAggregates, Transform::ConvertIfs};
+constexpr TransformSet kTidyTransforms{Transform::SplitAggregates, Transform::ConvertIfs,
+                                       Transform::MergeIfs};
+/// Across functions these go through all code and seldom find anything, so they wait until the rest
+/// is done.
+constexpr TransformSet kSearchingTransforms{Transform::PropagateValues, Transform::RemoveDeadCode};
+constexpr TransformSet kWithoutWalk{Transform::MergeIfs};
 
 /// Changes, with high probability, if the function does.
 uint32_t fingerprint(const Module& module, const Function& function) {
@@ -43,7 +52,7 @@ uint32_t fingerprint(const Module& module, const Function& function) {
 
 }  // namespace
 
-class Pipeline::Engine {
+class Pipeline::Engine final : private FunctionOptimizer {
  public:
   Engine(Module& module, const Settings& settings)
       : context(module, settings, {}), module_(module), simplifier_(context), dead_code_(context) {
@@ -54,8 +63,15 @@ class Pipeline::Engine {
     plan(task);
     context.trace("read");
     run_on_module(Stage::First);
-    for_each_function([&](Function& function, Known& known) { run_task(function, known); });
+    if (task.revisits_module) {
+      optimize_module();
+    } else {
+      for_each_function([&](Function& function, Known& known) { run_task(function, known); });
+    }
+    context.send_held_remarks();
     run_on_module(Stage::Last);
+    is_revisiting_ = false;
+    roots_.reset();
   }
 
   void run_on_functions(Features needs, bool edits_regions, const FunctionPass& pass) {
@@ -83,6 +99,9 @@ class Pipeline::Engine {
     enum : uint8_t { kUnknown, kBeforeWalk, kFresh } census_age = kUnknown;
     Census census;
     SmallVector<Task, 8> idle_tasks;  ///< Those that would find nothing to do.
+    /// What it needs in the rounds over the whole module.
+    enum : uint8_t { kNothing, kSweep, kEverything } pending = kEverything;
+    uint32_t changed_in_round = 0;
 
     bool is_idle(const Task& task) const {
       return std::ranges::any_of(idle_tasks, [&](const Task& idle) { return idle.includes(task); });
@@ -94,15 +113,30 @@ class Pipeline::Engine {
     }
   };
 
+  /// Transforms remove functions, and add them at the end. A pass that reorders them makes the
+  /// pipeline forget.
+  void follow_functions() {
+    if (known_.size() == module_.functions.size() &&
+        (known_.empty() || known_.back().function == module_.functions.back().id)) {
+      return;
+    }
+    if (!known_.empty() && (known_.size() > module_.functions.size() ||
+                            known_.back().function != module_.functions[known_.size() - 1].id)) {
+      std::erase_if(known_, [&](const Known& old) { return module_.op(old.function) == Op::Nop; });
+    }
+    for (size_t i = known_.size(); i < module_.functions.size(); ++i) {
+      known_.push_back({.function = module_.functions[i].id, .changed_in_round = round_});
+    }
+  }
+
+  Known& known_of(const Function& function) {
+    follow_functions();
+    return known_[module_.function_index(function.id)];
+  }
+
   template <typename Visit>
   void for_each_function(const Visit& visit) {
-    if (known_.size() != module_.functions.size()) {
-      // A pass that adds or reorders functions makes the pipeline forget, so some were removed.
-      std::erase_if(known_, [&](const Known& old) { return module_.op(old.function) == Op::Nop; });
-      for (size_t i = known_.size(); i < module_.functions.size(); ++i) {
-        known_.emplace_back().function = module_.functions[i].id;
-      }
-    }
+    follow_functions();
     for (size_t i = 0; i < known_.size(); ++i) {
       Function& function = module_.functions[i];
       if (!function.keeps_blocks && !module_.is_empty(function.body)) visit(function, known_[i]);
@@ -150,25 +184,148 @@ class Pipeline::Engine {
       uint64_t& idle_at = idle_at_[static_cast<size_t>(transform)];
       const uint64_t before = module_.edit_count();
       if (idle_at == before || (idle_at != 0 && context.task().leaves_globals_for_later)) return;
+      // Its search for unread stores will have its turn on less code.
+      if (transform == Transform::RemoveDeadCode && context.task().revisits_module) return;
       const TimedScope timed = context.time(transform);
       const auto is_tidy = [](const Known& known) { return known.untidy_if == 0; };
       const bool are_all_tidy = !known_.empty() && std::ranges::all_of(known_, is_tidy);
-      const Features after_inlining = are_all_tidy ? kUntidyAfterInlining : kUntidy;
-      row_of(transform).schedule.on_module(context, [this, after_inlining](Function& function) {
-        Known known{.untidy_if = after_inlining};
-        optimize(function, known);
-        return census(function, known).size;
-      });
+      after_inlining_ = are_all_tidy ? kUntidyAfterInlining : kUntidy;
+      row_of(transform).schedule.on_module(context, *this);
       if (kRemovingTransforms.contains(transform)) idle_at = module_.edit_count();
-      // The last stage removes only what no function uses.
-      if (module_.edit_count() != before && stage != Stage::Last) {
+      // That one removes only what no function uses.
+      if (module_.edit_count() != before && transform != Transform::RemoveDeadGlobals) {
         for (Known& known : known_) {
           known.note_change();
-          if (transform == Transform::Inline) known.untidy_if = after_inlining;
+          if (transform == Transform::Inline) known.untidy_if = after_inlining_;
         }
       }
       context.trace(name(transform));
     });
+  }
+
+  uint32_t optimize(Function& function) override {
+    if (is_revisiting_) {
+      Known& known = known_of(function);
+      catch_up(function, known);
+      return census(function, known).size;
+    }
+    Known known{.untidy_if = after_inlining_};
+    optimize(function, known);
+    return census(function, known).size;
+  }
+
+  bool is_revisiting() const override { return is_revisiting_; }
+
+  const Census& census_of(const Function& function) override {
+    return census(function, known_of(function));
+  }
+
+  CallGraph needed_functions() override {
+    if (is_revisiting_ && roots_) {
+      return {module_, *roots_,
+              [&](const Function& function) -> Operands { return census_of(function).calls; }};
+    }
+    if (roots_) return {module_, Operands(*roots_)};
+    CallGraph graph(module_, CallGraph::Roots::Needed);
+    roots_.emplace();
+    for (Id id : graph.callees_first()) {
+      if (graph[id].is_root) roots_->push_back(id);
+    }
+    return graph;
+  }
+
+  bool is_fresh(const Function& function) override {
+    return !is_revisiting_ || known_of(function).changed_in_round + 1 >= round_;
+  }
+
+  void note_change(const Function& function) override {
+    if (!is_revisiting_) return;
+    Known& known = known_of(function);
+    known.note_change();
+    known.untidy_if = kAnything;
+    known.pending = Known::kEverything;
+    known.changed_in_round = round_;
+  }
+
+  void note_dead_code(const Function& function) override {
+    Known& known = known_of(function);
+    known.drop_census();
+    known.pending = std::max(known.pending, Known::kSweep);
+    known.changed_in_round = round_;
+  }
+
+  void catch_up(Function& function, Known& known) {
+    const auto pending = std::exchange(known.pending, Known::kNothing);
+    if (pending == Known::kNothing || (pending == Known::kSweep && !sweep(function, known))) return;
+    edits_before_task_ = 0;
+    known.idle_tasks.clear();
+    optimize(function, known);
+  }
+
+  /// Rounds of optimizing the functions and of the transforms that look across them.
+  void optimize_module() {
+    is_revisiting_ = true;
+    round_ = 0;
+    for_each_function([](Function&, Known& known) {
+      known.pending = Known::kEverything;
+      known.changed_in_round = 0;
+    });
+    run_module_rounds();
+    if (run_on_each(transforms_in(Stage::Solve) - kSearchingTransforms)) run_module_rounds();
+    for (uint32_t round = 1;
+         round <= kMaxSearches && run_on_each(context.enabled() & kSearchingTransforms); ++round) {
+      run_module_rounds();
+    }
+    for_each_function([&](Function& function, Known& known) {
+      finish(function, known, /*may_move_handles=*/true);
+      report_leftovers(function);
+    });
+  }
+
+  void run_module_rounds() {
+    for (uint32_t round = 1;; ++round) {
+      for_each_function([&](Function& function, Known& known) { catch_up(function, known); });
+      if (round == kMaxModuleRounds) return;
+      ++round_;
+      const size_t functions = module_.functions.size();
+      bool changed = false;
+      (context.enabled() - kSearchingTransforms).for_each([&](Transform transform) {
+        // Only a function that has gone can leave a variable to one user.
+        if (transform == Transform::LocalizePrivates && module_.functions.size() == functions)
+          return;
+        changed |= run_across_functions(transform);
+      });
+      if (!changed) return;
+    }
+  }
+
+  /// Returns whether it changed anything.
+  bool run_on_each(TransformSet transforms) {
+    bool changed = false;
+    transforms.for_each([&](Transform transform) {
+      if (row_of(transform).schedule.across_functions != nullptr) {
+        changed |= run_across_functions(transform);
+        return;
+      }
+      for_each_function([&](Function& function, Known& known) {
+        if (!apply(transform, function, known)) return;
+        note_change(function);
+        changed = true;
+      });
+    });
+    return changed;
+  }
+
+  /// Returns whether it changed anything.
+  bool run_across_functions(Transform transform) {
+    const auto run = row_of(transform).schedule.across_functions;
+    if (run == nullptr) return false;
+    const TimedScope timed = context.time(transform);
+    const uint64_t before = module_.edit_count();
+    run(context, *this);
+    if (module_.edit_count() == before) return false;
+    context.trace(name(transform));
+    return true;
   }
 
   void run_task(Function& function, Known& known) {
@@ -212,13 +369,17 @@ class Pipeline::Engine {
   /// Rounds of the walk, dead-code removal and the transforms that leave work for those.
   void optimize(Function& function, Known& known) {
     const uint32_t rounds = context.goal == Goal::Legalize ? kMaxLegalizingRounds : kMaxRounds;
+    bool has_more = false;
     // Splitting first saves the walk from building whole aggregates.
     if (context.is_on(Transform::SplitAggregates) && context.is_on(Transform::Promote) &&
         run_transform(Transform::SplitAggregates, function, known)) {
       known.drop_census();
     }
     for (uint32_t round = 1;; ++round) {
-      bool has_more = walk(function, known);
+      // Joined ifs give the walk little to do, but may let the ifs around them follow.
+      const bool needs_walk = round == 1 || has_more || !(changed_by_ - kWithoutWalk).empty();
+      changed_by_ = {};
+      has_more = needs_walk && walk(function, known);
       has_more |= sweep(function, known);
       if (round == rounds) return;
       // A copy that has been propagated is dead, and should go before anything is split.
@@ -287,6 +448,7 @@ class Pipeline::Engine {
     if (schedule.stage != Stage::Finish && !kTidyTransforms.contains(transform)) {
       known.untidy_if = kAnything;
     }
+    changed_by_.add(transform);
     module_.note_edit();
     context.trace(name(transform), function);
     return has_run_stage_ = true;
@@ -294,13 +456,16 @@ class Pipeline::Engine {
 
   /// What the forward walk would undo comes last.
   void finish(Function& function, Known& known, bool may_move_handles) {
-    bool changed = run_stage(Stage::Finish, function, known);
+    // The transforms of this stage make no handle and no region.
     const auto has_handles_in_blocks = [](const Census& held) {
       return held.has_any(kHandles) && held.has_any(kRegions);
     };
-    if (may_move_handles &&
+    const bool moves_handles =
+        may_move_handles &&
         (known.census_age == Known::kUnknown || has_handles_in_blocks(known.census)) &&
-        has_handles_in_blocks(census(function, known)) && localize_handles(module_, function)) {
+        has_handles_in_blocks(census(function, known));
+    bool changed = run_stage(Stage::Finish, function, known);
+    if (moves_handles && localize_handles(module_, function)) {
       changed = has_run_stage_ = true;
       known.drop_census();
     }
@@ -328,6 +493,12 @@ class Pipeline::Engine {
   Features walk_needs_ = 0;
   Features task_needs_ = 0;
   uint64_t edits_before_task_ = 0;
+  TransformSet changed_by_;  ///< Since the last round began.
+  Features after_inlining_ = kUntidy;
+  bool is_revisiting_ = false;
+  uint32_t round_ = 0;  ///< Of those over the whole module.
+  /// Of the last search for the needed functions. No transform of one task adds a root.
+  std::optional<IdList> roots_;
   bool has_run_stage_ = false;  ///< Some transform with a stage has changed the function in hand.
 };
 

@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace whittle::spirv {
 
@@ -14,10 +15,16 @@ class Stopwatch;
 
 /// The parts of the optimizer, as the first rows of the pass table. Each can be switched off alone.
 enum class Transform : uint8_t {
+  FoldSpecConstants,
+  TrimSignatures,
+  VersionFunctions,
   Inline,
   LocalizePrivates,
+  LocalizeOutputs,
+  PassByValue,
   ExposeVariables,
   PropagateCopies,
+  CoalesceCopies,
   SplitAggregates,
   Promote,
   PromoteParts,
@@ -27,19 +34,26 @@ enum class Transform : uint8_t {
   ResizeLoads,
   Fold,
   Algebra,
+  KnownBits,
+  Reassociate,
   Composites,
+  Vectorize,
+  MergeChoices,
   NumberValues,
   Hoist,
   PruneBranches,
   SimplifyPhis,
   MergePhis,
+  FinalValues,
   PropagateValues,
   ConvertIfs,
+  MergeArms,
   MergeIfs,
   Unroll,
   StructureScopes,
   RemoveDeadLanes,
   RemoveDeadCode,
+  Sink,
   RemoveDeadGlobals,
 };
 
@@ -111,6 +125,8 @@ struct Settings {
   bool preserve_spec_constants = false;
   /// If set, it holds for all peeling, wherever its flag stands.
   std::optional<uint32_t> peeling_threshold;
+  /// Names of specialization constants that a module may lack, since another of its batch has them.
+  std::vector<std::string> optional_spec_names;
   /// Whether the IR is verified after each stage.
   bool verifies_each = kVerifiesAlways;
   /// If set, gets the IR as text after each stage.

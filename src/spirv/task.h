@@ -32,6 +32,9 @@ struct Task {
   TransformSet transforms;
   Goal goal = Goal::Speed;
   Promotion promotion = Promotion::Full;
+  /// Once the functions are optimized, the transforms that look across them run, and what those
+  /// change is optimized again.
+  bool revisits_module = false;
   /// Transform::NumberValues looks no further than the block.
   bool numbers_within_blocks = false;
   /// Transform::Inline takes only functions that are passed, or return, an image or a sampler.

@@ -6,8 +6,12 @@ from pathlib import Path
 
 import pytest
 
-from harness.random_shaders import find_problems
+from harness.checker import DEBIANS_LAVAPIPE, compare_folders
+from harness.random_shaders import EXACTLY, compile_shaders, find_problems, optimize
 from shadergen import generate
+
+# Its derivatives change on lavapipe 26.2.3 when a case that cannot run is deleted from the source.
+MISCOMPILED_BY_LAVAPIPE = 170
 
 # An optimizer that is right except that it takes `a ^ b` for `a | b`.
 FAULTY_OPTIMIZER = f"""
@@ -42,10 +46,19 @@ def test_a_seed_always_gives_the_same_shader():
 
 @pytest.mark.parametrize("first_seed", [0, 100])
 def test_random_shaders_compute_the_same_after_optimization(built, tmp_path, first_seed):
-    seeds = range(first_seed, first_seed + 100)
-    problems = find_problems(seeds, [built("bin/whittle"), "-O"], tmp_path)
+    seeds = set(range(first_seed, first_seed + 100)) - {MISCOMPILED_BY_LAVAPIPE}
+    problems = find_problems(sorted(seeds), [built("bin/whittle"), "-O"], tmp_path)
     assert {seed: problem.text for seed, problem in problems.items() if problem.is_fault} == {}
     assert len(problems) <= 2, "too many shaders went untested"
+
+
+def test_the_shader_that_one_lavapipe_miscompiles_is_the_same_on_the_other(built, tmp_path):
+    before, after = tmp_path / "before", tmp_path / "after"
+    shaders = compile_shaders([MISCOMPILED_BY_LAVAPIPE], before)
+    assert optimize(shaders, [built("bin/whittle"), "-O"], after) == {}
+    (result,) = compare_folders(before, after, *EXACTLY, driver=DEBIANS_LAVAPIPE).values()
+    assert result.verdict == "same"
+    assert "stopped" not in result.detail
 
 
 def test_a_planted_fault_is_caught(tmp_path):

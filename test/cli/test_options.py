@@ -200,7 +200,8 @@ def test_remarks_give_source_lines(ok, shader):
     remarks = ok("-O", "--remarks", shader, "-o", "out.spv").stderr
     assert re.search(r"^blur.comp:10: done: .*twice.* \[inline\]$", remarks, re.MULTILINE)
     assert "spare" in remarks
-    assert "twice" not in ok("-O", "--remarks", "--disable=inline", shader, "-o", "out.spv").stderr
+    without = ok("-O", "--remarks", "--disable=inline", shader, "-o", "out.spv").stderr
+    assert "[inline]" not in without
 
 
 def test_remarks_say_why_work_was_skipped(ok, compile_glsl):

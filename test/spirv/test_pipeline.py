@@ -107,3 +107,28 @@ def test_the_time_report_has_a_row_for_each_transform(whittle, tool, tmp_path):
 
 def test_timing_leaves_the_result_alone(results):
     assert results("-O", "--time-report") == results("-O")
+
+
+def getter_with_many_calls(steps):
+    """Copies of the getter fold into one, which only inlining shows."""
+    body = " + ".join(f"sin(x * {step}.5)" for step in range(steps))
+    calls = " ".join(f"f[{slot}] = weight();" for slot in range(8))
+    return f"float weight() {{ return {body}; }}\nvoid main() {{ {calls} }}\n"
+
+
+@pytest.mark.parametrize("steps", [1, 4, 12])
+def test_optimizing_for_size_is_never_larger_than_for_speed(steps, whittle, tool, tmp_path):
+    module = Case("getter.comp", getter_with_many_calls(steps)).build(tool, tmp_path)
+    size, speed = (whittle(flag, module, "-o", "-", text=False).stdout for flag in ("-Os", "-O"))
+    assert 0 < len(size) <= len(speed)
+
+
+@pytest.mark.parametrize("level", ["-O", "-Os"])
+def test_stripping_gives_the_same_before_and_after_optimizing(level, whittle, tool, tmp_path):
+    case = Case("described.comp", "// GLSLANG: -gVS\n" + getter_with_many_calls(3))
+    module = case.build(tool, tmp_path)
+    first, last = (
+        whittle(*flags, module, "-o", "-", text=False).stdout
+        for flags in (["--strip-debug", level], [level, "--strip-debug"])
+    )
+    assert first == last != b""

@@ -31,6 +31,38 @@ CallGraph::CallGraph(const Module& module, Roots roots) : CallGraph(module, Oper
   }
 }
 
+CallGraph::CallGraph(const Module& module, Operands roots,
+                     const std::function<Operands(const Function&)>& calls_in)
+    : CallGraph(module, Operands{}) {
+  struct Visit {
+    Id function;
+    Operands calls;
+  };
+  SmallVector<Visit, 8> stack;
+  const auto enter = [&](Id function) -> Node& {
+    Node& node = nodes_[module.function_index(function)];
+    node.is_recursive |= node.is_reached && !node.is_finished;
+    if (!std::exchange(node.is_reached, true))
+      stack.push_back({function, calls_in(module.function(function))});
+    return node;
+  };
+  for (Id root : roots) {
+    enter(root).is_root = true;
+    while (!stack.empty()) {
+      Visit& visit = stack.back();
+      if (visit.calls.empty()) {
+        order_.push_back(visit.function);
+        nodes_[module.function_index(visit.function)].is_finished = true;
+        stack.pop_back();
+        continue;
+      }
+      const Id call = visit.calls.back();
+      visit.calls = visit.calls.first(visit.calls.size() - 1);
+      ++enter(module[call].callee()).calls;
+    }
+  }
+}
+
 void CallGraph::add_root(Id id) {
   struct Visit {
     Id function;
@@ -59,6 +91,7 @@ void CallGraph::add_root(Id id) {
       nodes_[module_.function_index(order_.back())].is_finished = true;
       stack.pop_back();
     } else if (inst.op == Op::FunctionCall) {
+      sites_.push_back({at, stack.back().function});
       ++enter(inst.callee()).calls;
     } else {
       inst.for_each_id([&](Id operand) {

@@ -2,6 +2,7 @@
 
 // What functions and entry points reach by their calls.
 
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -9,6 +10,11 @@
 #include "support/flat_map.h"
 
 namespace whittle::spirv {
+
+struct CallSite {
+  Id call;
+  Id caller;
+};
 
 /// The functions that some roots reach. Only instructions with the Barrier effect can name a
 /// function, so the search skips all others. It holds until the list of functions changes.
@@ -30,12 +36,17 @@ class CallGraph {
   };
 
   CallGraph(const Module& module, Roots roots);
+  /// From known roots and lists of calls, which spares the search.
+  CallGraph(const Module& module, Operands roots,
+            const std::function<Operands(const Function&)>& calls_in);
   /// Ignores the ids that are no functions.
   CallGraph(const Module& module, Operands roots);
 
   const Node& operator[](Id function) const { return nodes_[module_.function_index(function)]; }
   /// The functions that are reached, each after those that it calls unless they form a cycle.
   std::span<const Id> callees_first() const { return {order_.data(), order_.size()}; }
+  /// The calls in those functions, if the graph has searched for them.
+  std::span<const CallSite> sites() const { return {sites_.data(), sites_.size()}; }
 
  private:
   void add_root(Id id);
@@ -43,6 +54,7 @@ class CallGraph {
   const Module& module_;
   SmallVector<Node, 8> nodes_;
   SmallVector<Id, 8> order_;
+  SmallVector<CallSite, 32> sites_;
 };
 
 /// `roots` and all functions that they reach, callees first.

@@ -14,9 +14,9 @@ void Census::count_variables(const Module& module, const Function& function) {
 }
 
 Census take_census(const Module& module, const Function& function) {
-  Census census;
+  Census census{.features = kAnything | kUnusedParameters};
   for (Id id = module.prev(function.body); id != function.body; id = module.prev(id)) {
-    census.count(module, module[id]);
+    census.count(module, id, module[id]);
   }
   census.count_variables(module, function);
   return census;

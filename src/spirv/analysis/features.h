@@ -28,6 +28,14 @@ enum Feature : Features {
   kLogicalCopies = 1U << 17,
   kHandles = 1U << 18,  ///< Loads of images and samplers, and what combines them.
   kNegatedConditions = 1U << 19,
+  kGatherableOperands = 1U << 20,
+  kAlikeLanes = 1U << 21,
+  kAlikeChoices = 1U << 22,
+  kCopiedVariables = 1U << 23,  ///< A local variable is stored whole in another.
+  kHoistedValues = 1U << 24,
+  /// A switch, or a choice that may be among constants, from which value sets could start.
+  kChoicesOfConstants = 1U << 25,
+  kUnusedParameters = 1U << 26,  ///< It may have some.
 
   kRegions = kIfs | kLoops | kSwitches | kScopes,
 };

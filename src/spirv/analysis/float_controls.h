@@ -13,6 +13,7 @@ enum FloatPermission : uint32_t {
   kNoSignedZero = static_cast<uint32_t>(spv::FPFastMathModeMask::NSZ),
   /// An operation that would flush a denormal may be left out.
   kNoFlush = 1U << 30,
+  kAllFloatPermissions = kNoNan | kNoInfinity | kNoSignedZero | kNoFlush,
 };
 
 /// The module's float controls. Entry points share functions, so the strictest one decides.

@@ -96,7 +96,7 @@ bool is_always_readable(const Module& module, Id variable) {
   using enum spv::StorageClass;
   if (module.op(variable) != Op::Variable) return false;
   const spv::StorageClass storage = storage_of(module, variable);
-  if (storage != Input) return storage == PushConstant;
+  if (storage != Input) return is_one_of(storage, PushConstant, Private, Function);
   // An array of inputs for each vertex may be declared longer than the primitive is.
   if (module.op(value_type(module, variable)) == Op::TypeArray) return false;
   // Several built-ins of ray tracing exist only for one kind of hit.
@@ -131,6 +131,26 @@ bool may_rely_on_uniformity(const Module& module, const Inst& inst) {
   const Id type = module.type_of(first);
   if (is_handle_type(module.op(type))) return !is_fixed_handle(module, module[first]);
   return is_pointer(module, type) && may_pick_per_invocation(module, inst);
+}
+
+bool may_restructure(const Context& context, const Inst& inst) {
+  const Shape type = shape(context.module, inst.type);
+  return type.is_numeric() && !has_trait(context.module, inst, ~kRelaxedPrecision) &&
+         (type.scalar != Scalar::Float || context.floats.permits(inst, type.width, kNoSignedZero));
+}
+
+bool is_same_for_all(const Module& module, Id value, uint32_t steps_left) {
+  using enum spv::StorageClass;
+  const Inst& inst = module[value];
+  if (inst.op == Op::Variable) {
+    return is_one_of(storage_of(module, value), PushConstant, Uniform) &&
+           is_read_only(module, value);
+  }
+  if (inst.is_global) return info(inst.op).category == Category::Constant;
+  return steps_left > 0 && !inst.is_pinned &&
+         (effect(inst.op) == Effect::Pure || inst.op == Op::Load || is_access_chain(inst.op)) &&
+         !inst.any_id(
+             [&](Id operand) { return !is_same_for_all(module, operand, steps_left - 1); });
 }
 
 uint32_t registers_for(const Module& module, const Inst& value) {

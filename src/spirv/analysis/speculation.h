@@ -1,6 +1,6 @@
 #pragma once
 
-#include "spirv/ir/module.h"
+#include "spirv/context.h"
 
 namespace whittle::spirv {
 
@@ -19,6 +19,14 @@ uint32_t speculation_cost(const Module& module, const Inst& inst);
 /// index into descriptors or push constants, or one of which a decoration promises that. Such a
 /// value may be uniform in each arm of a branch, but not before or after it.
 bool may_rely_on_uniformity(const Module& module, const Inst& inst);
+
+/// Whether the instruction may give way to one that computes the same in another form. A device may
+/// fuse the two forms differently with their neighbours, which exact float code would notice.
+bool may_restructure(const Context& context, const Inst& inst);
+
+/// True only if the value comes from constants, push constants and uniform buffers alone, within a
+/// few steps.
+bool is_same_for_all(const Module& module, Id value, uint32_t steps_left = 6);
 
 /// The 32-bit registers that a GPU needs to hold a value. Conditions, pointers and handles live
 /// elsewhere.

@@ -244,12 +244,15 @@ std::optional<TripCount> count_trips(const Module& module, Id loop, uint32_t lim
   // A test counts only if every trip that goes on has passed it.
   for (Id id = module.next(loop); !is_terminator(module.op(id)); id = module.next(id)) {
     if (!is_opener(module.op(id))) continue;
-    if (const std::optional<bool> exits_when = breaks_when(module, id, loop)) {
+    const std::optional<bool> exits_when = breaks_when(module, id, loop);
+    if (exits_when) {
       const auto repeats = simulation.repeats_until(module[id].condition(), *exits_when, limit);
       if (repeats && (!least || *repeats < least->repeats)) {
         least = TripCount{*repeats, id, *exits_when};
       }
     }
+    // Every loop is asked whether it runs just once, which its first test mostly tells.
+    if (limit <= 1 && exits_when) break;
     if (may_continue(module, id, module[id].link(), loop)) break;
     id = module[id].link();
   }

@@ -1,6 +1,7 @@
 #include "spirv/analysis/value_flow.h"
 
 #include "core/branch_refiner.h"
+#include "spirv/analysis/integer_operations.h"
 #include "spirv/ir/annotations.h"
 #include "spirv/ir/constants.h"
 #include "spirv/ir/side_table.h"
@@ -13,57 +14,19 @@ using core::Opcode;
 using Value = core::FlowFunction::Value;
 using Block = core::FlowFunction::Block;
 
-struct BinaryForm {
-  Opcode opcode;
-  bool swaps = false;
-};
-
-std::optional<BinaryForm> binary_form(Op op) {
-  switch (op) {
-    case Op::IAdd: return {{Opcode::kAdd}};
-    case Op::ISub: return {{Opcode::kSub}};
-    case Op::IMul: return {{Opcode::kMul}};
-    case Op::UDiv: return {{Opcode::kUDiv}};
-    case Op::SDiv: return {{Opcode::kSDiv}};
-    case Op::UMod: return {{Opcode::kURem}};
-    case Op::BitwiseAnd:
-    case Op::LogicalAnd: return {{Opcode::kAnd}};
-    case Op::BitwiseOr:
-    case Op::LogicalOr: return {{Opcode::kOr}};
-    case Op::BitwiseXor: return {{Opcode::kXor}};
-    case Op::ShiftLeftLogical: return {{Opcode::kShl}};
-    case Op::ShiftRightLogical: return {{Opcode::kLShr}};
-    case Op::ShiftRightArithmetic: return {{Opcode::kAShr}};
-    case Op::GlslUMin: return {{Opcode::kUMin}};
-    case Op::GlslUMax: return {{Opcode::kUMax}};
-    case Op::GlslSMin: return {{Opcode::kSMin}};
-    case Op::GlslSMax: return {{Opcode::kSMax}};
-    case Op::IEqual:
-    case Op::LogicalEqual: return {{Opcode::kEqual}};
-    case Op::INotEqual:
-    case Op::LogicalNotEqual: return {{Opcode::kNotEqual}};
-    case Op::ULessThan: return {{Opcode::kULess}};
-    case Op::ULessThanEqual: return {{Opcode::kULessEqual}};
-    case Op::SLessThan: return {{Opcode::kSLess}};
-    case Op::SLessThanEqual: return {{Opcode::kSLessEqual}};
-    case Op::UGreaterThan: return {{Opcode::kULess, true}};
-    case Op::UGreaterThanEqual: return {{Opcode::kULessEqual, true}};
-    case Op::SGreaterThan: return {{Opcode::kSLess, true}};
-    case Op::SGreaterThanEqual: return {{Opcode::kSLessEqual, true}};
-    default: return std::nullopt;
-  }
-}
-
 class FlowWriter {
  public:
-  FlowWriter(const Module& module, core::ValueSets& sets, ValueFlow& flow)
+  FlowWriter(const Module& module, core::ValueSets& sets, ValueFlow& flow, core::FlowFunction& code,
+             bool follows_calls)
       : module_(module),
         sets_(sets),
         flow_(flow),
-        code_(flow.program.functions.emplace_back()),
-        stand_ins_(module) {}
+        code_(code),
+        stand_ins_(module),
+        follows_calls_(follows_calls) {}
 
   void write(const Function& function) {
+    if (follows_calls_) declare(function);
     for (Id id : module_.list(function.body)) visit(id, module_[id]);
     core::BranchRefiner().finish(code_);
   }
@@ -74,6 +37,45 @@ class FlowWriter {
     uint32_t number = core::kNone;
     uint32_t edges_so_far = 0;
   };
+
+  /// A device may cut a RelaxedPrecision integer to 16 bits as it passes.
+  bool crosses_calls(Id declaration) const {
+    const Inst& inst = module_[declaration];
+    return follows_calls_ && is_flow_type(module_, inst.type) && !inst.decorations;
+  }
+
+  void declare(const Function& function) {
+    Value count = 0;
+    for (Id id : module_.list(function.parameters)) {
+      if (!crosses_calls(id)) continue;
+      flow_.results.push_back({id, count});
+      stand_ins_[id].number = count++;
+    }
+    code_.reset(count, crosses_calls(function.id) ? 1 : 0);
+  }
+
+  void visit_call(Id id, Call call) {
+    if (!follows_calls_) return;
+    SmallVector<Value, 8> arguments;
+    const Id* argument = call.arguments().data();
+    for (Id parameter : module_.list(module_.function(call.callee()).parameters)) {
+      if (crosses_calls(parameter)) arguments.push_back(value(*argument));
+      ++argument;
+    }
+    const bool has_result = crosses_calls(call.callee());
+    const Value result = has_result ? code_.add_value() : core::kNone;
+    code_.call(module_.function_index(call.callee()), {arguments.data(), arguments.size()}, result,
+               has_result ? 1 : 0);
+    if (!has_result || call.inst.decorations) return;
+    stand_ins_[id].number = result;
+    flow_.results.push_back({id, result});
+  }
+
+  void visit_return(const Inst& inst) {
+    if (code_.result_count() == 0) return code_.leave({});
+    const Value result = value(Unary(inst).operand());
+    code_.leave({&result, 1});
+  }
 
   void visit(Id id, const Inst& inst) {
     if (inst.op == Op::Continuing) ++open_continuings_;
@@ -88,6 +90,9 @@ class FlowWriter {
       case Op::End: return code_.set_block(block(id));
       case Op::Exit: return add_edge(Exit(inst).label());
       case Op::Latch: return visit_latch(id);
+      case Op::FunctionCall: return visit_call(id, Call(inst));
+      case Op::Return:
+      case Op::ReturnValue: return visit_return(inst);
       case Op::Phi:
         if (is_flow_type(module_, inst.type)) flow_.results.push_back({id, value(id)});
         return;
@@ -242,15 +247,16 @@ class FlowWriter {
   ValueFlow& flow_;
   core::FlowFunction& code_;
   SideTable<StandIn> stand_ins_;
+  bool follows_calls_;
   uint32_t open_continuings_ = 0;
 };
 
 }  // namespace
 
-ValueFlow describe_value_flow(const Module& module, const Function& function,
-                              core::ValueSets& sets) {
+ValueFlow describe_value_flow(const Module& module, const Function& function, core::ValueSets& sets,
+                              core::FlowProgram& program, bool follows_calls) {
   ValueFlow flow;
-  FlowWriter(module, sets, flow).write(function);
+  FlowWriter(module, sets, flow, program.functions.emplace_back(), follows_calls).write(function);
   return flow;
 }
 

@@ -32,14 +32,15 @@ struct ValueFlow {
     bool is_in_continuing;  ///< It stands in the continuing part of some loop.
   };
 
-  /// Holds one finished function.
-  core::FlowProgram program;
   std::vector<Result> results;
   std::vector<Choice> choices;
   std::vector<Case> cases;
 };
 
-ValueFlow describe_value_flow(const Module& module, const Function& function,
-                              core::ValueSets& sets);
+/// Adds the function to `program`. With `follows_calls`, parameters, arguments and results take
+/// part, and each function must be added, in the module's order. Otherwise nothing is known of
+/// them.
+ValueFlow describe_value_flow(const Module& module, const Function& function, core::ValueSets& sets,
+                              core::FlowProgram& program, bool follows_calls);
 
 }  // namespace whittle::spirv

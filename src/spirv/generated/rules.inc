@@ -38,6 +38,13 @@ switch (inst.op) {
     if (m.is_inner(inst[0], Op::ISub) && m.equals(m[inst[0]][0], int64_t{0})) {
       if (const Id result = m.emit(Op::ISub, {inst[1], m[inst[0]][1]})) return result;
     }
+    // (IAdd (IMul x #a) (IMul x #b)) => (IMul x (IAdd a b))
+    if (m.is_inner(inst[0], Op::IMul) && m[m[inst[0]][1]].is_constant && m.is_inner(inst[1], Op::IMul) && m[inst[1]][0] == m[inst[0]][0] && m[m[inst[1]][1]].is_constant) {
+      if (const Id result = m.emit(Op::IMul, {m[inst[0]][0], m.fold(Op::IAdd, {m[inst[0]][1], m[inst[1]][1]})})) return result;
+    }
+    if (m.is_inner(inst[0], Op::IMul) && m[m[inst[0]][1]].is_constant && m.is_inner(inst[1], Op::IMul) && m[inst[1]][0] == m[inst[0]][0] && m[m[inst[1]][1]].is_constant) {
+      if (const Id result = m.emit(Op::IMul, {m[inst[0]][0], m.fold(Op::IAdd, {m[inst[1]][1], m[inst[0]][1]})})) return result;
+    }
     break;
   case Op::ISub:
     // (ISub x 0) => x
@@ -102,6 +109,27 @@ switch (inst.op) {
     if (m.is_inner(inst[0], Op::SNegate) && m[inst[1]].is_constant) {
       if (const Id result = m.emit(Op::ISub, {m.fold(Op::SNegate, {inst[1]}), m[inst[0]][0]})) return result;
     }
+    // (ISub (IAdd x y) (IAdd x z)) => (ISub y z)
+    if (m.is_inner(inst[0], Op::IAdd) && m.is_inner(inst[1], Op::IAdd) && m[inst[1]][0] == m[inst[0]][0]) {
+      if (const Id result = m.emit(Op::ISub, {m[inst[0]][1], m[inst[1]][1]})) return result;
+    }
+    if (m.is_inner(inst[0], Op::IAdd) && m.is_inner(inst[1], Op::IAdd) && m[inst[1]][1] == m[inst[0]][0]) {
+      if (const Id result = m.emit(Op::ISub, {m[inst[0]][1], m[inst[1]][0]})) return result;
+    }
+    if (m.is_inner(inst[0], Op::IAdd) && m.is_inner(inst[1], Op::IAdd) && m[inst[1]][0] == m[inst[0]][1]) {
+      if (const Id result = m.emit(Op::ISub, {m[inst[0]][0], m[inst[1]][1]})) return result;
+    }
+    if (m.is_inner(inst[0], Op::IAdd) && m.is_inner(inst[1], Op::IAdd) && m[inst[1]][1] == m[inst[0]][1]) {
+      if (const Id result = m.emit(Op::ISub, {m[inst[0]][0], m[inst[1]][0]})) return result;
+    }
+    // (ISub (ISub x y) x) => (ISub 0 y)
+    if (m.is_inner(inst[0], Op::ISub) && inst[1] == m[inst[0]][0]) {
+      if (const Id result = m.emit(Op::ISub, {m.constant(int64_t{0}), m[inst[0]][1]})) return result;
+    }
+    // (ISub (IMul x #a) (IMul x #b)) => (IMul x (ISub a b))
+    if (m.is_inner(inst[0], Op::IMul) && m[m[inst[0]][1]].is_constant && m.is_inner(inst[1], Op::IMul) && m[inst[1]][0] == m[inst[0]][0] && m[m[inst[1]][1]].is_constant) {
+      if (const Id result = m.emit(Op::IMul, {m[inst[0]][0], m.fold(Op::ISub, {m[inst[0]][1], m[inst[1]][1]})})) return result;
+    }
     break;
   case Op::SNegate:
     // (SNegate (IAdd x #a)) => (ISub (SNegate a) x)
@@ -115,6 +143,10 @@ switch (inst.op) {
     // (SNegate (ISub x y)) => (ISub y x)
     if (m.is_inner(inst[0], Op::ISub)) {
       if (const Id result = m.emit(Op::ISub, {m[inst[0]][1], m[inst[0]][0]})) return result;
+    }
+    // (SNegate (IMul x #a)) => (IMul x (SNegate a))
+    if (m.is_inner(inst[0], Op::IMul) && m[m[inst[0]][1]].is_constant) {
+      if (const Id result = m.emit(Op::IMul, {m[inst[0]][0], m.fold(Op::SNegate, {m[inst[0]][1]})})) return result;
     }
     break;
   case Op::IMul:
@@ -137,6 +169,13 @@ switch (inst.op) {
     // (IMul (SNegate x) #a) => (IMul x (SNegate a))
     if (m.is_inner(inst[0], Op::SNegate) && m[inst[1]].is_constant) {
       if (const Id result = m.emit(Op::IMul, {m[inst[0]][0], m.fold(Op::SNegate, {inst[1]})})) return result;
+    }
+    // (IMul (SNegate x) (SNegate y)) => (IMul x y)
+    if (m.is_inner(inst[0], Op::SNegate) && m.is_inner(inst[1], Op::SNegate)) {
+      if (const Id result = m.emit(Op::IMul, {m[inst[0]][0], m[inst[1]][0]})) return result;
+    }
+    if (m.is_inner(inst[0], Op::SNegate) && m.is_inner(inst[1], Op::SNegate)) {
+      if (const Id result = m.emit(Op::IMul, {m[inst[1]][0], m[inst[0]][0]})) return result;
     }
     break;
   case Op::UDiv:
@@ -214,6 +253,23 @@ switch (inst.op) {
     if (m.equals(inst[1], int64_t{0})) {
       if (const Id result = m.constant(int64_t{0})) return result;
     }
+    // (GlslUMin (GlslUMin x #a) #b) => (GlslUMin x (GlslUMin a b))
+    if (m.is_inner(inst[0], Op::GlslUMin) && m[m[inst[0]][1]].is_constant && m[inst[1]].is_constant) {
+      if (const Id result = m.emit(Op::GlslUMin, {m[inst[0]][0], m.fold(Op::GlslUMin, {m[inst[0]][1], inst[1]})})) return result;
+    }
+    // (GlslUMin (GlslUMin x y) y) => (GlslUMin x y)
+    if (m.is_inner(inst[0], Op::GlslUMin) && inst[1] == m[inst[0]][1]) {
+      if (const Id result = m.emit(Op::GlslUMin, {m[inst[0]][0], m[inst[0]][1]})) return result;
+    }
+    if (m.is_inner(inst[1], Op::GlslUMin) && m[inst[1]][1] == inst[0]) {
+      if (const Id result = m.emit(Op::GlslUMin, {m[inst[1]][0], inst[0]})) return result;
+    }
+    if (m.is_inner(inst[0], Op::GlslUMin) && inst[1] == m[inst[0]][0]) {
+      if (const Id result = m.emit(Op::GlslUMin, {m[inst[0]][1], m[inst[0]][0]})) return result;
+    }
+    if (m.is_inner(inst[1], Op::GlslUMin) && m[inst[1]][0] == inst[0]) {
+      if (const Id result = m.emit(Op::GlslUMin, {m[inst[1]][1], inst[0]})) return result;
+    }
     break;
   case Op::GlslUMax:
     // (GlslUMax x x) => x
@@ -224,17 +280,68 @@ switch (inst.op) {
     if (m.equals(inst[1], int64_t{0})) {
       if (const Id result = m.as_result(inst[0])) return result;
     }
+    // (GlslUMax (GlslUMax x #a) #b) => (GlslUMax x (GlslUMax a b))
+    if (m.is_inner(inst[0], Op::GlslUMax) && m[m[inst[0]][1]].is_constant && m[inst[1]].is_constant) {
+      if (const Id result = m.emit(Op::GlslUMax, {m[inst[0]][0], m.fold(Op::GlslUMax, {m[inst[0]][1], inst[1]})})) return result;
+    }
+    // (GlslUMax (GlslUMax x y) y) => (GlslUMax x y)
+    if (m.is_inner(inst[0], Op::GlslUMax) && inst[1] == m[inst[0]][1]) {
+      if (const Id result = m.emit(Op::GlslUMax, {m[inst[0]][0], m[inst[0]][1]})) return result;
+    }
+    if (m.is_inner(inst[1], Op::GlslUMax) && m[inst[1]][1] == inst[0]) {
+      if (const Id result = m.emit(Op::GlslUMax, {m[inst[1]][0], inst[0]})) return result;
+    }
+    if (m.is_inner(inst[0], Op::GlslUMax) && inst[1] == m[inst[0]][0]) {
+      if (const Id result = m.emit(Op::GlslUMax, {m[inst[0]][1], m[inst[0]][0]})) return result;
+    }
+    if (m.is_inner(inst[1], Op::GlslUMax) && m[inst[1]][0] == inst[0]) {
+      if (const Id result = m.emit(Op::GlslUMax, {m[inst[1]][1], inst[0]})) return result;
+    }
     break;
   case Op::GlslSMin:
     // (GlslSMin x x) => x
     if (inst[1] == inst[0]) {
       if (const Id result = m.as_result(inst[0])) return result;
     }
+    // (GlslSMin (GlslSMin x #a) #b) => (GlslSMin x (GlslSMin a b))
+    if (m.is_inner(inst[0], Op::GlslSMin) && m[m[inst[0]][1]].is_constant && m[inst[1]].is_constant) {
+      if (const Id result = m.emit(Op::GlslSMin, {m[inst[0]][0], m.fold(Op::GlslSMin, {m[inst[0]][1], inst[1]})})) return result;
+    }
+    // (GlslSMin (GlslSMin x y) y) => (GlslSMin x y)
+    if (m.is_inner(inst[0], Op::GlslSMin) && inst[1] == m[inst[0]][1]) {
+      if (const Id result = m.emit(Op::GlslSMin, {m[inst[0]][0], m[inst[0]][1]})) return result;
+    }
+    if (m.is_inner(inst[1], Op::GlslSMin) && m[inst[1]][1] == inst[0]) {
+      if (const Id result = m.emit(Op::GlslSMin, {m[inst[1]][0], inst[0]})) return result;
+    }
+    if (m.is_inner(inst[0], Op::GlslSMin) && inst[1] == m[inst[0]][0]) {
+      if (const Id result = m.emit(Op::GlslSMin, {m[inst[0]][1], m[inst[0]][0]})) return result;
+    }
+    if (m.is_inner(inst[1], Op::GlslSMin) && m[inst[1]][0] == inst[0]) {
+      if (const Id result = m.emit(Op::GlslSMin, {m[inst[1]][1], inst[0]})) return result;
+    }
     break;
   case Op::GlslSMax:
     // (GlslSMax x x) => x
     if (inst[1] == inst[0]) {
       if (const Id result = m.as_result(inst[0])) return result;
+    }
+    // (GlslSMax (GlslSMax x #a) #b) => (GlslSMax x (GlslSMax a b))
+    if (m.is_inner(inst[0], Op::GlslSMax) && m[m[inst[0]][1]].is_constant && m[inst[1]].is_constant) {
+      if (const Id result = m.emit(Op::GlslSMax, {m[inst[0]][0], m.fold(Op::GlslSMax, {m[inst[0]][1], inst[1]})})) return result;
+    }
+    // (GlslSMax (GlslSMax x y) y) => (GlslSMax x y)
+    if (m.is_inner(inst[0], Op::GlslSMax) && inst[1] == m[inst[0]][1]) {
+      if (const Id result = m.emit(Op::GlslSMax, {m[inst[0]][0], m[inst[0]][1]})) return result;
+    }
+    if (m.is_inner(inst[1], Op::GlslSMax) && m[inst[1]][1] == inst[0]) {
+      if (const Id result = m.emit(Op::GlslSMax, {m[inst[1]][0], inst[0]})) return result;
+    }
+    if (m.is_inner(inst[0], Op::GlslSMax) && inst[1] == m[inst[0]][0]) {
+      if (const Id result = m.emit(Op::GlslSMax, {m[inst[0]][1], m[inst[0]][0]})) return result;
+    }
+    if (m.is_inner(inst[1], Op::GlslSMax) && m[inst[1]][0] == inst[0]) {
+      if (const Id result = m.emit(Op::GlslSMax, {m[inst[1]][1], inst[0]})) return result;
     }
     break;
   case Op::GlslSAbs:
@@ -260,6 +367,39 @@ switch (inst.op) {
     if (m.is_inner(inst[0], Op::BitwiseAnd) && m[m[inst[0]][1]].is_constant && m[inst[1]].is_constant) {
       if (const Id result = m.emit(Op::BitwiseAnd, {m[inst[0]][0], m.fold(Op::BitwiseAnd, {m[inst[0]][1], inst[1]})})) return result;
     }
+    // (BitwiseAnd (BitwiseAnd x #a) (BitwiseAnd x #b)) => (BitwiseAnd x (BitwiseAnd a b))
+    if (m.is_inner(inst[0], Op::BitwiseAnd) && m[m[inst[0]][1]].is_constant && m.is_inner(inst[1], Op::BitwiseAnd) && m[inst[1]][0] == m[inst[0]][0] && m[m[inst[1]][1]].is_constant) {
+      if (const Id result = m.emit(Op::BitwiseAnd, {m[inst[0]][0], m.fold(Op::BitwiseAnd, {m[inst[0]][1], m[inst[1]][1]})})) return result;
+    }
+    if (m.is_inner(inst[0], Op::BitwiseAnd) && m[m[inst[0]][1]].is_constant && m.is_inner(inst[1], Op::BitwiseAnd) && m[inst[1]][0] == m[inst[0]][0] && m[m[inst[1]][1]].is_constant) {
+      if (const Id result = m.emit(Op::BitwiseAnd, {m[inst[0]][0], m.fold(Op::BitwiseAnd, {m[inst[1]][1], m[inst[0]][1]})})) return result;
+    }
+    // (BitwiseAnd (BitwiseAnd x y) y) => (BitwiseAnd x y)
+    if (m.is_inner(inst[0], Op::BitwiseAnd) && inst[1] == m[inst[0]][1]) {
+      if (const Id result = m.emit(Op::BitwiseAnd, {m[inst[0]][0], m[inst[0]][1]})) return result;
+    }
+    if (m.is_inner(inst[1], Op::BitwiseAnd) && m[inst[1]][1] == inst[0]) {
+      if (const Id result = m.emit(Op::BitwiseAnd, {m[inst[1]][0], inst[0]})) return result;
+    }
+    if (m.is_inner(inst[0], Op::BitwiseAnd) && inst[1] == m[inst[0]][0]) {
+      if (const Id result = m.emit(Op::BitwiseAnd, {m[inst[0]][1], m[inst[0]][0]})) return result;
+    }
+    if (m.is_inner(inst[1], Op::BitwiseAnd) && m[inst[1]][0] == inst[0]) {
+      if (const Id result = m.emit(Op::BitwiseAnd, {m[inst[1]][1], inst[0]})) return result;
+    }
+    // (BitwiseAnd (BitwiseOr x y) y) => y
+    if (m.is_inner(inst[0], Op::BitwiseOr) && inst[1] == m[inst[0]][1]) {
+      if (const Id result = m.as_result(m[inst[0]][1])) return result;
+    }
+    if (m.is_inner(inst[1], Op::BitwiseOr) && m[inst[1]][1] == inst[0]) {
+      if (const Id result = m.as_result(inst[0])) return result;
+    }
+    if (m.is_inner(inst[0], Op::BitwiseOr) && inst[1] == m[inst[0]][0]) {
+      if (const Id result = m.as_result(m[inst[0]][0])) return result;
+    }
+    if (m.is_inner(inst[1], Op::BitwiseOr) && m[inst[1]][0] == inst[0]) {
+      if (const Id result = m.as_result(inst[0])) return result;
+    }
     break;
   case Op::BitwiseOr:
     // (BitwiseOr x 0) => x
@@ -277,6 +417,46 @@ switch (inst.op) {
     // (BitwiseOr (BitwiseOr x #a) #b) => (BitwiseOr x (BitwiseOr a b))
     if (m.is_inner(inst[0], Op::BitwiseOr) && m[m[inst[0]][1]].is_constant && m[inst[1]].is_constant) {
       if (const Id result = m.emit(Op::BitwiseOr, {m[inst[0]][0], m.fold(Op::BitwiseOr, {m[inst[0]][1], inst[1]})})) return result;
+    }
+    // (BitwiseOr (BitwiseOr x #a) (BitwiseOr x #b)) => (BitwiseOr x (BitwiseOr a b))
+    if (m.is_inner(inst[0], Op::BitwiseOr) && m[m[inst[0]][1]].is_constant && m.is_inner(inst[1], Op::BitwiseOr) && m[inst[1]][0] == m[inst[0]][0] && m[m[inst[1]][1]].is_constant) {
+      if (const Id result = m.emit(Op::BitwiseOr, {m[inst[0]][0], m.fold(Op::BitwiseOr, {m[inst[0]][1], m[inst[1]][1]})})) return result;
+    }
+    if (m.is_inner(inst[0], Op::BitwiseOr) && m[m[inst[0]][1]].is_constant && m.is_inner(inst[1], Op::BitwiseOr) && m[inst[1]][0] == m[inst[0]][0] && m[m[inst[1]][1]].is_constant) {
+      if (const Id result = m.emit(Op::BitwiseOr, {m[inst[0]][0], m.fold(Op::BitwiseOr, {m[inst[1]][1], m[inst[0]][1]})})) return result;
+    }
+    // (BitwiseOr (BitwiseAnd x #a) (BitwiseAnd x #b)) => (BitwiseAnd x (BitwiseOr a b))
+    if (m.is_inner(inst[0], Op::BitwiseAnd) && m[m[inst[0]][1]].is_constant && m.is_inner(inst[1], Op::BitwiseAnd) && m[inst[1]][0] == m[inst[0]][0] && m[m[inst[1]][1]].is_constant) {
+      if (const Id result = m.emit(Op::BitwiseAnd, {m[inst[0]][0], m.fold(Op::BitwiseOr, {m[inst[0]][1], m[inst[1]][1]})})) return result;
+    }
+    if (m.is_inner(inst[0], Op::BitwiseAnd) && m[m[inst[0]][1]].is_constant && m.is_inner(inst[1], Op::BitwiseAnd) && m[inst[1]][0] == m[inst[0]][0] && m[m[inst[1]][1]].is_constant) {
+      if (const Id result = m.emit(Op::BitwiseAnd, {m[inst[0]][0], m.fold(Op::BitwiseOr, {m[inst[1]][1], m[inst[0]][1]})})) return result;
+    }
+    // (BitwiseOr (BitwiseOr x y) y) => (BitwiseOr x y)
+    if (m.is_inner(inst[0], Op::BitwiseOr) && inst[1] == m[inst[0]][1]) {
+      if (const Id result = m.emit(Op::BitwiseOr, {m[inst[0]][0], m[inst[0]][1]})) return result;
+    }
+    if (m.is_inner(inst[1], Op::BitwiseOr) && m[inst[1]][1] == inst[0]) {
+      if (const Id result = m.emit(Op::BitwiseOr, {m[inst[1]][0], inst[0]})) return result;
+    }
+    if (m.is_inner(inst[0], Op::BitwiseOr) && inst[1] == m[inst[0]][0]) {
+      if (const Id result = m.emit(Op::BitwiseOr, {m[inst[0]][1], m[inst[0]][0]})) return result;
+    }
+    if (m.is_inner(inst[1], Op::BitwiseOr) && m[inst[1]][0] == inst[0]) {
+      if (const Id result = m.emit(Op::BitwiseOr, {m[inst[1]][1], inst[0]})) return result;
+    }
+    // (BitwiseOr (BitwiseAnd x y) y) => y
+    if (m.is_inner(inst[0], Op::BitwiseAnd) && inst[1] == m[inst[0]][1]) {
+      if (const Id result = m.as_result(m[inst[0]][1])) return result;
+    }
+    if (m.is_inner(inst[1], Op::BitwiseAnd) && m[inst[1]][1] == inst[0]) {
+      if (const Id result = m.as_result(inst[0])) return result;
+    }
+    if (m.is_inner(inst[0], Op::BitwiseAnd) && inst[1] == m[inst[0]][0]) {
+      if (const Id result = m.as_result(m[inst[0]][0])) return result;
+    }
+    if (m.is_inner(inst[1], Op::BitwiseAnd) && m[inst[1]][0] == inst[0]) {
+      if (const Id result = m.as_result(inst[0])) return result;
     }
     break;
   case Op::BitwiseXor:
@@ -308,6 +488,31 @@ switch (inst.op) {
     // (BitwiseXor (BitwiseXor x #a) #b) => (BitwiseXor x (BitwiseXor a b))
     if (m.is_inner(inst[0], Op::BitwiseXor) && m[m[inst[0]][1]].is_constant && m[inst[1]].is_constant) {
       if (const Id result = m.emit(Op::BitwiseXor, {m[inst[0]][0], m.fold(Op::BitwiseXor, {m[inst[0]][1], inst[1]})})) return result;
+    }
+    // (BitwiseXor (BitwiseXor x y) (BitwiseXor x z)) => (BitwiseXor y z)
+    if (m.is_inner(inst[0], Op::BitwiseXor) && m.is_inner(inst[1], Op::BitwiseXor) && m[inst[1]][0] == m[inst[0]][0]) {
+      if (const Id result = m.emit(Op::BitwiseXor, {m[inst[0]][1], m[inst[1]][1]})) return result;
+    }
+    if (m.is_inner(inst[0], Op::BitwiseXor) && m.is_inner(inst[1], Op::BitwiseXor) && m[inst[1]][0] == m[inst[0]][0]) {
+      if (const Id result = m.emit(Op::BitwiseXor, {m[inst[1]][1], m[inst[0]][1]})) return result;
+    }
+    if (m.is_inner(inst[0], Op::BitwiseXor) && m.is_inner(inst[1], Op::BitwiseXor) && m[inst[1]][1] == m[inst[0]][0]) {
+      if (const Id result = m.emit(Op::BitwiseXor, {m[inst[0]][1], m[inst[1]][0]})) return result;
+    }
+    if (m.is_inner(inst[0], Op::BitwiseXor) && m.is_inner(inst[1], Op::BitwiseXor) && m[inst[1]][0] == m[inst[0]][1]) {
+      if (const Id result = m.emit(Op::BitwiseXor, {m[inst[1]][1], m[inst[0]][0]})) return result;
+    }
+    if (m.is_inner(inst[0], Op::BitwiseXor) && m.is_inner(inst[1], Op::BitwiseXor) && m[inst[1]][0] == m[inst[0]][1]) {
+      if (const Id result = m.emit(Op::BitwiseXor, {m[inst[0]][0], m[inst[1]][1]})) return result;
+    }
+    if (m.is_inner(inst[0], Op::BitwiseXor) && m.is_inner(inst[1], Op::BitwiseXor) && m[inst[1]][1] == m[inst[0]][0]) {
+      if (const Id result = m.emit(Op::BitwiseXor, {m[inst[1]][0], m[inst[0]][1]})) return result;
+    }
+    if (m.is_inner(inst[0], Op::BitwiseXor) && m.is_inner(inst[1], Op::BitwiseXor) && m[inst[1]][1] == m[inst[0]][1]) {
+      if (const Id result = m.emit(Op::BitwiseXor, {m[inst[0]][0], m[inst[1]][0]})) return result;
+    }
+    if (m.is_inner(inst[0], Op::BitwiseXor) && m.is_inner(inst[1], Op::BitwiseXor) && m[inst[1]][1] == m[inst[0]][1]) {
+      if (const Id result = m.emit(Op::BitwiseXor, {m[inst[1]][0], m[inst[0]][0]})) return result;
     }
     break;
   case Op::Not:
@@ -371,10 +576,24 @@ switch (inst.op) {
     if (m.equals(inst[0], int64_t{-1})) {
       if (const Id result = m.constant(false)) return result;
     }
+    // (ULessThan (GlslUMax x y) y) => false
+    if (m.is_inner(inst[0], Op::GlslUMax) && inst[1] == m[inst[0]][1]) {
+      if (const Id result = m.constant(false)) return result;
+    }
+    if (m.is_inner(inst[0], Op::GlslUMax) && inst[1] == m[inst[0]][0]) {
+      if (const Id result = m.constant(false)) return result;
+    }
     break;
   case Op::SLessThan:
     // (SLessThan x x) => false
     if (inst[1] == inst[0]) {
+      if (const Id result = m.constant(false)) return result;
+    }
+    // (SLessThan (GlslSMax x y) y) => false
+    if (m.is_inner(inst[0], Op::GlslSMax) && inst[1] == m[inst[0]][1]) {
+      if (const Id result = m.constant(false)) return result;
+    }
+    if (m.is_inner(inst[0], Op::GlslSMax) && inst[1] == m[inst[0]][0]) {
       if (const Id result = m.constant(false)) return result;
     }
     break;
@@ -391,10 +610,24 @@ switch (inst.op) {
     if (m.equals(inst[1], int64_t{-1})) {
       if (const Id result = m.constant(false)) return result;
     }
+    // (UGreaterThan (GlslUMin x y) y) => false
+    if (m.is_inner(inst[0], Op::GlslUMin) && inst[1] == m[inst[0]][1]) {
+      if (const Id result = m.constant(false)) return result;
+    }
+    if (m.is_inner(inst[0], Op::GlslUMin) && inst[1] == m[inst[0]][0]) {
+      if (const Id result = m.constant(false)) return result;
+    }
     break;
   case Op::SGreaterThan:
     // (SGreaterThan x x) => false
     if (inst[1] == inst[0]) {
+      if (const Id result = m.constant(false)) return result;
+    }
+    // (SGreaterThan (GlslSMin x y) y) => false
+    if (m.is_inner(inst[0], Op::GlslSMin) && inst[1] == m[inst[0]][1]) {
+      if (const Id result = m.constant(false)) return result;
+    }
+    if (m.is_inner(inst[0], Op::GlslSMin) && inst[1] == m[inst[0]][0]) {
       if (const Id result = m.constant(false)) return result;
     }
     break;
@@ -411,10 +644,24 @@ switch (inst.op) {
     if (m.equals(inst[1], int64_t{-1})) {
       if (const Id result = m.constant(true)) return result;
     }
+    // (ULessThanEqual (GlslUMin x y) y) => true
+    if (m.is_inner(inst[0], Op::GlslUMin) && inst[1] == m[inst[0]][1]) {
+      if (const Id result = m.constant(true)) return result;
+    }
+    if (m.is_inner(inst[0], Op::GlslUMin) && inst[1] == m[inst[0]][0]) {
+      if (const Id result = m.constant(true)) return result;
+    }
     break;
   case Op::SLessThanEqual:
     // (SLessThanEqual x x) => true
     if (inst[1] == inst[0]) {
+      if (const Id result = m.constant(true)) return result;
+    }
+    // (SLessThanEqual (GlslSMin x y) y) => true
+    if (m.is_inner(inst[0], Op::GlslSMin) && inst[1] == m[inst[0]][1]) {
+      if (const Id result = m.constant(true)) return result;
+    }
+    if (m.is_inner(inst[0], Op::GlslSMin) && inst[1] == m[inst[0]][0]) {
       if (const Id result = m.constant(true)) return result;
     }
     break;
@@ -431,10 +678,24 @@ switch (inst.op) {
     if (m.equals(inst[1], int64_t{0})) {
       if (const Id result = m.constant(true)) return result;
     }
+    // (UGreaterThanEqual (GlslUMax x y) y) => true
+    if (m.is_inner(inst[0], Op::GlslUMax) && inst[1] == m[inst[0]][1]) {
+      if (const Id result = m.constant(true)) return result;
+    }
+    if (m.is_inner(inst[0], Op::GlslUMax) && inst[1] == m[inst[0]][0]) {
+      if (const Id result = m.constant(true)) return result;
+    }
     break;
   case Op::SGreaterThanEqual:
     // (SGreaterThanEqual x x) => true
     if (inst[1] == inst[0]) {
+      if (const Id result = m.constant(true)) return result;
+    }
+    // (SGreaterThanEqual (GlslSMax x y) y) => true
+    if (m.is_inner(inst[0], Op::GlslSMax) && inst[1] == m[inst[0]][1]) {
+      if (const Id result = m.constant(true)) return result;
+    }
+    if (m.is_inner(inst[0], Op::GlslSMax) && inst[1] == m[inst[0]][0]) {
       if (const Id result = m.constant(true)) return result;
     }
     break;
@@ -458,6 +719,32 @@ switch (inst.op) {
     if (m.is_inner(inst[0], Op::LogicalNot) && inst[1] == m[inst[0]][0]) {
       if (const Id result = m.constant(false)) return result;
     }
+    // (LogicalAnd (LogicalAnd x y) y) => (LogicalAnd x y)
+    if (m.is_inner(inst[0], Op::LogicalAnd) && inst[1] == m[inst[0]][1]) {
+      if (const Id result = m.emit(Op::LogicalAnd, {m[inst[0]][0], m[inst[0]][1]})) return result;
+    }
+    if (m.is_inner(inst[1], Op::LogicalAnd) && m[inst[1]][1] == inst[0]) {
+      if (const Id result = m.emit(Op::LogicalAnd, {m[inst[1]][0], inst[0]})) return result;
+    }
+    if (m.is_inner(inst[0], Op::LogicalAnd) && inst[1] == m[inst[0]][0]) {
+      if (const Id result = m.emit(Op::LogicalAnd, {m[inst[0]][1], m[inst[0]][0]})) return result;
+    }
+    if (m.is_inner(inst[1], Op::LogicalAnd) && m[inst[1]][0] == inst[0]) {
+      if (const Id result = m.emit(Op::LogicalAnd, {m[inst[1]][1], inst[0]})) return result;
+    }
+    // (LogicalAnd (LogicalOr x y) y) => y
+    if (m.is_inner(inst[0], Op::LogicalOr) && inst[1] == m[inst[0]][1]) {
+      if (const Id result = m.as_result(m[inst[0]][1])) return result;
+    }
+    if (m.is_inner(inst[1], Op::LogicalOr) && m[inst[1]][1] == inst[0]) {
+      if (const Id result = m.as_result(inst[0])) return result;
+    }
+    if (m.is_inner(inst[0], Op::LogicalOr) && inst[1] == m[inst[0]][0]) {
+      if (const Id result = m.as_result(m[inst[0]][0])) return result;
+    }
+    if (m.is_inner(inst[1], Op::LogicalOr) && m[inst[1]][0] == inst[0]) {
+      if (const Id result = m.as_result(inst[0])) return result;
+    }
     break;
   case Op::LogicalOr:
     // (LogicalOr x true) => true
@@ -478,6 +765,32 @@ switch (inst.op) {
     }
     if (m.is_inner(inst[0], Op::LogicalNot) && inst[1] == m[inst[0]][0]) {
       if (const Id result = m.constant(true)) return result;
+    }
+    // (LogicalOr (LogicalOr x y) y) => (LogicalOr x y)
+    if (m.is_inner(inst[0], Op::LogicalOr) && inst[1] == m[inst[0]][1]) {
+      if (const Id result = m.emit(Op::LogicalOr, {m[inst[0]][0], m[inst[0]][1]})) return result;
+    }
+    if (m.is_inner(inst[1], Op::LogicalOr) && m[inst[1]][1] == inst[0]) {
+      if (const Id result = m.emit(Op::LogicalOr, {m[inst[1]][0], inst[0]})) return result;
+    }
+    if (m.is_inner(inst[0], Op::LogicalOr) && inst[1] == m[inst[0]][0]) {
+      if (const Id result = m.emit(Op::LogicalOr, {m[inst[0]][1], m[inst[0]][0]})) return result;
+    }
+    if (m.is_inner(inst[1], Op::LogicalOr) && m[inst[1]][0] == inst[0]) {
+      if (const Id result = m.emit(Op::LogicalOr, {m[inst[1]][1], inst[0]})) return result;
+    }
+    // (LogicalOr (LogicalAnd x y) y) => y
+    if (m.is_inner(inst[0], Op::LogicalAnd) && inst[1] == m[inst[0]][1]) {
+      if (const Id result = m.as_result(m[inst[0]][1])) return result;
+    }
+    if (m.is_inner(inst[1], Op::LogicalAnd) && m[inst[1]][1] == inst[0]) {
+      if (const Id result = m.as_result(inst[0])) return result;
+    }
+    if (m.is_inner(inst[0], Op::LogicalAnd) && inst[1] == m[inst[0]][0]) {
+      if (const Id result = m.as_result(m[inst[0]][0])) return result;
+    }
+    if (m.is_inner(inst[1], Op::LogicalAnd) && m[inst[1]][0] == inst[0]) {
+      if (const Id result = m.as_result(inst[0])) return result;
     }
     // (LogicalOr x (LogicalAnd (LogicalNot x) y)) => (LogicalOr x y)
     if (m.is_inner(inst[1], Op::LogicalAnd) && m.is_inner(m[inst[1]][0], Op::LogicalNot) && m[m[inst[1]][0]][0] == inst[0]) {
@@ -685,6 +998,10 @@ switch (inst.op) {
     if (m.is_inner(inst[1], Op::FNegate)) {
       if (const Id result = m.emit(Op::FAdd, {inst[0], m[inst[1]][0]})) return result;
     }
+    // (FSub (FNegate x) #a) => (FSub (FNegate a) x)
+    if (m.is_inner(inst[0], Op::FNegate) && m[inst[1]].is_constant) {
+      if (const Id result = m.emit(Op::FSub, {m.fold(Op::FNegate, {inst[1]}), m[inst[0]][0]})) return result;
+    }
     break;
   case Op::FMul:
     // (FMul x 0.0) => 0.0 if nnan ninf nsz
@@ -720,6 +1037,26 @@ switch (inst.op) {
     if (m.equals(inst[1], 1.0) && m.permits(kNoFlush)) {
       if (const Id result = m.as_result(inst[0])) return result;
     }
+    // (FDiv x x) => 1.0 if nnan ninf
+    if (inst[1] == inst[0] && m.permits(kNoNan | kNoInfinity)) {
+      if (const Id result = m.constant(1.0)) return result;
+    }
+    // (FDiv (FNegate x) x) => -1.0 if nnan ninf
+    if (m.is_inner(inst[0], Op::FNegate) && inst[1] == m[inst[0]][0] && m.permits(kNoNan | kNoInfinity)) {
+      if (const Id result = m.constant(-1.0)) return result;
+    }
+    // (FDiv x (FNegate x)) => -1.0 if nnan ninf
+    if (m.is_inner(inst[1], Op::FNegate) && m[inst[1]][0] == inst[0] && m.permits(kNoNan | kNoInfinity)) {
+      if (const Id result = m.constant(-1.0)) return result;
+    }
+    // (FDiv (FNegate x) (FNegate y)) => (FDiv x y)
+    if (m.is_inner(inst[0], Op::FNegate) && m.is_inner(inst[1], Op::FNegate)) {
+      if (const Id result = m.emit(Op::FDiv, {m[inst[0]][0], m[inst[1]][0]})) return result;
+    }
+    // (FDiv (FNegate x) #a) => (FDiv x (FNegate a))
+    if (m.is_inner(inst[0], Op::FNegate) && m[inst[1]].is_constant) {
+      if (const Id result = m.emit(Op::FDiv, {m[inst[0]][0], m.fold(Op::FNegate, {inst[1]})})) return result;
+    }
     break;
   case Op::FNegate:
     // (FNegate (FNegate x)) => x if keep
@@ -729,6 +1066,22 @@ switch (inst.op) {
     // (FNegate (FSub x y)) => (FSub y x) if nsz near
     if (m.is_inner(inst[0], Op::FSub) && m.permits(kNoSignedZero) && m.rounds_to_nearest()) {
       if (const Id result = m.emit(Op::FSub, {m[inst[0]][1], m[inst[0]][0]})) return result;
+    }
+    // (FNegate (FAdd x #a)) => (FSub (FNegate a) x) if nsz near
+    if (m.is_inner(inst[0], Op::FAdd) && m[m[inst[0]][1]].is_constant && m.permits(kNoSignedZero) && m.rounds_to_nearest()) {
+      if (const Id result = m.emit(Op::FSub, {m.fold(Op::FNegate, {m[inst[0]][1]}), m[inst[0]][0]})) return result;
+    }
+    // (FNegate (FMul x #a)) => (FMul x (FNegate a)) if near
+    if (m.is_inner(inst[0], Op::FMul) && m[m[inst[0]][1]].is_constant && m.rounds_to_nearest()) {
+      if (const Id result = m.emit(Op::FMul, {m[inst[0]][0], m.fold(Op::FNegate, {m[inst[0]][1]})})) return result;
+    }
+    // (FNegate (FDiv x #a)) => (FDiv x (FNegate a)) if near
+    if (m.is_inner(inst[0], Op::FDiv) && m[m[inst[0]][1]].is_constant && m.rounds_to_nearest()) {
+      if (const Id result = m.emit(Op::FDiv, {m[inst[0]][0], m.fold(Op::FNegate, {m[inst[0]][1]})})) return result;
+    }
+    // (FNegate (FDiv #a x)) => (FDiv (FNegate a) x) if near
+    if (m.is_inner(inst[0], Op::FDiv) && m[m[inst[0]][0]].is_constant && m.rounds_to_nearest()) {
+      if (const Id result = m.emit(Op::FDiv, {m.fold(Op::FNegate, {m[inst[0]][0]}), m[inst[0]][1]})) return result;
     }
     break;
   case Op::VectorTimesScalar:

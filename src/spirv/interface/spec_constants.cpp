@@ -6,7 +6,7 @@
 #include "spirv/interface/fixed_sizes.h"
 #include "spirv/ir/declarations.h"
 #include "spirv/ir/edits.h"
-#include "spirv/simplify/fold.h"
+#include "spirv/simplify/spec_operations.h"
 #include "spirv/transforms/duplicates.h"
 #include "support/error.h"
 
@@ -95,87 +95,15 @@ void freeze(Module& module, Id id) {
   reintern(module, id);
 }
 
-Id fold_extract(Module& module, Id composite, std::span<const Id> indices) {
-  for (Id index : indices) {
-    if (index.index >= member_count(module, module.type_of(composite)).value_or(0)) return {};
-    composite = constant_member(module, composite, index.index);
-    if (!composite) return {};
-  }
-  return composite;
-}
-
-Id fold_insert(Module& module, Id object, Id composite, std::span<const Id> indices) {
-  constexpr uint32_t kMaxMembers = 4096;
-  for (size_t depth = indices.size(); depth-- > 0;) {
-    const Id outer = fold_extract(module, composite, indices.first(depth));
-    const uint32_t count = outer ? member_count(module, module.type_of(outer)).value_or(0) : 0;
-    if (indices[depth].index >= count || count > kMaxMembers) return {};
-    IdList members;
-    for (uint32_t i = 0; i < count; ++i) {
-      members.push_back(i == indices[depth].index ? object : constant_member(module, outer, i));
-      if (!members.back()) return {};
-    }
-    object = module.intern(Op::ConstantComposite, module.type_of(outer), members);
-  }
-  return object;
-}
-
-Id fold_shuffle(Module& module, const Inst& inst) {
-  const Shuffle shuffle(inst);
-  const uint32_t first_lanes = shape_of(module, shuffle.first()).lanes;
-  IdList lanes;
-  for (Id lane : shuffle.components()) {
-    const bool is_first = lane.index < first_lanes;
-    lanes.push_back(fold_extract(module, is_first ? shuffle.first() : shuffle.second(),
-                                 Operands{literal(lane.index - (is_first ? 0 : first_lanes))}));
-    if (!lanes.back()) return {};
-  }
-  return module.intern(Op::ConstantComposite, inst.type, lanes);
-}
-
-/// The reader does not check the operands of a specialization operation against its opcode.
-bool has_fitting_operands(const Module& module, const Inst& inst) {
-  const uint32_t lanes = shape(module, inst.type).lanes;
-  return lanes > 0 && inst.count == std::string_view(operand_layout(inst.op)).size() &&
-         std::ranges::all_of(inst.args(),
-                             [&](Id operand) { return shape_of(module, operand).lanes == lanes; });
-}
-
-Id fold_operation(const Context& context, const Inst& constant) {
-  Module& module = context.module;
-  const SpecOperation operation(constant);
-  IdList operands(operation.operands());
-  const Inst inst{.op = operation.opcode(),
-                  .count = static_cast<uint16_t>(operands.size()),
-                  .operands = operands.data(),
-                  .type = constant.type};
-  bool is_known = inst.count > 0 && !shape(module, inst.type).is_storage_only;
-  constant.for_each_id([&](Id operand) { is_known &= module[operand].is_constant; });
-  if (inst.op == Op::Select && inst.count == 3) {
-    const Select select(inst);
-    if (const auto choice = splat_value(module, select.condition())) {
-      return *choice ? select.if_true() : select.if_false();
-    }
-  }
-  if (!is_known) return {};
-  switch (inst.op) {
-    case Op::CompositeExtract:
-      return fold_extract(module, Extract(inst).composite(), Extract(inst).path());
-    case Op::CompositeInsert:
-      return fold_insert(module, Insert(inst).object(), Insert(inst).composite(),
-                         Insert(inst).path());
-    case Op::VectorShuffle: return fold_shuffle(module, inst);
-    default: return has_fitting_operands(module, inst) ? fold(context, inst) : Id{};
-  }
-}
-
 void fold_constant(const Context& context, Id id) {
   Module& module = context.module;
   Inst& inst = module[id];
   if (inst.op == Op::SpecConstantOp) {
-    const Id value = fold_operation(context, inst);
+    const Id value = fold_spec_operation(context, inst);
     if (!value || module.type_of(value) != inst.type) return;
     if (!has_trait(module, inst, kBuiltIn)) return module.replace(id, value);
+    // A copy of a specialization constant would not follow the original.
+    if (!module[value].is_constant) return;
     rewrite(module, inst, module.op(value), Operands(module[value].args()), module[value].literals);
     return reintern(module, id);
   }
@@ -220,6 +148,13 @@ void fold_spec_constants(const Context& context) {
   finish_fixing(context.module);
 }
 
+bool has_spec_constant_named(const Module& module, std::string_view name) {
+  for (Id id : module.list(Section::Globals)) {
+    if (spec_id_of(module, id) && name_of(module, id) == name) return true;
+  }
+  return false;
+}
+
 void specialize(const Context& context, std::string_view key, std::string_view value) {
   Module& module = context.module;
   const std::optional<uint32_t> number = parse_count(key);
@@ -230,7 +165,8 @@ void specialize(const Context& context, std::string_view key, std::string_view v
     if (spec_id && (spec_id == number || name_of(module, id) == key)) spec_ids.push_back(*spec_id);
   }
   if (spec_ids.empty()) {
-    throw Error("no specialization constant has the name or id '" + std::string(key) + "'");
+    if (number || std::ranges::count(context.settings.optional_spec_names, key) > 0) return;
+    throw Error("no specialization constant has the name '" + std::string(key) + "'");
   }
   for (Id id : module.list(Section::Globals)) {
     const std::optional<uint32_t> spec_id = spec_id_of(module, id);

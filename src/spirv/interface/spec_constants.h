@@ -13,13 +13,15 @@ void set_spec_defaults(Module& module, const SpecValues& values);
 /// next two throw an Error if the values are unusable; see `check_fixed_sizes`.
 void freeze_spec_constants(Module& module);
 
-/// Computes the specialization operations and composites whose operands are all known.
-///
-///   SpecConstantOp IAdd 1, 2   =>   3
+/// Computes the specialization operations and composites that their known operands decide; see
+/// `fold_spec_operation`.
 void fold_spec_constants(const Context& context);
 
+bool has_spec_constant_named(const Module& module, std::string_view name);
+
 /// Freezes the constants that have `key` as their SpecId or name, at `value`, and folds what
-/// follows from that. The others can still be specialized. Throws an Error if there is none.
+/// follows from that. The others can still be specialized. A SpecId that the module lacks is
+/// passed over, as in Vulkan. A name that it lacks throws an Error, unless the settings allow that.
 void specialize(const Context& context, std::string_view key, std::string_view value);
 
 }  // namespace whittle::spirv

@@ -36,6 +36,17 @@ bool is_described_at(const Module& module, Id position, const Inst& earlier) {
   return false;
 }
 
+/// The OpString, or none.
+Id file_of(const Module& module, Id location) {
+  const Inst& line = module[line_of(module, location)];
+  const Id source = optional_operand(line, debug_operand::kSource);
+  const Id file = line.op == Op::Line ? line[0]
+                  : module.op(source) == Op::DebugInst
+                      ? optional_operand(module[source], debug_operand::kSource)
+                      : Id{};
+  return module.op(file) == Op::String ? file : Id{};
+}
+
 }  // namespace
 
 Id make_location(Module& module, Id line, Id scope) {
@@ -52,13 +63,18 @@ uint32_t line_number(const Module& module, Id location) {
 }
 
 std::string_view file_name(const Module& module, Id location) {
-  const Inst& line = module[line_of(module, location)];
-  const Id source = optional_operand(line, debug_operand::kSource);
-  const Id file = line.op == Op::Line ? line[0]
-                  : module.op(source) == Op::DebugInst
-                      ? optional_operand(module[source], debug_operand::kSource)
-                      : Id{};
-  return module.op(file) == Op::String ? StringDecl(module[file]).text() : std::string_view();
+  const Id file = file_of(module, location);
+  return file ? StringDecl(module[file]).text() : std::string_view();
+}
+
+Id as_plain_line(Module& module, Id location) {
+  const Id file = location ? file_of(module, location) : Id{};
+  if (!file) return {};
+  if (const Id line = line_of(module, location); module.op(line) == Op::Line)
+    return make_location(module, line, {});
+  const Id line = module.intern(
+      Op::Line, {}, {file, literal(line_number(module, location)), literal(0)}, literals_from(1));
+  return make_location(module, line, {});
 }
 
 bool describes_source(const Module& module, const Inst& inst) {
@@ -91,6 +107,18 @@ void forget_described_values(Module& module, Id before, Id after, Id position) {
     module.move_before(position, id, id);
     forget_described_value(module, id);
     if (module.prev(position) == id) position = id;
+  }
+}
+
+void describe_argument(Module& module, Id id) {
+  Inst& inst = module[id];
+  if (!is_debug(inst, DebugOp::Declare) || inst.count <= debug_operand::kValue) return;
+  const Inst& described = module[inst[debug_operand::kValue]];
+  if (!is_pointer(module, described.type)) {
+    inst.operand(debug_operand::kNumber) = literal(DebugOp::Value);
+  } else if (described.is_global ||
+             (described.op != Op::Variable && described.op != Op::FunctionParameter)) {
+    module.unlink(id);
   }
 }
 

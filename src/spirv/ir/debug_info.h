@@ -50,6 +50,8 @@ inline Id scope_of(const Module& module, Id location) {
 /// Zero where the location has no line.
 uint32_t line_number(const Module& module, Id location);
 std::string_view file_name(const Module& module, Id location);
+/// The same file and line as an OpLine, without a scope.
+Id as_plain_line(Module& module, Id location);
 
 /// Whether a global instruction belongs to a debug instruction set.
 bool describes_source(const Module& module, const Inst& inst);
@@ -63,6 +65,10 @@ void forget_described_value(Module& module, Id id);
 /// The same for the DebugValues strictly between `before` and `after`, in code that is about to go
 /// or to lose its branch. They move before `position`, unless the variable is described there.
 void forget_described_values(Module& module, Id before, Id after, Id position);
+
+/// For a debug instruction in which an argument may have taken the place of a parameter. A
+/// DebugDeclare takes only a local variable or a parameter, so it becomes a DebugValue, or goes.
+void describe_argument(Module& module, Id id);
 
 /// What each copy of the function adds in debug instructions, DebugInlinedAt among them.
 uint64_t debug_size(const Module& module, const Function& function);

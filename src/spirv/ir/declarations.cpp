@@ -71,6 +71,19 @@ bool has_execution_mode(const Module& module, spv::ExecutionMode mode) {
   return false;
 }
 
+bool is_workgroup_size(const Module& module, Id id) {
+  return has_trait(module, module[id], kBuiltIn) && !VariableDecl::matches(module.op(id)) &&
+         decoration_value(module, id, spv::Decoration::BuiltIn) ==
+             static_cast<uint32_t>(spv::BuiltIn::WorkgroupSize);
+}
+
+Id find_workgroup_size(const Module& module) {
+  for (Id id : module.list(Section::Globals)) {
+    if (is_workgroup_size(module, id)) return id;
+  }
+  return {};
+}
+
 Id find_or_add_type(Module& module, Op op, Operands operands) {
   for (Id id : module.list(Section::Globals)) {
     const Inst& type = module[id];

@@ -30,6 +30,11 @@ inline bool has_vulkan_memory_model(const Module& module) {
 }
 bool has_execution_mode(const Module& module, spv::ExecutionMode mode);
 
+/// Whether it is a constant that is the built-in WorkgroupSize.
+bool is_workgroup_size(const Module& module, Id id);
+/// The first such constant, or none.
+Id find_workgroup_size(const Module& module);
+
 /// An undecorated type with these operands, which is declared if there is none.
 Id find_or_add_type(Module& module, Op op, Operands operands = {});
 Id add_global_variable(Module& module, spv::StorageClass storage, Id pointee);

@@ -79,10 +79,16 @@ struct Inst {
   uint16_t count = 0;
   LiteralMask literals = 0;
   bool is_global : 1 = false;
-  bool is_constant : 1 = false;   ///< Its value is known; specialization constants are not.
-  bool is_pinned : 1 = false;     ///< A volatile or otherwise special access: left as it is.
-  bool is_temporary : 1 = false;  ///< A variable or region that an edit leaves for the walk.
-  bool is_default : 1 = false;    ///< The default Case.
+  bool is_constant : 1 = false;    ///< Its value is known; specialization constants are not.
+  bool is_pinned : 1 = false;      ///< A volatile or otherwise special access: left as it is.
+  bool is_temporary : 1 = false;   ///< A variable or region that an edit leaves for the walk.
+  bool is_default : 1 = false;     ///< The default Case.
+  bool is_hoisted : 1 = false;     ///< It serves several places that each computed it.
+  bool has_left_loop : 1 = false;  ///< One of those was in a loop, which it now stands before.
+  /// As dead-code removal last saw it. It may be out of date, so it only tells what pays.
+  bool is_used_once : 1 = false;
+  /// Known bits have been asked about it, and its operands have not been replaced since.
+  bool has_known_bits_applied : 1 = false;
   Id* operands = nullptr;
 
   Id type;  ///< The result's type; instructions without one keep their `link` here.

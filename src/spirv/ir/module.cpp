@@ -76,6 +76,7 @@ Module::Module(const Module& other)
       has_workgroup_pointers(other.has_workgroup_pointers),
       has_pointers_to_copied_resources(other.has_pointers_to_copied_resources),
       has_volatile_memory(other.has_volatile_memory),
+      has_favoured_size(other.has_favoured_size),
       has_relaxed_types(other.has_relaxed_types),
       traits_seen(other.traits_seen),
       chosen_numbers(other.chosen_numbers),
@@ -108,6 +109,7 @@ Id Module::create(Op op, Id type, Operands operands, LiteralMask literals) {
 Id Module::clone(Id original) {
   const Id id = allocate();
   Inst& copy = (*this)[id] = (*this)[original];
+  copy.has_known_bits_applied = false;
   set_operands(copy, Operands(copy.args()));
   return id;
 }
@@ -164,6 +166,8 @@ Id Module::new_list() {
 Id Module::emit_before(Id position, Op op, Id type, Operands operands, LiteralMask literals) {
   const Id id = create(op, type, operands, literals);
   (*this)[id].location = (*this)[position].location;
+  (*this)[id].is_hoisted = (*this)[position].is_hoisted;
+  (*this)[id].has_left_loop = (*this)[position].has_left_loop;
   return insert_before(position, id);
 }
 

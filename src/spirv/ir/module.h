@@ -149,7 +149,8 @@ class Module {
   }
   Id insert_after(Id position, Id id) { return insert_before(next(position), id); }
   WHITTLE_ALWAYS_INLINE Id append(Id head, Id id) { return insert_before(head, id); }
-  /// Creates an instruction before `position`, at the same source location.
+  /// Creates an instruction before `position`, at the same source location. It counts as hoisted if
+  /// that does, since it is mostly a step towards it.
   Id emit_before(Id position, Op op, Id type, Operands operands = {}, LiteralMask literals = 0);
 
   void unlink(Id id) { unlink(id, id); }
@@ -175,7 +176,11 @@ class Module {
     return id;
   }
   void resolve_operands(Inst& inst) {
-    inst.for_each_id([this](Id& operand) { operand = resolve(operand); });
+    inst.for_each_id([&](Id& operand) {
+      if (op(operand) != Op::Forward) return;
+      operand = resolve(operand);
+      inst.has_known_bits_applied = false;
+    });
   }
   void resolve_list(Id head);
 
@@ -250,6 +255,8 @@ class Module {
   bool has_pointers_to_copied_resources = false;
   /// Some declaration is Volatile or Coherent, so an access of unknown origin may be too.
   bool has_volatile_memory = false;
+  /// A transform has done otherwise than it would for speed.
+  bool has_favoured_size = false;
   /// It was read with ReadOptions::relaxed_types.
   bool has_relaxed_types = false;
   /// The DecorationTraits of all lists so far, whether or not something still has them.

@@ -1,6 +1,7 @@
 #include "spirv/ir/regions.h"
 
 #include "spirv/ir/annotations.h"
+#include "spirv/ir/constants.h"
 #include "spirv/ir/types.h"
 #include "spirv/ir/views.h"
 
@@ -55,6 +56,20 @@ Id next_arm(const Module& module, Id marker) {
     if (is_opener(module.op(id))) id = module[id].link();
   }
   return module.next(id);
+}
+
+Id case_for(const Module& module, Id cases, uint64_t selector) {
+  const Inst& inst = module[cases];
+  const uint32_t width = shape_of(module, inst.condition()).width;
+  Id taken;
+  for (Id arm = inst.next; arm != inst.link(); arm = next_arm(module, arm)) {
+    const Inst& label = module[arm];
+    if (label.is_default && !taken) taken = arm;
+    for (uint64_t value : case_literals(label, width)) {
+      if (value == selector) taken = arm;
+    }
+  }
+  return taken;
 }
 
 std::optional<Guard> as_guard(const Module& module, Id opener) {
@@ -138,6 +153,22 @@ void demote_phis(Module& module, Function& function, std::span<const Id> labels,
     if (IdList* sources = edges.find(target)) sources->push_back(source);
   });
   for (Id label : edges.keys()) store_on_edges(module, function, label, edges[label]);
+}
+
+IdList reachable_returns(const Module& module, const Function& function) {
+  IdList returns;
+  SparseSet reached_labels(module);
+  for (Id id : module.list(function.body)) {
+    const Inst& inst = module[id];
+    if (inst.op == Op::Exit) reached_labels.insert(Exit(inst).label());
+    if (inst.op == Op::Latch && Latch(inst).is_conditional()) reached_labels.insert(inst.next);
+    if (inst.op != Op::Return && inst.op != Op::ReturnValue) continue;
+    if (!is_one_of(module.op(inst.prev), Op::End, Op::Continuing) ||
+        reached_labels.contains(inst.prev)) {
+      returns.push_back(id);
+    }
+  }
+  return returns;
 }
 
 }  // namespace whittle::spirv

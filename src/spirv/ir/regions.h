@@ -25,9 +25,23 @@ inline Module::Range phis(const Module& module, Id label) {
   return module.between(label, module.next(last_phi(module, label)));
 }
 
+/// Whether the phi is one of the first few after an End. During a forward walk such a phi is
+/// complete, whereas that of a loop does not yet hold what comes around the back edge.
+inline bool is_join_phi(const Module& module, const Inst& phi) {
+  constexpr uint32_t kMaxPhisPassed = 8;
+  Id label = phi.prev;
+  for (uint32_t passed = 0; module.op(label) == Op::Phi && passed < kMaxPhisPassed; ++passed) {
+    label = module.prev(label);
+  }
+  return module.op(label) == Op::End;
+}
+
 /// The marker that follows the arm which `marker` starts. Takes time for each instruction directly
 /// in the arm.
 Id next_arm(const Module& module, Id marker);
+
+/// The Case to which this value of the selector leads.
+Id case_for(const Module& module, Id cases, uint64_t selector);
 
 /// An If that does nothing but leave on one outcome: a conditional break or continue.
 struct Guard {
@@ -71,5 +85,9 @@ void demote_phis(Module& module, Function& function, Id label);
 /// The same for many labels, whose edges it finds in one walk between `before` and `after`.
 void demote_phis(Module& module, Function& function, std::span<const Id> labels, Id before,
                  Id after);
+
+/// The returns of a function, less those that only stand after a label without edges. No code may
+/// go before one of those.
+IdList reachable_returns(const Module& module, const Function& function);
 
 }  // namespace whittle::spirv

@@ -42,6 +42,25 @@ struct Select : InstView<Op::Select> {
   std::span<const Id> choices() const { return inst.args(1); }
 };
 
+struct Clamp : InstView<Op::GlslUClamp, Op::GlslSClamp, Op::GlslFClamp, Op::GlslNClamp> {
+  using InstView::InstView;
+  const Id& least() const { return inst.operand(1); }
+  const Id& most() const { return inst.operand(2); }
+};
+
+struct Mix : InstView<Op::GlslFMix> {
+  using InstView::InstView;
+  const Id& from() const { return inst.operand(0); }
+  const Id& to() const { return inst.operand(1); }
+  const Id& weight() const { return inst.operand(2); }
+};
+
+struct BitField : InstView<Op::BitFieldInsert, Op::BitFieldSExtract, Op::BitFieldUExtract> {
+  using InstView::InstView;
+  Id offset() const { return inst[inst.count - 2]; }
+  Id size() const { return inst[inst.count - 1]; }
+};
+
 // Composites. A path holds literals.
 
 struct Extract : InstView<Op::CompositeExtract> {

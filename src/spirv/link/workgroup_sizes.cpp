@@ -6,12 +6,6 @@
 namespace whittle::spirv {
 namespace {
 
-bool is_workgroup_size(const Module& module, Id id) {
-  return !VariableDecl::matches(module.op(id)) &&
-         decoration_value(module, id, spv::Decoration::BuiltIn) ==
-             static_cast<uint32_t>(spv::BuiltIn::WorkgroupSize);
-}
-
 bool has_workgroups(const Inst& entry) {
   using enum spv::ExecutionModel;
   return entry.op == Op::EntryPoint &&
@@ -45,13 +39,6 @@ void set_local_size(Module& module, Id function, const LinkedPart& part) {
 }
 
 }  // namespace
-
-Id find_workgroup_size(const Module& module) {
-  for (Id id : module.list(Section::Globals)) {
-    if (is_workgroup_size(module, id)) return id;
-  }
-  return {};
-}
 
 void confine_workgroup_sizes(Module& module, std::span<const LinkedPart> parts) {
   const auto part_of = [&](Id id) -> const LinkedPart& {

@@ -14,8 +14,6 @@ struct LinkedPart {
   Id workgroup_size;  ///< Its constant that is the built-in WorkgroupSize, if any.
 };
 
-Id find_workgroup_size(const Module& module);
-
 /// The built-in WorkgroupSize overrides the execution modes of every entry point, so it would also
 /// resize those of other parts. Unless all parts agree, this turns it into modes:
 ///

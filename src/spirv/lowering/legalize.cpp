@@ -11,10 +11,10 @@
 #include "spirv/lowering/needed_constants.h"
 #include "spirv/lowering/pointer_types.h"
 #include "spirv/lowering/resource_aggregates.h"
-#include "spirv/lowering/shared_statics.h"
 #include "spirv/lowering/stages.h"
 #include "spirv/pipeline.h"
 #include "spirv/transforms/functions.h"
+#include "spirv/transforms/shared_statics.h"
 
 namespace whittle::spirv {
 namespace {
@@ -58,7 +58,9 @@ void optimize_for_legality(Module& module, const Settings& settings) {
   const ResourceTypes types(module);
   for (Function& function : module.functions) isolate_texel_pointers(module, types, function);
   unshare_statics(module);
-  run_transforms(module, settings, TransformSet::all(), Goal::Legalize);
+  // These regroup arithmetic, which hides the few values that a texel offset can take.
+  constexpr TransformSet kRegrouping{Transform::Vectorize, Transform::MergeChoices};
+  run_transforms(module, settings, TransformSet::all() - kRegrouping, Goal::Legalize);
   fix_storage_classes(module);
   remove_stores_of_undefined_handles(module);
   if (fix_interpolants(module)) run_transforms(module, settings, {Transform::RemoveDeadCode});

@@ -57,6 +57,56 @@ bool is_ray_storage(StorageClass storage) {
   return storage >= StorageClass::CallableDataKHR && storage <= StorageClass::ShaderRecordBufferKHR;
 }
 
+/// Whether the declared storage capabilities allow a pointer of this class to 16-bit numbers.
+bool may_store_16_bits(const Module& module, StorageClass storage) {
+  switch (storage) {
+    case StorageClass::Input:
+    case StorageClass::Output: return module.declares(StorageInputOutput16);
+    case StorageClass::PushConstant: return module.declares(StoragePushConstant16);
+    case StorageClass::Uniform: return module.declares(UniformAndStorageBuffer16BitAccess);
+    case StorageClass::StorageBuffer:
+    case StorageClass::PhysicalStorageBuffer: return module.declares(StorageBuffer16BitAccess);
+    default: return false;
+  }
+}
+
+/// Whether numbers of this 16-bit type lie in such storage, and are only loaded, stored and widened
+/// or narrowed. The storage capabilities allow that much without the one for arithmetic.
+bool is_only_stored(const Module& module, Id number) {
+  SparseSet holders(module);
+  SparseSet pointers(module);
+  holders.insert(number);
+  bool is_plain = !NumberType(module[number]).has_encoding();
+  const auto is_holder = [&](Id type) { return holders.contains(type); };
+  for_each_instruction(module, [&](Id id, const Inst& inst) {
+    if (info(inst.op).category == Category::Type) {
+      if (!inst.any_id(is_holder)) return;
+      if (inst.op == Op::TypePointer) {
+        is_plain &= may_store_16_bits(module, storage_class(module, id));
+        pointers.insert(id);
+      } else {
+        is_plain &= is_one_of(inst.op, Op::TypeVector, Op::TypeMatrix, Op::TypeArray,
+                              Op::TypeRuntimeArray, Op::TypeStruct);
+        holders.insert(id);
+      }
+      return;
+    }
+    const auto has_type_in = [&](const SparseSet& types) {
+      return inst.any_id([&](Id operand) { return types.contains(result_type(module[operand])); });
+    };
+    const bool converts =
+        is_one_of(inst.op, Op::FConvert, Op::UConvert, Op::SConvert, Op::CopyObject);
+    if (is_holder(result_type(inst)))
+      is_plain &= (converts || inst.op == Op::Load) && !is_aggregate(module, inst.type);
+    if (has_type_in(holders)) is_plain &= converts || inst.op == Op::Store;
+    if (has_type_in(pointers)) {
+      is_plain &= Chain::matches(inst.op) || MemoryAccess::matches(inst.op) ||
+                  is_one_of(inst.op, Op::ArrayLength, Op::CopyObject, Op::DebugInst);
+    }
+  });
+  return is_plain && !pointers.empty();
+}
+
 class Needs {
  public:
   explicit Needs(const Module& module) : module_(module), holds_16_bits_(module) {
@@ -89,7 +139,7 @@ class Needs {
         if (NumberType(type).width() == 64) need({is_int ? Int64 : Float64});
         if (NumberType(type).width() != 16) break;
         holds_16_bits_.insert(id);
-        need({is_int ? Int16 : Float16});
+        if (!is_only_stored(module_, id)) need({is_int ? Int16 : Float16});
         // Any of these also permits declaring the type.
         if (!module_.declares(is_int ? Int16 : Float16)) need_all_16_bit_storage();
         break;
@@ -242,6 +292,10 @@ void trim_capabilities(Module& module) {
   }
   for (const auto& [capability, extension] : kKnown) {
     if (module.declares(capability)) extensions.erase(extension);
+  }
+  // Numbers may have become such that later passes can only load, store and convert them.
+  for (Id id : module.list(Section::Globals)) {
+    if (defines_type(module.op(id))) derive_shape(module, id);
   }
   if (module.version >= kVersion13) extensions.insert("SPV_KHR_16bit_storage");
   for (std::string_view extension : extensions) remove_extension(module, extension);

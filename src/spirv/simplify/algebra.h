@@ -11,4 +11,8 @@ namespace whittle::spirv {
 /// Z3 proves each rule under the conditions that it names.
 Id apply_rules(Builder& builder, const Inst& inst);
 
+/// The constant or the operand that such an instruction would give, or none. It makes no
+/// instruction. No operand is a literal.
+Id existing_result(const Context& context, Op op, Id type, IdList operands);
+
 }  // namespace whittle::spirv

@@ -4,9 +4,13 @@
 #include "spirv/ir/types.h"
 #include "spirv/ir/views.h"
 #include "spirv/simplify/algebra.h"
+#include "spirv/simplify/bits.h"
 #include "spirv/simplify/chains.h"
 #include "spirv/simplify/composites.h"
+#include "spirv/simplify/conversions.h"
+#include "spirv/simplify/float_ranges.h"
 #include "spirv/simplify/fold.h"
+#include "spirv/simplify/reassociate.h"
 
 namespace whittle::spirv {
 
@@ -53,6 +57,7 @@ WHITTLE_ALWAYS_INLINE inline Id Builder::rewrite(Inst& inst) {
     case Op::Load: return {};
     case Op::AccessChain:
     case Op::InBoundsAccessChain:
+      if (context.is_on(KnownBits)) skip_sign_changes_of_indices(module, inst);
       return context.apply(CombineChains, [&] { return combine_chains(module, inst); });
     case Op::CopyObject: {
       const Id source = Unary(inst).operand();
@@ -76,10 +81,40 @@ WHITTLE_ALWAYS_INLINE inline Id Builder::rewrite(Inst& inst) {
       module.note_edit();
     }
   }
+  if (inst.op == Op::IAdd || inst.op == Op::ISub) {
+    const Inst& right = module[Binary(inst).right()];
+    if (right.is_constant && right.type != inst.type && context.is_on(Algebra)) {
+      match_constant_to_operand(module, inst);
+    }
+  }
   if (const Id simpler = context.apply(Algebra, [&] { return apply_rules(*this, inst); })) {
     return simpler;
   }
+  if (const Id simpler = context.apply(KnownBits, [&] { return apply_known_bits(inst); })) {
+    return simpler;
+  }
+  if (info(inst.op).commutes && info(inst.op).signature == Signature::Int) {
+    return context.apply(Reassociate, [&] { return reuse_partial_result(*this, inst); });
+  }
   return context.apply(Composites, [&] { return simplify_composite(*this, inst); });
+}
+
+WHITTLE_ALWAYS_INLINE inline Id Builder::apply_known_bits(Inst& inst) {
+  switch (info(inst.op).signature) {
+    case Signature::Free:
+      if (inst.op == Op::Bitcast) return simplify_conversion(*this, inst);
+      return inst.op == Op::CompositeExtract ? simplify_bits(*this, inst) : Id{};
+    case Signature::Int:
+      // Sums and products are the commonest instructions, and bits tell nothing new of them.
+      return inst.op == Op::IAdd || inst.op == Op::IMul ? Id{} : simplify_bits(*this, inst);
+    case Signature::Shift:
+    case Signature::IntCompare:
+      if (const Id simpler = simplify_conversion(*this, inst)) return simpler;
+      return simplify_bits(*this, inst);
+    case Signature::Float:
+    case Signature::FloatCompare: return simplify_by_float_range(*this, inst);
+    default: return simplify_conversion(*this, inst);
+  }
 }
 
 }  // namespace whittle::spirv

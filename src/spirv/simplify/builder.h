@@ -1,5 +1,6 @@
 #pragma once
 
+#include "spirv/analysis/known_bits.h"
 #include "spirv/context.h"
 #include "spirv/simplify/value_numbering.h"
 
@@ -9,7 +10,8 @@ namespace whittle::spirv {
 /// are already as simple as they get, so one step for each instruction suffices.
 class Builder {
  public:
-  explicit Builder(Context& context) : context(context), module(context.module), values(context) {}
+  explicit Builder(Context& context)
+      : context(context), module(context.module), values(context), bits(module) {}
 
   /// New instructions go before `position`, at its location and with `decorations`.
   void move_to(Id position, Id decorations = {}) {
@@ -31,9 +33,11 @@ class Builder {
   Context& context;
   Module& module;
   ValueNumbering values;
+  BitAnalysis bits;
 
  private:
   Id rewrite(Inst& inst);
+  Id apply_known_bits(Inst& inst);
 
   Id position_;
   Id decorations_;

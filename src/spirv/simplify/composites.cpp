@@ -48,14 +48,61 @@ Id copy_as(Builder& builder, Id type, Id value) {
                                                : builder.emit(Op::CopyLogical, type, {value});
 }
 
+/// A lane whose weight is 0 or 1 is that lane of an operand.
+Id lane_of_mix(Builder& builder, const Inst& inst) {
+  const Module& module = builder.module;
+  const Extract extract(inst);
+  const Mix mix(module[extract.composite()]);
+  const Shape type = shape(module, mix.inst.type);
+  if (!module[mix.weight()].is_constant || !type.is_vector() || extract.depth() != 1 ||
+      !builder.context.floats.permits(mix.inst, type.width, kAllFloatPermissions)) {
+    return {};
+  }
+  const double weight =
+      decode_float(constant_lane(module, mix.weight(), extract.first_index()), type.width);
+  if (weight != 0 && weight != 1) return {};
+  return builder.extract(weight == 0 ? mix.from() : mix.to(), extract.path());
+}
+
+/// Chooses among the parts of aggregates that are spelt out, so that those need not be built.
+Id part_of_choice(Builder& builder, Id choice, const IdList& path) {
+  Module& module = builder.module;
+  const Inst& inst = module[choice];
+  if (!is_aggregate(module, inst.type) || inst.decorations ||
+      (inst.op == Op::Phi && !is_join_phi(module, inst))) {
+    return {};
+  }
+  IdList operands;
+  if (inst.op == Op::Select) operands.push_back(inst.condition());
+  for (Id part : candidates_of(inst)) {
+    IdList rest = path;
+    for (uint32_t step = 0; !rest.empty(); ++step) {
+      if (step == kMaxSteps || !look_through(module, part, rest)) return {};
+    }
+    operands.push_back(part);
+  }
+  const Id type = module.type_of(operands.back());
+  if (!shape(module, type).is_data) return {};
+  if (inst.op == Op::Select) return builder.emit(Op::Select, type, operands);
+  const Id phi = module.insert_before(choice, module.create(Op::Phi, type, operands));
+  module[phi].slots = inst.slots;
+  const Id leader = builder.values.number(phi);
+  if (leader != phi) module.unlink(phi);
+  return leader;
+}
+
 Id simplify_extract(Builder& builder, Inst& inst) {
   Module& module = builder.module;
   const Extract extract(inst);
   Id source = extract.composite();
+  if (module.op(source) == Op::GlslFMix) return lane_of_mix(builder, inst);
   if (module.op(source) == Op::Load || is_lanewise(module.op(source))) return {};
   IdList path(extract.path());
   for (uint32_t step = 0; step < kMaxSteps && look_through(module, source, path); ++step) {
     if (path.empty()) return source;
+  }
+  if (module.op(source) == Op::Select || module.op(source) == Op::Phi) {
+    if (const Id part = part_of_choice(builder, source, path)) return part;
   }
   if (module.op(source) == Op::CopyLogical) {
     // The two types agree in shape only if the module is valid, so each level is checked.
@@ -116,6 +163,58 @@ Id reassembled(Builder& builder, const Inst& inst) {
     if (holder_of(module, inst[i], i) != whole) return {};
   }
   return whole.type(module) == inst.type ? builder.extract(whole.value, whole.path) : Id{};
+}
+
+/// The same for a vector inside a composite. `rebuild_vector` finds one that stands alone.
+Id reassembled_vector(Builder& builder, const Inst& inst) {
+  const Module& module = builder.module;
+  const bool lists_nested_lanes = inst.count == shape(module, inst.type).lanes &&
+                                  !holder_of(module, inst.args().front(), 0).path.empty();
+  return lists_nested_lanes ? reassembled(builder, inst) : Id{};
+}
+
+/// A vector that takes the same lane from each vector of an array or matrix is a column of the
+/// transpose. Slang converts a matrix so, and builds the other columns next.
+Id column_of_transpose(Builder& builder, const Inst& inst) {
+  Module& module = builder.module;
+  const Inst& first = module[inst.args().front()];
+  if (first.op != Op::CompositeExtract || Extract(first).depth() < 2 || inst.count > 4 ||
+      inst.count != shape(module, inst.type).lanes ||
+      shape(module, inst.type).scalar != Scalar::Float ||
+      !module.declares(spv::Capability::Matrix)) {
+    return {};
+  }
+  const Id lane = Extract(first).path().back();
+  const ValuePart rows{Extract(first).composite(),
+                       Extract(first).path().first(Extract(first).depth() - 2)};
+  for (uint32_t i = 0; i < inst.count; ++i) {
+    const ValuePart row = holder_of(module, inst[i], lane.index);
+    if (row.path.empty() || row.path.back() != literal(i) ||
+        ValuePart{row.value, row.path.first(row.path.size() - 1)} != rows) {
+      return {};
+    }
+  }
+  const Id holder = rows.type(module);
+  const Id row_type = member_type(module, holder, 0);
+  const uint32_t width = shape(module, row_type).lanes;
+  if (module.op(holder) == Op::TypeStruct || member_count(module, holder) != inst.count ||
+      width < 2 || width > 4) {
+    return {};
+  }
+  const auto matrix_type = [&](Id column, uint32_t count) {
+    return module.intern(Op::TypeMatrix, {}, {column, literal(count)}, literals_from(1));
+  };
+  IdList members;
+  IdList path(rows.path);
+  for (uint32_t i = 0; i < inst.count; ++i) {
+    path.push_back(literal(i));
+    members.push_back(builder.extract(rows.value, path));
+    path.pop_back();
+  }
+  const Id matrix =
+      builder.emit(Op::CompositeConstruct, matrix_type(row_type, inst.count), members);
+  return builder.extract(builder.emit(Op::Transpose, matrix_type(inst.type, width), {matrix}),
+                         {lane});
 }
 
 /// The vector whose lane `column` is lane `row` of each column of the matrix, if there is one.
@@ -292,7 +391,11 @@ Id simplify_composite(Builder& builder, Inst& inst) {
     case Op::CompositeInsert:
       return has_lanes ? rebuild_vector(builder, inst) : simplify_insert(builder, inst);
     case Op::CompositeConstruct:
-      return has_lanes ? rebuild_vector(builder, inst) : simplify_construct(builder, inst);
+      if (!has_lanes) return simplify_construct(builder, inst);
+      if (const Id whole = reassembled_vector(builder, inst)) return whole;
+      if (const Id column = column_of_transpose(builder, inst)) return column;
+      return rebuild_vector(builder, inst);
+    case Op::Dot: return dot_with_axis(builder, inst);
     case Op::VectorShuffle: return has_lanes ? rebuild_vector(builder, inst) : Id{};
     case Op::VectorExtractDynamic:
     case Op::VectorInsertDynamic: return fix_dynamic_lane(builder, inst);

@@ -240,6 +240,16 @@ Bits evaluate_lane(Op op, Shape from, Shape to, const LaneOperands& operands,
     return result ? Bits(*result & low_bits(to.width)) : std::nullopt;
   }
 
+  if (op == Op::GlslNMin || op == Op::GlslNMax) {
+    // These give the other operand for a NaN.
+    for (size_t i = 0; i < 2; ++i) {
+      const uint64_t other = operands[1 - i];
+      if (std::isnan(decode_float(operands[i], from.width)) &&
+          read_plain_float(other, from.width)) {
+        return other;
+      }
+    }
+  }
   std::array<double, 3> reals{};
   for (size_t i = 0; i < reals.size(); ++i) {
     reals[i] = decode_float(operands[i], from.width);

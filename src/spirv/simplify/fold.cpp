@@ -22,12 +22,6 @@ struct Packing {
   }
 };
 
-struct BitField : InstView<Op::BitFieldInsert, Op::BitFieldSExtract, Op::BitFieldUExtract> {
-  using InstView::InstView;
-  Id offset() const { return inst[inst.count - 2]; }
-  Id size() const { return inst[inst.count - 1]; }
-};
-
 class Folder {
  public:
   Folder(const Context& context, const Inst& inst)

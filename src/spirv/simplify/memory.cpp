@@ -181,6 +181,11 @@ void MemoryTracker::visit_store(Id id) {
   Inst& store = module_[id];
   const Memory memory = memory_of(builder_.context, store.pointer());
   if (memory == Memory::ReadOnly) return;
+  // What the variable holds will do for an undefined value.
+  if (module_.op(store.stored()) == Op::Undef && memory == Memory::Local &&
+      builder_.context.is_on(Transform::RemoveDeadStores)) {
+    return module_.unlink(id);
+  }
   const auto index = static_cast<size_t>(memory);
   builder_.context.apply(Transform::RemoveDeadStores,
                          [&] { remove_overwritten_store(store, index); });

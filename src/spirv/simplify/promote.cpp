@@ -30,7 +30,7 @@ bool Promoter::prepare(Function& function, bool is_only_for_variables) {
   regions_.assign(1, Region{});
   stores_.clear();
   arms_.assign(1, {time_ = 1, 0});
-  phi_operand_bound_ = 0;
+  phi_operand_bound_ = scanned_count_ = 0;
   loop_variables_.reset();
   table_.clear();
   promotes_pointers_ = removes_variables_ = false;
@@ -62,6 +62,7 @@ bool Promoter::prepare(Function& function, bool is_only_for_variables) {
   size_t first_candidate = 0;
   for (Id id : module_.list(function.body)) {
     scan(id);
+    ++scanned_count_;
     if (!is_only_for_variables) continue;
     while (is_ruled_out(variables_[first_candidate])) {
       if (++first_candidate == variables_.size()) return false;
@@ -322,7 +323,7 @@ Promoter::Path Promoter::path_to(Id pointer) const {
 /// None where the variable is undefined.
 Id Promoter::whole_value(uint32_t index) {
   const Variable& variable = variables_[index];
-  if (!variable.stays) return table_.get(index);
+  if (!variable.stays) return value_of(index);
   builder_.decorate_with(precision_of(module_, module_[variable.id]));
   return builder_.emit(Op::Load, variable.type, {variable.id});
 }
@@ -433,7 +434,7 @@ Id Promoter::enter_loop(Id loop) {
 
 void Promoter::add_loop_phi(uint32_t index, Id position) {
   const Variable& variable = variables_[index];
-  const Id entry = or_undefined(table_.get(index), variable);
+  const Id entry = or_undefined(value_of(index), variable);
   const Id phi =
       module_.insert_before(position, module_.create(Op::Phi, variable.type, {entry, entry}));
   module_[phi].decorations = precision_of(module_, module_[variable.id]);

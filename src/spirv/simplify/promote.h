@@ -39,6 +39,8 @@ class Promoter {
   /// Returns whether any variable qualifies.
   /// In a walk that is only for variables, any temporary is one that an earlier walk has declined.
   bool prepare(Function& function, bool is_only_for_variables);
+  /// The instructions that `prepare` has looked at.
+  size_t scanned_count() const { return scanned_count_; }
   /// Whether any variable becomes values, so that not only its accesses change.
   bool removes_variables() const { return removes_variables_; }
   /// What a promoted pointer points to may qualify next time.
@@ -83,13 +85,13 @@ class Promoter {
       const Variable& variable = variables_[index];
       if (variable.debug_declare) described.push_back(index);
       IdList defined(values.data(), values.data() + values.size());
-      for (Id& value : defined) value = or_undefined(value, variable);
+      for (Id& value : defined) value = or_undefined(module_.resolve(value), variable);
       return make_phi(variable.type, module_[variable.id], defined);
     });
     // An If may become selects, and then only this tells a debugger what the variable holds.
     for (uint32_t index : described) {
       if (module_.op(opener) == Op::If && shape(module_, variables_[index].type).is_data) {
-        describe(variables_[index], table_.get(index), code);
+        describe(variables_[index], value_of(index), code);
       }
     }
   }
@@ -100,12 +102,15 @@ class Promoter {
   /// The value that a phi from `enter_loop` takes around the back edge.
   Id value_at_latch(const Inst& phi) {
     const uint32_t index = phi.get(slot::kVariable) - 1;
-    return or_undefined(table_.get(index), variables_[index]);
+    return or_undefined(value_of(index), variables_[index]);
   }
   MemorySet memories_written_in(Id loop);
 
  private:
   static constexpr uint32_t kNoVariable = ~0U;
+
+  /// A phi in the table may have become a select, and that something simpler.
+  Id value_of(uint32_t variable) const { return module_.resolve(table_.get(variable)); }
 
   struct Variable {
     Id id;
@@ -216,6 +221,7 @@ class Promoter {
   SmallVector<OpenArm, 16> arms_;
   /// Each marker that the scan passes starts a new time, which also numbers the arm that it begins.
   uint32_t time_ = 0;
+  size_t scanned_count_ = 0;
   /// No less than the operands of all phis that promotion would make.
   uint64_t phi_operand_bound_ = 0;
   /// From `limit_phi_operands`, which runs where looking at all stores of each loop takes too long:

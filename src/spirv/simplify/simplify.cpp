@@ -6,6 +6,7 @@
 #include "spirv/simplify/builder.h"
 #include "spirv/simplify/memory.h"
 #include "spirv/simplify/promote.h"
+#include "spirv/transforms/convert_ifs.h"
 
 // The walk goes through a function once, in list order. At each point it knows the value of each
 // promoted variable, the last write to each memory, and the values that have been computed. An Exit
@@ -44,12 +45,15 @@ class Simplifier::Walk {
         !(enabled & TransformSet{ForwardLoads, RemoveDeadStores, ResizeLoads, NumberValues})
              .empty();
     rewrites_ =
-        !(enabled & TransformSet{CombineChains, Fold, Algebra, Composites, NumberValues}).empty();
+        !(enabled & TransformSet{CombineChains, Fold, Algebra, KnownBits, Composites, NumberValues})
+             .empty();
     const bool promotes = promoter_.prepare(function, is_only_for_variables);
     if (is_only_for_variables && !promotes) return false;
 
     for (Id parameter : module_.list(function.parameters)) module_[parameter].set(slot::kBlock, 0);
-    const size_t expected_values = module_.id_limit() / module_.functions.size() / kIdsPerValue;
+    const size_t expected_values =
+        std::max(module_.id_limit() / module_.functions.size() / kIdsPerValue,
+                 promoter_.scanned_count() / kInstructionsPerValue);
     builder_.values.reset(context_.is_on(NumberValues) ? expected_values : 0);
     memory_.reset();
     has_new_constant_index_ = false;
@@ -71,8 +75,9 @@ class Simplifier::Walk {
   /// How many enclosing ifs are asked whether they decide a condition.
   static constexpr size_t kMaxDecidingIfs = 8;
   static constexpr size_t kUsualDepth = 8;
-  /// A guess that sizes the table of values.
+  /// Guesses that size the table of values.
   static constexpr size_t kIdsPerValue = 4;
+  static constexpr size_t kInstructionsPerValue = 2;
 
   struct Edge {
     uint32_t old_index;  ///< Among the operands of the phis that were there before the walk.
@@ -183,11 +188,21 @@ class Simplifier::Walk {
       module_.unlink(id);
     } else if (is_mergeable(inst.op)) {
       if (inst.op == Op::CopyObject) skip_copied_pointer(inst);
+      if (inst.op == Op::Select && rewrites_) decide_select(inst);
       if (rewrites_) replace(id, builder_.simplify(id));
     } else if (inst.op == Op::DebugInst) {
       if (inst.any_id([&](Id operand) { return promoter_.removes(operand); })) module_.unlink(id);
     } else {
       visit_effect(id, inst);
+    }
+  }
+
+  /// Inside an If on the same condition, a select has no choice.
+  void decide_select(const Inst& select) {
+    const Id& condition = select.condition();
+    if (module_[condition].is_global) return;
+    if (const std::optional<bool> known = known_condition(condition)) {
+      module_.set(condition, make_bool(module_, *known));
     }
   }
 
@@ -345,8 +360,23 @@ class Simplifier::Walk {
     if (!context_.is_on(Transform::SimplifyPhis)) return id;
     const TimedScope timed = context_.time(Transform::SimplifyPhis);
     if (const Id value = only_value(phi, id, region.opener_block)) return value;
+    if (const Id condition = repeated_condition(phi, marker, region)) return condition;
     if (const Id handle = reloaded_handle(phi, id, marker)) return handle;
     return builder_.values.number(id);
+  }
+
+  /// A flag that is true in one arm of an If and false in the other is its condition, or the
+  /// negation of that.
+  Id repeated_condition(const Inst& phi, Id marker, const Region& region) {
+    const Inst& opener = module_[region.opener];
+    if (opener.op != Op::If || phi.count != 2 || phi.decorations) return {};
+    const Op first = module_.op(IfPhi(phi).then_value());
+    const Op second = module_.op(IfPhi(phi).else_value());
+    if (first == Op::ConstantTrue && second == Op::ConstantFalse) return opener.condition();
+    if (first != Op::ConstantFalse || second != Op::ConstantTrue) return {};
+    copies_.push_back(module_.emit_before(marker, Op::LogicalNot, phi.type, {opener.condition()}));
+    module_[copies_.back()].set(slot::kBlock, builder_.values.block());
+    return copies_.back();
   }
 
   /// No phi may choose a handle, so one that is set on some paths only is loaded again.
@@ -475,16 +505,7 @@ class Simplifier::Walk {
     region.next_arm.old_edges = 1;
     if (!selector || !context_.is_on(Transform::PruneBranches)) return inst.next;
 
-    const uint32_t width = shape_of(module_, inst.condition()).width;
-    Id taken;
-    for (Id arm = inst.next; arm != inst.link(); arm = next_arm(module_, arm)) {
-      const Inst& label = module_[arm];
-      if (label.is_default && !taken) taken = arm;
-      for (uint64_t value : case_literals(label, width)) {
-        if (value == *selector) taken = arm;
-      }
-    }
-    turn_into_scope(region, taken);
+    turn_into_scope(region, case_for(module_, id, *selector));
     return inst.next;
   }
 
@@ -589,7 +610,19 @@ class Simplifier::Walk {
     if (kind == Op::If && edges.size() == 1 && context_.is_on(Transform::PruneBranches)) {
       move_surviving_arm_out(id, region);
     }
-    return code;
+    if (kind != Op::If || edges.size() != 2 || !rewrites_) return code;
+    const Id selects =
+        context_.apply(Transform::ConvertIfs, [&] { return convert_if(id, region); });
+    return selects ? selects : code;
+  }
+
+  /// Returns where the selects start, which the walk has yet to visit, or none.
+  Id convert_if(Id end, const Region& region) {
+    if (!is_worth_converting(module_, region.opener)) return {};
+    for (Id phi : phis(module_, end)) module_[phi].set(slot::kVariable, 0);
+    builder_.values.adopt(region.first_arm);
+    builder_.values.adopt(region.arm);
+    return convert_to_selects(context_, region.opener);
   }
 
   Id dissolve_scope(Id end, const Region& region) {

@@ -7,9 +7,10 @@ namespace whittle::spirv {
 namespace {
 
 /// Bounds the search for a place, and so how far a live range is stretched.
-constexpr uint32_t kMaxHoistedLevels = 4;
+constexpr uint32_t kMaxHoistedLevels = 8;
 
-/// Out of one arm. With 8, AMD's code for random shaders is larger and needs more registers.
+/// Out of one arm. What cannot sink back, such as a load of writable memory, has no other bound;
+/// see fit_registers.h for the rest.
 constexpr uint32_t kMaxHoistedRegisters = 16;
 
 bool has_dependency(Op op) { return op == Op::Load || op == Op::Phi; }
@@ -45,7 +46,8 @@ void ValueNumbering::reset(size_t expected_values) {
 
 ValueNumbering::ArmIndex ValueNumbering::open_arm(Id opener, uint32_t opener_block) {
   const auto index = static_cast<ArmIndex>(arms_.size());
-  arms_.push_back({opener, opener_block, current_, index});
+  const uint32_t loops = arms_[current_].loops + (module_.op(opener) == Op::Loop ? 1 : 0);
+  arms_.push_back({opener, opener_block, current_, index, loops});
   arm_of_block_.push_back(index);
   return current_ = index;
 }
@@ -123,6 +125,9 @@ bool ValueNumbering::hoist(Id leader, ArmIndex arm) {
 
   if (!reserve_registers(inst, place)) return false;
 
+  const uint32_t loops = arms_[host_of(place.parent)].loops;
+  inst.has_left_loop |= arms_[arm].loops > loops || arms_[current_].loops > loops;
+  inst.is_hoisted = true;
   module_.move_before(place.opener, leader, leader);
   inst.set(slot::kBlock, place.opener_block);
   return true;

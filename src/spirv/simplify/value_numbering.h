@@ -47,7 +47,8 @@ class ValueNumbering {
     Id opener;
     uint32_t opener_block = 0;
     ArmIndex parent = 0;
-    ArmIndex host = 0;  ///< Itself, until another arm adopts it.
+    ArmIndex host = 0;   ///< Itself, until another arm adopts it.
+    uint32_t loops = 0;  ///< How many stand around its code.
     bool is_open = true;
     /// What was hoisted out of this arm, and so is held through the whole region.
     uint32_t hoisted_registers = 0;

@@ -6,57 +6,6 @@
 namespace whittle::spirv {
 namespace {
 
-constexpr uint32_t kMaxLaneSteps = 32;
-
-uint32_t lanes_of(const Module& module, Id value) { return shape_of(module, value).lanes; }
-
-LaneSource from_scalar(const Module& module, Id scalar) {
-  const Inst& inst = module[scalar];
-  if (inst.op != Op::CompositeExtract) return {scalar};
-  const Extract extract(inst);
-  if (extract.depth() != 1 || lanes_of(module, extract.composite()) <= 1) return {scalar};
-  return {scalar, extract.composite(), extract.first_index()};
-}
-
-/// Goes one step back. The result is empty if `inst` computes the lane itself.
-WHITTLE_ALWAYS_INLINE inline LaneSource source_in(Module& module, const Inst& inst, uint32_t lane) {
-  switch (inst.op) {
-    case Op::CompositeInsert:
-      if (Insert(inst).first_index() == lane) return from_scalar(module, Insert(inst).object());
-      return {{}, Insert(inst).composite(), lane};
-    case Op::VectorShuffle: {
-      const Shuffle shuffle(inst);
-      const uint32_t component = shuffle.component(lane);
-      const uint32_t first = lanes_of(module, shuffle.first());
-      if (first == 0 || lanes_of(module, shuffle.second()) == 0) return {};
-      if (component == kUndefinedLane) return {make_undef(module, lane_type(module, inst.type))};
-      return component < first ? LaneSource{{}, shuffle.first(), component}
-                               : LaneSource{{}, shuffle.second(), component - first};
-    }
-    case Op::CompositeConstruct:
-      for (Id part : inst.args()) {
-        const uint32_t size = lanes_of(module, part);
-        if (size == 0) break;
-        if (lane < size) return size == 1 ? from_scalar(module, part) : LaneSource{{}, part, lane};
-        lane -= size;
-      }
-      return {};
-    default: return {};
-  }
-}
-
-LaneSource trace_from(Module& module, LaneSource at) {
-  for (uint32_t step = 0; step < kMaxLaneSteps && !at.scalar; ++step) {
-    const Inst& inst = module[at.vector];
-    const LaneSource before = inst.is_global
-                                  ? LaneSource{nameable_member(module, at.vector, at.index)}
-                                  : source_in(module, inst, at.index);
-    if (!before.scalar && !before.vector) break;
-    at = before;
-  }
-  return at;
-}
-
 class VectorBuilder {
  public:
   VectorBuilder(Module& module, Inst& inst)
@@ -151,10 +100,11 @@ class VectorBuilder {
       if (!source || (slot && slot != source)) return false;
       slot = source;
     }
-    IdList operands;
-    for (Id source : sources) {
-      operands.push_back(source == kConstants ? known_lanes() : source ? source : operands[0]);
+    if (!sources[0]) return false;
+    for (Id& source : sources) {
+      if (source == kConstants) source = known_lanes();
     }
+    IdList operands{sources[0], sources[1] ? sources[1] : sources[0]};
     // LLVM shuffles only vectors of one type.
     if (module_.is_kernel && module_.type_of(operands[0]) != module_.type_of(operands[1])) {
       return false;
@@ -215,10 +165,6 @@ Id repeated_scalar(const Module& module, Id vector) {
 
 }  // namespace
 
-LaneSource trace_lane(Module& module, Id vector, uint32_t lane) {
-  return trace_from(module, {{}, vector, lane});
-}
-
 Id rebuild_vector(Builder& builder, Inst& inst) {
   if (is_plain_construct(builder.module, inst)) return {};
   return VectorBuilder(builder.module, inst).rebuild();
@@ -247,6 +193,25 @@ Id multiply_by_scalar(Builder& builder, const Inst& inst) {
     if (scalar) return builder.emit(Op::VectorTimesScalar, inst.type, {vector, scalar});
   }
   return {};
+}
+
+Id dot_with_axis(Builder& builder, const Inst& inst) {
+  Module& module = builder.module;
+  const Id axis = Binary(inst).right();
+  const Shape type = shape_of(module, axis);
+  if (!module[axis].is_constant || !type.is_vector() ||
+      !builder.context.floats.permits(inst, type.width, kAllFloatPermissions)) {
+    return {};
+  }
+  std::optional<uint32_t> chosen;
+  for (uint32_t lane = 0; lane < type.lanes; ++lane) {
+    const double weight = decode_float(constant_lane(module, axis, lane), type.width);
+    if (weight == 0) continue;
+    if (weight != 1 || chosen) return {};
+    chosen = lane;
+  }
+  return chosen ? builder.extract(Binary(inst).left(), {literal(*chosen)})
+                : make_splat(module, inst.type, 0);
 }
 
 Id simplify_vector_select(Builder& builder, Inst& inst) {

@@ -2,19 +2,10 @@
 
 // The part of composites.h that follows single lanes.
 
+#include "spirv/ir/lanes.h"
 #include "spirv/simplify/builder.h"
 
 namespace whittle::spirv {
-
-/// Where a lane comes from: a scalar, a lane of a vector, or both where the scalar was extracted.
-struct LaneSource {
-  Id scalar;
-  Id vector;
-  uint32_t index = 0;
-};
-
-/// Follows a lane back through inserts, constructs and shuffles.
-LaneSource trace_lane(Module& module, Id vector, uint32_t lane);
 
 /// Makes an insert, construct or shuffle take its lanes straight from their sources, with the one
 /// instruction that leaves most of the chain dead.
@@ -27,6 +18,9 @@ Id fix_dynamic_lane(Builder& builder, const Inst& inst);
 ///
 ///   v * construct(s, s, s)   =>   VectorTimesScalar v, s
 Id multiply_by_scalar(Builder& builder, const Inst& inst);
+
+/// A dot product with an axis is one lane, and one with zero is zero.
+Id dot_with_axis(Builder& builder, const Inst& inst);
 
 /// A constant condition makes a shuffle; one that is the same in all lanes needs no vector.
 Id simplify_vector_select(Builder& builder, Inst& inst);

@@ -25,6 +25,8 @@ bool can_select(const Module& module, Id type) {
   return result.is_numeric() || (module.version >= kVersion14 && module.op(type) == Op::TypeMatrix);
 }
 
+}  // namespace
+
 bool is_worth_converting(const Module& module, Id opener) {
   const IfRegion branch(module, opener);
   const Id end = branch.end();
@@ -49,7 +51,7 @@ bool is_worth_converting(const Module& module, Id opener) {
   return is_asked_for || size == 0 || registers <= kMaxSelectedRegisters;
 }
 
-void convert(const Context& context, Id opener) {
+Id convert_to_selects(const Context& context, Id opener) {
   Module& module = context.module;
   const Id end = module[opener].link();
   const Id condition = module[opener].condition();
@@ -60,6 +62,7 @@ void convert(const Context& context, Id opener) {
   for (Id id : module.between(opener, end)) {
     if (effect(module.op(id)) >= Effect::Inert) module.unlink(id);
   }
+  const Id last_of_arms = module.prev(end);
   for (Id id : phis(module, end)) {
     Inst& phi = module[id];
     Id chooser = condition;
@@ -71,12 +74,12 @@ void convert(const Context& context, Id opener) {
     phi.location = module[opener].location;
     rewrite(module, phi, Op::Select, {chooser, IfPhi(phi).then_value(), IfPhi(phi).else_value()});
   }
-  module.unlink(opener);
   module.unlink(end);
+  const Id first = module.next(last_of_arms);
+  module.unlink(opener);
   module[opener].op = Op::Nop;
+  return first;
 }
-
-}  // namespace
 
 bool convert_ifs(const Context& context, Function& /*function*/, const Census& census) {
   Module& module = context.module;
@@ -84,7 +87,7 @@ bool convert_ifs(const Context& context, Function& /*function*/, const Census& c
   for (size_t i = census.ifs.size(); i-- > 0;) {
     const Id opener = census.ifs[i];
     if (!is_worth_converting(module, opener)) continue;
-    convert(context, opener);
+    convert_to_selects(context, opener);
     changed = true;
   }
   return changed;

@@ -12,4 +12,11 @@ namespace whittle::spirv {
 /// Both arms then run, so each may hold only a few instructions that are safe to speculate.
 bool convert_ifs(const Context& context, Function& function, const Census& census);
 
+// The same for one If. The walk calls these as it leaves each, which spares most functions a second
+// walk. What dead code makes look too costly there is left for `convert_ifs`.
+
+bool is_worth_converting(const Module& module, Id opener);
+/// Returns the first instruction after those of the arms.
+Id convert_to_selects(const Context& context, Id opener);
+
 }  // namespace whittle::spirv

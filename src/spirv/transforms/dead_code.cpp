@@ -273,12 +273,16 @@ Census DeadCodeRemover::sweep(Function& function) {
     } else {
       if (context_.has_debug_info && tracks_lanes_) note_dead_lanes(id, inst);
       if (tracks_lanes_ && gathers_lanes(inst.op)) drop_dead_lanes(id, inst);
-      census.count(module_, inst);
+      inst.is_used_once = (states_[id.index] & kShared) == 0;
+      census.count(module_, id, inst);
     }
     states_[id.index] = 0;
   }
   for (Id id : module_.list(function.variables)) {
     if (demand_of(id) == 0) module_.unlink(id);
+  }
+  for (Id id : module_.list(function.parameters)) {
+    if (demand_of(id) == 0) census.features |= kUnusedParameters;
   }
   census.count_variables(module_, function);
   return census;

@@ -30,6 +30,8 @@ class DeadCodeRemover {
 
   /// In a state, above the demand: the backward walk has come by.
   static constexpr uint32_t kPassed = 1U << 16;
+  /// Above that: it has been demanded more than once.
+  static constexpr uint32_t kShared = 1U << 17;
 
   void walk_backward(const Function& function);
   void drain_worklist();
@@ -40,8 +42,8 @@ class DeadCodeRemover {
   bool is_root(Id id, const Inst& inst, Id region);
   void demand(Id id, Demand lanes) {
     const uint32_t before = states_[id.index];
-    states_[id.index] = before | lanes;
-    if (before >= kPassed && (before | lanes) != before) worklist_.push_back(id);
+    states_[id.index] = before | lanes | ((before & kAll) != 0 ? kShared : 0);
+    if ((before & kPassed) != 0 && (before | lanes) != before) worklist_.push_back(id);
   }
   Demand demand_of(Id id) const { return static_cast<Demand>(states_[id.index]); }
   void propagate(const Inst& inst, Demand lanes);

@@ -72,13 +72,31 @@ bool join_nested(Module& module, Id outer) {
   return true;
 }
 
+/// Memory operands that only order an access may move with it.
 bool can_sink(const Module& module, const Inst& store) {
-  return store.op == Op::Store && !MemoryAccess(store).has_memory_operands() && !store.is_pinned &&
-         shape_of(module, store.stored()).is_data &&
+  if (store.op != Op::Store) return false;
+  const std::span<const Id> operands = MemoryAccess(store).memory_operands();
+  const bool is_volatile = operands.empty()
+                               ? store.is_pinned
+                               : has_bit(operands.front().index, spv::MemoryAccessMask::Volatile);
+  return !is_volatile && shape_of(module, store.stored()).is_data &&
          !has_trait(module, module[store.stored()], kOpaqueMeaning);
 }
 
-/// Both arms use the pointer, so it is made before the branch.
+/// What both arms name is made before the branch. So are the operands of two equal chains.
+bool have_same_target(const Module& module, const Inst& store, const Inst& other) {
+  const Inst& a = module[store.pointer()];
+  const Inst& b = module[other.pointer()];
+  const bool is_same_place =
+      store.pointer() == other.pointer() ||
+      (is_access_chain(a.op) && a.op == b.op && a.type == b.type &&
+       a.decorations == b.decorations && std::ranges::equal(a.args(), b.args()));
+  return is_same_place && store.is_pinned == other.is_pinned &&
+         module.type_of(store.stored()) == module.type_of(other.stored()) &&
+         std::ranges::equal(MemoryAccess(store).memory_operands(),
+                            MemoryAccess(other).memory_operands());
+}
+
 bool sink_common_stores(Module& module, Id opener) {
   const Id end = module[opener].link();
   const Id second_exit = module.prev(end);
@@ -92,7 +110,7 @@ bool sink_common_stores(Module& module, Id opener) {
     Inst& store = module[first];
     const Inst& other = module[second];
     if (!can_sink(module, store) || !can_sink(module, other) ||
-        store.pointer() != other.pointer() ||
+        !have_same_target(module, store, other) ||
         (may_rely_on_uniformity(module, store) &&
          !has_trait(module, module[store.pointer()], kNonUniform))) {
       return changed;
@@ -100,6 +118,9 @@ bool sink_common_stores(Module& module, Id opener) {
     store.stored() = module.insert_after(end, module.create(Op::Phi, module.type_of(store.stored()),
                                                             {store.stored(), other.stored()}));
     module.move_before(module.next(last_phi(module, end)), first, first);
+    if (store.pointer() != other.pointer()) {
+      store.pointer() = module.insert_before(first, module.clone(store.pointer()));
+    }
     module.unlink(second);
     changed = true;
   }

@@ -5,6 +5,7 @@
 #include "spirv/ir/debug_info.h"
 #include "spirv/ir/declaration_views.h"
 #include "spirv/ir/side_table.h"
+#include "spirv/transforms/shared_statics.h"
 
 namespace whittle::spirv {
 namespace {
@@ -52,9 +53,11 @@ void move_to_function_storage(Module& module, Inst& pointer) {
 
 }  // namespace
 
-void localize_privates(const Context& context) {
+void localize_privates(const Context& context, FunctionOptimizer& optimizer) {
   Module& module = context.module;
   if (!module.has_private_pointers) return;
+  const Id entries = module.section(Section::EntryPoints);
+  if (module.next(entries) != module.prev(entries)) unshare_statics(module);
   IdList variables;
   for (Id id : module.list(Section::Globals)) {
     if (is_private(module[id]) && !has_trait(module, module[id], kLinkage)) variables.push_back(id);
@@ -82,6 +85,7 @@ void localize_privates(const Context& context) {
       continue;
     }
     module.move_before(module.function(user).variables, id, id);
+    optimizer.note_change(module.function(user));
     variable.is_global = variable.is_pinned = false;
     variable.operand(0) = literal(spv::StorageClass::Function);
     move_to_function_storage(module, variable);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "spirv/context.h"
+#include "spirv/passes.h"
 
 namespace whittle::spirv {
 
@@ -9,6 +10,6 @@ namespace whittle::spirv {
 ///
 /// The function must be an entry point that nothing calls: it runs once, so no value has to last
 /// from one call to the next.
-void localize_privates(const Context& context);
+void localize_privates(const Context& context, FunctionOptimizer& optimizer);
 
 }  // namespace whittle::spirv

@@ -19,6 +19,9 @@ namespace {
 /// Bounds the look back from a stored value: an extract counts one, and a construct two.
 constexpr uint32_t kMaxOriginDepth = 8;
 
+/// A constant must fit in one instruction.
+constexpr uint32_t kMaxTableMembers = 16'384;
+
 /// A root pointer and the indices from there. Equal constant indices have equal ids.
 using Place = IdList;
 /// Constant indices into an aggregate.
@@ -31,7 +34,8 @@ class CopyPropagator {
         module_(context.module),
         function_(function),
         variables_(module_),
-        tables_(module_) {}
+        tables_(module_),
+        load_times_(module_) {}
 
   bool run() {
     bool changed = false;
@@ -69,6 +73,8 @@ class CopyPropagator {
     uint32_t block = 0;
     uint32_t depth = 0;
     uint32_t arm = 0;
+    /// When the scan last passed anything that may write the variable.
+    uint32_t write_time = 0;
     std::vector<Id> stores;
     std::vector<Id> loads;
   };
@@ -80,15 +86,25 @@ class CopyPropagator {
 
   void scan(Id id) {
     const Inst& inst = module_[id];
+    // Time stands still in a loop, where anything may come before anything else.
+    if (open_loops_ == 0) ++time_;
     if (is_marker(inst.op)) {
       ++block_;
+      open_loops_ += inst.op == Op::Loop;
+      open_loops_ -= inst.op == Op::End && module_.op(inst.link()) == Op::Loop;
       if (!is_opener(inst.op)) arms_.pop_back();
       if (inst.op != Op::End) arms_.push_back(block_);
     }
     if (is_access_chain(inst.op) || inst.op == Op::DebugInst) return;
     for_each_possible_pointer(inst, [&](const Id& operand) {
       Copy* copy = copy_at(operand);
-      if (copy == nullptr || !copy->is_copy) return;
+      if (copy == nullptr) return;
+      if (inst.op != Op::Load) {
+        copy->write_time = time_;
+      } else if (is_aggregate(module_, inst.type)) {
+        load_times_[id] = time_;
+      }
+      if (!copy->is_copy) return;
       if (&operand != &inst.pointer() || inst.is_pinned ||
           (!reads_place(inst.op) &&
            (inst.op != Op::Store || !may_be_copied(module_[inst.stored()])))) {
@@ -125,14 +141,29 @@ class CopyPropagator {
     if (copy.loads.empty() && copy.block == block_) copy.filling_stores = copy.stores.size();
   }
 
+  /// The one constant that the stores put in the variable, whole or member by member, or none.
+  Id stored_constant(const Copy& copy) {
+    const Id type = value_type(module_, copy.variable);
+    const bool is_whole = module_[copy.stores[0]].pointer() == copy.variable;
+    const uint32_t count = is_whole ? 1 : member_count(module_, type).value_or(~0U);
+    if (count > copy.stores.size() || count > kMaxTableMembers) return {};
+    IdList parts(count, Id{});
+    for (Id id : copy.stores) {
+      const Inst& store = module_[id];
+      const IdList path = path_of(module_, store.pointer());
+      if (!module_[store.stored()].is_constant || path.size() != (is_whole ? 0 : 1)) return {};
+      const uint64_t index = is_whole ? 0 : integer_value(module_, path[0]).value_or(count);
+      if (index >= count || (parts[index] && parts[index] != store.stored())) return {};
+      parts[index] = store.stored();
+    }
+    if (std::ranges::count(parts, Id{}) > 0) return {};
+    return is_whole ? parts[0] : module_.intern(Op::ConstantComposite, type, parts);
+  }
+
   /// Front ends copy a constant array wherever it is indexed; one variable serves them all.
   bool make_table(const Copy& copy) {
-    const Id value = module_[copy.stores[0]].stored();
-    const auto stores_value = [&](Id id) {
-      return module_[id].pointer() == copy.variable && module_[id].stored() == value;
-    };
-    if (!module_[value].is_constant || !std::ranges::all_of(copy.stores, stores_value))
-      return false;
+    const Id value = stored_constant(copy);
+    if (!value) return false;
     for (Id store : copy.stores) module_.unlink(store);
     Inst& variable = module_[copy.variable];
     if (!share_table(copy.variable, value)) {
@@ -169,7 +200,9 @@ class CopyPropagator {
       case Op::Load: {
         const bool is_plain = !inst.is_pinned && !MemoryAccess(inst).has_memory_operands() &&
                               !has_trait(module_, module_[inst.pointer()], kNonUniform);
-        return is_plain && never_changes(inst.pointer()) ? place_of(inst.pointer()) : Place();
+        return is_plain && (never_changes(inst.pointer()) || reads_final_value(value))
+                   ? place_of(inst.pointer())
+                   : Place();
       }
       case Op::CompositeExtract: {
         Place place = origin(Extract(inst).composite(), depth + 1);
@@ -181,6 +214,13 @@ class CopyPropagator {
       case Op::CompositeInsert: return origin_of_inserts(value, depth + 2);
       default: return {};
     }
+  }
+
+  /// Whether it loads from a local variable that nothing writes from then on.
+  bool reads_final_value(Id load) {
+    const Copy* source = copy_at(module_[load].pointer());
+    return source != nullptr && module_.op(source->variable) == Op::Variable &&
+           !context_.has_one_memory && source->write_time < load_times_.get(load);
   }
 
   /// A mesh shader may only read the payload that its task shader wrote.
@@ -337,6 +377,8 @@ class CopyPropagator {
         context_.goal != Goal::Legalize) {
       return false;
     }
+    // A source that is itself a copy now has loads that the scan has not seen.
+    if (Copy* original = copy_at(source[0])) original->is_copy = false;
     for (size_t i = 0; i < places.size(); ++i) redirect(copy.loads[i], storage, places[i]);
     for (Id store : copy.stores) module_.unlink(store);
     return true;
@@ -363,8 +405,11 @@ class CopyPropagator {
   size_t candidates_ = 0;
   std::vector<uint32_t> arms_{1};
   uint32_t block_ = 1;
+  uint32_t time_ = 0;
+  uint32_t open_loops_ = 0;
   /// For a constant, the first variable that always holds it.
   SideTable<Id> tables_;
+  SideTable<uint32_t> load_times_;
 };
 
 }  // namespace

@@ -4,8 +4,8 @@
 
 namespace whittle::spirv {
 
-/// Reads a local copy of read-only memory from its source, and makes a copy of a constant the
-/// variable's initializer.
+/// Reads a local copy from its source, if that is read-only memory or a local variable that is not
+/// written again. Makes a copy of a constant the variable's initializer.
 ///
 ///   store t, (load u);  load (chain t, i)   =>   load (chain u, i)
 ///

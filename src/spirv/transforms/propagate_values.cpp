@@ -6,8 +6,10 @@
 #include "spirv/analysis/value_flow.h"
 #include "spirv/ir/annotations.h"
 #include "spirv/ir/constants.h"
+#include "spirv/ir/debug_info.h"
 #include "spirv/ir/side_table.h"
 #include "spirv/ir/views.h"
+#include "spirv/transforms/calls/call_sites.h"
 
 namespace whittle::spirv {
 namespace {
@@ -102,10 +104,11 @@ class ProfitGuess {
 
 /// A device may compute a RelaxedPrecision integer in 16 bits. Where one takes or gives a number
 /// that needs more, the sets do not cover every run.
-bool needs_full_precision(const Module& module, const ValueFlow& flow, Solver& solver,
+bool needs_full_precision(const Module& module, const ValueFlow& flow,
+                          const core::FlowProgram& program, uint32_t function, Solver& solver,
                           const core::ValueSets& sets) {
   using Kind = core::FlowFunction::Kind;
-  const core::FlowFunction& code = flow.program.functions[0];
+  const core::FlowFunction& code = program.functions[function];
   std::vector<Id> relaxed(code.literals().size());
   for (const auto& [id, value] : flow.results) {
     if (has_trait(module, module[id], kRelaxedPrecision)) relaxed[value] = id;
@@ -118,7 +121,7 @@ bool needs_full_precision(const Module& module, const ValueFlow& flow, Solver& s
     const bool is_signed =
         shape(module, compares ? module.type_of(Binary(inst).left()) : inst.type).is_signed;
     const auto is_wide = [&](core::FlowFunction::Value value) {
-      return std::ranges::any_of(sets.members(solver.value(0, value)), [&](uint64_t bits) {
+      return std::ranges::any_of(sets.members(solver.value(function, value)), [&](uint64_t bits) {
         return is_signed ? !std::in_range<int16_t>(sign_extend(bits, 32))
                          : !std::in_range<uint16_t>(bits);
       });
@@ -127,10 +130,12 @@ bool needs_full_precision(const Module& module, const ValueFlow& flow, Solver& s
   });
 }
 
-bool decide(Module& module, const ValueFlow::Choice& choice, const Solver& solver) {
-  const bool may_be_true = solver.is_executable(0, choice.if_true);
+bool decide(Module& module, const ValueFlow::Choice& choice, const Solver& solver,
+            uint32_t function) {
+  const bool may_be_true = solver.is_executable(function, choice.if_true);
   const Id& condition = module[choice.id].condition();
-  if (may_be_true == solver.is_executable(0, choice.if_false) || module[condition].is_constant) {
+  if (may_be_true == solver.is_executable(function, choice.if_false) ||
+      module[condition].is_constant) {
     return false;
   }
   module.set(condition, make_bool(module, may_be_true));
@@ -147,41 +152,143 @@ bool close_case(Module& module, Id label) {
   return true;
 }
 
+/// Solves some functions together, and applies to each what was found.
+class ValuePropagator {
+ public:
+  ValuePropagator(Context& context, std::span<Function> functions, bool follows_calls)
+      : context_(context), module_(context.module), functions_(functions) {
+    for (const Function& function : functions) {
+      flows_.push_back(describe_value_flow(module_, function, sets_, program_, follows_calls));
+    }
+    solver_.reset(program_);
+  }
+
+  void expose(uint32_t function) { solver_.expose(function); }
+
+  /// Returns whether the results hold on every device.
+  bool solve() {
+    solver_.solve();
+    for (uint32_t i = 0; i < flows_.size() && (module_.traits_seen & kRelaxedPrecision) != 0; ++i) {
+      if (needs_full_precision(module_, flows_[i], program_, i, solver_, sets_)) return false;
+    }
+    return true;
+  }
+
+  /// Returns whether the function has changed.
+  bool apply(uint32_t function) {
+    const ValueFlow& flow = flows_[function];
+    if (!solver_.is_executable(function, 0)) return false;
+    bool changed = false;
+    for (const ValueFlow::Choice& choice : flow.choices) {
+      changed |= decide(module_, choice, solver_, function);
+    }
+    for (const auto& [label, block, is_in_continuing] : flow.cases) {
+      // SPIR-V allows no dead end in a continue construct.
+      if (context_.is_on(Transform::PruneBranches) && !solver_.is_executable(function, block) &&
+          !is_in_continuing) {
+        changed |= close_case(module_, label);
+      }
+    }
+    SideTable<Id> constants(module_);
+    for (const auto& [id, value] : flow.results) {
+      const std::optional<uint64_t> bits = sets_.sole_member(solver_.value(function, value));
+      if (bits) constants[id] = make_splat(module_, module_.type_of(id), *bits);
+    }
+    if (constants.empty()) return changed;
+    // Calls and parameters stay where they are, so only uses change.
+    for (Id id : module_.list(functions_[function].body)) {
+      Inst& user = module_[id];
+      user.for_each_id([&](Id& operand) {
+        const Id constant = constants.get(operand);
+        if (!constant) return;
+        module_.set(operand, constant);
+        changed = true;
+        describe_argument(module_, id);
+      });
+    }
+    for (Id id : constants.keys()) {
+      if (module_.op(id) == Op::FunctionCall || module_.op(id) == Op::FunctionParameter) continue;
+      module_.unlink(id);
+      changed = true;
+    }
+    return changed;
+  }
+
+ private:
+  Context& context_;
+  Module& module_;
+  std::span<Function> functions_;
+  // Older versions of the specification let a shader go on after it divides by zero.
+  core::ValueSets sets_{{.division_traps = false}};
+  core::FlowProgram program_;
+  std::vector<ValueFlow> flows_;
+  Solver solver_{sets_};
+};
+
+/// Guesses whether sets cross a call: all calls pass an integer that looks like one of a few, or a
+/// function ends by returning such a one. A Boolean that is not always the same has both its
+/// values.
+bool may_pass_few_values(const Module& module, FunctionOptimizer& optimizer) {
+  const auto looks_few = [&](Id value) {
+    const Inst& inst = module[value];
+    if (shape(module, inst.type).scalar != Scalar::Int || !is_flow_type(module, inst.type)) {
+      return false;
+    }
+    const auto is_constant = [&](Id id) { return module[id].is_constant; };
+    return inst.is_constant || ((inst.op == Op::Phi || inst.op == Op::Select) &&
+                                std::ranges::all_of(candidates_of(inst), is_constant));
+  };
+  SideTable<bool> has_many(module);
+  for (const Function& function : module.functions) {
+    const Inst& last = module[module.prev(function.body)];
+    if (last.op == Op::ReturnValue && looks_few(Unary(last).operand())) return true;
+    // A function all of whose paths return in their arms.
+    if (last.op == Op::Unreachable && shape_of(module, function.id).scalar == Scalar::Int)
+      return true;
+    for (Id id : optimizer.census_of(function).calls) {
+      const Inst& inst = module[id];
+      const Id* argument = Call(inst).arguments().data();
+      for (Id parameter : module.list(module.function(inst.callee()).parameters)) {
+        has_many[parameter] |= !looks_few(*argument++);
+      }
+    }
+  }
+  return std::ranges::any_of(has_many.keys(), [&](Id id) { return !has_many.get(id); });
+}
+
 }  // namespace
 
 bool propagate_values(Context& context, Function& function) {
+  if (!ProfitGuess(context.module).is_worth_solving(function)) return false;
+  ValuePropagator propagator(context, {&function, 1}, /*follows_calls=*/false);
+  propagator.expose(0);
+  return propagator.solve() && propagator.apply(0);
+}
+
+void propagate_across_calls(Context& context, FunctionOptimizer& optimizer) {
   Module& module = context.module;
-  if (!ProfitGuess(module).is_worth_solving(function)) return false;
-
-  // Older versions of the specification let a shader go on after it divides by zero.
-  core::ValueSets sets({.division_traps = false});
-  const ValueFlow flow = describe_value_flow(module, function, sets);
-  Solver solver(sets);
-  solver.reset(flow.program);
-  solver.expose(0);
-  solver.solve();
-  if ((module.traits_seen & kRelaxedPrecision) != 0 &&
-      needs_full_precision(module, flow, solver, sets)) {
-    return false;
-  }
-
-  bool changed = false;
-  for (const ValueFlow::Choice& choice : flow.choices) changed |= decide(module, choice, solver);
-  for (const auto& [label, block, is_in_continuing] : flow.cases) {
-    // SPIR-V allows no dead end in a continue construct.
-    if (context.is_on(Transform::PruneBranches) && !solver.is_executable(0, block) &&
-        !is_in_continuing) {
-      changed |= close_case(module, label);
+  const auto is_opaque = [&](const Function& function) {
+    return function.keeps_blocks || module.is_empty(function.body) ||
+           linkage_type(module, function.id) == kWeakLinkageType;
+  };
+  if (module.functions.size() < 2 || std::ranges::any_of(module.functions, is_opaque) ||
+      !may_pass_few_values(module, optimizer)) {
+    for (Function& function : module.functions) {
+      const bool may_gain =
+          !function.keeps_blocks && optimizer.census_of(function).has_any(kChoicesOfConstants);
+      if (may_gain && propagate_values(context, function)) optimizer.note_change(function);
     }
+    return;
   }
-  for (const auto& [id, value] : flow.results) {
-    const std::optional<uint64_t> bits = sets.sole_member(solver.value(0, value));
-    if (!bits) continue;
-    module.replace(id, make_splat(module, module.type_of(id), *bits));
-    changed = true;
+  ValuePropagator propagator(context, module.functions, /*follows_calls=*/true);
+  const CallGraph graph = optimizer.needed_functions();
+  for (uint32_t i = 0; i < module.functions.size(); ++i) {
+    if (graph[module.functions[i].id].is_root) propagator.expose(i);
   }
-  if (changed) module.resolve_list(function.body);
-  return changed;
+  if (!propagator.solve()) return;
+  for (uint32_t i = 0; i < module.functions.size(); ++i) {
+    if (propagator.apply(i)) optimizer.note_change(module.functions[i]);
+  }
 }
 
 }  // namespace whittle::spirv

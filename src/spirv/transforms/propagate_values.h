@@ -1,6 +1,7 @@
 #pragma once
 
 #include "spirv/context.h"
+#include "spirv/passes.h"
 
 namespace whittle::spirv {
 
@@ -12,5 +13,9 @@ namespace whittle::spirv {
 /// The core's solver assumes that nothing runs and adds what it must, so its sets cover every run.
 /// Branches get constant conditions, and the next forward walk removes the dead arms.
 bool propagate_values(Context& context, Function& function);
+
+/// The same for all functions at once. A parameter takes only what some call passes, and a call
+/// gives only what the callee returns for its arguments.
+void propagate_across_calls(Context& context, FunctionOptimizer& optimizer);
 
 }  // namespace whittle::spirv

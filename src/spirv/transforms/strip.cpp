@@ -20,11 +20,29 @@ bool is_nonsemantic(const Module& module, const Inst& inst) {
 
 }  // namespace
 
-void strip_debug_info(Module& module) {
-  SparseSet used_strings(module);
+bool strip_debug_instructions(Module& module) {
+  if (!imports_debug_info(module)) return false;
   for_each_instruction(module, [&](Id id, Inst& inst) {
+    inst.location = as_plain_line(module, inst.location);
+    if (describes_source(module, inst)) module.unlink(id);
+  });
+  bool needs_extension = false;
+  for (Id id : module.list(Section::Imports)) {
+    if (is_debug_set(module.instruction_set(id))) {
+      module.unlink(id);
+    } else {
+      needs_extension |= is_nonsemantic(module, module[id]);
+    }
+  }
+  if (!needs_extension) remove_extension(module, "SPV_KHR_non_semantic_info");
+  return true;
+}
+
+void strip_debug_info(Module& module) {
+  strip_debug_instructions(module);
+  SparseSet used_strings(module);
+  for_each_instruction(module, [&](Id, Inst& inst) {
     inst.names = inst.location = {};
-    if (describes_source(module, inst)) return module.unlink(id);
     inst.for_each_id([&](Id operand) {
       if (module.op(operand) == Op::String && inst.op != Op::Source) used_strings.insert(operand);
     });
@@ -33,9 +51,6 @@ void strip_debug_info(Module& module) {
     if (!used_strings.contains(id)) module.unlink(id);
   }
   for (Id id : module.list(Section::Processed)) module.unlink(id);
-  for (Id id : module.list(Section::Imports)) {
-    if (is_debug_set(module.instruction_set(id))) module.unlink(id);
-  }
 }
 
 void strip_nonsemantic_info(Module& module) {

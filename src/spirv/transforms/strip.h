@@ -12,4 +12,8 @@ void strip_debug_info(Module& module);
 /// no result, and the decorations that HLSL compilers add for reflection.
 void strip_nonsemantic_info(Module& module);
 
+/// The part of `strip_debug_info` that bears on optimization: it removes the debug instruction
+/// sets, and leaves names and lines for messages. Returns whether there were any.
+bool strip_debug_instructions(Module& module);
+
 }  // namespace whittle::spirv

@@ -26,7 +26,7 @@ bool is_plain_store(const Inst& inst) {
 
 }  // namespace
 
-void remove_unread_stores(const Context& context) {
+void remove_unread_stores(const Context& context, FunctionOptimizer& optimizer) {
   Module& module = context.module;
   if (!module.has_private_pointers && !module.has_workgroup_pointers) return;
   SideTable<bool> is_unread_variable(module);
@@ -47,7 +47,7 @@ void remove_unread_stores(const Context& context) {
     --unread;
   };
 
-  IdList stores;
+  std::vector<std::pair<Id, const Function*>> stores;
   for (const Function& function : module.functions) {
     for (Id id : module.list(function.body)) {
       if (unread == 0) return;
@@ -55,7 +55,7 @@ void remove_unread_stores(const Context& context) {
       if (!may_use_pointer(inst.op)) continue;
       if (is_plain_store(inst)) {
         note_read(inst.stored());
-        if (is_unread(inst.pointer())) stores.push_back(id);
+        if (is_unread(inst.pointer())) stores.emplace_back(id, &function);
       } else if (!is_access_chain(inst.op) && inst.op != Op::DebugInst) {
         for_each_possible_pointer(inst, note_read);
       }
@@ -67,8 +67,10 @@ void remove_unread_stores(const Context& context) {
       if (!describes_source(module, module[id])) module[id].for_each_id(note_read);
     }
   }
-  for (Id id : stores) {
-    if (is_unread(module[id].pointer())) module.unlink(id);
+  for (const auto& [id, function] : stores) {
+    if (!is_unread(module[id].pointer())) continue;
+    module.unlink(id);
+    optimizer.note_dead_code(*function);
   }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "spirv/context.h"
+#include "spirv/passes.h"
 
 namespace whittle::spirv {
 
@@ -9,6 +10,6 @@ namespace whittle::spirv {
 ///   shared table[];  table[i] = x   =>   nothing
 ///
 /// Only this module can see them, and any use but a store counts as a read.
-void remove_unread_stores(const Context& context);
+void remove_unread_stores(const Context& context, FunctionOptimizer& optimizer);
 
 }  // namespace whittle::spirv

@@ -29,6 +29,10 @@ FOLDS = {
     "BitwiseXor": lambda a, b: a ^ b,
     "SNegate": lambda a: -a,
     "FNegate": lambda a: -a,
+    "GlslUMin": min,
+    "GlslSMin": min,
+    "GlslUMax": max,
+    "GlslSMax": max,
 }
 
 
@@ -152,7 +156,8 @@ def optimized(whittle, tool, tmp_path):
         for _, pattern, kind in instances:
             builder.add(pattern, kind)
         module, output = builder.case(header).build(tool, tmp_path), tmp_path / "out.spv"
-        done = whittle("-O", "--disable=composites,propagate-values", *flags, module, "-o", output)
+        others = "--disable=composites,known-bits,propagate-values"
+        done = whittle("-O", others, *flags, module, "-o", output)
         assert done.returncode == 0, done.stderr
         run(tool("spirv-val"), output)
         result = Disassembly(run(tool("spirv-dis"), "--raw-id", "--no-indent", output))

@@ -10,12 +10,15 @@ from gen.rules import parse_rule
 
 
 def widths(rule):
-    """Z3 needs too long to compare two float adders or multipliers of a real width.
+    """Z3 needs too long to compare two float adders, multipliers or dividers of a real width.
 
     Those rules are proved for an 8-bit format with all the features of IEEE 754. A mix, with
     its four operations, is in reach up to 32 bits.
     """
-    compares_circuits = rule.replacement.head in ("FAdd", "FSub", "FMul")
+    heads = {term.head for term in rule.pattern.walk()}
+    compares_circuits = rule.replacement.head in ("FAdd", "FSub", "FMul") or (
+        {"FDiv", "FNegate"} <= heads
+    )
     if rule.pattern.head == "GlslFMix":
         return (8, 16, 32)
     return (8,) if compares_circuits else (8, 16, 32, 64)

@@ -24,7 +24,7 @@ constexpr uint32_t kMaxUnrollingRounds = 8;
 
 bool is_marked(const Context& context, Id loop) {
   return LoopRegion(context.module, loop).has_hint(spv::LoopControlMask::Unroll) &&
-         context.goal != Goal::Size;
+         !context.favours_size();
 }
 
 bool is_tested_first(const Module& module, Id loop, Id test) {

@@ -1,4 +1,4 @@
-#include "spirv/lowering/shared_statics.h"
+#include "spirv/transforms/shared_statics.h"
 
 #include <map>
 
@@ -6,7 +6,6 @@
 #include "spirv/ir/declarations.h"
 #include "spirv/ir/edits.h"
 #include "spirv/ir/traversal.h"
-#include "spirv/lowering/resource_types.h"
 
 namespace whittle::spirv {
 namespace {
@@ -19,8 +18,6 @@ bool is_static(const Module& module, Id id) {
 }  // namespace
 
 void unshare_statics(Module& module) {
-  const ResourceTypes types(module);
-
   // For each static, the functions that use it. A global that names it counts as one of them.
   SideTable<std::vector<Id>> users(module);
   const auto note_uses = [&](Id user, const Inst& inst) {
@@ -63,7 +60,8 @@ void unshare_statics(Module& module) {
   for (Id entry : module.list(Section::EntryPoints)) {
     Inst& interface = interface_of(module, entry);
     erase_operands_if(interface, [&](Id id) {
-      return is_static(module, id) && types.points_to_copy(id) && !users.contains(id);
+      return is_static(module, id) && !shape(module, value_type(module, id)).is_data &&
+             !users.contains(id);
     });
     redirect(EntryPoint(module[entry]).function(), interface);
   }

@@ -1,7 +1,8 @@
-#include "spirv/transforms/inline.h"
+#include "spirv/transforms/calls/inline.h"
 
 #include "spirv/analysis/byte_copies.h"
 #include "spirv/analysis/calls.h"
+#include "spirv/analysis/census.h"
 #include "spirv/ir/annotations.h"
 #include "spirv/ir/debug_info.h"
 #include "spirv/ir/declaration_views.h"
@@ -9,7 +10,9 @@
 #include "spirv/ir/escaping_values.h"
 #include "spirv/ir/side_table.h"
 #include "spirv/ir/types.h"
+#include "spirv/ir/variables.h"
 #include "spirv/ir/views.h"
+#include "spirv/transforms/calls/call_sites.h"
 #include "spirv/transforms/scopes.h"
 
 namespace whittle::spirv {
@@ -25,6 +28,24 @@ constexpr uint32_t kFunctionOverhead = 4;
 /// SPIR-V allows 1,023 levels of control flow, and the scopes that replace returns take a few.
 constexpr uint32_t kMaxInlinedNesting = 1000;
 
+constexpr const char* kLostParameterDecoration = "a parameter's decoration would be lost";
+
+/// Whether each argument's own declaration is as Coherent and as Volatile as its parameter.
+bool keeps_coherence(const Module& module, Call call) {
+  const Id* argument = call.arguments().data();
+  for (Id parameter : module.list(module.function(call.callee()).parameters)) {
+    const Id pointer = module.resolve(*argument++);
+    if (!has_trait(module, module[parameter], kVolatile)) continue;
+    for (spv::Decoration kind : {spv::Decoration::Coherent, spv::Decoration::Volatile}) {
+      if (find_decoration(module, parameter, kind) &&
+          !find_decoration(module, root_of(module, pointer), kind)) {
+        return false;
+      }
+    }
+  }
+  return true;
+}
+
 /// Whether a call gives the function a copy of what the argument points to.
 bool is_by_value(const Module& module, Id parameter) {
   return std::ranges::any_of(annotation_nodes(module, module[parameter].decorations), [&](Id id) {
@@ -34,19 +55,37 @@ bool is_by_value(const Module& module, Id parameter) {
   });
 }
 
+/// AMD's driver leaves such a function at the case that returns. Once the returns are exits from a
+/// switch, it computes every small case and selects, which doubles the work of DXVK's combiners.
+constexpr uint32_t kManyReturningCases = 8;
+
+uint32_t returns_from_cases(const Module& module, const Function& function) {
+  uint32_t open_switches = 0;
+  uint32_t returns = 0;
+  for (Id id : module.list(function.body)) {
+    const Inst& inst = module[id];
+    open_switches += inst.op == Op::Cases;
+    open_switches -= inst.op == Op::End && module.op(inst.link()) == Op::Cases;
+    returns += inst.op == Op::ReturnValue && open_switches > 0;
+  }
+  return returns;
+}
+
 class Inliner {
  public:
-  Inliner(Context& context, const OptimizeFunction& optimize)
+  Inliner(Context& context, FunctionOptimizer& optimizer)
       : context_(context),
         module_(context.module),
-        optimize_(optimize),
+        optimizer_(optimizer),
         callees_(module_.functions.size(), Callee{}) {}
 
   void run() {
     const bool removes_functions =
         context_.is_on(Transform::RemoveDeadGlobals) || context_.task().removes_inlined_functions;
-    const CallGraph graph(module_,
-                          removes_functions ? CallGraph::Roots::Needed : CallGraph::Roots::All);
+    const CallGraph graph = removes_functions ? optimizer_.needed_functions()
+                                              : CallGraph(module_, CallGraph::Roots::All);
+    if (optimizer_.is_revisiting() && !may_inline_more(graph)) return;
+    context_.drop_held_remarks();
     for (Id id : graph.callees_first()) {
       facts(id) = {.calls = graph[id].calls,
                    .refusal = graph[id].is_recursive ? "it is recursive" : nullptr,
@@ -86,7 +125,25 @@ class Inliner {
     bool may_abort = false;
   };
 
+  /// The instructions that copying a function to its calls adds, and those that go.
+  struct Cost {
+    uint64_t copied;
+    uint64_t freed;
+  };
+
   Callee& facts(Id function) { return callees_[module_.function_index(function)]; }
+
+  /// Whether some function has no calls left, has only one, or has become small enough for its
+  /// calls.
+  bool may_inline_more(const CallGraph& graph) {
+    return std::ranges::any_of(module_.functions, [&](const Function& function) {
+      const CallGraph::Node& node = graph[function.id];
+      if (node.calls < 2) return node.calls == 1 || !node.is_root;
+      const Cost cost =
+          cost_of_copies(function, optimizer_.census_of(function).size, node.calls, node.is_root);
+      return cost.copied <= cost.freed + kMaxGrowthForSpeed;
+    });
+  }
 
   const char* refusal(const Function& function) {
     const Inst& inst = module_[function.id];
@@ -103,8 +160,7 @@ class Inliner {
       return "its decoration would be lost";
     }
     for (Id id : module_.list(function.parameters)) {
-      if (has_trait(module_, module_[id], kOpaqueMeaning | kVolatile))
-        return "a parameter's decoration would be lost";
+      if (has_trait(module_, module_[id], kOpaqueMeaning)) return kLostParameterDecoration;
       if (!is_by_value(module_, id)) continue;
       if (!value_type(module_, id) || storage_of(module_, id) != spv::StorageClass::Function)
         return "no variable can stand for its ByVal parameter";
@@ -144,6 +200,7 @@ class Inliner {
     if (has_trait(module_, call, kOpaqueMeaning) && context_.goal != Goal::Legalize) {
       return "the call's decoration would be lost";
     }
+    if (!keeps_coherence(module_, Call(call))) return kLostParameterDecoration;
     if (callee.may_abort && is_in_continuing) {
       return "it may end the invocation, and the call is in a loop's continuing part";
     }
@@ -179,27 +236,36 @@ class Inliner {
       callee.may_abort |= is_terminator(inst.op) && !goes_on && !is_dead;
       callee.has_regions |= is_marker(inst.op);
     }
+    const uint64_t edits = module_.edit_count();
     callee.has_regions |= merge_returns(context_, function);
+    if (module_.edit_count() != edits) optimizer_.note_change(function);
+  }
+
+  Cost cost_of_copies(const Function& function, uint32_t size, uint32_t calls, bool stays) const {
+    const uint64_t own =
+        stays ? 0 : size + kFunctionOverhead + argument_cost(function) * (calls + 1ULL);
+    return {uint64_t{size - 1} * calls, calls + own};
   }
 
   void weigh_copies(Function& function) {
     Callee& callee = facts(function.id);
-    callee.size = optimize_(function);
+    callee.size = optimizer_.optimize(function);
     callee.refusal = refusal(function);
     if (callee.refusal) return;
-    const uint64_t copied = uint64_t{callee.size - 1} * callee.calls;
-    const uint64_t freed =
-        callee.calls + (callee.is_root ? 0
-                                       : callee.size + kFunctionOverhead +
-                                             argument_cost(function) * (callee.calls + 1));
+    const auto [copied, freed] =
+        cost_of_copies(function, callee.size, callee.calls, callee.is_root);
     const uint64_t described =
         context_.has_debug_info ? debug_size(module_, function) * (callee.calls - 1) : 0;
     const bool is_wanted =
         context_.goal == Goal::Legalize || context_.goal == Goal::InlineAll ||
-        (context_.goal == Goal::Speed &&
-         FunctionDecl(module_[function.id]).has(spv::FunctionControlMask::Inline));
-    if (!is_wanted && copied > freed + (context_.goal == Goal::Speed ? kMaxGrowthForSpeed : 0)) {
+        (FunctionDecl(module_[function.id]).has(spv::FunctionControlMask::Inline) &&
+         !context_.favours_size());
+    if (!is_wanted && copied > freed &&
+        (copied > freed + kMaxGrowthForSpeed || context_.favours_size())) {
       callee.refusal = "its copies would be much larger than its calls";
+    } else if (!is_wanted && returns_from_cases(module_, function) >= kManyReturningCases) {
+      callee.refusal =
+          "it returns from many cases of a switch, which drivers do faster in a function";
     } else if (!is_wanted && described > kMaxDebugGrowth) {
       callee.refusal = "its copies would have much more debug information than its calls";
     } else if (!context_.may_grow_by(copied - std::min(copied, freed) + described)) {
@@ -220,6 +286,7 @@ class Inliner {
 
   void expand(Function& caller) {
     uint32_t nesting = 0;
+    uint32_t loop_depth = 0;
     uint32_t continuing_depth = 0;
     bool changed = false;
     for (Id id = module_.next(caller.body); id != caller.body; id = module_.next(id)) {
@@ -227,17 +294,20 @@ class Inliner {
       if (is_opener(inst.op)) ++nesting;
       if (inst.op == Op::End) --nesting;
       if (inst.op == Op::Continuing) ++continuing_depth;
-      if (inst.op == Op::End && module_.op(inst.link()) == Op::Loop) --continuing_depth;
+      if (inst.op == Op::Loop) ++loop_depth;
+      if (inst.op == Op::End && module_.op(inst.link()) == Op::Loop) {
+        --loop_depth;
+        --continuing_depth;
+      }
       if (inst.op != Op::FunctionCall) continue;
 
       const Id target = inst.callee();
       Callee& callee = facts(target);
       const char* refusal = call_refusal(caller, inst, nesting, continuing_depth > 0);
-      context_.remark(Transform::Inline, refusal == nullptr, id, [&] {
-        const std::string function = context_.describe("function", target);
-        return refusal ? "did not inline " + function + ": " + refusal : "inlined " + function;
-      });
+      const auto called = [&] { return context_.describe("function", target); };
       if (refusal) {
+        context_.hold_remark(Transform::Inline, id,
+                             [&] { return "did not inline " + called() + ": " + refusal; });
         callee.is_still_called = true;
         if (std::exchange(callee.is_moved, false)) {
           callee.refusal = refusal;
@@ -245,17 +315,20 @@ class Inliner {
         }
         continue;
       }
+      context_.remark(Transform::Inline, true, id, [&] { return "inlined " + called(); });
       // Calls in a moved body are still to be done; a copied one has had its turn.
       const Id before = inst.prev;
       const Id after = inst.next;
-      inline_call(caller, id, module_.function(target), callee.is_moved);
+      inline_call(caller, id, module_.function(target), callee.is_moved, loop_depth > 0);
       id = callee.is_moved ? before : module_.prev(after);
       changed = true;
     }
-    if (changed) module_.resolve_list(caller.body);
+    if (!changed) return;
+    module_.resolve_list(caller.body);
+    optimizer_.note_change(caller);
   }
 
-  void inline_call(Function& caller, Id id, Function& callee, bool moves) {
+  void inline_call(Function& caller, Id id, Function& callee, bool moves, bool is_in_loop) {
     Inst& call = module_[id];
     const Id* argument = Call(call).arguments().data();
     for (Id parameter : module_.list(callee.parameters)) {
@@ -287,6 +360,8 @@ class Inliner {
     const Id first = module_.next(before);
     for (Id variable : module_.between(last_variable, caller.variables)) {
       Inst& inst = module_[variable];
+      if (!inst.initializer() && is_in_loop && facts(callee.id).has_regions)
+        forget_value(variable, first);
       if (!inst.initializer() || has_trait(module_, inst, kNonWritable)) continue;
       module_.emit_before(first, Op::Store, {}, {variable, inst.initializer()});
       inst.count = 1;
@@ -300,6 +375,19 @@ class Inliner {
       return module_.replace(id, module_.resolve(Unary(module_[exit]).operand()));
     call.op = Op::CopyObject;
     module_.set_operands(call, {Unary(module_[exit]).operand()});
+  }
+
+  /// A variable starts undefined in each call. Without this store, one that the callee sets only on
+  /// some paths would carry its value from trip to trip of the caller's loop, in registers.
+  void forget_value(Id variable, Id position) {
+    const Inst& inst = module_[variable];
+    if (!context_.is_on(Transform::Promote) || context_.has_one_memory || inst.is_temporary ||
+        has_trait(module_, inst, kVolatile) ||
+        !is_small_data(module_, value_type(module_, variable))) {
+      return;
+    }
+    module_.emit_before(position, Op::Store, {},
+                        {variable, make_undef(module_, value_type(module_, variable))});
   }
 
   Id copy_argument(Function& caller, Id call, Id parameter, Id pointer) {
@@ -325,15 +413,7 @@ class Inliner {
       if (inst.op != Op::DebugInst) continue;
       module_.resolve_operands(inst);
       if (is_debug(inst, DebugOp::FunctionDefinition)) module_.unlink(id);
-      if (!is_debug(inst, DebugOp::Declare) || inst.count <= debug_operand::kValue) continue;
-      // What declared a parameter now describes the argument, which may be no variable.
-      const Inst& described = module_[inst[debug_operand::kValue]];
-      if (!is_pointer(module_, described.type)) {
-        inst.operand(debug_operand::kNumber) = literal(DebugOp::Value);
-      } else if (described.is_global ||
-                 (described.op != Op::Variable && described.op != Op::FunctionParameter)) {
-        module_.unlink(id);
-      }
+      describe_argument(module_, id);
     }
   }
 
@@ -345,7 +425,7 @@ class Inliner {
 
   Context& context_;
   Module& module_;
-  const OptimizeFunction& optimize_;
+  FunctionOptimizer& optimizer_;
   SmallVector<Callee, 8> callees_;
   SmallVector<Id, 8> left_behind_;
   Cloner cloner_{module_};
@@ -354,8 +434,9 @@ class Inliner {
 
 }  // namespace
 
-void inline_calls(Context& context, const OptimizeFunction& optimize) {
-  if (context.module.functions.size() > 1) Inliner(context, optimize).run();
+void inline_calls(Context& context, FunctionOptimizer& optimizer) {
+  if (context.module.functions.size() > 1) return Inliner(context, optimizer).run();
+  context.drop_held_remarks();
 }
 
 }  // namespace whittle::spirv
