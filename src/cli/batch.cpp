@@ -6,11 +6,13 @@
 #include <mutex>
 #include <tuple>
 
+#include "api/spec_names.h"
 #include "cli/clashes.h"
 #include "cli/job_source.h"
 #include "cli/module_files.h"
 #include "cli/progress.h"
 #include "platform/console.h"
+#include "platform/file_identity.h"
 #include "platform/files.h"
 #include "platform/folders.h"
 #include "platform/interrupts.h"
@@ -36,6 +38,27 @@ void make_output_folder(const CommandLine& command) {
   }
   const std::error_code error = make_folders(path);
   if (error) throw Error("cannot make the folder " + path + ": " + error.message());
+}
+
+/// Reads inputs until it has met each specialization constant that the command names.
+std::vector<std::string> spec_names_in_inputs(const CommandLine& command) {
+  api::SpecNameSearch search(command.request);
+  for (const Variant& variant : command.variants) search.add(variant.assignments);
+  JobSource source(command);
+  FileIdentifier files;
+  while (!search.is_done()) {
+    const std::optional<Job> job = source.next();
+    if (!job) break;
+    // A pipe can be read only once.
+    if (!job->error.empty() || job->input == "-" || !files.identify(job->input)) continue;
+    try {
+      search.look_in(load_module(job->input, command.request.target_env).binary);
+    } catch (const Error&) {
+      // The input's own job reports this.
+      continue;
+    }
+  }
+  return search.found();
 }
 
 class Batch {
@@ -119,8 +142,9 @@ bool is_batch(const CommandLine& command) {
          (command.output != "-" && is_folder(command.output));
 }
 
-void run_batch(const CommandLine& command, Results& results) {
+void run_batch(CommandLine command, Results& results) {
   const size_t job_count = count_independent_jobs(command);
+  if (job_count > 1) command.request.settings.optional_spec_names = spec_names_in_inputs(command);
   make_output_folder(command);
   defer_interrupts();
   const size_t done = Batch(command, results, job_count).run(thread_count(command, job_count));

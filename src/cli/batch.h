@@ -12,6 +12,6 @@ bool is_batch(const CommandLine& command);
 
 /// Runs the jobs on several threads, and gives `results` their outcomes in the order of the inputs.
 /// After an interrupt it finishes the files in hand and returns; see interrupts.h. Throws Error.
-void run_batch(const CommandLine& command, Results& results);
+void run_batch(CommandLine command, Results& results);
 
 }  // namespace whittle::cli

@@ -31,6 +31,29 @@ def test_specializing_comes_first_and_alone_implies_optimizing(output_of, listin
     ]
 
 
+WITHOUT_CONSTANTS = """#version 450
+layout(binding = 0) buffer Data { float value; };
+void main() { value = 1.0; }
+"""
+
+
+def test_an_id_that_the_module_lacks_is_ignored(output_of, shader):
+    wanted = output_of("--specialize=3=0", shader)
+    assert output_of("--specialize=3=0", "--specialize=99=7", shader) == wanted
+    # No trip of the loop is left, so GAIN has gone too.
+    Path("once.spv").write_bytes(wanted)
+    assert output_of("--specialize=4=0.5", "once.spv") == output_of("-O", "once.spv")
+
+
+def test_a_name_must_be_in_one_input_of_a_batch(ok, refused, output_of, compile_glsl, shader):
+    other = compile_glsl(WITHOUT_CONSTANTS, "other.comp")
+    ok("--specialize=COUNT=1", other, shader, "-o", "out/")
+    assert Path("out/in.spv").read_bytes() == output_of("--specialize=COUNT=1", shader)
+    assert Path("out", other.name).read_bytes() == output_of("-O", other)
+    assert "'CUONT'" in refused("--specialize=CUONT=1", other, shader, "-o", "bad/")
+    assert "'COUNT'" in refused("--specialize=COUNT=1", other, "-o", "bad.spv")
+
+
 def test_remarks_name_their_variant(ok, shader):
     Path("v.json").write_text('[{"COUNT": 1}, {"COUNT": 2}]')
     remarks = ok("--remarks", "--variants=v.json", shader, "-o", "out").stderr
