@@ -378,8 +378,12 @@ class Pipeline::Engine final : private FunctionOptimizer {
     for (uint32_t round = 1;; ++round) {
       // Joined ifs give the walk little to do, but may let the ifs around them follow.
       const bool needs_walk = round == 1 || has_more || !(changed_by_ - kWithoutWalk).empty();
+      const bool is_swept = round > 1 && changed_by_.empty();
+      const uint64_t edits = module_.edit_count();
       changed_by_ = {};
       has_more = needs_walk && walk(function, known);
+      // The last round has left nothing else to do.
+      if (is_swept && !has_more && module_.edit_count() == edits) return;
       has_more |= sweep(function, known);
       if (round == rounds) return;
       // A copy that has been propagated is dead, and should go before anything is split.

@@ -207,7 +207,7 @@ void ScalarCode::describe(const Function& function, uint32_t size,
   scalars.assign(1, {});
   uses.clear();
   parts_.clear();
-  values_.resize(module_.id_limit());
+  values_.resize(module_.id_limit(), Value{});
   for (Id id : module_.list(function.parameters)) {
     Value& parameter = add_point(id, module_[id]);
     parameter.traits = kSeen | kVarying | (fixed_parameters.contains(id) ? kFixable : kOpen);

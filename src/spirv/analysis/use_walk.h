@@ -12,10 +12,16 @@ class UseWalk {
 
   /// Calls `use(const Id&)` for the operands that are used at this instruction.
   template <typename Use>
-  void for_each_use(Id id, const Inst& inst, const Use& use) {
+  WHITTLE_ALWAYS_INLINE void for_each_use(Id id, const Inst& inst, const Use& use) {
     if (inst.op == Op::Phi || inst.op == Op::DebugInst) return;
     inst.for_each_id(use);
     if (effect(inst.op) < Effect::Terminator) return;
+    for_each_use_on_edges(id, inst, use);
+  }
+
+ private:
+  template <typename Use>
+  void for_each_use_on_edges(Id id, const Inst& inst, const Use& use) {
     const auto take_edge = [&](Id label) {
       if (!has_phis(module_, label)) return;
       const uint32_t edge = edges_[label]++;
@@ -28,7 +34,6 @@ class UseWalk {
     for (Id arm = inst.next; arm != inst.link(); arm = next_arm(module_, arm)) take_edge(arm);
   }
 
- private:
   const Module& module_;
   SideTable<uint32_t> edges_;
 };

@@ -43,12 +43,18 @@ class Promoter {
   size_t scanned_count() const { return scanned_count_; }
   /// Whether any variable becomes values, so that not only its accesses change.
   bool removes_variables() const { return removes_variables_; }
-  /// What a promoted pointer points to may qualify next time.
-  bool promotes_pointers() const { return promotes_pointers_; }
+  /// After a walk: whether a variable may qualify next time, since it has got constant indices, or a
+  /// pointer to it has been promoted.
+  bool may_promote_more() const;
   /// The variable stays in memory because of an index, which may yet become a constant.
   bool is_waiting(Id pointer) const {
     const uint32_t index = variable_index(pointer);
     return index != kNoVariable && variables_[index].has_dynamic_index;
+  }
+  /// For an index into such a variable that has become a constant, or has not.
+  void note_index(Id pointer, bool is_constant) {
+    Variable& variable = variables_[variable_index(pointer)];
+    (is_constant ? variable.has_gained_constant_index : variable.keeps_dynamic_index) = true;
   }
 
   /// Whether the accesses through this pointer are for `load` and `store`.
@@ -121,6 +127,8 @@ class Promoter {
     bool has_chain = false;
     bool may_forward = false;  ///< Some block accesses it whole more than once.
     bool has_dynamic_index = false;
+    bool has_gained_constant_index = false;
+    bool keeps_dynamic_index = false;
     /// Its first access stores it whole, and the others follow within that store's arm.
     bool is_confined = false;
     uint32_t first_arm = 0;  ///< Zero until it is accessed.

@@ -56,7 +56,6 @@ class Simplifier::Walk {
                  promoter_.scanned_count() / kInstructionsPerValue);
     builder_.values.reset(context_.is_on(NumberValues) ? expected_values : 0);
     memory_.reset();
-    has_new_constant_index_ = false;
     loop_phis_.clear();
     if (is_only_for_variables && !promoter_.removes_variables()) {
       visit_accesses(function);
@@ -68,7 +67,7 @@ class Simplifier::Walk {
 
     const bool removed_phis = remove_trivial_loop_phis();
     if (removed_phis) module_.resolve_list(function.body);
-    return removed_phis || has_new_constant_index_ || promoter_.promotes_pointers();
+    return removed_phis || promoter_.may_promote_more();
   }
 
  private:
@@ -227,8 +226,8 @@ class Simplifier::Walk {
   void note_constant_indices(const Inst& chain) {
     if (!promoter_.is_waiting(chain.pointer())) return;
     for (Id index : chain.indices()) {
-      has_new_constant_index_ |=
-          module_.op(index) == Op::Forward && module_[module_.resolve(index)].is_constant;
+      const bool is_constant = module_[module_.resolve(index)].is_constant;
+      if (!is_constant || module_.op(index) == Op::Forward) promoter_.note_index(chain.pointer(), is_constant);
     }
   }
 
@@ -679,7 +678,6 @@ class Simplifier::Walk {
   uint32_t exit_count_ = 0;
   bool tracks_memory_ = false;
   bool rewrites_ = false;
-  bool has_new_constant_index_ = false;
 };
 
 Simplifier::Simplifier(Context& context) : walk_(std::make_unique<Walk>(context)) {}

@@ -93,20 +93,25 @@ void simplify_spec_operations(const Context& context) {
   Module& module = context.module;
   if ((module.traits_seen & kNamesIds) != 0) return;
   IdList operations;
+  for (Id id : module.list(Section::Globals)) {
+    if (module.op(id) == Op::SpecConstantOp) operations.push_back(id);
+  }
+  // Replacing takes a pass over all code. A mere `x * 1` is not worth that, as a driver folds it.
+  const auto decides_something = [&](Id id) {
+    const Id value = fold_spec_operation(context, module[id]);
+    return value && (module[value].is_constant || shape_of(module, value).scalar == Scalar::Bool || context.goal == Goal::Size);
+  };
+  if (std::ranges::none_of(operations, decides_something)) return;
+
   SparseSet named(module);
   const auto note_names = [&](const Inst& inst) {
     inst.for_each_id([&](Id operand) {
       if (module.op(operand) == Op::SpecConstantOp) named.insert(operand);
     });
   };
-  for (Id id : module.list(Section::Globals)) {
-    if (module.op(id) == Op::SpecConstantOp) {
-      operations.push_back(id);
-    } else if (!operations.empty()) {
-      note_names(module[id]);
-    }
+  for (Id id : module.between(operations[0], module.section(Section::Globals))) {
+    if (module.op(id) != Op::SpecConstantOp) note_names(module[id]);
   }
-  if (operations.empty()) return;
   for (Section section : {Section::ExecutionModes, Section::Trailer}) {
     for (Id id : module.list(section)) note_names(module[id]);
   }

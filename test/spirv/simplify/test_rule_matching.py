@@ -156,7 +156,7 @@ def optimized(whittle, tool, tmp_path):
         for _, pattern, kind in instances:
             builder.add(pattern, kind)
         module, output = builder.case(header).build(tool, tmp_path), tmp_path / "out.spv"
-        others = "--disable=composites,known-bits,propagate-values"
+        others = "--disable=composites,known-bits,reassociate,propagate-values"
         done = whittle("-O", others, *flags, module, "-o", output)
         assert done.returncode == 0, done.stderr
         run(tool("spirv-val"), output)
