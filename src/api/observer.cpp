@@ -37,7 +37,11 @@ Observer::Observer(const Watch& watch, Findings& findings, const spirv::Recipe& 
     : watch_(watch), findings_(findings), recipe_(recipe) {
   if (watch.keeps_remarks || watch.list_ir || watch.reports_times) {
     spirv::Settings& settings = traced_recipe_.emplace(recipe).settings;
-    settings.on_stage = watch.list_ir;
+    if (watch.list_ir) {
+      settings.on_stage = [this](std::string_view stage, const std::string& text) {
+        if (is_new_listing()) watch_.list_ir(stage, text);
+      };
+    }
     if (watch.reports_times) settings.stopwatch = &times_.emplace().stopwatch();
     if (watch.keeps_remarks) {
       settings.on_remark = [&findings](const spirv::Remark& remark) {
@@ -52,6 +56,18 @@ void Observer::after_validation() {
   if (!times_) return;
   times_->add_row("validate");
   times_->restart();
+}
+
+void Observer::start_again() {
+  findings_.remarks.clear();
+  listings_ = 0;
+  if (times_) times_->add_row("out of room");
+}
+
+bool Observer::is_new_listing() {
+  if (++listings_ <= listings_sent_) return false;
+  listings_sent_ = listings_;
+  return true;
 }
 
 void Observer::after(const spirv::Step* step, spirv::Module& module) {
@@ -76,7 +92,7 @@ void Observer::end_stage(std::string_view stage, bool is_input, bool is_result,
   const bool validates = watch_.validate && !is_input;
   if (watch_.list_binary || validates) {
     const std::vector<uint32_t> words = spirv::write_snapshot(module);
-    if (watch_.list_binary) watch_.list_binary(stage, words);
+    if (watch_.list_binary && is_new_listing()) watch_.list_binary(stage, words);
     if (validates) watch_.validate(words, "not valid after " + std::string(stage));
   }
 

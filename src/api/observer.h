@@ -77,11 +77,15 @@ class Observer {
            !watch_.analyses.empty();
   }
   void after_validation();
+  /// The run repeats from reading on, and does the same as before. What was listed is not listed
+  /// again.
+  void start_again();
   /// `step` is one of `recipe()`, or null after reading.
   void after(const spirv::Step* step, spirv::Module& module);
   void finish(std::string_view input, std::span<const uint32_t> output);
 
  private:
+  bool is_new_listing();
   void end_stage(std::string_view stage, bool is_input, bool is_result,
                  const spirv::Module& module);
 
@@ -90,6 +94,8 @@ class Observer {
   const spirv::Recipe& recipe_;
   std::optional<spirv::Recipe> traced_recipe_;
   std::optional<TimeReport> times_;
+  size_t listings_ = 0;  ///< Since the run last started.
+  size_t listings_sent_ = 0;
   double start_seconds_ = 0;  ///< It moves on by the time that watching takes.
 };
 

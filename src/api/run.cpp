@@ -38,10 +38,9 @@ void track_legality(const spirv::Module& module, const spirv::Recipe& recipe,
   if (!has_lost_line) known = found.front();
 }
 
-Result run_recipe(const Input& input, const spirv::ReadOptions& reading,
-                  const spirv::Recipe& recipe, Observer* observer) {
+Result run_on_module(spirv::Module& module, const spirv::Recipe& recipe, Observer* observer) {
   Result result;
-  const auto after_step = [&](const spirv::Step* step, spirv::Module& module) {
+  const auto after_step = [&](const spirv::Step* step, spirv::Module& /*module*/) {
     if (step != nullptr && (is_legalizing_step(*step) || result.illegality)) {
       track_legality(module, recipe, result.illegality);
     }
@@ -52,11 +51,21 @@ Result run_recipe(const Input& input, const spirv::ReadOptions& reading,
       std::ranges::any_of(recipe.steps, is_legalizing_step)) {
     chosen = std::cref(after_step);
   }
-  const auto module = input.module() == nullptr ? spirv::read_module(input.binary(), reading)
-                                                : std::make_unique<spirv::Module>(*input.module());
-  result.words = spirv::optimize(*module, recipe, chosen);
-  result.has_favoured_size = module->has_favoured_size;
+  result.words = spirv::optimize(module, recipe, chosen);
+  result.has_favoured_size = module.has_favoured_size;
   return result;
+}
+
+Result run_recipe(const Input& input, spirv::ReadOptions reading, const spirv::Recipe& recipe,
+                  Observer* observer) {
+  return spirv::with_enough_room([&](uint32_t least_room) {
+    if (observer != nullptr && least_room != 0) observer->start_again();
+    reading.least_room = least_room;
+    const auto module = input.module() == nullptr
+                            ? spirv::read_module(input.binary(), reading)
+                            : std::make_unique<spirv::Module>(*input.module(), least_room);
+    return run_on_module(*module, recipe, observer);
+  });
 }
 
 void keep_smaller(Result& result, Result other) {

@@ -18,8 +18,9 @@ std::string optimized(std::string_view binary, std::initializer_list<std::string
   validate(binary, *find_environment("vulkan1.3"), {});
   Recipe recipe;
   for (const std::string_view flag : flags) add_step(recipe, *find_pass(flag));
-  const std::vector<uint32_t> words =
-      optimize(*read_module(binary, {.is_validated = true}), recipe);
+  const std::vector<uint32_t> words = with_enough_room([&](uint32_t least_room) {
+    return optimize(*read_module(binary, {.is_validated = true, .least_room = least_room}), recipe);
+  });
   return {reinterpret_cast<const char*>(words.data()), words.size() * sizeof(uint32_t)};
 }
 

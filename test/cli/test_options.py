@@ -234,3 +234,27 @@ def test_the_program_has_no_constructor_of_its_own_and_no_streams(built, tool):
     symbols = subprocess.check_output([tool("nm"), "--demangle", built("bin/whittle")], text=True)
     assert not re.search(r"_GLOBAL__sub_I_.*(whittle|\.cpp)", symbols)
     assert "std::ios_base::Init::Init" not in symbols
+
+
+# Unrolled, it has many times the instructions that its few words make room for.
+GROWING = """#version 450
+#extension GL_EXT_control_flow_attributes : require
+layout(binding = 0) buffer Data { float values[]; };
+float twice(float x) { return x + x; }
+void main() {
+  [[unroll]] for (int i = 0; i < 500; ++i) values[i] = twice(values[i + 1]);
+}
+"""
+
+
+def test_a_module_that_outgrows_its_room_is_reported_once(ok, output_of, listing, compile_glsl):
+    module = compile_glsl(GROWING)
+    done = ok("-O", "--remarks", "--print-all", "--time-report", module, "-o", "out.spv")
+    assert "out of room" in done.stderr
+    assert done.stderr.count("inlined function 'twice'") == 1
+    assert len(re.findall(r"after inline\b", done.stderr)) == 1
+    assert listing("out.spv").count("OpFAdd") == 500
+    assert Path("out.spv").read_bytes() == output_of("-O", module)
+    Path("v.json").write_text("[{}]")
+    ok("-O", "--variants=v.json", module, "-o", "out")
+    assert [path.read_bytes() for path in Path("out").iterdir()] == [Path("out.spv").read_bytes()]

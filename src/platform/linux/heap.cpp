@@ -40,7 +40,7 @@ void reserve_huge_pages(size_t input_bytes) {
 
 // A call that fails here does no harm: the pages are then mapped one fault at a time, as usual.
 void reserve_heap_for(const std::string& input) {
-  constexpr size_t kHeapBytesPerInputByte = 10;
+  constexpr size_t kHeapBytesPerInputByte = 12;
   constexpr int kMostBytes = 2 << 20;
   struct stat status{};
   if (stat(input.c_str(), &status) != 0) return;

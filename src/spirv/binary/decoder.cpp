@@ -29,14 +29,14 @@ uint32_t string_words(std::span<const Id> words) {
   return length == words.size_bytes() ? 0 : static_cast<uint32_t>(length / sizeof(Id) + 1);
 }
 
-Decoder::Decoder(std::string_view bytes) {
+Decoder::Decoder(std::string_view bytes, uint32_t least_room) {
   const Header header = read_header(bytes);
   const size_t size = bytes.size() / sizeof(Id);
   bound_ = header.bound;
 
   // An instruction takes two words at least, so a larger bound has gaps that we need not pay for.
   dense_limit_ = bound_ <= size / 2 ? bound_ - 1 : 0;
-  module_ = std::make_unique<Module>(dense_limit_ + 1, size);
+  module_ = std::make_unique<Module>(dense_limit_ + 1, size, least_room);
   module_->version = header.version;
   module_->generator = header.generator;
   begin_ = module_->allocate_operands(size);

@@ -18,7 +18,7 @@ namespace whittle::spirv {
 class Decoder {
  public:
   /// Checks the header and makes the empty module.
-  explicit Decoder(std::string_view bytes);
+  explicit Decoder(std::string_view bytes, uint32_t least_room = 0);
 
   Module& module() { return *module_; }
   std::unique_ptr<Module> take_module() { return std::move(module_); }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+
 namespace whittle::spirv {
 
 struct ReadOptions {
@@ -9,6 +11,8 @@ struct ReadOptions {
   /// The validator has passed the binary by all its rules, so the types and the dominance of the
   /// operands need no second check.
   bool is_validated = false;
+  /// For instructions; see `with_enough_room`.
+  uint32_t least_room = 0;
 };
 
 }  // namespace whittle::spirv

@@ -81,7 +81,7 @@ bool has_shared_texels(const Inst& access) {
 class Reader {
  public:
   Reader(std::string_view bytes, const ReadOptions& options)
-      : decoder_(bytes),
+      : decoder_(bytes, options.least_room),
         module_(decoder_.module()),
         relaxed_types_(options.relaxed_types),
         is_validated_(options.is_validated),
@@ -636,7 +636,12 @@ class Reader {
 std::unique_ptr<Module> read_module(std::string_view bytes, const ReadOptions& options) {
   check_module_size(bytes);
   try {
-    return Reader(bytes, options).read();
+    const auto read = [&](uint32_t least_room) {
+      ReadOptions roomy = options;
+      roomy.least_room = least_room;
+      return Reader(bytes, roomy).read();
+    };
+    return with_enough_room(read, options.least_room);
   } catch (const Error&) {
     check_for_newer_module(bytes);
     throw;

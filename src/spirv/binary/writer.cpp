@@ -47,9 +47,11 @@ std::vector<uint32_t> write_module(const Module& module) {
 }
 
 std::vector<uint32_t> write_snapshot(const Module& module) {
-  Module copy(module);
-  prepare_for_writing(copy);
-  return write_module(copy);
+  return with_enough_room([&](uint32_t least_room) {
+    Module copy(module, least_room);
+    prepare_for_writing(copy);
+    return write_module(copy);
+  });
 }
 
 }  // namespace whittle::spirv

@@ -12,8 +12,17 @@ namespace whittle::spirv {
 namespace {
 
 // A usual module and all that -O makes of it fit the arena's first block.
-constexpr size_t kArenaBytesPerInputWord = 28;
-constexpr size_t kSpareBytes = 16384;
+constexpr size_t kOperandBytesPerInputWord = 12;
+constexpr size_t kSpareBytes = 8192;
+constexpr uint32_t kRoomGrowth = 8;
+
+uint32_t room_for(size_t input_words, uint32_t least) {
+  // -O needs up to 0.62 instructions for each word of a large shader, and a few hundred for a small
+  // one.
+  const size_t usual = input_words * 3 / 4 + 512;
+  return static_cast<uint32_t>(
+      std::min<size_t>(std::max<size_t>(usual, least), Module::kMaxInstructions));
+}
 
 bool is_internable(const Inst& inst) {
   switch (inst.op) {
@@ -54,20 +63,19 @@ WHITTLE_ALWAYS_INLINE inline uint32_t hash_contents(Op op, Id type, Operands ope
 
 }  // namespace
 
-Module::Module(uint32_t reserved_ids, size_t expected_words)
-    : arena_(expected_words * kArenaBytesPerInputWord + kSpareBytes) {
-  if (reserved_ids > kMaxInstructions) refuse_more_instructions();
-  Inst* reserved = arena_.allocate<Inst>(reserved_ids);
+Module::Module(uint32_t reserved_ids, size_t expected_words, uint32_t least_room)
+    : room_(room_for(expected_words, std::max(reserved_ids, least_room))),
+      id_limit_(reserved_ids),
+      arena_(room_ * sizeof(Inst) + expected_words * kOperandBytesPerInputWord + kSpareBytes),
+      instructions_(arena_.allocate<Inst>(room_)) {
+  if (reserved_ids > room_) refuse_more_instructions();
   // All zero is a Nop.
-  std::memset(static_cast<void*>(reserved), 0, reserved_ids * sizeof(Inst));
-  instructions_.reserve(3 * size_t{reserved_ids});
-  instructions_.resize(reserved_ids);
-  for (Inst*& inst : instructions_) inst = reserved++;
+  std::memset(static_cast<void*>(instructions_), 0, reserved_ids * sizeof(Inst));
   for (Id& head : sections_) head = new_list();
   interned_.reset(std::min<size_t>(expected_words / 10, 1024));
 }
 
-Module::Module(const Module& other)
+Module::Module(const Module& other, uint32_t least_room)
     : version(other.version),
       generator(other.generator),
       functions(other.functions),
@@ -81,16 +89,20 @@ Module::Module(const Module& other)
       traits_seen(other.traits_seen),
       chosen_numbers(other.chosen_numbers),
       first_free_number(other.first_free_number),
-      arena_(2 * sizeof(Inst) * other.id_limit()),
+      room_(std::max(other.room_, least_room)),
+      id_limit_(0),
+      arena_((size_t{room_} + other.id_limit_) * sizeof(Inst)),
+      instructions_(arena_.allocate<Inst>(room_)),
       sections_(other.sections_),
       interned_(other.interned_) {
-  for (const Inst* original : other.instructions_) {
-    Inst& inst = (*this)[allocate()] = *original;
+  for (const Inst& original : std::span(other.instructions_, other.id_limit_)) {
+    Inst& inst = (*this)[allocate()] = original;
     set_operands(inst, Operands(inst.args()));
   }
 }
 
-void Module::refuse_more_instructions() {
+void Module::refuse_more_instructions() const {
+  if (room_ < kMaxInstructions) throw OutOfRoom{std::min(room_ * kRoomGrowth, kMaxInstructions)};
   throw Error("the module needs more than " + std::to_string(kMaxInstructions) + " instructions");
 }
 

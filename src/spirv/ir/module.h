@@ -57,39 +57,65 @@ inline constexpr uint32_t kVersion10 = 0x10000;
 inline constexpr uint32_t kVersion14 = 0x10400;
 inline constexpr uint32_t kVersion16 = 0x10600;
 
-/// Owns all instructions. References to them stay valid for as long as the module lives.
+/// A module's instructions have outgrown their array. It cannot move while passes hold references
+/// into it, so the work starts again from the input; see `with_enough_room`.
+struct OutOfRoom {
+  uint32_t wanted;
+};
+
+/// Calls `work(least_room)` until the modules that it makes with that room have had enough. Usual
+/// ones need no second call, and the room grows so fast that all the others cost less than the
+/// last.
+template <typename Work>
+auto with_enough_room(const Work& work, uint32_t least_room = 0) {
+  while (true) {
+    try {
+      return work(least_room);
+    } catch (const OutOfRoom& full) {
+      least_room = full.wanted;
+    }
+  }
+}
+
+/// Owns all instructions. References to them stay valid for as long as the module lives. Whatever
+/// makes an instruction may throw OutOfRoom.
 class Module {
  public:
   static constexpr uint32_t kMaxInstructions = 1U << 24;
 
-  /// Ids below `reserved_ids` exist from the start, for a reader to fill.
-  explicit Module(uint32_t reserved_ids = 1, size_t expected_words = 0);
+  /// Ids below `reserved_ids` exist from the start, for a reader to fill. It has room for the
+  /// instructions that a binary of `expected_words` usually needs, and at least for `least_room`.
+  explicit Module(uint32_t reserved_ids = 1, size_t expected_words = 0, uint32_t least_room = 0);
   /// A copy that shares nothing, with the same ids.
-  explicit Module(const Module& other);
+  Module(const Module& other, uint32_t least_room);
+  Module(const Module&) = delete;
   Module& operator=(const Module&) = delete;
 
-  Inst& operator[](Id id) { return *instructions_[id.index]; }
-  const Inst& operator[](Id id) const { return *instructions_[id.index]; }
+  const Inst& operator[](Id id) const {
+    assert(id.index < id_limit_);
+    return instructions_[id.index];
+  }
+  Inst& operator[](Id id) { return const_cast<Inst&>(std::as_const(*this)[id]); }
   Op op(Id id) const { return (*this)[id].op; }
   Id type_of(Id id) const { return (*this)[id].type; }
   Id next(Id id) const { return (*this)[id].next; }
   Id prev(Id id) const { return (*this)[id].prev; }
-  uint32_t id_limit() const { return static_cast<uint32_t>(instructions_.size()); }
+  uint32_t id_limit() const { return id_limit_; }
 
   // Making instructions. A new one is in no list.
 
   WHITTLE_ALWAYS_INLINE Id allocate() {
     const Id id{id_limit()};
-    if (id.index >= kMaxInstructions) [[unlikely]] {
+    if (id.index >= room_) [[unlikely]] {
       refuse_more_instructions();
     }
-    instructions_.push_back(new (arena_.allocate<Inst>(1)) Inst{});
+    new (instructions_ + id_limit_++) Inst{};
     return id;
   }
   Id* allocate_operands(size_t count) { return arena_.allocate<Id>(count); }
   WHITTLE_ALWAYS_INLINE Id create(Op op, Id type) {
     const Id id = allocate();
-    Inst& inst = *instructions_.back();
+    Inst& inst = (*this)[id];
     inst.op = op;
     inst.type = type;
     return id;
@@ -267,15 +293,17 @@ class Module {
   uint32_t first_free_number = 1;
 
  private:
-  [[noreturn]] static void refuse_more_instructions();
+  [[noreturn]] void refuse_more_instructions() const;
   [[noreturn]] static void refuse_more_operands();
   Id& interned(Op op, Id type, Operands operands);
   bool has_contents(Id id, Op op, Id type, Operands operands) const;
 
   uint64_t edit_count_ = 1;
+  uint32_t room_;
+  uint32_t id_limit_;
   mutable Arena arena_;
-  /// This table may move as it grows; what it points to does not.
-  SmallVector<Inst*, 512> instructions_;
+  /// By id. Only the first `id_limit_` have been touched.
+  Inst* instructions_;
   std::array<Id, kSectionCount> sections_;
   core::ValueTable<Id> interned_;
   mutable SmallVector<Index, 16> spare_indices_;

@@ -80,10 +80,8 @@ void check_preamble(const Module& module) {
   }
 }
 
-}  // namespace
-
-std::vector<uint32_t> link(std::span<const LinkInput> inputs, const LinkOptions& options) {
-  Module whole;
+std::vector<uint32_t> link_into(Module& whole, std::span<const LinkInput> inputs,
+                                const LinkOptions& options) {
   std::vector<LinkedPart> parts;
   for (const LinkInput& input : inputs) {
     const std::unique_ptr<Module> part = read_input(input);
@@ -115,6 +113,17 @@ std::vector<uint32_t> link(std::span<const LinkInput> inputs, const LinkOptions&
   confine_workgroup_sizes(whole, parts);
   prepare_for_writing(whole);
   return write_module(whole);
+}
+
+}  // namespace
+
+std::vector<uint32_t> link(std::span<const LinkInput> inputs, const LinkOptions& options) {
+  size_t words = 0;
+  for (const LinkInput& input : inputs) words += input.binary.size() / sizeof(uint32_t);
+  return with_enough_room([&](uint32_t least_room) {
+    Module whole(/*reserved_ids=*/1, words, least_room);
+    return link_into(whole, inputs, options);
+  });
 }
 
 }  // namespace whittle::spirv
