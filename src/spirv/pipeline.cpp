@@ -272,9 +272,11 @@ class Pipeline::Engine final : private FunctionOptimizer {
     });
     run_module_rounds();
     if (run_on_each(transforms_in(Stage::Solve) - kSearchingTransforms)) run_module_rounds();
-    for (uint32_t round = 1;
-         round <= kMaxSearches && run_on_each(context.enabled() & kSearchingTransforms); ++round) {
+    // Removing a store may leave another variable unread.
+    TransformSet searches = context.enabled() & kSearchingTransforms;
+    for (uint32_t round = 1; round <= kMaxSearches && run_on_each(searches); ++round) {
       run_module_rounds();
+      searches = searches & kRemovingTransforms;
     }
     for_each_function([&](Function& function, Known& known) {
       finish(function, known, /*may_move_handles=*/true);

@@ -339,6 +339,7 @@ class Reader {
   }
 
   WHITTLE_ALWAYS_INLINE void merge_with_equal(Id id) {
+    module_.has_spec_operations |= module_.op(id) == Op::SpecConstantOp;
     const Id earlier = module_.intern_existing(id);
     if (earlier != id && !module_[id].is_pinned) module_.replace(id, earlier);
   }

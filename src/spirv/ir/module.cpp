@@ -83,6 +83,7 @@ Module::Module(const Module& other, uint32_t least_room)
       has_private_pointers(other.has_private_pointers),
       has_workgroup_pointers(other.has_workgroup_pointers),
       has_pointers_to_copied_resources(other.has_pointers_to_copied_resources),
+      has_spec_operations(other.has_spec_operations),
       has_volatile_memory(other.has_volatile_memory),
       has_favoured_size(other.has_favoured_size),
       has_relaxed_types(other.has_relaxed_types),

@@ -279,6 +279,7 @@ class Module {
   bool has_workgroup_pointers = false;
   /// Of the Function or Private class, to anything but plain data.
   bool has_pointers_to_copied_resources = false;
+  bool has_spec_operations = false;  ///< It was read with some.
   /// Some declaration is Volatile or Coherent, so an access of unknown origin may be too.
   bool has_volatile_memory = false;
   /// A transform has done otherwise than it would for speed.

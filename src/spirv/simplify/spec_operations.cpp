@@ -91,7 +91,7 @@ Id fold_spec_operation(const Context& context, const Inst& constant) {
 
 void simplify_spec_operations(const Context& context) {
   Module& module = context.module;
-  if ((module.traits_seen & kNamesIds) != 0) return;
+  if (!module.has_spec_operations || (module.traits_seen & kNamesIds) != 0) return;
   IdList operations;
   for (Id id : module.list(Section::Globals)) {
     if (module.op(id) == Op::SpecConstantOp) operations.push_back(id);
@@ -99,7 +99,8 @@ void simplify_spec_operations(const Context& context) {
   // Replacing takes a pass over all code. A mere `x * 1` is not worth that, as a driver folds it.
   const auto decides_something = [&](Id id) {
     const Id value = fold_spec_operation(context, module[id]);
-    return value && (module[value].is_constant || shape_of(module, value).scalar == Scalar::Bool || context.goal == Goal::Size);
+    return value && (module[value].is_constant || shape_of(module, value).scalar == Scalar::Bool ||
+                     context.goal == Goal::Size);
   };
   if (std::ranges::none_of(operations, decides_something)) return;
 

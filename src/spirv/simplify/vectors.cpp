@@ -101,10 +101,11 @@ class VectorBuilder {
       slot = source;
     }
     if (!sources[0]) return false;
-    for (Id& source : sources) {
-      if (source == kConstants) source = known_lanes();
-    }
-    IdList operands{sources[0], sources[1] ? sources[1] : sources[0]};
+    const auto vector_for = [&](Id source) {
+      return source == kConstants ? known_lanes() : source;
+    };
+    IdList operands{vector_for(sources[0])};
+    operands.push_back(sources[1] ? vector_for(sources[1]) : Id{operands[0]});
     // LLVM shuffles only vectors of one type.
     if (module_.is_kernel && module_.type_of(operands[0]) != module_.type_of(operands[1])) {
       return false;
