@@ -37,9 +37,10 @@ void main() { value = 1.0; }
 """
 
 
-def test_an_id_that_the_module_lacks_is_ignored(output_of, shader):
+def test_an_id_that_the_module_lacks_is_ignored(output_of, refused, shader):
     wanted = output_of("--specialize=3=0", shader)
     assert output_of("--specialize=3=0", "--specialize=99=7", shader) == wanted
+    assert "'seven'" in refused("--specialize=99=seven", shader, "-o", "out.spv")
     # No trip of the loop is left, so GAIN has gone too.
     Path("once.spv").write_bytes(wanted)
     assert output_of("--specialize=4=0.5", "once.spv") == output_of("-O", "once.spv")

@@ -1037,18 +1037,6 @@ switch (inst.op) {
     if (m.equals(inst[1], 1.0) && m.permits(kNoFlush)) {
       if (const Id result = m.as_result(inst[0])) return result;
     }
-    // (FDiv x x) => 1.0 if nnan ninf
-    if (inst[1] == inst[0] && m.permits(kNoNan | kNoInfinity)) {
-      if (const Id result = m.constant(1.0)) return result;
-    }
-    // (FDiv (FNegate x) x) => -1.0 if nnan ninf
-    if (m.is_inner(inst[0], Op::FNegate) && inst[1] == m[inst[0]][0] && m.permits(kNoNan | kNoInfinity)) {
-      if (const Id result = m.constant(-1.0)) return result;
-    }
-    // (FDiv x (FNegate x)) => -1.0 if nnan ninf
-    if (m.is_inner(inst[1], Op::FNegate) && m[inst[1]][0] == inst[0] && m.permits(kNoNan | kNoInfinity)) {
-      if (const Id result = m.constant(-1.0)) return result;
-    }
     // (FDiv (FNegate x) (FNegate y)) => (FDiv x y)
     if (m.is_inner(inst[0], Op::FNegate) && m.is_inner(inst[1], Op::FNegate)) {
       if (const Id result = m.emit(Op::FDiv, {m[inst[0]][0], m[inst[1]][0]})) return result;

@@ -60,6 +60,18 @@ std::optional<uint64_t> parse_value(std::string_view text, Shape type) {
   return std::isinf(decode_float(bits, type.width)) ? std::nullopt : std::optional(bits);
 }
 
+bool fits_some_type(std::string_view text) {
+  return std::ranges::any_of(std::array{Scalar::Bool, Scalar::Int, Scalar::Float},
+                             [&](Scalar scalar) {
+                               Shape type{};
+                               type.scalar = scalar;
+                               type.lanes = 1;
+                               type.width = 64;
+                               type.is_signed = text.starts_with('-');
+                               return parse_value(text, type).has_value();
+                             });
+}
+
 void set_default(Module& module, Inst& constant, std::string_view key, const SpecValue& value) {
   const Shape type = shape(module, constant.type);
   const std::string* text = std::get_if<std::string>(&value);
@@ -165,8 +177,12 @@ void specialize(const Context& context, std::string_view key, std::string_view v
     if (spec_id && (spec_id == number || name_of(module, id) == key)) spec_ids.push_back(*spec_id);
   }
   if (spec_ids.empty()) {
-    if (number || std::ranges::count(context.settings.optional_spec_names, key) > 0) return;
-    throw Error("no specialization constant has the name '" + std::string(key) + "'");
+    if (!number && std::ranges::count(context.settings.optional_spec_names, key) == 0) {
+      throw Error("no specialization constant has the name '" + std::string(key) + "'");
+    }
+    if (fits_some_type(value)) return;
+    throw Error("'" + std::string(value) + "' is no value for specialization constant " +
+                std::string(key));
   }
   for (Id id : module.list(Section::Globals)) {
     const std::optional<uint32_t> spec_id = spec_id_of(module, id);

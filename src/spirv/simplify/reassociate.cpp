@@ -22,7 +22,9 @@ bool gather(const Context& context, Id id) {
   const auto is_plain = [&](Id inner) {
     return is_plain_operation(module, inner, inner_op, outer.type);
   };
-  if (outer.decorations || !std::ranges::all_of(outer.args(), is_plain)) return false;
+  if (outer.decorations || !has_gatherable_operands(module, outer) ||
+      !std::ranges::all_of(outer.args(), is_plain))
+    return false;
   const Binary a(module[Binary(outer).left()]);
   const Binary b(module[Binary(outer).right()]);
   const auto regroup = [&](Id x, Id y, Id common) {

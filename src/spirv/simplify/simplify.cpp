@@ -227,7 +227,8 @@ class Simplifier::Walk {
     if (!promoter_.is_waiting(chain.pointer())) return;
     for (Id index : chain.indices()) {
       const bool is_constant = module_[module_.resolve(index)].is_constant;
-      if (!is_constant || module_.op(index) == Op::Forward) promoter_.note_index(chain.pointer(), is_constant);
+      if (!is_constant || module_.op(index) == Op::Forward)
+        promoter_.note_index(chain.pointer(), is_constant);
     }
   }
 
@@ -329,7 +330,10 @@ class Simplifier::Walk {
 
     continue_from(label.edges.back());
     if (label.edges.size() > 1) join_edges(marker, label, region, code);
-    for (Id copy : copies_) module_.move_before(code, copy, copy);
+    // They go right after the phis, since the debug information that follows may name them.
+    for (Id copy : copies_) module_.unlink(copy);
+    const Id after_phis = copies_.empty() ? code : module_.next(last_phi(module_, marker));
+    for (Id copy : copies_) module_.insert_before(after_phis, copy);
     copies_.clear();
     return code;
   }
