@@ -10,7 +10,7 @@ endfunction()
 # All that -O and the usual lists of flags run.
 file(GLOB optimizer_parts CONFIGURE_DEPENDS grammar/*.cpp ir/*.cpp binary/*.cpp analysis/*.cpp
      simplify/*.cpp transforms/*.cpp transforms/calls/*.cpp transforms/loops/*.cpp
-     context.cpp pipeline.cpp)
+     context.cpp function_runner.cpp pipeline.cpp)
 file(GLOB validator_parts CONFIGURE_DEPENDS validate/*.cpp)
 file(GLOB lowering_parts CONFIGURE_DEPENDS lowering/*.cpp)
 file(GLOB rest_parts CONFIGURE_DEPENDS *.cpp interface/*.cpp link/*.cpp)

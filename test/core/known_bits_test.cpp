@@ -38,8 +38,8 @@ Covered random_values(std::mt19937_64& random, uint32_t width) {
 }
 
 TEST(KnownBits, CoverEveryResult) {
-  std::mt19937_64 random(1);
   for (uint32_t trial = 0; trial < 20'000; ++trial) {
+    std::mt19937_64 random(trial);
     const uint32_t widths[] = {4, 8, 32, 64};
     const uint32_t width = widths[trial % 4];
     const Covered a = random_values(random, width);

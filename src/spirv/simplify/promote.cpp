@@ -92,8 +92,8 @@ bool Promoter::may_promote_more() const {
   // The access that keeps its index may be dead, which is worth another walk only for legality.
   const bool is_eager = builder_.context.goal == Goal::Legalize;
   return promotes_pointers_ || std::ranges::any_of(variables_, [&](const Variable& variable) {
-    return variable.has_gained_constant_index && (is_eager || !variable.keeps_dynamic_index);
-  });
+           return variable.has_gained_constant_index && (is_eager || !variable.keeps_dynamic_index);
+         });
 }
 
 void Promoter::apply_filter(Variable& variable) const {

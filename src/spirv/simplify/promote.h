@@ -43,8 +43,8 @@ class Promoter {
   size_t scanned_count() const { return scanned_count_; }
   /// Whether any variable becomes values, so that not only its accesses change.
   bool removes_variables() const { return removes_variables_; }
-  /// After a walk: whether a variable may qualify next time, since it has got constant indices, or a
-  /// pointer to it has been promoted.
+  /// After a walk: whether a variable may qualify next time, since it has got constant indices, or
+  /// a pointer to it has been promoted.
   bool may_promote_more() const;
   /// The variable stays in memory because of an index, which may yet become a constant.
   bool is_waiting(Id pointer) const {
