@@ -89,6 +89,8 @@ struct Inst {
   bool is_used_once : 1 = false;
   /// Known bits have been asked about it, and its operands have not been replaced since.
   bool has_known_bits_applied : 1 = false;
+  /// In this walk it has gone into a variable that nothing reads; see `ValueNumbering::discard`.
+  bool is_discarded : 1 = false;
   Id* operands = nullptr;
 
   Id type;  ///< The result's type; instructions without one keep their `link` here.

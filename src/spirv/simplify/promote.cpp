@@ -389,6 +389,7 @@ void Promoter::store(Id id) {
   const Variable& variable = variables_[index];
   if (variable.stays && forwards_within_blocks()) return store_within_block(id, index);
   Id value = store.stored();
+  if (variable.loads == 0) builder_.values.discard(value);
   if (store.pointer() != variable.id) {
     const TimedScope timed_part = builder_.context.time(Transform::PromoteParts);
     const Path path = path_to(store.pointer());

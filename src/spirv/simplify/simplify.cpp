@@ -67,7 +67,7 @@ class Simplifier::Walk {
 
     const bool removed_phis = remove_trivial_loop_phis();
     if (removed_phis) module_.resolve_list(function.body);
-    return removed_phis || promoter_.may_promote_more();
+    return removed_phis || promoter_.may_promote_more() || builder_.values.has_passed_over_leader();
   }
 
  private:

@@ -13,6 +13,9 @@ constexpr uint32_t kMaxHoistedLevels = 8;
 /// see fit_registers.h for the rest.
 constexpr uint32_t kMaxHoistedRegisters = 16;
 
+/// Bounds the way from a discarded value to the vector whose lanes it picks.
+constexpr uint32_t kMaxDiscardedSteps = 4;
+
 bool has_dependency(Op op) { return op == Op::Load || op == Op::Phi; }
 
 WHITTLE_ALWAYS_INLINE inline uint32_t hash_of(const Inst& inst) {
@@ -41,6 +44,7 @@ void ValueNumbering::reset(size_t expected_values) {
   arm_of_block_.assign(1, 0);
   current_ = 0;
   last_escape_ = 0;
+  has_passed_over_leader_ = false;
   stays_in_block_ = context_.task().numbers_within_blocks;
 }
 
@@ -67,10 +71,13 @@ ValueNumbering::ArmIndex ValueNumbering::host_of(ArmIndex arm) {
 }
 
 Id ValueNumbering::number(Id id) {
-  const Inst& inst = module_[id];
+  Inst& inst = module_[id];
+  inst.is_discarded = false;
   Id& leader =
       table_.leader(hash_of(inst), [&](Id other) { return are_equal(module_[other], inst); });
-  if (leader && (!stays_in_block_ || block_of(leader) == block())) {
+  if (leader && module_[leader].is_discarded) [[unlikely]] {
+    has_passed_over_leader_ = true;
+  } else if (leader && (!stays_in_block_ || block_of(leader) == block())) {
     const ArmIndex arm = host_of(arm_of_block_[block_of(leader)]);
     if (arms_[arm].is_open ||
         context_.apply(Transform::Hoist, [&] { return hoist(leader, arm); })) {
@@ -78,6 +85,16 @@ Id ValueNumbering::number(Id id) {
     }
   }
   return leader = id;
+}
+
+void ValueNumbering::discard(Id value) {
+  for (uint32_t count = 0; count < kMaxDiscardedSteps; ++count) {
+    Inst& inst = module_[value];
+    if (inst.is_global || effect(inst.op) != Effect::Pure) return;
+    inst.is_discarded = true;
+    if (!is_one_of(inst.op, Op::CompositeExtract, Op::VectorShuffle)) return;
+    value = inst.args().front();
+  }
 }
 
 Id ValueNumbering::find_available(const Inst& wanted) {

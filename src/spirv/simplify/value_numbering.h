@@ -42,6 +42,12 @@ class ValueNumbering {
   /// An instruction equal to `wanted` that has run on every path to here, or none.
   Id find_available(const Inst& wanted);
 
+  /// For a value that goes into a variable that nothing reads, and so is probably dead. As a leader
+  /// it would come to life, and hold registers from an earlier point than in the input.
+  void discard(Id value);
+  /// Whether a discarded value had a twin. If it proves to be live, the next walk merges the two.
+  bool has_passed_over_leader() const { return has_passed_over_leader_; }
+
  private:
   struct Arm {
     Id opener;
@@ -66,6 +72,7 @@ class ValueNumbering {
   ArmIndex current_ = 0;
   uint32_t last_escape_ = 0;
   bool stays_in_block_ = false;
+  bool has_passed_over_leader_ = false;
 };
 
 }  // namespace whittle::spirv
