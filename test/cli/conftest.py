@@ -29,10 +29,15 @@ def shader_bytes(tool, tmp_path_factory):
     return (folder / "blur.spv").read_bytes()
 
 
-@pytest.fixture
-def shader(shader_bytes, tmp_path, monkeypatch):
-    """The path of a module with line information, in the test's current folder."""
+@pytest.fixture(autouse=True)
+def own_folder(tmp_path, monkeypatch):
+    """Each test runs in its own folder, so relative paths never reach the checkout."""
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def shader(shader_bytes, tmp_path):
+    """The path of a module with line information, in the test's current folder."""
     (tmp_path / "in.spv").write_bytes(shader_bytes)
     return tmp_path / "in.spv"
 

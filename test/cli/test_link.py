@@ -76,9 +76,7 @@ OpTypeForwardPointer %next CrossWorkgroup
 
 
 @pytest.fixture
-def files(assembled, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
+def files(assembled):
     def write(*texts):
         return [assembled(text, f"{index}.spv") for index, text in enumerate(texts)]
 

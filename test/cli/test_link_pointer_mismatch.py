@@ -44,9 +44,7 @@ def module(linkage, result, parameter, preamble=KERNEL):
 
 
 @pytest.fixture
-def inputs(assembled, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
+def inputs(assembled):
     def write(declared, defined, *preamble):
         caller = assembled(module("Import", *declared.split(), *preamble), "caller.spv")
         return caller, assembled(module("Export", *defined.split(), *preamble), "callee.spv")

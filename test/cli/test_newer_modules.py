@@ -94,9 +94,7 @@ UNKNOWN = {
 
 
 @pytest.fixture
-def assemble(tool, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
+def assemble(tool):
     def make(parts, extensions=(EXTENSION,), name="in.spv"):
         declared = "\n".join(f'OpExtension "{extension}"' for extension in extensions)
         text = MODULE.format(**USUAL | {"extensions": declared} | parts)

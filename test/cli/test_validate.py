@@ -42,9 +42,7 @@ UNCOVERED = (
 
 
 @pytest.fixture
-def assemble(assembled, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
+def assemble(assembled):
     def make(text, name="in.spv"):
         Path(name).parent.mkdir(exist_ok=True)
         return Path(assembled("; Version: 1.0\n" + text, name))
