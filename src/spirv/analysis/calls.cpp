@@ -18,7 +18,7 @@ CallGraph::CallGraph(const Module& module, Roots roots) : CallGraph(module, Oper
   for (Section section :
        {Section::EntryPoints, Section::ExecutionModes, Section::Globals, Section::Trailer}) {
     for (Id id : module.list(section)) {
-      if (describes_source(module, module[id])) continue;
+      if (module[id].is_constant || describes_source(module, module[id])) continue;
       module[id].for_each_id([&](Id operand) {
         if (module.op(operand) == Op::Function) add_root(operand);
       });

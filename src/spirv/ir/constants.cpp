@@ -84,8 +84,10 @@ uint64_t constant_lane(const Module& module, Id constant, uint32_t lane) {
 }
 
 std::optional<uint64_t> splat_value(const Module& module, Id value) {
-  if (!module[value].is_constant) return std::nullopt;
+  const Inst& inst = module[value];
+  if (!inst.is_constant) return std::nullopt;
   const Shape type = shape_of(module, value);
+  if (inst.op == Op::Constant && type.width == 32) return inst.word(0);
   if (!type.is_numeric()) return std::nullopt;
   const uint64_t bits = constant_lane(module, value);
   for (uint32_t lane = 1; lane < type.lanes; ++lane) {

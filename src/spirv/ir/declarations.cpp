@@ -1,6 +1,8 @@
 #include "spirv/ir/declarations.h"
 
 #include <cstring>
+
+#include "spirv/ir/debug_info.h"
 #include "spirv/ir/edits.h"
 #include "support/error.h"
 
@@ -97,6 +99,17 @@ Id find_or_add_type(Module& module, Op op, Operands operands) {
 Id add_global_variable(Module& module, spv::StorageClass storage, Id pointee) {
   return declare(module, Section::Globals, Op::Variable, pointer_type(module, storage, pointee),
                  {literal(storage)}, /*literals=*/0b01);
+}
+
+IdList declarations_besides_constants(const Module& module) {
+  IdList found;
+  for (Section section : {Section::Globals, Section::Trailer}) {
+    for (Id id : module.list(section)) {
+      const Inst& inst = module[id];
+      if (!inst.is_constant && !describes_source(module, inst)) found.push_back(id);
+    }
+  }
+  return found;
 }
 
 std::vector<Id> global_variables(const Module& module) {

@@ -40,6 +40,9 @@ Id find_or_add_type(Module& module, Op op, Operands operands = {});
 Id add_global_variable(Module& module, spv::StorageClass storage, Id pointee);
 /// The typed ones.
 std::vector<Id> global_variables(const Module& module);
+/// The globals that may be or name a variable. It leaves out debug information and the constants of
+/// known value, of which a shader with tables has thousands.
+IdList declarations_besides_constants(const Module& module);
 
 inline Id value_type(const Module& module, Id pointer) {
   return pointee(module, module.type_of(pointer));

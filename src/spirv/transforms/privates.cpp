@@ -4,6 +4,7 @@
 #include "spirv/ir/annotations.h"
 #include "spirv/ir/debug_info.h"
 #include "spirv/ir/declaration_views.h"
+#include "spirv/ir/declarations.h"
 #include "spirv/ir/side_table.h"
 #include "spirv/transforms/shared_statics.h"
 
@@ -59,19 +60,17 @@ void localize_privates(const Context& context, FunctionOptimizer& optimizer) {
   const Id entries = module.section(Section::EntryPoints);
   if (module.next(entries) != module.prev(entries)) unshare_statics(module);
   IdList variables;
-  for (Id id : module.list(Section::Globals)) {
+  const IdList declarations = declarations_besides_constants(module);
+  for (Id id : declarations) {
     if (is_private(module[id]) && !has_trait(module, module[id], kLinkage)) variables.push_back(id);
   }
   if (variables.empty()) return;
 
   SoleUsers users(module);
-  for (Section section : {Section::Globals, Section::Trailer}) {
-    for (Id id : module.list(section)) {
-      if (describes_source(module, module[id])) continue;
-      module[id].for_each_id([&](Id operand) {
-        if (is_private(module[operand])) users[operand] = operand;
-      });
-    }
+  for (Id id : declarations) {
+    module[id].for_each_id([&](Id operand) {
+      if (is_private(module[operand])) users[operand] = operand;
+    });
   }
   for (const Function& function : module.functions) users[function.id] = function.id;
   for (Id entry : module.list(Section::EntryPoints)) users[entry_function(module[entry])] = {};

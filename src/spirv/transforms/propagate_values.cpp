@@ -21,13 +21,16 @@ using Solver = core::SparseSolver<core::ValueSets>;
 /// switched on, or carried round a loop. A wrong guess costs only time or a fold.
 class ProfitGuess {
  public:
-  explicit ProfitGuess(const Module& module) : module_(module), few_valued_(module) {}
+  explicit ProfitGuess(const Module& module)
+      : module_(module), few_valued_(module), flag_tests_before_(module) {}
 
   bool is_worth_solving(const Function& function) {
     for (Id id : module_.list(function.body)) {
       const Inst& inst = module_[id];
+      flag_tests_ += tests_flag(inst) ? 1 : 0;
       if (inst.op == Op::Loop) {
         assume_loop_phis(id);
+        flag_tests_before_[id] = flag_tests_;
       } else if (inst.op == Op::Latch) {
         if (carries_few_values(Latch(inst).loop())) return true;
       } else if (inst.op == Op::Cases) {
@@ -71,8 +74,19 @@ class ProfitGuess {
 
   bool is_choice(Id id) const { return module_.op(id) == Op::Phi || module_.op(id) == Op::Select; }
 
+  bool tests_flag(const Inst& inst) const {
+    if (few_valued_.empty() || inst.count == 0) return false;
+    if (is_one_of(inst.op, Op::If, Op::Select, Op::Latch))
+      return few_valued_.contains(inst.condition());
+    return info(inst.op).signature == Signature::Logic &&
+           inst.any_id([&](Id operand) { return few_valued_.contains(operand); });
+  }
+
+  /// A flag that the loop sets takes both values, unless such a flag decides whether it is set.
   bool carries_few_values(Id loop) const {
+    const bool tests_flags = flag_tests_ != flag_tests_before_.get(loop);
     for (Id phi : phis(module_, loop)) {
+      if (!tests_flags && shape_of(module_, phi).scalar == Scalar::Bool) continue;
       if (few_valued_.contains(phi) && few_valued_.contains(LoopPhi(module_[phi]).back_value()))
         return true;
     }
@@ -100,6 +114,8 @@ class ProfitGuess {
   const Module& module_;
   /// The values that seem to be one of a few constants.
   SparseSet few_valued_;
+  uint32_t flag_tests_ = 0;                ///< How often such a Boolean has been tested so far.
+  SideTable<uint32_t> flag_tests_before_;  ///< By loop.
 };
 
 /// A device may compute a RelaxedPrecision integer in 16 bits. Where one takes or gives a number

@@ -2,8 +2,8 @@
 
 #include "spirv/analysis/pointers.h"
 #include "spirv/ir/annotations.h"
-#include "spirv/ir/debug_info.h"
 #include "spirv/ir/declaration_views.h"
+#include "spirv/ir/declarations.h"
 #include "spirv/ir/side_table.h"
 #include "spirv/ir/views.h"
 
@@ -31,7 +31,8 @@ void remove_unread_stores(const Context& context, FunctionOptimizer& optimizer) 
   if (!module.has_private_pointers && !module.has_workgroup_pointers) return;
   SideTable<bool> is_unread_variable(module);
   uint32_t unread = 0;
-  for (Id id : module.list(Section::Globals)) {
+  const IdList declarations = declarations_besides_constants(module);
+  for (Id id : declarations) {
     if (!is_own_memory(context, module[id])) continue;
     is_unread_variable[id] = true;
     ++unread;
@@ -62,11 +63,7 @@ void remove_unread_stores(const Context& context, FunctionOptimizer& optimizer) 
     }
     for (Id id : module.list(function.variables)) module[id].for_each_id(note_read);
   }
-  for (Section section : {Section::Globals, Section::Trailer}) {
-    for (Id id : module.list(section)) {
-      if (!describes_source(module, module[id])) module[id].for_each_id(note_read);
-    }
-  }
+  for (Id id : declarations) module[id].for_each_id(note_read);
   for (const auto& [id, function] : stores) {
     if (!is_unread(module[id].pointer())) continue;
     module.unlink(id);

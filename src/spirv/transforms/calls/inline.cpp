@@ -173,11 +173,9 @@ class Inliner {
     const bool is_phi_allowed =
         module_.op(inst.type) == Op::TypeVoid || shape(module_, inst.type).is_data ||
         (context_.has_physical_addressing && is_pointer(module_, inst.type));
-    if (!is_phi_allowed && !is_required && has_early_return(module_, function)) {
-      return "it returns a pointer or handle early";
-    }
-    if (!is_required && has_early_return(module_, function) &&
-        !can_demote_escaping_values(module_, function))
+    if (is_required || !has_early_return(module_, function)) return nullptr;
+    if (!is_phi_allowed) return "it returns a pointer or handle early";
+    if (!can_demote_escaping_values(module_, function))
       return "it returns early, past a value that no phi may choose";
     return nullptr;
   }

@@ -37,7 +37,8 @@ class SignatureTrimmer {
         optimizer_(optimizer),
         read_(module_),
         readers_(module_),
-        scanned_(module_) {}
+        scanned_(module_),
+        unresolved_(module_) {}
 
   void trim(Function& function, const CallSites& sites) {
     const uint64_t edits = module_.edit_count();
@@ -47,6 +48,10 @@ class SignatureTrimmer {
       if (!trim_parameters(function, sites)) break;
     }
     if (module_.edit_count() != edits) optimizer_.optimize(function);
+  }
+
+  void finish() {
+    for (Id caller : unresolved_.members()) module_.resolve_list(module_.function(caller).body);
   }
 
  private:
@@ -88,20 +93,30 @@ class SignatureTrimmer {
     declaration.decorations = {};
     update_signature(module_, function);
     return_members(function, kept);
-    optimizer_.note_change(function);
     for (const CallSite& site : sites) update_readers(site, read);
   }
 
+  /// Results are mostly built where they are returned, and then the function needs no new walk.
   void return_members(const Function& function, const IdList& kept) {
+    bool has_extracts = false;
     rewrite_returns(module_, function, [&](Id exit) {
       const Emitter emit{module_, exit};
       const Id all = Unary(module_[exit]).operand();
       IdList members;
-      for (Id index : kept) members.push_back(emit.extract(all, index.index));
+      for (Id index : kept) {
+        has_extracts |= !is_spelt_out(all);
+        members.push_back(is_spelt_out(all) ? module_[all][index.index]
+                                            : emit.extract(all, index.index));
+      }
       return members.size() == 1
                  ? members[0]
                  : emit(Op::CompositeConstruct, module_.type_of(function.id), members);
     });
+    if (has_extracts) {
+      optimizer_.note_change(function);
+    } else {
+      optimizer_.note_dead_code(function);
+    }
   }
 
   void update_readers(const CallSite& site, MemberSet read) {
@@ -118,6 +133,13 @@ class SignatureTrimmer {
       if (!std::has_single_bit(read)) operands.push_back(literal(std::popcount(before)));
       operands.insert(operands.end(), extract.path().begin() + 1, extract.path().end());
       const bool is_whole = operands.size() == 1;
+      if (is_whole && !reader.decorations) {
+        if (!call.names) call.names = reader.names;
+        module_.replace(id, site.call);
+        unresolved_.insert(site.caller);
+        optimizer_.note_dead_code(module_.function(site.caller));
+        continue;
+      }
       rewrite(module_, reader, is_whole ? Op::CopyObject : Op::CompositeExtract, operands,
               is_whole ? 0 : literals_from(1));
       if (is_whole) optimizer_.note_change(module_.function(site.caller));
@@ -240,6 +262,7 @@ class SignatureTrimmer {
   /// For each call in the functions that have been scanned, what uses its result.
   SideTable<std::vector<Id>> readers_;
   SparseSet scanned_;
+  SparseSet unresolved_;  ///< The callers in which a call has replaced an extract.
 };
 
 }  // namespace
@@ -250,6 +273,7 @@ void trim_signatures(Context& context, FunctionOptimizer& optimizer) {
   for_each_callee(context, optimizer, optimizer.needed_functions(), [&](Id id, CallSites& sites) {
     trimmer.trim(context.module.function(id), sites);
   });
+  trimmer.finish();
 }
 
 }  // namespace whittle::spirv
