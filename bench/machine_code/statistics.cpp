@@ -55,7 +55,7 @@ std::string compile_and_describe(const Device& device, const std::string& path) 
   const auto executables =
       enumerate(blank, device.GetPipelineExecutablePropertiesKHR, device.handle, &info);
   for (uint32_t i = 0; i < executables.size(); ++i) {
-    if ((executables[i].stages & interface.stage) == 0) continue;
+    if ((executables[i].stages & interface.stages) == 0) continue;
     return "Microseconds=" + std::to_string(microseconds) +
            describe_executable(device, pipeline, i);
   }

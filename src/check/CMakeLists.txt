@@ -23,12 +23,16 @@ add_library(whittle_check STATIC
   interface.cpp
   isolation.cpp
   module.cpp
+  module_editor.cpp
   pipelines.cpp
+  placement.cpp
   resources.cpp
   runner.cpp
   stage_io.cpp
+  stage_matching.cpp
   types.cpp
-  undefined_values.cpp)
+  undefined_values.cpp
+  whole_pipeline.cpp)
 target_include_directories(whittle_check SYSTEM
   PUBLIC ${WHITTLE_VULKAN_INCLUDE_DIR} ${WHITTLE_SPIRV_INCLUDE_DIR})
 target_compile_definitions(whittle_check PUBLIC SPV_ENABLE_UTILITY_CODE VK_NO_PROTOTYPES)

@@ -1,5 +1,6 @@
 #include "check/block.h"
 
+#include <algorithm>
 #include <bit>
 #include <cstring>
 
@@ -11,6 +12,16 @@ void Block::append(Scalar scalar, uint32_t count) {
   for (uint32_t i = 0; i < count; ++i) {
     fields.push_back({.offset = size, .scalar = scalar});
     size += scalar.bytes;
+  }
+}
+
+void Block::append_at_offsets(std::vector<Field> placed) {
+  std::ranges::stable_sort(placed, {}, &Field::offset);
+  for (const Field& field : placed) {
+    if (field.offset < size) continue;
+    append(kPadding, field.offset - size);
+    fields.push_back(field);
+    size += field.scalar.bytes;
   }
 }
 

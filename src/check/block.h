@@ -20,7 +20,10 @@ enum class Kind : uint8_t {
 struct Scalar {
   Kind kind = Kind::kUnsigned;
   uint8_t bytes = 4;
+  bool operator==(const Scalar&) const = default;
 };
+
+inline constexpr Scalar kPadding = {Kind::kUnsigned, 1};
 
 struct Field {
   uint32_t offset;
@@ -54,6 +57,8 @@ struct Block {
 
   /// Adds `count` scalars at the end.
   void append(Scalar scalar, uint32_t count);
+  /// Adds fields that have their offsets, with padding between. Of two that overlap, one is kept.
+  void append_at_offsets(std::vector<Field> placed);
 };
 
 /// The contents of each block of an interface.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 #include "check/stage_io.h"
 
@@ -103,6 +104,14 @@ bool has_written(const Interface& interface, const Memory& inputs, const Memory&
     }
   }
   return false;
+}
+
+bool has_drawn(const Interface& interface, const Memory& inputs, const Memory& outputs) {
+  const auto has_changed = [&](const RenderTarget& target) {
+    return inputs[target.block] != outputs[target.block];
+  };
+  return std::ranges::any_of(std::views::values(interface.color_targets), has_changed) ||
+         (interface.depth_target && has_changed(*interface.depth_target));
 }
 
 std::string describe(const Interface& interface, const Mismatch& mismatch, const Memory& expected,

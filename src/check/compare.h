@@ -28,6 +28,9 @@ bool is_within_rounding(const Mismatch& place, const Memory& expected, const Mem
 /// Whether a run has changed any field to a value that another could disagree with.
 bool has_written(const Interface& interface, const Memory& inputs, const Memory& outputs);
 
+/// Whether a run has changed any pixel of a color or depth target.
+bool has_drawn(const Interface& interface, const Memory& inputs, const Memory& outputs);
+
 /// The place and both values, such as "set 0, binding 1, offset 8: 3 against 4".
 std::string describe(const Interface& interface, const Mismatch& mismatch, const Memory& expected,
                      const Memory& actual);

@@ -1,6 +1,7 @@
 #include "check/descriptors.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "support/error.h"
 
@@ -84,10 +85,7 @@ class DescriptorReflector {
 
   void add_variable(const Instruction& variable) {
     const auto storage = static_cast<StorageClass>(variable.operand(0));
-    if (storage == StorageClass::PushConstant && !interface_.push_constants) {
-      interface_.push_constants = interface_.add_block(
-          buffer_block(module_.pointee(variable).result, "push constants", false));
-    }
+    if (storage == StorageClass::PushConstant) add_push_constants(variable);
     if (storage != StorageClass::Uniform && storage != StorageClass::UniformConstant &&
         storage != StorageClass::StorageBuffer) {
       return;
@@ -114,6 +112,24 @@ class DescriptorReflector {
                             : ViewRank::kWrittenWithIntegers;
     }
     add_descriptor(binding, descriptor, block);
+  }
+
+  /// Each stage of a pipeline may declare another part of the push constants.
+  void add_push_constants(const Instruction& variable) {
+    if (interface_.push_constants && !interface_.is_whole_pipeline) return;
+    Block block = buffer_block(module_.pointee(variable).result, "push constants", false);
+    if (!interface_.push_constants) {
+      interface_.push_constants = interface_.add_block(std::move(block));
+      return;
+    }
+    Block& shared = interface_.blocks[*interface_.push_constants];
+    const uint32_t size = std::max(shared.size, block.size);
+    std::vector<Field> fields = std::exchange(shared.fields, {});
+    fields.insert(fields.end(), block.fields.begin(), block.fields.end());
+    std::erase_if(fields, [](const Field& field) { return field.scalar == kPadding; });
+    shared.size = 0;
+    shared.append_at_offsets(std::move(fields));
+    shared.append(kPadding, size - shared.size);
   }
 
   void add_descriptor(Binding binding, Descriptor descriptor, Block block) {

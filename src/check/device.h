@@ -16,7 +16,7 @@ namespace whittle::check {
   X(BindBufferMemory) X(BindImageMemory) X(CmdBeginRenderPass) X(CmdBeginTransformFeedbackEXT) \
   X(CmdBindDescriptorSets) X(CmdBindPipeline) X(CmdBindTransformFeedbackBuffersEXT) \
   X(CmdBindVertexBuffers) X(CmdClearColorImage) X(CmdCopyBufferToImage) X(CmdCopyImageToBuffer) \
-  X(CmdDispatch) X(CmdDraw) X(CmdEndRenderPass) X(CmdEndTransformFeedbackEXT) \
+  X(CmdDispatch) X(CmdDraw) X(CmdDrawMeshTasksEXT) X(CmdEndRenderPass) X(CmdEndTransformFeedbackEXT) \
   X(CmdPipelineBarrier) X(CmdPushConstants) X(CreateBuffer) X(CreateBufferView) \
   X(CreateCommandPool) X(CreateComputePipelines) X(CreateDescriptorPool) \
   X(CreateDescriptorSetLayout) X(CreateDevice) X(CreateFramebuffer) X(CreateGraphicsPipelines) \

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "check/module_editor.h"
 #include "check/stage_io.h"
 
 namespace whittle::check {
@@ -96,6 +97,7 @@ class FeederBuilder {
 void declare_capture(const std::vector<VertexOutput>& outputs, const Capture& capture, Words& out) {
   std::set<Id> variables;
   for (const VertexOutput& output : outputs) {
+    if (!capture.offsets.contains(output.key)) continue;
     if (variables.insert(output.variable).second) {
       append_instruction(out, Op::OpDecorate, {output.variable, Decoration::XfbBuffer, 0});
       append_instruction(out, Op::OpDecorate,
@@ -122,13 +124,6 @@ bool declares_capture(const Instruction& instruction, const std::vector<VertexOu
   return kind == Decoration::XfbBuffer || kind == Decoration::XfbStride ||
          (kind == Decoration::Offset &&
           std::ranges::count(outputs, instruction.operand(0), &VertexOutput::decorated) > 0);
-}
-
-/// Whether the instruction can be the first one after the annotations.
-bool ends_annotations(const Instruction& instruction) {
-  return instruction.op == Op::OpTypeForwardPointer || instruction.op == Op::OpLine ||
-         (instruction.result != 0 && instruction.op != Op::OpExtInstImport &&
-          instruction.op != Op::OpString && instruction.op != Op::OpDecorationGroup);
 }
 
 }  // namespace

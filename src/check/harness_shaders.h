@@ -8,7 +8,8 @@ namespace whittle::check {
 /// varying i.
 Words feeding_vertex_shader(std::span<const Slot> varyings);
 
-/// The module with transform feedback declared for its outputs. Its code is left as it is.
+/// The module with transform feedback declared for the outputs that `capture` has. Its code is
+/// left as it is.
 Words with_captured_outputs(const Shader& shader, const Capture& capture);
 
 }  // namespace whittle::check

@@ -43,13 +43,17 @@ std::set<Id> sizing_constants(const Module& module) {
   return found;
 }
 
-std::vector<SpecConstant> spec_constants(const Module& module) {
+}  // namespace
+
+std::vector<SpecConstant> spec_constants_of(const Shader& shader) {
+  const Module& module = shader.module;
   const std::set<Id> sizing = sizing_constants(module);
   std::map<uint32_t, SpecConstant> by_id;
   for (const Instruction& value : module.instructions()) {
     const auto id = module.decoration(value.result, Decoration::SpecId);
     if (!id) continue;
-    SpecConstant constant = {.id = *id,
+    SpecConstant constant = {.stage = shader.stage(),
+                             .id = *id,
                              .is_bool = value.op != Op::OpSpecConstant,
                              .default_bits = value.op == Op::OpSpecConstantTrue};
     if (!constant.is_bool) {
@@ -63,12 +67,51 @@ std::vector<SpecConstant> spec_constants(const Module& module) {
   return {constants.begin(), constants.end()};
 }
 
-}  // namespace
-
 bool Shader::has(spv::BuiltIn built_in) const {
   return std::ranges::any_of(entry.interface, [&](Id variable) {
     return module.decoration(variable, Decoration::BuiltIn) == static_cast<uint32_t>(built_in);
   });
+}
+
+std::optional<BuiltInVariable> Shader::find(spv::BuiltIn built_in,
+                                            spv::StorageClass storage) const {
+  const auto is_it = [&](Id id, uint32_t member) {
+    return module.decoration(id, Decoration::BuiltIn, member) == static_cast<uint32_t>(built_in);
+  };
+  for (const Instruction* variable : variables_in(*this, storage)) {
+    if (is_it(variable->result, Module::kNoMember)) return {{variable->result, Module::kNoMember}};
+    const Instruction& type = innermost_type(module, *variable);
+    for (uint32_t member = 0; member < type.operands.size(); ++member) {
+      if (is_it(type.result, member)) return {{variable->result, member}};
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<uint32_t> Shader::mode(spv::ExecutionMode mode) const {
+  constexpr size_t kValue = 2;
+  for (const Instruction& instruction : module.instructions()) {
+    if (instruction.op == Op::OpExecutionMode && instruction.operand(0) == entry.function &&
+        instruction.operand(1) == static_cast<uint32_t>(mode)) {
+      return instruction.operands.size() > kValue ? instruction.operand(kValue) : 0;
+    }
+  }
+  return std::nullopt;
+}
+
+VkShaderStageFlagBits Shader::stage() const {
+  using enum spv::ExecutionModel;
+  switch (entry.model) {
+    case GLCompute: return VK_SHADER_STAGE_COMPUTE_BIT;
+    case Vertex: return VK_SHADER_STAGE_VERTEX_BIT;
+    case TessellationControl: return VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT;
+    case TessellationEvaluation: return VK_SHADER_STAGE_TESSELLATION_EVALUATION_BIT;
+    case Geometry: return VK_SHADER_STAGE_GEOMETRY_BIT;
+    case TaskEXT: return VK_SHADER_STAGE_TASK_BIT_EXT;
+    case MeshEXT: return VK_SHADER_STAGE_MESH_BIT_EXT;
+    case Fragment: return VK_SHADER_STAGE_FRAGMENT_BIT;
+    default: throw Error("only compute and graphics stages can be run");
+  }
 }
 
 BlockIndex Interface::add_block(Block block) {
@@ -81,30 +124,31 @@ BlockIndex Interface::add_block(Block block) {
   return static_cast<BlockIndex>(blocks.size() - 1);
 }
 
-std::optional<VkShaderStageFlagBits> runnable_stage(spv::ExecutionModel model) {
-  switch (model) {
-    case spv::ExecutionModel::GLCompute: return VK_SHADER_STAGE_COMPUTE_BIT;
-    case spv::ExecutionModel::Vertex: return VK_SHADER_STAGE_VERTEX_BIT;
-    case spv::ExecutionModel::Fragment: return VK_SHADER_STAGE_FRAGMENT_BIT;
-    default: return std::nullopt;
-  }
+bool runs_alone(spv::ExecutionModel model) {
+  using enum spv::ExecutionModel;
+  return model == GLCompute || model == Vertex || model == Fragment;
 }
 
 Interface reflect(std::span<const Shader> shaders, bool is_only_compiled) {
   const Shader& first = shaders.front();
-  const auto stage = runnable_stage(first.entry.model);
-  if (!stage) throw Error("only compute, vertex and fragment shaders can be run");
-  Interface interface = {.stage = *stage,
-                         .spec_constants = spec_constants(first.module),
+  if (!runs_alone(first.entry.model)) {
+    throw Error("only compute, vertex and fragment shaders can be run alone");
+  }
+  const VkShaderStageFlagBits stage = first.stage();
+  Interface interface = {.stages = stage,
+                         .spec_constants = spec_constants_of(first),
                          .tells_workgroups_apart = first.has(spv::BuiltIn::WorkgroupId) ||
                                                    first.has(spv::BuiltIn::GlobalInvocationId),
                          .is_only_compiled = is_only_compiled};
   for (const Shader& shader : shaders) {
     reflect_descriptors(shader, interface);
-    if (*stage == VK_SHADER_STAGE_VERTEX_BIT) reflect_vertex_inputs(shader, interface);
-    if (*stage == VK_SHADER_STAGE_FRAGMENT_BIT) reflect_fragment_io(shader, interface);
+    if (stage == VK_SHADER_STAGE_VERTEX_BIT) reflect_vertex_inputs(shader, interface);
+    if (stage == VK_SHADER_STAGE_FRAGMENT_BIT) reflect_fragment_io(shader, interface);
   }
-  if (*stage == VK_SHADER_STAGE_VERTEX_BIT) reflect_vertex_outputs(shaders, interface);
+  if (stage == VK_SHADER_STAGE_VERTEX_BIT) {
+    interface.draw = kTwoInstances;
+    reflect_vertex_outputs(shaders, kVertexCount, interface);
+  }
   return interface;
 }
 

@@ -16,6 +16,19 @@ namespace whittle::check {
 /// with as many corners.
 inline constexpr uint32_t kVertexCount = 96;
 
+/// Instances start here, so that their index differs from their count.
+inline constexpr uint32_t kFirstInstance = 1;
+
+struct Draw {
+  VkPrimitiveTopology topology = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST;
+  /// The vertices of one patch or other primitive.
+  uint32_t corners = 3;
+  uint32_t vertices = kVertexCount;
+  uint32_t instances = 1;
+};
+
+inline constexpr Draw kTwoInstances = {.vertices = kVertexCount / 2, .instances = 2};
+
 /// An index into `Interface::blocks`.
 using BlockIndex = uint32_t;
 
@@ -52,6 +65,8 @@ struct RenderTarget {
   ImageShape image;
   VkColorComponentFlags written = 0;
   BlockIndex block = 0;
+  /// The image with several samples that is drawn to, and then resolved into `block`.
+  std::optional<BlockIndex> unresolved;
 };
 
 /// Names an output of a vertex shader alike in both modules.
@@ -80,6 +95,8 @@ struct Capture {
 };
 
 struct SpecConstant {
+  /// The stage that declares it.
+  VkShaderStageFlagBits stage;
   uint32_t id;
   Scalar scalar;
   bool is_bool;
@@ -89,9 +106,10 @@ struct SpecConstant {
   std::optional<uint64_t> set_bits;
 };
 
-/// All that the host provides for an entry point and reads back from it.
+/// All that the host provides for an entry point or a whole pipeline, and reads back from it.
 struct Interface {
-  VkShaderStageFlagBits stage;
+  VkShaderStageFlags stages = 0;
+  bool is_whole_pipeline = false;
   std::vector<Block> blocks;
   std::map<Binding, Descriptor> descriptors;
   std::optional<BlockIndex> push_constants;
@@ -99,18 +117,30 @@ struct Interface {
   bool tells_workgroups_apart = false;
   bool samples_integers = false;
 
+  Draw draw;
   std::vector<Attribute> attributes;
-  /// Vertex stage.
+  /// All outputs of a vertex shader on its own, or the built-in ones of a pipeline.
   Capture capture;
-  /// Fragment stage. Attribute 0 is the position and attribute i + 1 feeds varying i.
+  /// By number, the buffers of the transform feedback that a pipeline itself declares.
+  std::map<uint32_t, BlockIndex> feedback;
+  /// The buffer that receives the positions of a mesh shader.
+  std::optional<Binding> mesh_positions;
+  /// A fragment shader on its own. Attribute 0 is the position and attribute i + 1 feeds varying i.
   std::vector<Slot> varyings;
   std::map<uint32_t, RenderTarget> color_targets;
   std::optional<RenderTarget> depth_target;
+  VkSampleCountFlagBits samples = VK_SAMPLE_COUNT_1_BIT;
 
   /// Nothing will be allocated for it, so its size has no bound.
   bool is_only_compiled = false;
 
   BlockIndex add_block(Block block);
+};
+
+/// A variable that is a built-in, or that has one as a member of its block.
+struct BuiltInVariable {
+  Id variable;
+  uint32_t member;
 };
 
 /// An entry point with its module.
@@ -120,10 +150,17 @@ struct Shader {
 
   /// Whether a variable of the interface is this built-in.
   bool has(spv::BuiltIn built_in) const;
+  std::optional<BuiltInVariable> find(spv::BuiltIn built_in, spv::StorageClass storage) const;
+  /// The execution mode's first operand, or zero if it takes none.
+  std::optional<uint32_t> mode(spv::ExecutionMode mode) const;
+  /// Throws Error unless it is the compute stage or a graphics stage.
+  VkShaderStageFlagBits stage() const;
 };
 
-/// The stage of an execution model, if it is one that can be run.
-std::optional<VkShaderStageFlagBits> runnable_stage(spv::ExecutionModel model);
+/// Whether a shader of this model can be run without the rest of its pipeline.
+bool runs_alone(spv::ExecutionModel model);
+
+std::vector<SpecConstant> spec_constants_of(const Shader& shader);
 
 /// An interface that serves all these shaders of one stage. The first decides where they disagree.
 /// Throws Error for what cannot be provided.

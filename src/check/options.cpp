@@ -26,13 +26,20 @@ Options parse_options(int argc, char** argv) {
   std::vector<uint32_t> workgroups;
   std::vector<std::string> assignments;
   CLI::App app(
-      "Runs two SPIR-V modules on the same seeded inputs and compares all that they write.\n"
+      "Runs two SPIR-V modules, or two graphics pipelines, on the same seeded inputs and compares\n"
+      "all that they write.\n"
+      "  whittle check A.spv B.spv\n"
+      "  whittle check A.vert.spv A.frag.spv --against B.vert.spv B.frag.spv\n"
       "Exit status: 0 if they agree, 1 if they differ, 2 if they could not be compared.",
       "whittle check");
   app.option_defaults()->always_capture_default();
-  app.add_option("A", options.first, "The reference module, or a folder of .spv files")->required();
-  app.add_option("B", options.second, "The module to compare, or a folder with the same names")
-      ->required();
+  app.add_option("FILES", options.paths,
+                 "The reference module and the one to compare, two folders of .spv files with the "
+                 "same names, or the stages of the reference pipeline")
+      ->required()
+      ->default_str("");
+  app.add_option("--against", options.against, "The stages of the graphics pipeline to compare")
+      ->default_str("");
   app.add_option("--seed", options.seed, "Picks the inputs");
   app.add_option("--rounds", options.rounds, "How many sets of inputs to try")
       ->check(CLI::Range(1, 1'000'000));
@@ -42,9 +49,8 @@ Options parse_options(int argc, char** argv) {
                  "How far floats may differ, relative to the larger of them and 1");
   app.add_option("--timeout", options.timeout_seconds, "Seconds for one compilation or run")
       ->check(CLI::Range(1, 100'000));
-  app.add_option("--workgroups", workgroups, "The size of a compute dispatch, as X,Y,Z")
+  app.add_option("--workgroups", workgroups, "The size of a compute or mesh dispatch, as X,Y,Z")
       ->delimiter(',')
-      ->expected(1, 3)
       ->allow_extra_args(false)
       ->default_str("")
       ->check(CLI::Range(1, 65'535));
@@ -57,6 +63,10 @@ Options parse_options(int argc, char** argv) {
                "Leave specialization constants at their defaults, as when B has frozen them");
   try {
     app.parse(argc, argv);
+    if (options.against.empty() && options.paths.size() != 2) {
+      throw CLI::ValidationError("give two modules, two folders, or stages --against stages");
+    }
+    if (workgroups.size() > 3) throw CLI::ValidationError("--workgroups", "takes at most X,Y,Z");
     for (const std::string& text : assignments) add_spec_constant(options, text);
     if (!(options.tolerance >= 0)) throw CLI::ValidationError("--tolerance", "must be 0 or more");
   } catch (const CLI::ParseError& error) {

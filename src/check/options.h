@@ -5,13 +5,15 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace whittle::check {
 
 struct Options {
-  /// Two modules, or two folders of modules with the same names.
-  std::string first;
-  std::string second;
+  /// Two modules, two folders of modules with the same names, or the stages of one pipeline.
+  std::vector<std::string> paths;
+  /// The stages of the second pipeline, if pipelines are compared.
+  std::vector<std::string> against;
   uint64_t seed = 1;
   uint32_t rounds = 24;
   /// The largest integer that a uniform buffer or a push constant may hold.

@@ -2,6 +2,8 @@
 
 #include "check/harness_shaders.h"
 #include "check/inputs.h"
+#include "check/placement.h"
+#include "check/whole_pipeline.h"
 #include "support/error.h"
 
 namespace whittle::check {
@@ -20,7 +22,8 @@ uint32_t set_count(const Interface& interface) {
 void require_extensions(const Device& device, const Module& module) {
   constexpr std::string_view kNamedAlike[] = {
       "_KHR_cooperative_matrix", "_KHR_fragment_shader_barycentric", "_KHR_fragment_shading_rate",
-      "_KHR_shader_clock",       "_EXT_fragment_shader_interlock",   "_NV_cooperative_matrix2"};
+      "_KHR_shader_clock",       "_EXT_fragment_shader_interlock",   "_NV_cooperative_matrix2",
+      "_EXT_mesh_shader"};
   for (const Instruction& instruction : module.instructions()) {
     if (instruction.op != spv::Op::OpExtension) continue;
     for (const std::string_view suffix : kNamedAlike) {
@@ -45,7 +48,7 @@ Pipelines::Pipelines(const Device& device, const Interface& interface)
     : device_(device), interface_(interface), objects_(device) {
   check_limits();
   create_layout();
-  if (interface.stage != VK_SHADER_STAGE_COMPUTE_BIT) create_render_pass();
+  if (interface.stages != VK_SHADER_STAGE_COMPUTE_BIT) create_render_pass();
 }
 
 void Pipelines::check_limits() const {
@@ -64,7 +67,13 @@ void Pipelines::check_limits() const {
     require_within(interface_.blocks[*interface_.push_constants].size, limits.maxPushConstantsSize,
                    "bytes of push constants");
   }
-  if (interface_.capture.stride != 0 && !device_.has(VK_EXT_TRANSFORM_FEEDBACK_EXTENSION_NAME)) {
+  constexpr uint32_t kFeedbackBuffers = 4;
+  for (const auto& [buffer, block] : interface_.feedback) {
+    require_within(buffer + uint64_t{1}, kFeedbackBuffers, "transform feedback buffers");
+  }
+  const bool has_feedback = interface_.capture.stride != 0 || !interface_.feedback.empty();
+  if (has_feedback && !interface_.is_only_compiled &&
+      !device_.has(VK_EXT_TRANSFORM_FEEDBACK_EXTENSION_NAME)) {
     throw Error("vertex outputs are read with VK_EXT_transform_feedback, which the device lacks");
   }
 }
@@ -72,10 +81,13 @@ void Pipelines::check_limits() const {
 void Pipelines::create_layout() {
   std::vector<std::vector<VkDescriptorSetLayoutBinding>> sets(set_count(interface_));
   for (const auto& [binding, descriptor] : interface_.descriptors) {
-    sets[binding.set].push_back({.binding = binding.binding,
-                                 .descriptorType = descriptor.type,
-                                 .descriptorCount = descriptor.count,
-                                 .stageFlags = interface_.stage});
+    sets[binding.set].push_back(
+        {.binding = binding.binding,
+         .descriptorType = descriptor.type,
+         .descriptorCount = descriptor.count,
+         .stageFlags = descriptor.type == VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT
+                           ? VkShaderStageFlags{VK_SHADER_STAGE_FRAGMENT_BIT}
+                           : interface_.stages});
   }
   for (const auto& bindings : sets) {
     const VkDescriptorSetLayoutCreateInfo info = {
@@ -87,7 +99,7 @@ void Pipelines::create_layout() {
                                            "lay out a descriptor set"));
   }
   const auto& push = interface_.push_constants;
-  const VkPushConstantRange range = {.stageFlags = interface_.stage,
+  const VkPushConstantRange range = {.stageFlags = interface_.stages,
                                      .size = push ? interface_.blocks[*push].size : 0};
   const VkPipelineLayoutCreateInfo info = {.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
                                            .setLayoutCount = count_of(set_layouts_),
@@ -100,13 +112,17 @@ void Pipelines::create_layout() {
 
 void Pipelines::create_render_pass() {
   constexpr VkAttachmentReference kUnused = {VK_ATTACHMENT_UNUSED, VK_IMAGE_LAYOUT_GENERAL};
-  const auto attach = [&](const ImageShape& image, BlockIndex block) {
-    attachments_.push_back({image.texel.format, block});
+  const auto attach = [&](const ImageShape& image, BlockIndex block,
+                          VkSampleCountFlagBits samples = VK_SAMPLE_COUNT_1_BIT) {
+    attachments_.push_back({image.texel.format, block, samples});
     return VkAttachmentReference{count_of(attachments_) - 1, VK_IMAGE_LAYOUT_GENERAL};
   };
   std::vector<VkAttachmentReference> colors(color_locations(interface_), kUnused);
+  std::vector<VkAttachmentReference> resolved = colors;
   for (const auto& [location, target] : interface_.color_targets) {
-    colors[location] = attach(target.image, target.block);
+    colors[location] =
+        attach(target.image, target.unresolved.value_or(target.block), interface_.samples);
+    if (target.unresolved) resolved[location] = attach(target.image, target.block);
   }
   const auto& depth_target = interface_.depth_target;
   const auto depth = depth_target ? attach(depth_target->image, depth_target->block) : kUnused;
@@ -124,18 +140,21 @@ void Pipelines::create_render_pass() {
   descriptions.reserve(attachments_.size());
   for (const Attachment& attachment : attachments_) {
     descriptions.push_back({.format = attachment.format,
-                            .samples = VK_SAMPLE_COUNT_1_BIT,
+                            .samples = attachment.samples,
                             .loadOp = VK_ATTACHMENT_LOAD_OP_LOAD,
                             .storeOp = VK_ATTACHMENT_STORE_OP_STORE,
                             .initialLayout = VK_IMAGE_LAYOUT_GENERAL,
                             .finalLayout = VK_IMAGE_LAYOUT_GENERAL});
   }
-  const VkSubpassDescription subpass = {.pipelineBindPoint = VK_PIPELINE_BIND_POINT_GRAPHICS,
-                                        .inputAttachmentCount = count_of(inputs),
-                                        .pInputAttachments = inputs.data(),
-                                        .colorAttachmentCount = count_of(colors),
-                                        .pColorAttachments = colors.data(),
-                                        .pDepthStencilAttachment = &depth};
+  const VkSubpassDescription subpass = {
+      .pipelineBindPoint = VK_PIPELINE_BIND_POINT_GRAPHICS,
+      .inputAttachmentCount = count_of(inputs),
+      .pInputAttachments = inputs.data(),
+      .colorAttachmentCount = count_of(colors),
+      .pColorAttachments = colors.data(),
+      .pResolveAttachments =
+          interface_.samples == VK_SAMPLE_COUNT_1_BIT ? nullptr : resolved.data(),
+      .pDepthStencilAttachment = &depth};
   const VkRenderPassCreateInfo info = {.sType = VK_STRUCTURE_TYPE_RENDER_PASS_CREATE_INFO,
                                        .attachmentCount = count_of(descriptions),
                                        .pAttachments = descriptions.data(),
@@ -157,50 +176,87 @@ VkPipelineShaderStageCreateInfo Pipelines::create_stage(VkShaderStageFlagBits st
           .pName = name};
 }
 
-VkPipeline Pipelines::compile(const Shader& shader, uint32_t variant, VkPipelineCreateFlags flags) {
+VkPipelineShaderStageCreateInfo Pipelines::create_stage(const Shader& shader, const Words& code,
+                                                        uint32_t variant) {
   require_extensions(device_, shader.module);
-  std::vector<VkSpecializationMapEntry> entries;
-  std::vector<uint64_t> values;
+  auto stage = create_stage(shader.stage(), code, shader.entry.name.c_str());
+  stage.pSpecializationInfo = &specialize(shader.stage(), variant);
+  return stage;
+}
+
+const VkSpecializationInfo& Pipelines::specialize(VkShaderStageFlagBits stage, uint32_t variant) {
+  std::map<uint32_t, const SpecConstant*> by_id;
   for (const SpecConstant& constant : interface_.spec_constants) {
-    const std::optional<uint64_t> bits = specialized_bits(constant, variant);
+    if (constant.stage == stage || !by_id.contains(constant.id)) by_id[constant.id] = &constant;
+  }
+  auto& [entries, values, info] = specializations_.emplace_back();
+  for (const auto& [id, constant] : by_id) {
+    const std::optional<uint64_t> bits = specialized_bits(*constant, variant);
     if (!bits) continue;
-    entries.push_back({.constantID = constant.id,
+    entries.push_back({.constantID = id,
                        .offset = count_of(values) * uint32_t{sizeof(uint64_t)},
-                       .size = constant.scalar.bytes});
+                       .size = constant->scalar.bytes});
     values.push_back(*bits);
   }
-  const VkSpecializationInfo specialization = {.mapEntryCount = count_of(entries),
-                                               .pMapEntries = entries.data(),
-                                               .dataSize = values.size() * sizeof(uint64_t),
-                                               .pData = values.data()};
-  VkPipelineShaderStageCreateInfo stage =
-      create_stage(interface_.stage, with_captured_outputs(shader, interface_.capture),
-                   shader.entry.name.c_str());
-  stage.pSpecializationInfo = &specialization;
+  info = {.mapEntryCount = count_of(entries),
+          .pMapEntries = entries.data(),
+          .dataSize = values.size() * sizeof(uint64_t),
+          .pData = values.data()};
+  return info;
+}
 
+VkPipeline Pipelines::compile(const Shader& shader, uint32_t variant, VkPipelineCreateFlags flags) {
+  const auto stage =
+      create_stage(shader, with_captured_outputs(shader, interface_.capture), variant);
+  if (stage.stage == VK_SHADER_STAGE_VERTEX_BIT) {
+    return create_graphics_pipeline({stage}, /*draws=*/false, flags);
+  }
+  if (stage.stage == VK_SHADER_STAGE_FRAGMENT_BIT) {
+    const Words feeder = feeding_vertex_shader(interface_.varyings);
+    return create_graphics_pipeline(
+        {stage, create_stage(VK_SHADER_STAGE_VERTEX_BIT, feeder, "main")},
+        /*draws=*/true, flags);
+  }
+  const VkComputePipelineCreateInfo info = {.sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+                                            .flags = flags,
+                                            .stage = stage,
+                                            .layout = layout_};
   VkPipeline pipeline = VK_NULL_HANDLE;
-  const VkComputePipelineCreateInfo compute = {
-      .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
-      .flags = flags,
-      .stage = stage,
-      .layout = layout_};
-  require(interface_.stage == VK_SHADER_STAGE_COMPUTE_BIT
-              ? device_.CreateComputePipelines(device_.handle, VK_NULL_HANDLE, 1, &compute, nullptr,
-                                               &pipeline)
-              : create_graphics_pipeline(stage, flags, pipeline),
-          "compile the shader");
+  require(
+      device_.CreateComputePipelines(device_.handle, VK_NULL_HANDLE, 1, &info, nullptr, &pipeline),
+      "compile the shader");
   return objects_.adopt(pipeline, device_.DestroyPipeline);
 }
 
-VkResult Pipelines::create_graphics_pipeline(const VkPipelineShaderStageCreateInfo& stage,
-                                             VkPipelineCreateFlags flags, VkPipeline& pipeline) {
-  const bool draws = interface_.stage == VK_SHADER_STAGE_FRAGMENT_BIT;
-  std::vector<VkPipelineShaderStageCreateInfo> stages = {stage};
-  if (draws) {
-    stages.push_back(create_stage(VK_SHADER_STAGE_VERTEX_BIT,
-                                  feeding_vertex_shader(interface_.varyings), "main"));
+Program Pipelines::compile_program(std::span<const Shader> stages, uint32_t variant) {
+  const bool captures = interface_.capture.stride != 0;
+  if (!interface_.is_whole_pipeline) {
+    VkPipeline pipeline = compile(stages.front(), variant);
+    return captures ? Program{.capturing = pipeline} : Program{.main = pipeline};
   }
+  const Shader& last = last_before_rasterizer(stages);
+  Stages created;
+  for (const Shader* shader = stages.data(); shader != &last; ++shader) {
+    created.push_back(create_stage(*shader, shader->module.words(), variant));
+  }
+  Program program;
+  if (captures) {
+    created.push_back(create_stage(last, with_captured_outputs(last, interface_.capture), variant));
+    program.capturing = create_graphics_pipeline(created, /*draws=*/false);
+    created.pop_back();
+  }
+  created.push_back(create_stage(last, with_positions_on_target(last, interface_), variant));
+  if (&last != &stages.back()) {
+    created.push_back(create_stage(stages.back(), stages.back().module.words(), variant));
+  }
+  const bool has_position =
+      last.find(spv::BuiltIn::Position, spv::StorageClass::Output).has_value();
+  program.main = create_graphics_pipeline(created, /*draws=*/has_position);
+  return program;
+}
 
+VkPipeline Pipelines::create_graphics_pipeline(const Stages& stages, bool draws,
+                                               VkPipelineCreateFlags flags) {
   std::vector<VkVertexInputBindingDescription> buffers;
   std::vector<VkVertexInputAttributeDescription> attributes;
   for (const Attribute& attribute : interface_.attributes) {
@@ -217,23 +273,30 @@ VkResult Pipelines::create_graphics_pipeline(const VkPipelineShaderStageCreateIn
       .pVertexAttributeDescriptions = attributes.data()};
   const VkPipelineInputAssemblyStateCreateInfo assembly = {
       .sType = VK_STRUCTURE_TYPE_PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO,
-      .topology = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST};
+      .topology = interface_.draw.topology};
+  const VkPipelineTessellationStateCreateInfo tessellation = {
+      .sType = VK_STRUCTURE_TYPE_PIPELINE_TESSELLATION_STATE_CREATE_INFO,
+      .patchControlPoints = interface_.draw.corners};
 
   const VkViewport viewport = {.width = kTargetSide, .height = kTargetSide, .maxDepth = 1};
   const VkRect2D scissor = {.extent = {kTargetSide, kTargetSide}};
+  // Whichever viewport a pipeline chooses, it draws to the whole target.
+  const uint32_t count = interface_.is_whole_pipeline ? device_.properties.limits.maxViewports : 1;
+  const std::vector<VkViewport> each_viewport(count, viewport);
+  const std::vector<VkRect2D> each_scissor(count, scissor);
   const VkPipelineViewportStateCreateInfo viewports = {
       .sType = VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO,
-      .viewportCount = 1,
-      .pViewports = &viewport,
-      .scissorCount = 1,
-      .pScissors = &scissor};
+      .viewportCount = count,
+      .pViewports = each_viewport.data(),
+      .scissorCount = count,
+      .pScissors = each_scissor.data()};
   const VkPipelineRasterizationStateCreateInfo rasterization = {
       .sType = VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO,
       .rasterizerDiscardEnable = !draws,
       .lineWidth = 1};
   const VkPipelineMultisampleStateCreateInfo multisample = {
       .sType = VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO,
-      .rasterizationSamples = VK_SAMPLE_COUNT_1_BIT};
+      .rasterizationSamples = interface_.samples};
   const VkPipelineDepthStencilStateCreateInfo depth = {
       .sType = VK_STRUCTURE_TYPE_PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO,
       .depthTestEnable = VK_TRUE,
@@ -255,6 +318,7 @@ VkResult Pipelines::create_graphics_pipeline(const VkPipelineShaderStageCreateIn
       .pStages = stages.data(),
       .pVertexInputState = &vertex_input,
       .pInputAssemblyState = &assembly,
+      .pTessellationState = &tessellation,
       .pViewportState = &viewports,
       .pRasterizationState = &rasterization,
       .pMultisampleState = &multisample,
@@ -262,8 +326,11 @@ VkResult Pipelines::create_graphics_pipeline(const VkPipelineShaderStageCreateIn
       .pColorBlendState = &blend,
       .layout = layout_,
       .renderPass = render_pass_};
-  return device_.CreateGraphicsPipelines(device_.handle, VK_NULL_HANDLE, 1, &info, nullptr,
-                                         &pipeline);
+  VkPipeline pipeline = VK_NULL_HANDLE;
+  require(
+      device_.CreateGraphicsPipelines(device_.handle, VK_NULL_HANDLE, 1, &info, nullptr, &pipeline),
+      "compile the shader");
+  return objects_.adopt(pipeline, device_.DestroyPipeline);
 }
 
 }  // namespace whittle::check

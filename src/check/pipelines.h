@@ -1,5 +1,7 @@
 #pragma once
 
+#include <deque>
+
 #include "check/device.h"
 #include "check/interface.h"
 
@@ -9,6 +11,15 @@ namespace whittle::check {
 struct Attachment {
   VkFormat format;
   BlockIndex block;
+  VkSampleCountFlagBits samples;
+};
+
+/// What one side of a comparison runs, in this order. Either may be null.
+struct Program {
+  /// Only fills `Interface::capture`.
+  VkPipeline capturing = VK_NULL_HANDLE;
+  /// Dispatches or draws.
+  VkPipeline main = VK_NULL_HANDLE;
 };
 
 /// Compiles shaders that have one interface, and owns the results.
@@ -19,6 +30,8 @@ class Pipelines {
 
   /// Compiles with the specialization constants of `variant`. Throws Error.
   VkPipeline compile(const Shader& shader, uint32_t variant, VkPipelineCreateFlags flags = 0);
+  /// The same for one shader, or for the stages of a whole pipeline in their order.
+  Program compile_program(std::span<const Shader> stages, uint32_t variant);
 
   const std::vector<VkDescriptorSetLayout>& set_layouts() const { return set_layouts_; }
   VkPipelineLayout layout() const { return layout_; }
@@ -27,13 +40,25 @@ class Pipelines {
   const std::vector<Attachment>& attachments() const { return attachments_; }
 
  private:
+  using Stages = std::vector<VkPipelineShaderStageCreateInfo>;
+
+  struct Specialization {
+    std::vector<VkSpecializationMapEntry> entries;
+    std::vector<uint64_t> values;
+    VkSpecializationInfo info;
+  };
+
   void check_limits() const;
   void create_layout();
   void create_render_pass();
   VkPipelineShaderStageCreateInfo create_stage(VkShaderStageFlagBits stage, const Words& code,
                                                const char* name);
-  VkResult create_graphics_pipeline(const VkPipelineShaderStageCreateInfo& stage,
-                                    VkPipelineCreateFlags flags, VkPipeline& pipeline);
+  /// The shader's stage, with `code` in place of its own.
+  VkPipelineShaderStageCreateInfo create_stage(const Shader& shader, const Words& code,
+                                               uint32_t variant);
+  const VkSpecializationInfo& specialize(VkShaderStageFlagBits stage, uint32_t variant);
+  VkPipeline create_graphics_pipeline(const Stages& stages, bool draws,
+                                      VkPipelineCreateFlags flags = 0);
 
   const Device& device_;
   const Interface& interface_;
@@ -42,6 +67,8 @@ class Pipelines {
   VkPipelineLayout layout_ = VK_NULL_HANDLE;
   VkRenderPass render_pass_ = VK_NULL_HANDLE;
   std::vector<Attachment> attachments_;
+  /// Stages point to these.
+  std::deque<Specialization> specializations_;
 };
 
 }  // namespace whittle::check

@@ -47,6 +47,10 @@ Resources::Resources(const Device& device, const Interface& interface,
   }
   for (const auto& [location, target] : interface.color_targets) {
     create_image(target.block, target.image, VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT);
+    if (!target.unresolved) continue;
+    ImageShape multisampled = target.image;
+    multisampled.samples = interface.samples;
+    create_image(*target.unresolved, multisampled, VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT);
   }
   if (const auto& target = interface.depth_target) {
     create_image(target->block, target->image, VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT);

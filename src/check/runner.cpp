@@ -39,19 +39,14 @@ void Runner::create_framebuffer() {
                                  "create the framebuffer");
 }
 
-Memory Runner::run(VkPipeline pipeline, const Memory& inputs) {
+Memory Runner::run(const Program& program, const Memory& inputs) {
   resources_.write(inputs);
   const VkCommandBufferBeginInfo begin = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO};
   require(device_.BeginCommandBuffer(commands_, &begin), "record commands");
   resources_.record_uploads(commands_);
   record_barrier(device_, commands_);
-  record_bindings(pipeline);
-  if (interface_.stage == VK_SHADER_STAGE_COMPUTE_BIT) {
-    device_.CmdDispatch(commands_, workgroups_[0], workgroups_[1], workgroups_[2]);
-  } else {
-    record_draw();
-  }
-  record_barrier(device_, commands_);
+  if (program.capturing) record_run(program.capturing, {{0, interface_.capture.block}});
+  if (program.main) record_run(program.main, interface_.feedback);
   resources_.record_downloads(commands_);
   record_barrier(device_, commands_);
   require(device_.EndCommandBuffer(commands_), "record commands");
@@ -64,8 +59,18 @@ Memory Runner::run(VkPipeline pipeline, const Memory& inputs) {
   return resources_.read();
 }
 
+void Runner::record_run(VkPipeline pipeline, const std::map<uint32_t, BlockIndex>& feedback) const {
+  record_bindings(pipeline);
+  if (interface_.stages == VK_SHADER_STAGE_COMPUTE_BIT) {
+    device_.CmdDispatch(commands_, workgroups_[0], workgroups_[1], workgroups_[2]);
+  } else {
+    record_draw(feedback);
+  }
+  record_barrier(device_, commands_);
+}
+
 void Runner::record_bindings(VkPipeline pipeline) const {
-  const VkPipelineBindPoint point = interface_.stage == VK_SHADER_STAGE_COMPUTE_BIT
+  const VkPipelineBindPoint point = interface_.stages == VK_SHADER_STAGE_COMPUTE_BIT
                                         ? VK_PIPELINE_BIND_POINT_COMPUTE
                                         : VK_PIPELINE_BIND_POINT_GRAPHICS;
   device_.CmdBindPipeline(commands_, point, pipeline);
@@ -74,12 +79,12 @@ void Runner::record_bindings(VkPipeline pipeline) const {
                                   sets.data(), 0, nullptr);
   }
   if (const auto& block = interface_.push_constants) {
-    device_.CmdPushConstants(commands_, pipelines_.layout(), interface_.stage, 0,
+    device_.CmdPushConstants(commands_, pipelines_.layout(), interface_.stages, 0,
                              interface_.blocks[*block].size, resources_.contents(*block));
   }
 }
 
-void Runner::record_draw() const {
+void Runner::record_draw(const std::map<uint32_t, BlockIndex>& feedback) const {
   const VkDeviceSize start = 0;
   for (uint32_t i = 0; i < interface_.attributes.size(); ++i) {
     VkBuffer vertices = resources_.buffer(interface_.attributes[i].block);
@@ -90,16 +95,18 @@ void Runner::record_draw() const {
                                        .framebuffer = framebuffer_,
                                        .renderArea = {.extent = {kTargetSide, kTargetSide}}};
   device_.CmdBeginRenderPass(commands_, &begin, VK_SUBPASS_CONTENTS_INLINE);
-  const bool captures = interface_.capture.stride != 0;
-  if (captures) {
-    VkBuffer outputs = resources_.buffer(interface_.capture.block);
-    device_.CmdBindTransformFeedbackBuffersEXT(commands_, 0, 1, &outputs, &start, nullptr);
-    device_.CmdBeginTransformFeedbackEXT(commands_, 0, 0, nullptr, nullptr);
+  for (const auto& [number, block] : feedback) {
+    VkBuffer outputs = resources_.buffer(block);
+    device_.CmdBindTransformFeedbackBuffersEXT(commands_, number, 1, &outputs, &start, nullptr);
   }
-  // Two instances, starting at 1, so that the instance index and its base take several values.
-  const uint32_t instances = captures ? 2 : 1;
-  device_.CmdDraw(commands_, kVertexCount / instances, instances, 0, 1);
-  if (captures) device_.CmdEndTransformFeedbackEXT(commands_, 0, 0, nullptr, nullptr);
+  if (!feedback.empty()) device_.CmdBeginTransformFeedbackEXT(commands_, 0, 0, nullptr, nullptr);
+  if (interface_.stages & VK_SHADER_STAGE_MESH_BIT_EXT) {
+    device_.CmdDrawMeshTasksEXT(commands_, workgroups_[0], workgroups_[1], workgroups_[2]);
+  } else {
+    device_.CmdDraw(commands_, interface_.draw.vertices, interface_.draw.instances, 0,
+                    kFirstInstance);
+  }
+  if (!feedback.empty()) device_.CmdEndTransformFeedbackEXT(commands_, 0, 0, nullptr, nullptr);
   device_.CmdEndRenderPass(commands_);
 }
 

@@ -16,12 +16,14 @@ class Runner {
          Workgroups workgroups);
 
   /// Returns the blocks that are compared, as the shader left them. Throws Error.
-  Memory run(VkPipeline pipeline, const Memory& inputs);
+  Memory run(const Program& program, const Memory& inputs);
 
  private:
   void create_framebuffer();
   void record_bindings(VkPipeline pipeline) const;
-  void record_draw() const;
+  /// `feedback` has the block for each buffer of transform feedback.
+  void record_run(VkPipeline pipeline, const std::map<uint32_t, BlockIndex>& feedback) const;
+  void record_draw(const std::map<uint32_t, BlockIndex>& feedback) const;
 
   const Device& device_;
   const Interface& interface_;

@@ -15,13 +15,14 @@ using spv::StorageClass;
 
 constexpr uint32_t kAttributeWords = 4;
 
-std::vector<const Instruction*> variables_in(const Shader& shader, StorageClass storage) {
-  std::vector<const Instruction*> variables;
-  for (const Id id : shader.entry.interface) {
-    const Instruction& variable = shader.module.definition(id);
-    if (static_cast<StorageClass>(variable.operand(0)) == storage) variables.push_back(&variable);
+/// A value that no shader is likely to write, so that a discarded pixel shows.
+constexpr uint8_t kUntouchedByte = 0x3e;
+
+void require_32_bits(std::span<const Slot> slots) {
+  for (const Slot& slot : slots) {
+    if (slot.scalar.bytes == sizeof(uint32_t)) continue;
+    throw Error("only 32-bit stage inputs and outputs are supported");
   }
-  return variables;
 }
 
 /// The slots of the variables that are not built in.
@@ -45,6 +46,7 @@ std::vector<Slot> user_slots(const Shader& shader, StorageClass storage) {
                               decoration(Decoration::Component).value_or(0));
     slots.insert(slots.end(), own.begin(), own.end());
   }
+  require_32_bits(slots);
   return slots;
 }
 
@@ -81,15 +83,31 @@ Bytes grid_positions() {
 RenderTarget make_target(Interface& interface, TexelFormat texel, std::string name) {
   RenderTarget target = {.image = {.texel = texel}};
   Block block = {.name = std::move(name), .fill = Fill::kFixed, .compared = true};
-  // A value that no shader is likely to write, so that a discarded pixel shows.
-  constexpr uint8_t kUntouchedByte = 0x3e;
   target.image.lay_out(block);
   block.fixed.assign(block.size, kUntouchedByte);
   target.block = interface.add_block(std::move(block));
   return target;
 }
 
+/// A block that holds the fields of `vertex` for each vertex.
+Block repeated_for_vertices(std::string name, const Block& vertex, uint32_t vertices) {
+  Block block = {.name = std::move(name), .fill = Fill::kFixed, .compared = true};
+  for (uint32_t i = 0; i < vertices; ++i) {
+    for (const Field& field : vertex.fields) block.append(field.scalar, 1);
+  }
+  return block;
+}
+
 }  // namespace
+
+std::vector<const Instruction*> variables_in(const Shader& shader, StorageClass storage) {
+  std::vector<const Instruction*> variables;
+  for (const Id id : shader.entry.interface) {
+    const Instruction& variable = shader.module.definition(id);
+    if (static_cast<StorageClass>(variable.operand(0)) == storage) variables.push_back(&variable);
+  }
+  return variables;
+}
 
 void reflect_vertex_inputs(const Shader& shader, Interface& interface) {
   for (const Slot& slot : user_slots(shader, StorageClass::Input)) {
@@ -100,7 +118,6 @@ void reflect_vertex_inputs(const Shader& shader, Interface& interface) {
 }
 
 void reflect_fragment_io(const Shader& shader, Interface& interface) {
-  if (shader.has(spv::BuiltIn::FragStencilRefEXT)) throw Error("stencil export is not supported");
   if (interface.attributes.empty()) add_attribute(interface, 0, Kind::kFloat, grid_positions());
   for (const Slot& slot : user_slots(shader, StorageClass::Input)) {
     const auto overlaps = [&](const Slot& known) {
@@ -111,6 +128,11 @@ void reflect_fragment_io(const Shader& shader, Interface& interface) {
     interface.varyings.push_back(slot);
     add_attribute(interface, static_cast<uint32_t>(interface.varyings.size()), slot.scalar.kind);
   }
+  reflect_targets(shader, interface);
+}
+
+void reflect_targets(const Shader& shader, Interface& interface) {
+  if (shader.has(spv::BuiltIn::FragStencilRefEXT)) throw Error("stencil export is not supported");
   for (const Slot& slot : user_slots(shader, StorageClass::Output)) {
     if (!interface.color_targets.contains(slot.location)) {
       interface.color_targets[slot.location] =
@@ -120,10 +142,14 @@ void reflect_fragment_io(const Shader& shader, Interface& interface) {
     interface.color_targets[slot.location].written |= ((1U << slot.count) - 1) << slot.component;
   }
   // Without any output, the depth is what shows which pixels were discarded.
-  if (!interface.depth_target &&
-      (shader.has(spv::BuiltIn::FragDepth) || interface.color_targets.empty())) {
-    interface.depth_target = make_target(interface, kDepthFormat, "depth");
+  if (shader.has(spv::BuiltIn::FragDepth) || interface.color_targets.empty()) {
+    add_depth_target(interface);
   }
+}
+
+void add_depth_target(Interface& interface) {
+  if (!interface.depth_target)
+    interface.depth_target = make_target(interface, kDepthFormat, "depth");
 }
 
 std::vector<VertexOutput> vertex_outputs(const Shader& shader) {
@@ -153,22 +179,58 @@ std::vector<VertexOutput> vertex_outputs(const Shader& shader) {
   return outputs;
 }
 
-void reflect_vertex_outputs(std::span<const Shader> shaders, Interface& interface) {
+void reflect_vertex_outputs(std::span<const Shader> shaders, uint32_t vertices,
+                            Interface& interface) {
   Capture& capture = interface.capture;
   Block vertex;
   for (const Shader& shader : shaders) {
     for (const VertexOutput& output : vertex_outputs(shader)) {
+      if (interface.is_whole_pipeline && !output.key.built_in) continue;
       if (!capture.offsets.emplace(output.key, vertex.size).second) continue;
+      require_32_bits(output.slots);
       for (const Slot& slot : output.slots) vertex.append(slot.scalar, slot.count);
     }
   }
   capture.stride = vertex.size;
   if (capture.stride == 0) return;
-  Block block = {.name = "vertex outputs", .fill = Fill::kFixed, .compared = true};
-  for (uint32_t i = 0; i < kVertexCount; ++i) {
-    for (const Field& field : vertex.fields) block.append(field.scalar, 1);
+  capture.block = interface.add_block(repeated_for_vertices("vertex outputs", vertex, vertices));
+}
+
+void reflect_feedback(const Shader& shader, uint32_t vertices, Interface& interface) {
+  constexpr uint32_t kMaxStride = 2048;
+  if (!shader.mode(spv::ExecutionMode::Xfb)) return;
+  std::map<uint32_t, std::vector<Field>> fields;
+  std::map<uint32_t, uint32_t> strides;
+  for (const VertexOutput& output : vertex_outputs(shader)) {
+    const auto decoration = [&](Decoration kind) {
+      const auto own = shader.module.decoration(output.decorated, kind, output.member);
+      return own ? own : shader.module.decoration(output.variable, kind);
+    };
+    const auto buffer = decoration(Decoration::XfbBuffer);
+    auto offset = decoration(Decoration::Offset);
+    if (!buffer || !offset) continue;
+    strides[*buffer] = std::max(strides[*buffer], decoration(Decoration::XfbStride).value_or(0));
+    if (std::max(*offset, strides[*buffer]) > kMaxStride) {
+      throw Error("transform feedback takes more than 2,048 bytes for a vertex");
+    }
+    for (const Slot& slot : output.slots) {
+      const uint32_t bytes = slot.scalar.bytes;
+      *offset = (*offset + bytes - 1) / bytes * bytes;
+      for (uint32_t i = 0; i < slot.count; ++i, *offset += bytes) {
+        fields[*buffer].push_back({*offset, slot.scalar});
+      }
+    }
   }
-  capture.block = interface.add_block(std::move(block));
+  for (const auto& [buffer, stride] : strides) {
+    if (interface.feedback.contains(buffer)) continue;
+    Block vertex;
+    vertex.append_at_offsets(fields[buffer]);
+    vertex.append(kPadding, std::max(stride, vertex.size) - vertex.size);
+    Block block = repeated_for_vertices("transform feedback buffer " + std::to_string(buffer),
+                                        vertex, vertices);
+    block.fixed.assign(block.size, kUntouchedByte);
+    interface.feedback[buffer] = interface.add_block(std::move(block));
+  }
 }
 
 std::string describe_captured(const Capture& capture, uint32_t offset) {

@@ -134,8 +134,13 @@ uint32_t collect_slots(const Module& module, const Instruction& type, Slot at, i
   const bool is_vector = type.op == Op::OpTypeVector;
   at.scalar = scalar_of(is_vector ? element_type(module, type) : type);
   at.count = is_vector ? length_of(module, type) : 1;
-  if (at.scalar.bytes != sizeof(uint32_t) || at.count > 4 || at.component > 4 - at.count) {
-    throw Error("only 32-bit stage inputs and outputs are supported");
+  const uint32_t width = at.scalar.bytes == sizeof(double) ? 2 : 1;
+  if (width == 2 && at.count > 2) {
+    slots.push_back({at.location++, at.component, at.scalar, 2});
+    at.count -= 2;
+  }
+  if (at.count == 0 || at.count > 4 / width || at.component > 4 - width * at.count) {
+    throw Error("a stage's input or output does not fit its location");
   }
   slots.push_back(at);
   return at.location + 1;
@@ -166,17 +171,18 @@ const Instruction& element_type(const Module& module, const Instruction& type) {
   return module.definition(type.operand(0));
 }
 
+const Instruction& innermost_type(const Module& module, const Instruction& variable) {
+  const Instruction* type = &module.pointee(variable);
+  for (int depth = 0; is_array(*type) && depth < kMaxTypeDepth; ++depth) {
+    type = &element_type(module, *type);
+  }
+  return *type;
+}
+
 void lay_out(const Module& module, Id type, const AddressTarget& address_target, Block& block) {
   FieldCollector collector(module, address_target);
   collector.visit(module.definition(type), 0, {}, 0);
-  std::ranges::stable_sort(collector.fields, {}, &Field::offset);
-  constexpr Scalar kPadding = {Kind::kUnsigned, 1};
-  for (const Field& field : collector.fields) {
-    if (field.offset < block.size) continue;
-    block.append(kPadding, field.offset - block.size);
-    block.fields.push_back(field);
-    block.size += field.scalar.bytes;
-  }
+  block.append_at_offsets(std::move(collector.fields));
   // Drivers read, and check bounds, in units of up to 16 bytes.
   constexpr uint32_t kUnit = 16;
   block.append(kPadding, block.size == 0 ? kUnit : (kUnit - block.size % kUnit) % kUnit);

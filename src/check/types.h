@@ -7,7 +7,7 @@
 
 namespace whittle::check {
 
-/// A scalar or vector of a stage's inputs or outputs.
+/// A scalar or vector of a stage's inputs or outputs, as far as it lies in one location.
 struct Slot {
   uint32_t location;
   uint32_t component;
@@ -22,6 +22,9 @@ bool is_array(const Instruction& type);
 
 /// The element, column or component type of an array, matrix or vector.
 const Instruction& element_type(const Module& module, const Instruction& type);
+
+/// The type of a variable, without any arrays around it.
+const Instruction& innermost_type(const Module& module, const Instruction& variable);
 
 /// Gives the index of the block that addresses of this pointee type lead to.
 using AddressTarget = std::function<uint16_t(Id pointee)>;

@@ -1,5 +1,7 @@
 #include "check/undefined_values.h"
 
+#include <algorithm>
+
 #include "check/block.h"
 
 namespace whittle::check {
@@ -60,11 +62,18 @@ class Filler {
     return true;
   }
 
-  static bool starts_undefined(const Instruction& instruction) {
+  /// Where invocations share their outputs, one's initializer could undo another's stores.
+  static bool shares_outputs(const EntryPoint& entry) {
+    return entry.model == spv::ExecutionModel::TessellationControl ||
+           entry.model == spv::ExecutionModel::MeshEXT;
+  }
+
+  bool starts_undefined(const Instruction& instruction) const {
     if (instruction.op != Op::OpVariable || instruction.operands.size() != 1) return false;
     const auto storage = static_cast<StorageClass>(instruction.operand(0));
     return storage == StorageClass::Function || storage == StorageClass::Private ||
-           storage == StorageClass::Output;
+           (storage == StorageClass::Output &&
+            std::ranges::none_of(module_.entry_points(), shares_outputs));
   }
 
   std::optional<Constant> constant_of(const Instruction& type) const {
