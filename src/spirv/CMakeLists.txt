@@ -13,10 +13,11 @@ file(GLOB optimizer_parts CONFIGURE_DEPENDS grammar/*.cpp ir/*.cpp binary/*.cpp 
      context.cpp function_runner.cpp pipeline.cpp)
 file(GLOB validator_parts CONFIGURE_DEPENDS validate/*.cpp)
 file(GLOB lowering_parts CONFIGURE_DEPENDS lowering/*.cpp)
+file(GLOB stages_parts CONFIGURE_DEPENDS stages/*.cpp)
 file(GLOB rest_parts CONFIGURE_DEPENDS *.cpp interface/*.cpp link/*.cpp)
 list(REMOVE_ITEM rest_parts ${optimizer_parts})
 
-foreach(part IN ITEMS optimizer validator lowering rest)
+foreach(part IN ITEMS optimizer validator lowering stages rest)
   set(${part}_unit ${CMAKE_CURRENT_BINARY_DIR}/${part}_unit.cpp)
   whittle_translation_unit(${${part}_unit} ${${part}_parts})
   add_library(whittle_${part} OBJECT ${${part}_unit})

@@ -119,6 +119,8 @@ constexpr Schedule across(Schedule schedule) {
 constexpr Schedule in_walk(Features needs) { return {.walk_needs = needs}; }
 /// For what only widens the reach of another transform, or is part of dead-code removal.
 constexpr Schedule kWithAnother;
+/// For what `link_stages` runs.
+constexpr Schedule kBetweenStages;
 
 constexpr Pass transform(Text name, Text summary, Schedule schedule) {
   return {.name = name, .summary = summary, .schedule = schedule};
@@ -153,7 +155,7 @@ void everything(Pipeline& pipeline, const FlagValue& /*value*/) {
   if (std::ranges::any_of(pipeline.later_steps, strips) &&
       strip_debug_instructions(pipeline.module))
     pipeline.forget();
-  pipeline.run({.transforms = TransformSet::all(), .goal = kGoal, .revisits_module = true});
+  pipeline.run({.transforms = kModuleTransforms, .goal = kGoal, .revisits_module = true});
 }
 
 template <Promotion kPromotion, Transform... kOthers>
@@ -415,6 +417,12 @@ constexpr Pass kPasses[] = {
               on_module<fit_registers>(Stage::Last)),
     transform("remove-dead-globals", "Remove unused functions, variables, types and constants",
               on_module<remove_all_dead_globals>(Stage::Last)),
+    transform("remove-varyings", "In a pipeline: remove outputs that the next stage does not read",
+              kBetweenStages),
+    transform("fold-varyings", "In a pipeline: pass constant outputs into the next stage's code",
+              kBetweenStages),
+    transform("merge-varyings", "In a pipeline: read one of several outputs that are equal",
+              kBetweenStages),
 
     // docs/flags.md has a row for each flag.
     {"-O", "Optimize for speed", everything<Goal::Speed>, kOnlyOptimizes | kLegalizesFirst},

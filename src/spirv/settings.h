@@ -55,9 +55,12 @@ enum class Transform : uint8_t {
   RemoveDeadCode,
   Sink,
   RemoveDeadGlobals,
+  RemoveVaryings,
+  FoldVaryings,
+  MergeVaryings,
 };
 
-inline constexpr size_t kTransformCount = static_cast<size_t>(Transform::RemoveDeadGlobals) + 1;
+inline constexpr size_t kTransformCount = static_cast<size_t>(Transform::MergeVaryings) + 1;
 
 std::string_view name(Transform transform);
 std::optional<Transform> transform_named(std::string_view name);
@@ -101,6 +104,11 @@ class TransformSet {
   uint64_t bits_ = 0;
 };
 
+/// These work between two stages of a graphics pipeline, and all others within one module.
+inline constexpr TransformSet kVaryingTransforms{Transform::RemoveVaryings, Transform::FoldVaryings,
+                                                 Transform::MergeVaryings};
+inline constexpr TransformSet kModuleTransforms = TransformSet::all() - kVaryingTransforms;
+
 /// Something that a transform did, or skipped and why.
 struct Remark {
   Transform transform;
@@ -123,6 +131,8 @@ struct Settings {
   bool preserve_bindings = false;
   bool preserve_interface = false;
   bool preserve_spec_constants = false;
+  /// Only for the stages of a graphics pipeline.
+  bool packs_varyings = false;
   /// If set, it holds for all peeling, wherever its flag stands.
   std::optional<uint32_t> peeling_threshold;
   /// Names of specialization constants that a module may lack, since another of its batch has them.

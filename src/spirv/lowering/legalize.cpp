@@ -60,7 +60,7 @@ void optimize_for_legality(Module& module, const Settings& settings) {
   unshare_statics(module);
   // These regroup arithmetic, which hides the few values that a texel offset can take.
   constexpr TransformSet kRegrouping{Transform::Vectorize, Transform::MergeChoices};
-  run_transforms(module, settings, TransformSet::all() - kRegrouping, Goal::Legalize);
+  run_transforms(module, settings, kModuleTransforms - kRegrouping, Goal::Legalize);
   fix_storage_classes(module);
   remove_stores_of_undefined_handles(module);
   if (fix_interpolants(module)) run_transforms(module, settings, {Transform::RemoveDeadCode});

@@ -49,8 +49,7 @@ IdList tests_of_workgroup_memory(const Module& module, Id loop) {
 
 }  // namespace
 
-std::optional<Census> DeadCodeRemover::run(Function& function) {
-  changed_lanes_ = false;
+void DeadCodeRemover::mark(const Function& function) {
   const bool removes_code = context_.is_on(Transform::RemoveDeadCode);
   tracks_lanes_ = context_.is_on(Transform::RemoveDeadLanes);
   states_.resize(module_.id_limit());
@@ -68,6 +67,11 @@ std::optional<Census> DeadCodeRemover::run(Function& function) {
   drain_worklist();
   keep_waiting_loops();
   drain_worklist();
+}
+
+std::optional<Census> DeadCodeRemover::run(Function& function) {
+  changed_lanes_ = false;
+  mark(function);
   // Clearing all states for each of many functions would take quadratic time.
   if (dead_count_ == 0 && !tracks_lanes_ && module_.functions.size() == 1) {
     states_.clear();

@@ -23,9 +23,14 @@ class DeadCodeRemover {
   /// Whether the last run changed lanes, which may let the next simplification do more.
   bool changed_lanes() const { return changed_lanes_; }
 
- private:
   /// A bit a lane. What is not a vector is live with any bit.
   using Demand = uint16_t;
+  /// Finds what is live, and removes nothing. After it only `demand_of`, and `mark` for another
+  /// function, may be called.
+  void mark(const Function& function);
+  Demand demand_of(Id id) const { return static_cast<Demand>(states_[id.index]); }
+
+ private:
   static constexpr Demand kAll = 0xFFFF;
 
   /// In a state, above the demand: the backward walk has come by.
@@ -45,7 +50,6 @@ class DeadCodeRemover {
     states_[id.index] = before | lanes | ((before & kAll) != 0 ? kShared : 0);
     if ((before & kPassed) != 0 && (before | lanes) != before) worklist_.push_back(id);
   }
-  Demand demand_of(Id id) const { return static_cast<Demand>(states_[id.index]); }
   void propagate(const Inst& inst, Demand lanes);
   bool propagate_lanes(const Inst& inst, Demand lanes);
   bool is_live_with(Id owner, Id id);
