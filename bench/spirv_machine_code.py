@@ -6,30 +6,18 @@ run fails if a shader has fewer waves after whittle than both before it and afte
 
 import argparse
 import csv
-import os
-import platform
 import shlex
-import subprocess
 import sys
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from devtool.paths import BUILD
 from harness import corpora
+from harness.machine_code import Statistics, statistics
 from harness.modules import is_runnable
 from harness.random_shaders import compile_shaders
 from harness.table import print_table
 from harness.tools import CORES, WHITTLE, Command, failure, in_parallel, tool
-
-Statistics = dict[str, int]
-
-_RADV = {
-    "VK_DRIVER_FILES": f"/usr/share/vulkan/icd.d/radeon_icd.{platform.machine()}.json",
-    "RADV_DEBUG": "nocache",
-    "MESA_SHADER_CACHE_DISABLE": "true",
-    "NODEVICE_SELECT": "1",
-}
 
 # RDNA 2 and GCN 5, whose registers come in different steps.
 _FAMILIES = ["navi21", "vega10"]
@@ -64,18 +52,6 @@ class Shader:
     def loses_waves(self) -> bool:
         *others, ours = self.of_each_form(_WAVES)
         return ours < min(others)
-
-
-def statistics(modules: list[Path], family: str) -> dict[str, Statistics]:
-    """By file name, for the modules that the driver compiles."""
-    command = [BUILD / "bin" / "machine-code-statistics", *modules]
-    environment = os.environ | _RADV | {"RADV_FORCE_FAMILY": family}
-    result = subprocess.run(command, env=environment, capture_output=True, check=True)
-    found = {}
-    for line in result.stdout.decode().splitlines():
-        path, *pairs = line.split("\t")
-        found[Path(path).name] = {name: int(n) for name, n in (pair.split("=") for pair in pairs)}
-    return found
 
 
 def optimized(

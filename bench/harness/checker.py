@@ -1,4 +1,4 @@
-"""Runs `whittle check` on folders of modules."""
+"""Runs `whittle check` on folders of modules, and on pipelines."""
 
 import os
 import platform
@@ -28,6 +28,25 @@ class Result:
         return f"{self.verdict}: {self.detail}"
 
 
+def _environment(subgroup_size: int) -> dict[str, str]:
+    return _LAVAPIPE_SETTINGS | {"LP_NATIVE_VECTOR_WIDTH": str(32 * subgroup_size)} | os.environ
+
+
+def _check(arguments: list[str | Path], env: dict[str, str]) -> subprocess.CompletedProcess[str]:
+    command = [BUILD / "bin" / "whittle-check", *arguments]
+    return subprocess.run(
+        command, env=env, capture_output=True, text=True, errors="replace", check=False
+    )
+
+
+def compare_pipelines(first: list[Path], second: list[Path], *flags: str) -> Result:
+    process = _check([*flags, *first, "--against", *second], _environment(subgroup_size=4))
+    verdict, colon, detail = process.stdout.strip().partition(": ")
+    if not colon:
+        raise RuntimeError(f"whittle-check gave no verdict: {process.stderr}")
+    return Result(verdict, detail)
+
+
 def compare_folders(
     first: Path, second: Path, *flags: str, subgroup_size: int = 4, driver: str | None = None
 ) -> dict[str, Result]:
@@ -36,15 +55,8 @@ def compare_folders(
     `subgroup_size` is lavapipe's; the smallest compiles fastest. `driver` is the manifest of a
     Vulkan driver to use in place of the usual one.
     """
-    env = _LAVAPIPE_SETTINGS | {"LP_NATIVE_VECTOR_WIDTH": str(32 * subgroup_size)} | os.environ
-    process = subprocess.run(
-        [BUILD / "bin" / "whittle-check", *flags, first, second],
-        env=env | ({"VK_DRIVER_FILES": driver} if driver else {}),
-        capture_output=True,
-        text=True,
-        errors="replace",
-        check=False,
-    )
+    env = _environment(subgroup_size)
+    process = _check([*flags, first, second], env | ({"VK_DRIVER_FILES": driver} if driver else {}))
     rows = [line.split(": ", 2) for line in process.stdout.splitlines()]
     if len(rows) != len(list(first.glob("*.spv"))):
         raise RuntimeError(f"whittle-check left modules out: {process.stderr}")

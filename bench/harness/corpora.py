@@ -24,13 +24,17 @@ _MAGIC = struct.pack("<I", 0x07230203)
 _OP_CAPABILITY = struct.pack("<HH", 17, 2)
 
 
-def add_options(parser: argparse.ArgumentParser) -> None:
+def add_shared_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--shared",
         type=Path,
         default=ROOT.parent / "shared",
         help="the folder that holds corpus/samples.tar.xz (default: ../shared)",
     )
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    add_shared_option(parser)
     parser.add_argument("--corpus", choices=NAMES, help="only this corpus")
     parser.add_argument("--every", type=int, default=1, metavar="N", help="only every Nth module")
 

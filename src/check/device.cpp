@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <optional>
 #include <ranges>
 
 #include "support/error.h"
@@ -17,13 +18,16 @@ constexpr uint32_t kOldestVersion = VK_API_VERSION_1_3;
 /// An extension is enabled, with all its features, where the device has it.
 struct Extension {
   const char* name;
-  VkStructureType features;
+  std::optional<VkStructureType> features;
 };
 
 constexpr Extension kExtensions[] = {
     {"VK_EXT_transform_feedback",
      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_TRANSFORM_FEEDBACK_FEATURES_EXT},
     {"VK_EXT_mesh_shader", VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MESH_SHADER_FEATURES_EXT},
+    {"VK_KHR_pipeline_library", std::nullopt},
+    {"VK_EXT_graphics_pipeline_library",
+     VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_GRAPHICS_PIPELINE_LIBRARY_FEATURES_EXT},
     {"VK_EXT_robustness2", VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ROBUSTNESS_2_FEATURES_EXT},
     {"VK_EXT_shader_atomic_float",
      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_ATOMIC_FLOAT_FEATURES_EXT},
@@ -165,12 +169,15 @@ void Device::open() {
   for (const Extension& extension : kExtensions) {
     const std::string_view name = extension.name;
     if (std::ranges::count(offered, name, &VkExtensionProperties::extensionName) == 0) continue;
-    AnyFeatures& link = extension_features[extensions_.size()];
-    link = {.type = extension.features, .next = features.pNext};
-    features.pNext = &link;
+    if (extension.features) {
+      AnyFeatures& link = extension_features[extensions_.size()];
+      link = {.type = *extension.features, .next = features.pNext};
+      features.pNext = &link;
+    }
     extensions_.push_back(extension.name);
   }
   GetPhysicalDeviceFeatures2(physical, &features);
+  has_16_bit_varyings = features11.storageInputOutput16 == VK_TRUE;
 
   const float priority = 1;
   const VkDeviceQueueCreateInfo queue_info = {.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,

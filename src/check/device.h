@@ -53,6 +53,7 @@ class Device {
 
   VkPhysicalDevice physical = VK_NULL_HANDLE;
   VkPhysicalDeviceProperties properties = {};
+  bool has_16_bit_varyings = false;
   VkDevice handle = VK_NULL_HANDLE;
   uint32_t queue_family = 0;
   VkQueue queue = VK_NULL_HANDLE;

@@ -35,6 +35,16 @@ void require_extensions(const Device& device, const Module& module) {
   }
 }
 
+/// Lavapipe lacks the feature, and aborts on such a varying.
+void require_varying_widths(const Device& device, const Module& module) {
+  for (const Instruction& instruction : module.instructions()) {
+    if (instruction.op == spv::Op::OpCapability && !device.has_16_bit_varyings &&
+        spv::Capability{instruction.operand(0)} == spv::Capability::StorageInputOutput16) {
+      throw Error("it needs the feature storageInputOutput16, which is not available");
+    }
+  }
+}
+
 void require_within(uint64_t wanted, uint32_t limit, const char* what) {
   if (wanted > limit) {
     throw Error("the shader needs " + std::to_string(wanted) + " " + what + " and the device has " +
@@ -234,6 +244,7 @@ Program Pipelines::compile_program(std::span<const Shader> stages, uint32_t vari
     VkPipeline pipeline = compile(stages.front(), variant);
     return captures ? Program{.capturing = pipeline} : Program{.main = pipeline};
   }
+  for (const Shader& shader : stages) require_varying_widths(device_, shader.module);
   const Shader& last = last_before_rasterizer(stages);
   Stages created;
   for (const Shader* shader = stages.data(); shader != &last; ++shader) {
@@ -255,8 +266,27 @@ Program Pipelines::compile_program(std::span<const Shader> stages, uint32_t vari
   return program;
 }
 
+VkPipeline Pipelines::compile_library(std::span<const Shader> stages, VkPipelineCreateFlags flags) {
+  if (!device_.has(VK_EXT_GRAPHICS_PIPELINE_LIBRARY_EXTENSION_NAME)) {
+    throw Error("the driver cannot compile a part of a pipeline");
+  }
+  Stages created;
+  for (const Shader& shader : stages)
+    created.push_back(create_stage(shader, shader.module.words(), 0));
+  VkGraphicsPipelineLibraryCreateInfoEXT part = {
+      .sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_LIBRARY_CREATE_INFO_EXT,
+      .flags = VK_GRAPHICS_PIPELINE_LIBRARY_VERTEX_INPUT_INTERFACE_BIT_EXT |
+               VK_GRAPHICS_PIPELINE_LIBRARY_PRE_RASTERIZATION_SHADERS_BIT_EXT};
+  if (stages.front().stage() == VK_SHADER_STAGE_FRAGMENT_BIT) {
+    part.flags = VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_SHADER_BIT_EXT |
+                 VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_OUTPUT_INTERFACE_BIT_EXT;
+  }
+  return create_graphics_pipeline(created, /*draws=*/true,
+                                  flags | VK_PIPELINE_CREATE_LIBRARY_BIT_KHR, &part);
+}
+
 VkPipeline Pipelines::create_graphics_pipeline(const Stages& stages, bool draws,
-                                               VkPipelineCreateFlags flags) {
+                                               VkPipelineCreateFlags flags, const void* next) {
   std::vector<VkVertexInputBindingDescription> buffers;
   std::vector<VkVertexInputAttributeDescription> attributes;
   for (const Attribute& attribute : interface_.attributes) {
@@ -313,6 +343,7 @@ VkPipeline Pipelines::create_graphics_pipeline(const Stages& stages, bool draws,
 
   const VkGraphicsPipelineCreateInfo info = {
       .sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
+      .pNext = next,
       .flags = flags,
       .stageCount = count_of(stages),
       .pStages = stages.data(),

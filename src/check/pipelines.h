@@ -32,6 +32,8 @@ class Pipelines {
   VkPipeline compile(const Shader& shader, uint32_t variant, VkPipelineCreateFlags flags = 0);
   /// The same for one shader, or for the stages of a whole pipeline in their order.
   Program compile_program(std::span<const Shader> stages, uint32_t variant);
+  /// Compiles the fragment stage, or all stages before it, unchanged and with no sight of the rest.
+  VkPipeline compile_library(std::span<const Shader> stages, VkPipelineCreateFlags flags);
 
   const std::vector<VkDescriptorSetLayout>& set_layouts() const { return set_layouts_; }
   VkPipelineLayout layout() const { return layout_; }
@@ -58,7 +60,7 @@ class Pipelines {
                                                uint32_t variant);
   const VkSpecializationInfo& specialize(VkShaderStageFlagBits stage, uint32_t variant);
   VkPipeline create_graphics_pipeline(const Stages& stages, bool draws,
-                                      VkPipelineCreateFlags flags = 0);
+                                      VkPipelineCreateFlags flags = 0, const void* next = nullptr);
 
   const Device& device_;
   const Interface& interface_;
