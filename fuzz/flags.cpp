@@ -36,9 +36,10 @@ void exercise(const char* option, const std::string& path) {
   const char* const arguments[] = {option, path.c_str(), "-o", "unused"};
   cli::CommandLine command;
   try {
-    command = cli::parse_command_line(arguments, /*is_spirv_opt=*/false);
-    if (!command.variants.empty()) {
-      api::specialize_first(command.request, command.variants.back().assignments);
+    command = cli::parse_command_line(arguments, cli::Mode::Modules);
+    if (command.variants.are_given()) {
+      api::specialize_first(command.request,
+                            command.variants[command.variants.size() - 1].assignments);
     }
   } catch (const Error&) {
     return;

@@ -1,6 +1,6 @@
 add_library(whittle_api OBJECT admission.cpp arguments.cpp assembly_map.cpp link.cpp observer.cpp
-                               pass_through.cpp request.cpp run.cpp spec_names.cpp stages.cpp
-                               time_report.cpp validation.cpp)
+                               pass_through.cpp reflection.cpp request.cpp run.cpp spec_names.cpp
+                               stages.cpp time_report.cpp validation.cpp)
 
 set(objects api core_objects lowering optimizer rest stages support usage validator)
 list(TRANSFORM objects REPLACE "(.+)" "$<TARGET_OBJECTS:whittle_\\1>")

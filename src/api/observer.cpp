@@ -2,6 +2,7 @@
 
 #include "api/run.h"
 #include "spirv/binary/decoder.h"
+#include "spirv/binary/reader.h"
 #include "spirv/binary/writer.h"
 #include "spirv/interface/live_inputs.h"
 #include "spirv/ir/print.h"
@@ -31,6 +32,18 @@ Analysis live_input_analysis(std::unordered_set<uint32_t>* locations,
     locations->insert(live.locations.begin(), live.locations.end());
     built_ins->insert(live.built_ins.begin(), live.built_ins.end());
   };
+}
+
+std::string code_of(std::string_view binary, const Request& request) {
+  spirv::ReadOptions reading = request.reading;
+  try {
+    return spirv::with_enough_room([&](uint32_t least_room) {
+      reading.least_room = least_room;
+      return spirv::print_module(*spirv::read_module(binary, reading));
+    });
+  } catch (const Error& error) {
+    return error.what();
+  }
 }
 
 Observer::Observer(const Watch& watch, Findings& findings, const spirv::Recipe& recipe)
@@ -73,22 +86,18 @@ bool Observer::is_new_listing() {
 void Observer::after(const spirv::Step* step, spirv::Module& module) {
   const std::vector<spirv::Step>& steps = recipe().steps;
   const size_t steps_done = step != nullptr ? step - steps.data() + 1 : 0;
-  end_stage(step != nullptr ? step->pass->name : "read", /*is_input=*/step == nullptr,
-            /*is_result=*/steps_done == steps.size(), module);
+  end_stage(step != nullptr ? step->pass->name : "read", /*is_input=*/step == nullptr, module);
   for (const ScheduledAnalysis& analysis : watch_.analyses) {
     if (analysis.steps_before != steps_done) continue;
     analysis.run(module);
-    end_stage(analysis.name, /*is_input=*/false, /*is_result=*/false, module);
+    end_stage(analysis.name, /*is_input=*/false, module);
   }
 }
 
-void Observer::end_stage(std::string_view stage, bool is_input, bool is_result,
-                         const spirv::Module& module) {
+void Observer::end_stage(std::string_view stage, bool is_input, const spirv::Module& module) {
   if (times_) times_->add_row(stage);
   const double paused_at = watch_.measures ? thread_seconds() : 0;
 
-  if (watch_.keeps_code && is_input) findings_.code_before = spirv::print_module(module);
-  if (watch_.keeps_code && is_result) findings_.code_after = spirv::print_module(module);
   const bool validates = watch_.validate && !is_input;
   if (watch_.list_binary || validates) {
     const std::vector<uint32_t> words = spirv::write_snapshot(module);

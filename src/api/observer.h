@@ -32,7 +32,6 @@ struct Watch {
   bool measures = false;  ///< Count instructions and CPU time.
   bool reports_times = false;
   bool keeps_remarks = false;
-  bool keeps_code = false;
   /// Gets the IR as text after each transform.
   std::function<void(std::string_view stage, const std::string& text)> list_ir;
   /// Gets the module as a binary after reading and after each step.
@@ -58,9 +57,11 @@ struct Findings {
   bool is_passed_through = false;
   std::vector<spirv::Remark> remarks;
   std::string time_report;
-  std::string code_before;
   std::string code_after;
 };
+
+/// The IR of an input or result of `request`, as text. If it cannot be read, the text says why.
+std::string code_of(std::string_view binary, const Request& request);
 
 /// Does for one call of `run` what a Watch asks for. The time that this takes is charged to no
 /// step.
@@ -73,7 +74,7 @@ class Observer {
   /// The recipe to run, which sends its remarks and its IR here.
   const spirv::Recipe& recipe() const { return traced_recipe_ ? *traced_recipe_ : recipe_; }
   bool watches_steps() const {
-    return watch_.reports_times || watch_.keeps_code || watch_.list_binary || watch_.validate ||
+    return watch_.reports_times || watch_.list_binary || watch_.validate ||
            !watch_.analyses.empty();
   }
   void after_validation();
@@ -86,8 +87,7 @@ class Observer {
 
  private:
   bool is_new_listing();
-  void end_stage(std::string_view stage, bool is_input, bool is_result,
-                 const spirv::Module& module);
+  void end_stage(std::string_view stage, bool is_input, const spirv::Module& module);
 
   const Watch& watch_;
   Findings& findings_;

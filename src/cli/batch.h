@@ -4,8 +4,8 @@
 
 namespace whittle::cli {
 
-/// How many threads -j, or else the machine, gives to that many jobs.
-size_t thread_count(const CommandLine& command, size_t job_count);
+/// Makes the folder that -o names. Throws Error, also if that looks like a module's name.
+void make_output_folder(const CommandLine& command);
 
 /// Whether the output is a folder of results rather than one file.
 bool is_batch(const CommandLine& command);

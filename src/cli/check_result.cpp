@@ -21,33 +21,41 @@ using Transforms = std::vector<Transform>;
 constexpr int kSame = 0;
 constexpr int kDifferent = 1;
 
-struct Report {
+struct Verdict {
   int status;
   std::string text;
 };
 
-/// Compares modules with one input, through files in a folder of its own.
+/// Compares results with one set of inputs, through files in a folder of its own.
 class Checker {
  public:
-  Checker(std::string_view input, std::vector<std::string> flags) try : flags_(std::move(flags)) {
-    write_file(folder_.file("input"), input);
+  Checker(const ModuleSet& inputs, std::vector<std::string> flags) try : flags_(std::move(flags)) {
+    input_paths_ = store("input", inputs);
   } catch (const Error& error) {
     throw UncheckedError(error.what());
   }
 
   /// Many sets of transforms give the same bytes, which are run only once.
-  const Report& compare(std::string_view output) {
-    const auto [entry, is_new] = reports_.try_emplace(std::string(output));
-    if (is_new) {
-      write_file(folder_.file("output"), output);
-      entry->second = run_checker();
-    }
+  const Verdict& compare(const ModuleSet& outputs) {
+    const auto [entry, is_new] = verdicts_.try_emplace(outputs);
+    if (is_new) entry->second = run_checker(store("output", outputs));
     return entry->second;
   }
 
  private:
-  Report run_checker() {
-    std::vector<std::string> words = {folder_.file("input"), folder_.file("output")};
+  std::vector<std::string> store(const std::string& role, const ModuleSet& modules) {
+    std::vector<std::string> paths;
+    for (const std::string& binary : modules) {
+      const std::string stage = modules.size() > 1 ? " " + std::to_string(paths.size() + 1) : "";
+      write_file(paths.emplace_back(folder_.file(role + stage)), binary);
+    }
+    return paths;
+  }
+
+  Verdict run_checker(const std::vector<std::string>& output_paths) {
+    std::vector<std::string> words = input_paths_;
+    if (output_paths.size() > 1) words.emplace_back("--against");
+    words.insert(words.end(), output_paths.begin(), output_paths.end());
     words.insert(words.end(), flags_.begin(), flags_.end());
     ProcessResult result;
     try {
@@ -66,7 +74,8 @@ class Checker {
 
   std::vector<std::string> flags_;
   TemporaryFolder folder_;
-  std::map<std::string, Report> reports_;
+  std::vector<std::string> input_paths_;
+  std::map<ModuleSet, Verdict> verdicts_;
 };
 
 std::string names(const Transforms& transforms) {
@@ -80,8 +89,9 @@ std::string names(const Transforms& transforms) {
 /// Finds the transforms behind a difference by running the request with some of them off.
 class Bisector {
  public:
-  Bisector(std::string_view input, api::Request request, Checker& checker)
-      : input_(input), request_(std::move(request)), checker_(checker) {
+  Bisector(const ModuleSet& inputs, api::Request request, const Optimize& optimize,
+           Checker& checker)
+      : inputs_(inputs), request_(std::move(request)), optimize_(optimize), checker_(checker) {
     for (size_t i = 0; i < spirv::transform_table().size(); ++i) {
       const auto transform = static_cast<Transform>(i);
       if (!request_.settings.disabled.contains(transform)) enabled_.push_back(transform);
@@ -103,10 +113,14 @@ class Bisector {
   std::string explain_by_flag() {
     api::Request prefix = request_;
     prefix.steps.clear();
-    while (checker_.compare(api::as_bytes(api::run(input_, prefix))).status == kSame) {
+    while (checker_.compare(optimize_(inputs_, prefix)).status == kSame) {
       prefix.steps.push_back(request_.steps.at(prefix.steps.size()));
     }
-    if (prefix.steps.empty()) return "it differs after reading and writing alone";
+    if (prefix.steps.empty()) {
+      return inputs_.size() > 1
+                 ? "no transform is at fault; it differs once the stages are fitted to each other"
+                 : "it differs after reading and writing alone";
+    }
     return "no transform is at fault; it first differs after " +
            std::string(prefix.steps.back().pass->name);
   }
@@ -115,7 +129,7 @@ class Bisector {
     spirv::TransformSet on;
     for (const Transform transform : transforms) on.add(transform);
     request_.settings.disabled = spirv::TransformSet::all() - on;
-    return checker_.compare(api::as_bytes(api::run(input_, request_))).status != kSame;
+    return checker_.compare(optimize_(inputs_, request_)).status != kSame;
   }
 
   static Transforms without(Transforms transforms, Transform unwanted) {
@@ -158,8 +172,9 @@ class Bisector {
     }
   }
 
-  std::string_view input_;
+  const ModuleSet& inputs_;
   api::Request request_;
+  const Optimize& optimize_;
   Checker& checker_;
   Transforms enabled_;
 };
@@ -178,35 +193,42 @@ std::vector<std::string> checker_flags(const api::Request& request, std::string_
   return words;
 }
 
+/// Does only the steps of the request that set constants. The run that is checked has already
+/// judged their names, which one of several modules may lack.
+void specialize_inputs(ModuleSet& inputs, api::Request request) {
+  std::erase_if(request.steps, std::not_fn(sets_constants));
+  if (request.steps.empty()) return;
+  request.settings = {};
+  for (const spirv::Step& step : request.steps) {
+    if (!api::is_specialization(step)) continue;
+    request.settings.optional_spec_names.push_back(std::get<spirv::TextPair>(step.value).first);
+  }
+  for (std::string& input : inputs) input = api::as_bytes(api::run(input, request));
+}
+
 }  // namespace
 
-void check_result(std::string_view input, std::span<const uint32_t> output, api::Request request,
-                  std::string_view flags) {
+void check_result(ModuleSet inputs, const ModuleSet& outputs, api::Request request,
+                  std::string_view flags, const Optimize& optimize) {
   // The runs made from here on serve only the comparison. Their results are thrown away, so they
   // need not be legal or keep to the id bound, and their warnings are no news.
   request.allows_illegal_result = true;
   request.max_id_bound = UINT32_MAX;
   request.warn = [](const std::string&) {};
   // A specialized result can equal only an input that has the same values.
-  api::Request specializing = request;
-  std::erase_if(specializing.steps, std::not_fn(sets_constants));
-  std::vector<uint32_t> specialized;
-  if (std::erase_if(request.steps, sets_constants) > 0) {
-    specializing.settings = {};
-    specialized = api::run(input, specializing);
-    input = api::as_bytes(specialized);
-  }
+  specialize_inputs(inputs, request);
+  std::erase_if(request.steps, sets_constants);
 
-  Checker checker(input, checker_flags(request, flags));
-  const Report report = checker.compare(api::as_bytes(output));
-  if (report.status == kSame) return;
+  Checker checker(inputs, checker_flags(request, flags));
+  const Verdict verdict = checker.compare(outputs);
+  if (verdict.status == kSame) return;
   // A result that hangs or crashes where the input does not is wrong too.
-  if (report.status != kDifferent && checker.compare(input).status != kSame) {
+  if (verdict.status != kDifferent && checker.compare(inputs).status != kSame) {
     throw UncheckedError("the result cannot be checked" +
-                         (report.text.empty() ? "" : ": " + report.text));
+                         (verdict.text.empty() ? "" : ": " + verdict.text));
   }
-  throw Error("the result fails the check: " + report.text + "\n" +
-              Bisector(input, request, checker).explain());
+  throw Error("the result fails the check: " + verdict.text + "\n" +
+              Bisector(inputs, request, optimize, checker).explain());
 }
 
 }  // namespace whittle::cli

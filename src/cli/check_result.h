@@ -1,25 +1,25 @@
 #pragma once
 
-#include <cstdint>
-#include <span>
+#include <functional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "api/request.h"
-#include "support/error.h"
+#include "cli/outcome.h"
 
 namespace whittle::cli {
 
-/// The input could not be run, so nothing is known about the result.
-class UncheckedError : public Error {
- public:
-  using Error::Error;
-};
+/// The binaries of one module, or of the stages of one pipeline.
+using ModuleSet = std::vector<std::string>;
 
-/// Runs `whittle check` on a module and on what the request made of it. `flags` are the checker's,
+/// Does again to such a set what made the result that is checked. Throws Error.
+using Optimize = std::function<ModuleSet(const ModuleSet& inputs, const api::Request& request)>;
+
+/// Runs `whittle check` on modules and on what the request made of them. `flags` are the checker's,
 /// separated by spaces. If the two differ, throws an Error that names the transform at fault and
-/// the switch that turns it off.
-void check_result(std::string_view input, std::span<const uint32_t> output, api::Request request,
-                  std::string_view flags);
+/// the switch that turns it off. Throws UncheckedError if the inputs cannot be run.
+void check_result(ModuleSet inputs, const ModuleSet& outputs, api::Request request,
+                  std::string_view flags, const Optimize& optimize);
 
 }  // namespace whittle::cli

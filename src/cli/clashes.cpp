@@ -17,9 +17,11 @@ struct Use {
   std::string path;   ///< As the user knows it.
   std::string input;  ///< Of the job that uses the file. Empty for the command's own files.
   bool is_write;
+  const char* summary = nullptr;  ///< What the command itself writes there, such as "the report".
 
   size_t hash() const { return std::hash<std::string>{}(identity); }
-  std::string writer() const { return input.empty() ? "the report" : "the result for " + input; }
+  std::string origin() const { return input.empty() ? summary : input; }
+  std::string writer() const { return input.empty() ? summary : "the result for " + input; }
 };
 
 class UseFinder {
@@ -29,32 +31,33 @@ class UseFinder {
   std::vector<Use> uses_by_command() {
     std::vector<Use> uses;
     for (const std::string& path : command_.settings_files) add_read(uses, path, "");
-    if (!command_.report.empty()) add_write(uses, command_.report, "");
+    if (!command_.report.empty()) add_write(uses, command_.report, "", "the report");
+    if (!command_.manifest.empty()) add_write(uses, command_.manifest, "", "the manifest");
     return uses;
   }
 
   std::vector<Use> uses_by(const Job& job) {
     std::vector<Use> uses;
     if (!job.error.empty()) return uses;
-    if (command_.variants.empty()) add_write(uses, job.output, job.input);
-    for (const Variant& variant : command_.variants) {
-      add_write(uses, variant_path(job.output, variant), job.input);
+    for (size_t i = 0; i < command_.variants.size(); ++i) {
+      add_write(uses, variant_path(job.output, command_.variants.name(i)), job.input);
     }
     add_read(uses, job.input, job.input);
     return uses;
   }
 
  private:
-  void add_write(std::vector<Use>& uses, const std::string& path, const std::string& input) {
+  void add_write(std::vector<Use>& uses, const std::string& path, const std::string& input,
+                 const char* summary = nullptr) {
     const auto identity = is_standard_output(path) ? "standard output" : outputs_.identify(path);
-    if (identity) uses.push_back({*identity, path, input, /*is_write=*/true});
+    if (identity) uses.push_back({*identity, path, input, /*is_write=*/true, summary});
   }
 
   void add_read(std::vector<Use>& uses, const std::string& path, const std::string& input) {
     const auto identity = path == "-" ? std::nullopt : inputs_.identify(path);
     if (!identity) return;
     // A result may replace its own input, but a variant may not, since it is only one of several.
-    const bool is_in_place = !input.empty() && command_.variants.empty() && !uses.empty() &&
+    const bool is_in_place = !input.empty() && !command_.variants.are_given() && !uses.empty() &&
                              uses.front().identity == identity;
     if (!is_in_place) uses.push_back({*identity, path, input, /*is_write=*/false});
   }
@@ -73,10 +76,9 @@ class ClashCheck {
     if (is_new || (!first.is_write && !use.is_write)) return;
     const bool has_two_paths = first.path != use.path;
     if (first.is_write && use.is_write) {
-      const std::string writers =
-          first.input == use.input && has_two_paths
-              ? "two variants of " + use.input
-              : (first.input.empty() ? first.writer() : first.input) + " and " + use.input;
+      const std::string writers = first.input == use.input && !use.input.empty() && has_two_paths
+                                      ? "two variants of " + use.input
+                                      : first.origin() + " and " + use.origin();
       throw Error(writers + " would both be written to " + first.path +
                   (has_two_paths ? ", which is also " + use.path : ""));
     }
@@ -89,10 +91,14 @@ class ClashCheck {
   std::map<std::string, Use> first_uses_;
 };
 
+bool has_own_files(const CommandLine& command) {
+  return !command.settings_files.empty() || !command.report.empty() || !command.manifest.empty();
+}
+
 /// Jobs cannot clash if the only input is written into a new folder that tells all names apart:
 /// each file keeps its own name, and the folder has no links and no files to overwrite.
 bool jobs_may_clash(const CommandLine& command) {
-  return command.inputs.size() > 1 || !command.settings_files.empty() || !command.report.empty() ||
+  return command.inputs.size() > 1 || has_own_files(command) ||
          !is_new_and_keeps_names_apart(command.output);
 }
 
@@ -131,7 +137,7 @@ size_t count_independent_jobs(const CommandLine& command) {
 }
 
 void refuse_clashes(const CommandLine& command, const Job& job) {
-  if (command.settings_files.empty() && command.report.empty()) return;
+  if (!has_own_files(command)) return;
   UseFinder finder(command);
   ClashCheck check;
   for (const Use& use : finder.uses_by_command()) check.add(use);

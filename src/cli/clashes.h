@@ -10,7 +10,8 @@ namespace whittle::cli {
 /// Counts a batch's jobs. Throws an Error if there is none, or if any of its files clash.
 size_t count_independent_jobs(const CommandLine& command);
 
-/// Throws an Error if the command's only job clashes with the report or a file of settings.
+/// Throws an Error if the command's only job clashes with the report, the manifest or a file of
+/// settings.
 void refuse_clashes(const CommandLine& command, const Job& job);
 
 }  // namespace whittle::cli

@@ -16,7 +16,11 @@ constexpr api::Option kOptions[] = {
     {"-j", "N", "Work on N modules at once; the default is one a core"},
     {"-Oconfig", "FILE", "Read more flags from FILE"},
     {"--variants", "FILE", "Write a module for each set of constants in a JSON list"},
-    {"--remarks", "", "Say what was done, and what was skipped and why"},
+    {"--manifest", "FILE", "Write each output's hash and what it still uses, as JSON"},
+    {"--if-changed", "", "Leave an output alone if it has those bytes already"},
+    {"--pack-varyings", "", "With whittle pipeline, pack the varyings into the fewest locations"},
+    {"--remarks", "[NAME,...]",
+     "Say what all or these transforms did, and what they skipped and why"},
     {"--stats", "json", "Print sizes and times for scripts"},
     {"--report", "FILE", "Write a web page of sizes, times, code and remarks"},
     {"--time-report", "", "Print the time and memory that each pass took"},
@@ -57,6 +61,27 @@ std::vector<std::string> words_in(const std::string& path) {
   return words;
 }
 
+/// In `--report a.spv b.spv` the page's name was left out. Taking a.spv for that name would
+/// overwrite a shader with the page.
+std::string take_summary_path(api::Arguments& arguments, const std::string& kind) {
+  const std::string flag(arguments.flag());
+  std::string path(arguments.value());
+  if (is_module_name(path)) throw Error(flag + " takes the name of " + kind + ", not " + path);
+  return path;
+}
+
+/// Those that the current argument names after "=", as --disable takes them, or else all.
+spirv::TransformSet take_transforms(api::Arguments& arguments) {
+  if (arguments.word() == arguments.flag()) return spirv::TransformSet::all();
+  const std::string word = "--disable=" + std::string(arguments.value());
+  const char* const words[] = {word.c_str()};
+  api::Arguments disabling(words);
+  disabling.next();
+  api::Request request;
+  take_flag(request, disabling);
+  return request.settings.disabled;
+}
+
 class Parser {
  public:
   void parse(std::span<const char* const> words) {
@@ -75,21 +100,30 @@ class Parser {
     }
   }
 
-  CommandLine finish(bool is_spirv_opt) && {
+  CommandLine finish(Mode mode) && {
     if (command_.action != CommandLine::Action::Optimize) return std::move(command_);
+    if (mode == Mode::Pipeline) {
+      if (command_.inputs.empty()) throw Error("no stages; see whittle pipeline --help");
+      if (command_.output.empty())
+        throw Error("no output: give -o FOLDER; see whittle pipeline --help");
+    } else if (command_.request.settings.packs_varyings) {
+      throw Error(
+          "--pack-varyings must change all stages alike, so only whittle pipeline takes it");
+    }
     if (command_.output.empty()) {
       throw Error("no output: give -o FILE, or -o - for standard output; see --help");
     }
     if (command_.inputs.empty()) command_.inputs.emplace_back("-");
     read_lists(command_);
     api::Request& request = command_.request;
-    if (!command_.variants.empty() || std::ranges::any_of(request.steps, api::is_specialization)) {
+    if (command_.variants.are_given() ||
+        std::ranges::any_of(request.steps, api::is_specialization)) {
       api::specialize_first(request, {});
     }
     api::Validation& validation = request.validation;
     command_.validates_with_khronos &= !validation.is_skipped;
     validation.is_skipped |= command_.validates_with_khronos;
-    if (is_spirv_opt) {
+    if (mode == Mode::SpirvOpt) {
       validation.khronos = [environment = request.target_env,
                             options = validation_options(request)](std::string_view binary) {
         validate_with_khronos(binary, environment, options, "not valid: ");
@@ -109,15 +143,15 @@ class Parser {
     } else if (flag == "-Oconfig") {
       parse_flag_file(std::string(arguments.value()));
     } else if (flag == "--variants") {
-      if (!command_.variants.empty()) throw Error("--variants is given twice");
-      command_.variants = read_variants(command_.settings_files.emplace_back(arguments.value()));
+      if (command_.variants.are_given()) throw Error("--variants is given twice");
+      command_.variants = Variants(command_.settings_files.emplace_back(arguments.value()));
     } else if (flag == "--report") {
-      command_.report = arguments.value();
-      // In `--report a.spv b.spv` the page's name was left out. Taking a.spv for that name would
-      // overwrite a shader with the page.
-      if (is_module_name(command_.report)) {
-        throw Error("--report takes the name of a web page, not " + command_.report);
-      }
+      command_.report = take_summary_path(arguments, "a web page");
+    } else if (flag == "--manifest") {
+      if (!command_.manifest.empty()) throw Error("--manifest is given twice");
+      command_.manifest = take_summary_path(arguments, "a JSON file");
+    } else if (flag == "--remarks") {
+      command_.printed_remarks = command_.printed_remarks | take_transforms(arguments);
     } else if (flag == "--check") {
       command_.check_flags = arguments.attached_value();
     } else if (flag == "--stats") {
@@ -135,8 +169,10 @@ class Parser {
       command_.validates_with_khronos = true;
     } else if (word == "--validate-after-all") {
       command_.validates_with_khronos = command_.validates_each_step = true;
-    } else if (word == "--remarks") {
-      command_.prints_remarks = true;
+    } else if (word == "--if-changed") {
+      command_.writes_only_changes = true;
+    } else if (word == "--pack-varyings") {
+      command_.request.settings.packs_varyings = true;
     } else if (word == "--time-report") {
       command_.prints_times = true;
     } else if (word == "--print-all") {
@@ -191,10 +227,10 @@ void read_lists(CommandLine& command) {
 
 std::span<const api::Option> program_options() { return kOptions; }
 
-CommandLine parse_command_line(std::span<const char* const> arguments, bool is_spirv_opt) {
+CommandLine parse_command_line(std::span<const char* const> arguments, Mode mode) {
   Parser parser;
   parser.parse(arguments);
-  return std::move(parser).finish(is_spirv_opt);
+  return std::move(parser).finish(mode);
 }
 
 }  // namespace whittle::cli

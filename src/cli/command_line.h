@@ -11,6 +11,15 @@
 
 namespace whittle::cli {
 
+/// The commands that take the optimizer's flags.
+enum class Mode : uint8_t {
+  Modules,
+  /// The program was called by that name. Khronos's validator then judges an input that is beyond
+  /// our coverage.
+  SpirvOpt,
+  Pipeline,
+};
+
 struct CommandLine {
   enum class Action { Optimize, Help, Version, ListFlags, ListTransforms };
 
@@ -23,7 +32,8 @@ struct CommandLine {
   std::string output;
   uint32_t jobs = 0;  ///< Zero for one a core.
   api::Request request;
-  std::vector<Variant> variants;
+  Variants variants;
+  bool writes_only_changes = false;
 
   bool validates_with_khronos = false;
   bool validates_each_step = false;
@@ -31,10 +41,11 @@ struct CommandLine {
   std::optional<std::string> check_flags;
 
   bool prints_ir = false;
-  bool prints_remarks = false;
+  spirv::TransformSet printed_remarks;  ///< Empty without --remarks.
   bool prints_stats = false;
   bool prints_times = false;
   std::string report;
+  std::string manifest;
 };
 
 /// Of the current argument, which is -j or -jN. Throws Error.
@@ -46,8 +57,7 @@ void read_lists(CommandLine& command);
 /// The options that only the program has.
 std::span<const api::Option> program_options();
 
-/// `is_spirv_opt` says that the program was called by that name. Khronos's validator then judges an
-/// input that is beyond our coverage. Throws Error.
-CommandLine parse_command_line(std::span<const char* const> arguments, bool is_spirv_opt);
+/// Throws Error.
+CommandLine parse_command_line(std::span<const char* const> arguments, Mode mode);
 
 }  // namespace whittle::cli

@@ -11,6 +11,7 @@ inline constexpr const char* kVersionText = "whittle " WHITTLE_VERSION "\n";
 
 /// The usual commands, on one screen.
 const char* help_text();
+const char* pipeline_help_text();
 /// A line for each flag: its name, any "=" and value, two blanks or more, and what it does. The
 /// manual page and the shell completions are made from this.
 std::string flag_list();

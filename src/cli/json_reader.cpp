@@ -75,6 +75,10 @@ void JsonReader::require_end() {
   if (!rest_.empty()) fail("expected the end of the file");
 }
 
+size_t JsonReader::line() const {
+  return std::ranges::count(text_.substr(0, text_.size() - rest_.size()), '\n') + 1;
+}
+
 void JsonReader::skip_blanks() {
   while (true) {
     rest_.remove_prefix(std::min(rest_.find_first_not_of(" \t\r\n"), rest_.size()));
@@ -142,8 +146,8 @@ uint32_t JsonReader::take_code_unit() {
 void JsonReader::fail(std::string_view cause) const {
   const std::string_view before = text_.substr(0, text_.size() - rest_.size());
   const size_t column = before.size() - (before.rfind('\n') + 1) + 1;
-  throw JsonError("line " + std::to_string(std::ranges::count(before, '\n') + 1) + ", column " +
-                  std::to_string(column) + ": " + std::string(cause));
+  throw JsonError("line " + std::to_string(line()) + ", column " + std::to_string(column) + ": " +
+                  std::string(cause));
 }
 
 }  // namespace whittle::cli

@@ -33,6 +33,8 @@ class JsonReader {
   std::string_view take_number();
   bool take_boolean();
   void require_end();
+  /// Where the reader stands, counted from 1.
+  size_t line() const;
 
  private:
   void skip_blanks();

@@ -46,6 +46,10 @@ JsonObject& JsonObject::add_number(std::string_view key, uint64_t number) {
   return add(key, std::to_string(number));
 }
 
+JsonObject& JsonObject::add_numbers(std::string_view key, std::span<const uint32_t> numbers) {
+  return add(key, json_array(numbers, [](uint32_t number) { return std::to_string(number); }));
+}
+
 JsonObject& JsonObject::add_boolean(std::string_view key, bool is_true) {
   return add(key, is_true ? "true" : "false");
 }
@@ -56,6 +60,12 @@ JsonObject& JsonObject::add_object(std::string_view key, const JsonObject& objec
 
 JsonObject& JsonObject::add_objects(std::string_view key, std::span<const JsonObject> objects) {
   return add(key, json_array(objects, &JsonObject::text));
+}
+
+JsonObject& JsonObject::add_members_of(const JsonObject& other) {
+  if (!members_.empty() && !other.members_.empty()) members_ += ',';
+  members_ += other.members_;
+  return *this;
 }
 
 JsonObject& JsonObject::add(std::string_view key, std::string_view json) {

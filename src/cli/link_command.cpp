@@ -68,7 +68,7 @@ void run_link_command(std::span<const char* const> words) {
   for (spirv::LinkInput& input : inputs) {
     input.binary = load_module(input.name, request.target_env).binary;
   }
-  store_module(output, api::as_bytes(api::link(inputs, options, request)));
+  write_file(output, file_bytes(output, api::as_bytes(api::link(inputs, options, request))));
 }
 
 }  // namespace whittle::cli

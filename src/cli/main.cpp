@@ -3,7 +3,9 @@
 #include "cli/batch.h"
 #include "cli/clashes.h"
 #include "cli/help.h"
+#include "cli/job.h"
 #include "cli/link_command.h"
+#include "cli/pipeline_command.h"
 #include "cli/siblings.h"
 #include "cli/validate_command.h"
 #include "platform/console.h"
@@ -18,15 +20,17 @@ namespace {
 
 enum ExitStatus { kSuccess, kFailure, kUnchecked };
 
-ExitStatus optimize(const CommandLine& command) {
+ExitStatus optimize(const CommandLine& command, Mode mode) {
   Results results(command);
-  if (is_batch(command)) {
+  if (mode == Mode::Pipeline) {
+    run_pipeline(command, results);
+  } else if (is_batch(command)) {
     run_batch(command, results);
   } else {
     const Job job{command.inputs.front(), command.output};
     refuse_clashes(command, job);
     reserve_heap_for(job.input);
-    results.add(run_job(command, job).front());
+    results.add(JobRunner(command, job).run(0, 1).front());
   }
   results.finish();
   end_if_interrupted();
@@ -56,10 +60,14 @@ ExitStatus run(std::span<const char* const> words) {
     run_link_command(words.subspan(1));
     return kSuccess;
   }
-  const CommandLine command = parse_command_line(words, is_spirv_opt);
+  const bool is_pipeline = subcommand == "pipeline";
+  const Mode mode = is_spirv_opt ? Mode::SpirvOpt : is_pipeline ? Mode::Pipeline : Mode::Modules;
+  const CommandLine command = parse_command_line(words.subspan(is_pipeline ? 1 : 0), mode);
   switch (command.action) {
-    case CommandLine::Action::Optimize: return optimize(command);
-    case CommandLine::Action::Help: write_file("-", help_text()); break;
+    case CommandLine::Action::Optimize: return optimize(command, mode);
+    case CommandLine::Action::Help:
+      write_file("-", is_pipeline ? pipeline_help_text() : help_text());
+      break;
     case CommandLine::Action::Version: write_file("-", kVersionText); break;
     case CommandLine::Action::ListFlags: write_file("-", flag_list()); break;
     case CommandLine::Action::ListTransforms: write_file("-", transform_list()); break;

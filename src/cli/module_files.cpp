@@ -6,6 +6,7 @@
 #include "cli/hex_input.h"
 #include "cli/siblings.h"
 #include "cli/text.h"
+#include "platform/files.h"
 #include "support/ascii.h"
 
 namespace whittle::cli {
@@ -52,12 +53,10 @@ ModuleFile load_module(const std::string& path, const std::string& target_env) {
   return {std::move(binary), std::move(text)};
 }
 
-void store_module(const std::string& path, std::string_view binary, WriteOptions options) {
-  if (!is_assembly_name(path)) return write_file(path, binary, options);
-  write_file(path,
-             filter_through("khronos", {"disassemble", kNewestEnvironment}, binary,
-                            "cannot write " + path + ": "),
-             options);
+std::string file_bytes(const std::string& path, std::string_view binary) {
+  if (!is_assembly_name(path)) return std::string(binary);
+  return filter_through("khronos", {"disassemble", kNewestEnvironment}, binary,
+                        "cannot write " + path + ": ");
 }
 
 void validate_with_khronos(std::string_view binary, const std::string& target_env,

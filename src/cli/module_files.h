@@ -8,7 +8,6 @@
 
 #include "api/assembly_map.h"
 #include "api/validation.h"
-#include "platform/files.h"
 
 namespace whittle::cli {
 
@@ -30,7 +29,8 @@ struct ModuleFile {
 /// newest of `target_env`, which may be empty. Throws an Error that names the file.
 ModuleFile load_module(const std::string& path, const std::string& target_env);
 
-void store_module(const std::string& path, std::string_view binary, WriteOptions options = {});
+/// What a file of this name holds for the binary. Throws Error.
+std::string file_bytes(const std::string& path, std::string_view binary);
 
 /// Runs Khronos's validator with these options. Throws an Error of `fault` and its verdict.
 void validate_with_khronos(std::string_view binary, const std::string& target_env,

@@ -24,8 +24,8 @@ std::string filter_through(std::string_view name, std::vector<std::string> /*arg
   throw Error(missing(name));
 }
 
-void check_result(std::string_view /*input*/, std::span<const uint32_t> /*output*/,
-                  api::Request /*request*/, std::string_view /*flags*/) {
+void check_result(ModuleSet /*inputs*/, const ModuleSet& /*outputs*/, api::Request /*request*/,
+                  std::string_view /*flags*/, const Optimize& /*optimize*/) {
   throw UncheckedError(missing("check"));
 }
 // NOLINTEND(performance-unnecessary-value-param)

@@ -2,8 +2,6 @@
 
 #include <cmath>
 
-#include "cli/json_writer.h"
-
 namespace whittle::cli {
 namespace {
 
@@ -16,6 +14,8 @@ void add_measures(JsonObject& object, const Measured& measured) {
   object.add_number("cpu_microseconds", std::llround(1e6 * measured.cpu_seconds));
 }
 
+}  // namespace
+
 JsonObject remark_object(const spirv::Remark& remark) {
   JsonObject object;
   object.add_text("transform", spirv::name(remark.transform));
@@ -24,23 +24,24 @@ JsonObject remark_object(const spirv::Remark& remark) {
   return object;
 }
 
-}  // namespace
-
-std::string to_json(const Outcome& outcome, bool with_code) {
+JsonObject outcome_object(const Outcome& outcome) {
   JsonObject object;
   object.add_text("input", outcome.input).add_text("output", outcome.output);
-  if (!outcome.error.empty()) return object.add_text("error", outcome.error).text();
+  if (!outcome.error.empty()) return object.add_text("error", outcome.error);
   if (!outcome.warnings.empty()) object.add_texts("warnings", outcome.warnings);
-  const api::Findings& findings = outcome.findings;
-  add_measures(object, findings);
+  add_measures(object, outcome.findings);
+  return object;
+}
+
+std::string to_json(const Outcome& outcome, bool with_remarks) {
+  JsonObject object = outcome_object(outcome);
+  if (!with_remarks || !outcome.error.empty()) return object.text();
   std::vector<JsonObject> remarks;
-  remarks.reserve(findings.remarks.size());
-  for (const spirv::Remark& remark : findings.remarks) remarks.push_back(remark_object(remark));
-  if (!remarks.empty()) object.add_objects("remarks", remarks);
-  if (with_code && !findings.code_before.empty()) {
-    object.add_text("code_before", findings.code_before)
-        .add_text("code_after", findings.code_after);
+  remarks.reserve(outcome.findings.remarks.size());
+  for (const spirv::Remark& remark : outcome.findings.remarks) {
+    remarks.push_back(remark_object(remark));
   }
+  if (!remarks.empty()) object.add_objects("remarks", remarks);
   return object.text();
 }
 

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "cli/job.h"
+#include "cli/outcome.h"
 
 namespace whittle::cli {
 
@@ -16,8 +16,12 @@ struct Totals {
   double cpu_seconds = 0;
 };
 
+/// All but its remarks.
+JsonObject outcome_object(const Outcome& outcome);
+JsonObject remark_object(const spirv::Remark& remark);
+
 // Each gives one line. Bytes that are not UTF-8 become U+FFFD.
-std::string to_json(const Outcome& outcome, bool with_code);
+std::string to_json(const Outcome& outcome, bool with_remarks);
 std::string to_json(const Totals& totals);
 
 }  // namespace whittle::cli

@@ -4,11 +4,11 @@
 #include <atomic>
 
 #include "api/validation.h"
-#include "cli/batch.h"
 #include "cli/help.h"
 #include "cli/job_source.h"
 #include "cli/json_writer.h"
 #include "cli/module_files.h"
+#include "cli/tasks.h"
 #include "platform/console.h"
 #include "platform/resources.h"
 #include "support/error.h"

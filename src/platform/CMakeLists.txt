@@ -19,7 +19,7 @@ endif()
 
 add_library(whittle_usage OBJECT ${system}/usage.cpp)
 
-add_library(whittle_platform STATIC EXCLUDE_FROM_ALL ${sources})
+add_library(whittle_platform STATIC EXCLUDE_FROM_ALL contents.cpp ${sources})
 if(NOT EMSCRIPTEN)
   find_package(Threads REQUIRED)
   target_link_libraries(whittle_platform PUBLIC Threads::Threads)

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "platform/contents.h"
 #include "support/error.h"
 #include "support/size_limit.h"
 
@@ -29,11 +30,25 @@ struct WriteOptions {
   bool waits_for_reader = true;
   /// The file that the bytes were made from. If they replace it, a power cut must not lose both.
   const char* source = "";
+  /// A regular file that has these bytes already is left alone, even if it is read-only.
+  bool only_if_changed = false;
 };
 
 /// Writes a file whole or not at all, or standard output. A new file takes the name, unless the old
 /// one is empty, cannot be renamed over or is known to be open for writing: that
 /// is written in place. Throws Error, also for a read-only file.
-void write_file(const std::string& path, std::string_view bytes, WriteOptions options = {});
+void write_file(const std::string& path, Contents bytes, WriteOptions options = {});
+
+/// Whether the path leads to something that is neither a folder, a device nor a pipe.
+bool is_regular_file(const std::string& path);
+
+/// Whether the path leads to a regular file that can be read, and has just these bytes.
+bool file_holds(const std::string& path, Contents bytes);
+
+/// Whether anything has the name, be it only a dangling link.
+bool is_name_taken(const std::string& path);
+
+/// A failure is ignored.
+void remove_file(const std::string& path);
 
 }  // namespace whittle

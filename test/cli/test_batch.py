@@ -152,8 +152,8 @@ def held_batch(program, shader):
 
 
 @pytest.mark.not_on("windows-x86_64", "wasm")
-def test_an_interrupt_leaves_whole_files_statistics_and_report(held_batch, output_of, shader):
-    with held_batch("--stats=json", "--report=page.html") as (process, pipe):
+def test_an_interrupt_leaves_whole_files_and_summaries(held_batch, output_of, shader):
+    with held_batch("--stats=json", "--report=page.html", "--manifest=all.json") as (process, pipe):
         process.send_signal(signal.SIGTERM)
         pipe.write(shader.read_bytes())
         pipe.close()
@@ -161,6 +161,8 @@ def test_an_interrupt_leaves_whole_files_statistics_and_report(held_batch, outpu
     assert process.returncode == -signal.SIGTERM
     assert (totals["succeeded"], totals["failed"], totals["skipped"]) == (2, 0, 1)
     assert '"skipped":1' in Path("page.html").read_text()
+    manifest = json.loads(Path("all.json").read_text())
+    assert (len(manifest["modules"]), manifest["skipped"]) == (2, 1)
     assert files_in("out") == ["in.spv", "pipe.spv"]
     assert {path.read_bytes() for path in Path("out").iterdir()} == {output_of("-O", shader)}
 

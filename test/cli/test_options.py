@@ -58,6 +58,7 @@ def test_help_fits_a_screen_and_leads_with_examples(ok):
         ("--targetenv=vulkan1.2", "--target-env"),
         ("--remark", "--remarks"),
         ("--disable=unrol", "unroll"),
+        ("--remarks=inline,unrol", "unroll"),
     ],
 )
 def test_a_mistyped_flag_suggests_the_right_one(refused, typed, meant):

@@ -6,6 +6,8 @@
 #include <string_view>
 #include <utility>
 
+#include "platform/contents.h"
+
 namespace whittle {
 
 /// Owns a file descriptor, or the -1 of a failed `open`.
@@ -39,13 +41,15 @@ inline bool may_retry() {
   return true;
 }
 
-inline bool write_all(int descriptor, std::string_view bytes) {
-  while (!bytes.empty()) {
-    const ssize_t written = write(descriptor, bytes.data(), bytes.size());
-    if (written < 0 && !may_retry()) return false;
-    if (written > 0) bytes.remove_prefix(written);
-  }
-  return true;
+inline bool write_all(int descriptor, Contents contents) {
+  return contents.for_each_piece([descriptor](std::string_view bytes) {
+    while (!bytes.empty()) {
+      const ssize_t written = write(descriptor, bytes.data(), bytes.size());
+      if (written < 0 && !may_retry()) return false;
+      if (written > 0) bytes.remove_prefix(written);
+    }
+    return true;
+  });
 }
 
 }  // namespace whittle

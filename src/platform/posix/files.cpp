@@ -37,7 +37,7 @@ bool forbids_renaming(int cause) {
   return cause == EBUSY || cause == EXDEV || cause == EACCES || cause == EPERM || cause == EROFS;
 }
 
-bool write_device(const std::string& path, std::string_view bytes, bool waits_for_reader) {
+bool write_device(const std::string& path, Contents bytes, bool waits_for_reader) {
   const Descriptor file(
       open(path.c_str(), O_WRONLY | O_CLOEXEC | (waits_for_reader ? 0 : O_NONBLOCK)));
   if (file.number() < 0 && errno == ENXIO && std::filesystem::is_fifo(path)) {
@@ -54,8 +54,7 @@ void require_write_bit(const std::string& path, const struct stat& status) {
   }
 }
 
-bool write_over(const std::string& path, std::string_view bytes, const struct stat& old,
-                bool is_source) {
+bool write_over(const std::string& path, Contents bytes, const struct stat& old, bool is_source) {
   require_write_bit(path, old);
   if (!may_write(path)) return false;
 
@@ -73,7 +72,7 @@ bool names_file(const char* path, const struct stat& file) {
   return stat(path, &status) == 0 && status.st_dev == file.st_dev && status.st_ino == file.st_ino;
 }
 
-bool write_named(const std::string& path, std::string_view bytes, WriteOptions options) {
+bool write_named(const std::string& path, Contents bytes, WriteOptions options) {
   struct stat status{};
   bool exists = lstat(path.c_str(), &status) == 0;
   const bool is_link = exists && S_ISLNK(status.st_mode);
@@ -120,12 +119,39 @@ void refuse_read_only(const std::string& path) {
   if (stat(path.c_str(), &status) == 0) require_write_bit(path, status);
 }
 
-void write_file(const std::string& path, std::string_view bytes, WriteOptions options) {
+void write_file(const std::string& path, Contents bytes, WriteOptions options) {
   if (is_standard_output(path)) {
     if (!write_all(STDOUT_FILENO, bytes)) fail("write", "standard output");
-  } else if (!write_named(path, bytes, options)) {
-    fail("write", path);
+    return;
   }
+  if (options.only_if_changed && file_holds(path, bytes)) return;
+  if (!write_named(path, bytes, options)) fail("write", path);
 }
+
+bool is_regular_file(const std::string& path) {
+  struct stat status{};
+  return stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode);
+}
+
+bool file_holds(const std::string& path, Contents bytes) {
+  // Even opening a pipe or a device has effects.
+  struct stat status{};
+  if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode) ||
+      std::cmp_not_equal(status.st_size, bytes.size())) {
+    return false;
+  }
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  return file.number() >= 0 && bytes.for_each_piece([&](std::string_view piece) {
+    std::string old(piece.size(), '\0');
+    return read(file.number(), old.data(), old.size()) == std::ssize(old) && old == piece;
+  });
+}
+
+bool is_name_taken(const std::string& path) {
+  struct stat status{};
+  return lstat(path.c_str(), &status) == 0;
+}
+
+void remove_file(const std::string& path) { unlink(path.c_str()); }
 
 }  // namespace whittle

@@ -76,14 +76,14 @@ void copy_permissions(const struct stat& old, const Descriptor& file) {
   fchmod(file.number(), old.st_mode & 07777);
 }
 
-bool overwrite_start(const Descriptor& file, std::string_view bytes, off_t new_size) {
+bool overwrite_start(const Descriptor& file, Contents bytes, off_t new_size) {
   const bool is_written = lseek(file.number(), 0, SEEK_SET) == 0 && write_all(file.number(), bytes);
   return is_written && ftruncate(file.number(), new_size) == 0;
 }
 
 }  // namespace
 
-bool write_by_rename(const std::string& path, std::string_view bytes, const struct stat* old,
+bool write_by_rename(const std::string& path, Contents bytes, const struct stat* old,
                      bool is_irreplaceable) {
   const std::string folder = path.substr(0, path.rfind('/') + 1);
   const auto fill = [&](const Descriptor& file) {
@@ -111,7 +111,7 @@ bool write_by_rename(const std::string& path, std::string_view bytes, const stru
   return temporary.move_to(path, /*may_exchange=*/!is_irreplaceable);
 }
 
-bool write_in_place(const std::string& path, std::string_view bytes) {
+bool write_in_place(const std::string& path, Contents bytes) {
   Descriptor file(open(path.c_str(), O_WRONLY | O_CLOEXEC));
   struct stat status{};
   if (file.number() < 0 || fstat(file.number(), &status) != 0) return false;
@@ -121,7 +121,7 @@ bool write_in_place(const std::string& path, std::string_view bytes) {
       read(source.number(), overwritten.data(), overwritten.size()) == std::ssize(overwritten);
 
   const SignalsHeld signals;
-  if (overwrite_start(file, bytes, std::ssize(bytes))) return file.close_now();
+  if (overwrite_start(file, bytes, static_cast<off_t>(bytes.size()))) return file.close_now();
   // Cutting the file back comes first, to free the space that the rest may need.
   const int cause = errno;
   if (ftruncate(file.number(), is_saved ? status.st_size : 0) == 0 && is_saved) {

@@ -34,6 +34,10 @@ bool read_all(HANDLE handle, std::string& bytes, size_t expected, size_t max_byt
   return true;
 }
 
+bool write_contents(HANDLE handle, Contents bytes) {
+  return bytes.for_each_piece([&](std::string_view piece) { return write_all(handle, piece); });
+}
+
 uint64_t size_of(const BY_HANDLE_FILE_INFORMATION& status) {
   return uint64_t{status.nFileSizeHigh} << 32 | status.nFileSizeLow;
 }
@@ -66,8 +70,8 @@ bool rename_patiently(const std::wstring& from, const std::wstring& to) {
 
 /// Nobody ever sees a part of the file. If the old one `is_irreplaceable`, the new bytes are stored
 /// before the new name.
-bool write_by_rename(const std::wstring& path, std::string_view bytes,
-                     std::vector<char> permissions, bool is_irreplaceable) {
+bool write_by_rename(const std::wstring& path, Contents bytes, std::vector<char> permissions,
+                     bool is_irreplaceable) {
   SECURITY_ATTRIBUTES security{sizeof security, permissions.empty() ? nullptr : permissions.data()};
   const std::wstring stem = path.substr(0, path.rfind(L'\\') + 1) + L".whittle-" +
                             std::to_wstring(GetCurrentThreadId()) + L"-";
@@ -78,7 +82,7 @@ bool write_by_rename(const std::wstring& path, std::string_view bytes,
     const File file(temporary, GENERIC_WRITE, CREATE_NEW, &security);
     if (!file && GetLastError() == ERROR_FILE_EXISTS) continue;
     if (!file) return false;
-    is_filled = write_all(file.handle(), bytes) &&
+    is_filled = write_contents(file.handle(), bytes) &&
                 (!is_irreplaceable || FlushFileBuffers(file.handle()) != 0);
     break;
   }
@@ -89,13 +93,13 @@ bool write_by_rename(const std::wstring& path, std::string_view bytes,
   return false;
 }
 
-bool overwrite(const File& file, std::string_view bytes) {
+bool overwrite(const File& file, Contents bytes) {
   return SetFilePointerEx(file.handle(), {}, nullptr, FILE_BEGIN) != 0 &&
-         write_all(file.handle(), bytes) && SetEndOfFile(file.handle()) != 0;
+         write_contents(file.handle(), bytes) && SetEndOfFile(file.handle()) != 0;
 }
 
 /// After a failure it puts the old contents back.
-bool write_in_place(const std::wstring& path, std::string_view bytes) {
+bool write_in_place(const std::wstring& path, Contents bytes) {
   const File file(path, GENERIC_READ | GENERIC_WRITE);
   std::string old;
   if (!file || !read_all(file.handle(), old, 0, kMaxFileBytes)) return false;
@@ -122,11 +126,11 @@ struct OldFile {
   std::wstring real_path;
 };
 
-bool write_named(const std::string& path, std::string_view bytes, const char* source) {
+bool write_named(const std::string& path, Contents bytes, const char* source) {
   const std::wstring native = native_path(path);
   if (native.empty() || is_device_path(native)) {
     const File device(native, GENERIC_WRITE);
-    return device && write_all(device.handle(), bytes);
+    return device && write_contents(device.handle(), bytes);
   }
   const OldFile old(native);
   const InterruptsHeld interrupts;
@@ -172,12 +176,41 @@ void refuse_read_only(const std::string& path) {
   }
 }
 
-void write_file(const std::string& path, std::string_view bytes, WriteOptions options) {
+void write_file(const std::string& path, Contents bytes, WriteOptions options) {
   if (is_standard_output(path)) {
-    if (!write_standard_stream(STD_OUTPUT_HANDLE, bytes)) fail("write", "standard output");
-  } else if (!write_named(path, bytes, options.source)) {
-    fail("write", path);
+    const auto print = [](std::string_view piece) {
+      return write_standard_stream(STD_OUTPUT_HANDLE, piece);
+    };
+    if (!bytes.for_each_piece(print)) fail("write", "standard output");
+    return;
   }
+  if (options.only_if_changed && file_holds(path, bytes)) return;
+  if (!write_named(path, bytes, options.source)) fail("write", path);
 }
+
+bool is_regular_file(const std::string& path) {
+  return is_name_taken(path) && !is_folder(path) && !is_device_path(native_path(path));
+}
+
+bool file_holds(const std::string& path, Contents bytes) {
+  if (!is_regular_file(path)) return false;
+  const File file(native_path(path), GENERIC_READ);
+  const auto status = file ? file.status() : std::nullopt;
+  if (!status || size_of(*status) != bytes.size()) return false;
+  return bytes.for_each_piece([&](std::string_view piece) {
+    std::string old(piece.size(), '\0');
+    DWORD got = 0;
+    return ReadFile(file.handle(), old.data(), static_cast<DWORD>(old.size()), &got, nullptr) !=
+               0 &&
+           got == old.size() && old == piece;
+  });
+}
+
+bool is_name_taken(const std::string& path) {
+  const std::wstring native = native_path(path);
+  return is_device_path(native) || GetFileAttributesW(native.c_str()) != INVALID_FILE_ATTRIBUTES;
+}
+
+void remove_file(const std::string& path) { DeleteFileW(native_path(path).c_str()); }
 
 }  // namespace whittle
