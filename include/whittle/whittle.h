@@ -38,6 +38,29 @@ typedef struct whittle_constant {
   const char* value;      /* Such as "3", "-0.5" or "true". */
 } whittle_constant;
 
+/* One module of a graphics pipeline. */
+typedef struct whittle_module {
+  const uint32_t* words;
+  size_t word_count;
+} whittle_module;
+
+/* These two have the layout of VkSpecializationMapEntry and VkSpecializationInfo. */
+typedef struct whittle_map_entry {
+  uint32_t constant_id;
+  uint32_t offset;
+  size_t size;
+} whittle_map_entry;
+
+typedef struct whittle_specialization_info {
+  uint32_t map_entry_count;
+  const whittle_map_entry* map_entries;
+  size_t data_size;
+  const void* data;
+} whittle_specialization_info;
+
+/* A shader that is ready to be specialized many times. */
+typedef struct whittle_shader whittle_shader;
+
 /* NOLINTEND(modernize-use-using) */
 
 /* Validates the module and runs flags of the command line, such as "-Os" and "--strip-debug". With
@@ -50,6 +73,35 @@ WHITTLE_API whittle_result whittle_specialize(const uint32_t* words, size_t word
                                               const whittle_constant* constants,
                                               size_t constant_count, const char* const* flags,
                                               size_t flag_count);
+
+/* Validates and optimizes as whittle_optimize does, and adds "-O" to flags with neither "-O" nor
+ * "-Os". The result is the optimized module with its constants still open. After success `*shader`
+ * is a prepared shader, which needs neither the words nor the result; after an error it is null. */
+WHITTLE_API whittle_result whittle_prepare(const uint32_t* words, size_t word_count,
+                                           const char* const* flags, size_t flag_count,
+                                           whittle_shader** shader);
+
+/* Freezes the constants that `info` gives, leaves the others open, and optimizes. `info` may be
+ * null, and a pointer to a VkSpecializationInfo may be cast to it. Any number of threads may call
+ * this on one shader at once.
+ *
+ * An id that the module lacks is ignored. It is an error if an entry lies outside the data, repeats
+ * an id, or has another size than its constant, which is 4 for a Boolean. */
+WHITTLE_API whittle_result whittle_shader_specialize(const whittle_shader* shader,
+                                                     const whittle_specialization_info* info);
+
+/* Takes null too. Results that the shader has given stay valid. */
+WHITTLE_API void whittle_shader_free(whittle_shader* shader);
+
+/* Does what `whittle pipeline` does, on the modules of one graphics pipeline in any order. The
+ * constants hold for all stages, and the flags may include "--pack-varyings".
+ *
+ * Fills `results`, which has room for `module_count`, and each of which must be freed. Returns 1
+ * after success. Otherwise it returns 0, and every result has the error. */
+WHITTLE_API int whittle_optimize_pipeline(const whittle_module* modules, size_t module_count,
+                                          const whittle_constant* constants, size_t constant_count,
+                                          const char* const* flags, size_t flag_count,
+                                          whittle_result* results);
 
 /* Takes the options of `whittle validate`, such as "--target-env=vulkan1.3". For a valid module,
  * the result's words are the ones that were given, and not a copy. */

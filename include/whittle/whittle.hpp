@@ -5,6 +5,7 @@
 #include <whittle/whittle.h>
 
 #include <iterator>
+#include <memory>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -12,6 +13,7 @@
 namespace whittle {
 
 using Constant = whittle_constant;
+using MapEntry = whittle_map_entry;
 
 /// A module, which is a range of words, or an error.
 class Result {
@@ -62,5 +64,64 @@ template <typename Words>
   return Result(whittle_specialize(std::data(words), std::size(words), constants.data(),
                                    constants.size(), flags.data(), flags.size()));
 }
+
+/// The modules of one graphics pipeline, optimized together; see `whittle_optimize_pipeline`. There
+/// is a result for each, and either all are modules or all are the error.
+template <typename Modules>
+[[nodiscard]] std::vector<Result> optimize_pipeline(const Modules& modules,
+                                                    const std::vector<Constant>& constants = {},
+                                                    const std::vector<const char*>& flags = {}) {
+  std::vector<whittle_module> inputs;
+  inputs.reserve(std::size(modules));
+  for (const auto& words : modules) inputs.push_back({std::data(words), std::size(words)});
+  std::vector<whittle_result> outputs(inputs.size());
+  std::vector<Result> results;
+  results.reserve(inputs.size());
+  whittle_optimize_pipeline(inputs.data(), inputs.size(), constants.data(), constants.size(),
+                            flags.data(), flags.size(), outputs.data());
+  for (const whittle_result& output : outputs) results.emplace_back(output);
+  return results;
+}
+
+/// A shader that is validated and optimized once, and then specialized many times from any number
+/// of threads; or an error.
+class PreparedShader {
+ public:
+  template <typename Words>
+  explicit PreparedShader(const Words& words, const std::vector<const char*>& flags = {}) {
+    whittle_shader* shader = nullptr;
+    optimized_ = Result(
+        whittle_prepare(std::data(words), std::size(words), flags.data(), flags.size(), &shader));
+    shader_.reset(shader);
+  }
+
+  explicit operator bool() const noexcept { return shader_ != nullptr; }
+  /// Empty after success.
+  std::string_view error() const noexcept { return optimized_.error(); }
+  /// The module with its constants still open, and the warnings.
+  const Result& optimized() const noexcept { return optimized_; }
+
+  /// See `whittle_shader_specialize`.
+  [[nodiscard]] Result specialize(const whittle_specialization_info& info) const noexcept {
+    return Result(whittle_shader_specialize(shader_.get(), &info));
+  }
+
+  /// Takes a VkSpecializationInfo, or a vk::SpecializationInfo.
+  template <typename Info, typename = decltype(Info::pMapEntries)>
+  [[nodiscard]] Result specialize(const Info& info) const noexcept {
+    static_assert(sizeof(*info.pMapEntries) == sizeof(MapEntry));
+    return specialize(whittle_specialization_info{
+        info.mapEntryCount, reinterpret_cast<const MapEntry*>(info.pMapEntries), info.dataSize,
+        info.pData});
+  }
+
+ private:
+  struct Free {
+    void operator()(whittle_shader* shader) const noexcept { whittle_shader_free(shader); }
+  };
+
+  Result optimized_{whittle_result{}};
+  std::unique_ptr<whittle_shader, Free> shader_;
+};
 
 }  // namespace whittle

@@ -1,5 +1,5 @@
 add_library(whittle_api OBJECT admission.cpp arguments.cpp assembly_map.cpp link.cpp observer.cpp
-                               pass_through.cpp reflection.cpp request.cpp run.cpp spec_names.cpp
+                               pass_through.cpp prepared_shader.cpp reflection.cpp request.cpp run.cpp spec_names.cpp
                                stages.cpp time_report.cpp validation.cpp)
 
 set(objects api core_objects lowering optimizer rest stages support usage validator)

@@ -96,6 +96,15 @@ spirv::ValidationOptions validation_options(const Request& request) {
   return options;
 }
 
+size_t add_full_optimization(spirv::Recipe& recipe) {
+  for (size_t place = recipe.steps.size(); place-- > 0;) {
+    const std::string_view name = recipe.steps[place].pass->name;
+    if (name == "-O" || name == "-Os") return place;
+  }
+  add_step(recipe, *spirv::find_pass("-O"));
+  return recipe.steps.size() - 1;
+}
+
 bool is_specialization(const spirv::Step& step) { return step.pass->has(spirv::kSpecializes); }
 
 void specialize_first(spirv::Recipe& recipe, std::span<const std::string> assignments) {

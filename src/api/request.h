@@ -44,6 +44,10 @@ bool take_flag(Request& request, Arguments& arguments);
 /// Those of its `validation`, with the ones that its passes imply.
 spirv::ValidationOptions validation_options(const Request& request);
 
+/// Returns the place of the last -O or -Os among the steps. If there is none, it adds -O at the
+/// end.
+size_t add_full_optimization(spirv::Recipe& recipe);
+
 bool is_specialization(const spirv::Step& step);
 
 /// Adds steps that freeze constants; each assignment is NAME_OR_ID=VALUE. Then moves all such steps

@@ -89,12 +89,6 @@ void undo_growth(const Input& input, spirv::Recipe others, Result& result) {
                                             : run_recipe(input, others.reading, others, nullptr));
 }
 
-void check_id_bound(std::span<const uint32_t> words, uint32_t limit) {
-  if (words[kBoundWord] <= limit) return;
-  throw Error("the result's id bound is " + std::to_string(words[kBoundWord]) +
-              ", above the limit of " + std::to_string(limit) + "; see --max-id-bound");
-}
-
 std::vector<uint32_t> raw_words(std::string_view binary) {
   std::vector<uint32_t> words(binary.size() / sizeof(uint32_t));
   if (!words.empty()) std::memcpy(words.data(), binary.data(), as_bytes(words).size());
@@ -102,6 +96,12 @@ std::vector<uint32_t> raw_words(std::string_view binary) {
 }
 
 }  // namespace
+
+void check_id_bound(std::span<const uint32_t> words, uint32_t limit) {
+  if (words[kBoundWord] <= limit) return;
+  throw Error("the result's id bound is " + std::to_string(words[kBoundWord]) +
+              ", above the limit of " + std::to_string(limit) + "; see --max-id-bound");
+}
 
 void Input::read_once(const Request& request) {
   try {

@@ -49,6 +49,9 @@ inline std::vector<uint32_t> run(std::string_view binary, const Request& request
   return run(Input(binary), request, {}, unused);
 }
 
+/// Throws Error if the result's id bound is above the limit.
+void check_id_bound(std::span<const uint32_t> words, uint32_t limit);
+
 inline std::string_view as_bytes(std::span<const uint32_t> words) {
   return {reinterpret_cast<const char*>(words.data()), words.size_bytes()};
 }

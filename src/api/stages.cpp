@@ -17,10 +17,6 @@ namespace {
 /// A constant moves on by one stage in each round, and so does the removal of what is unread.
 constexpr uint32_t kMaxLinkingRounds = 32;
 
-bool is_full_optimization(const spirv::Step& step) {
-  return step.pass->name == "-O" || step.pass->name == "-Os";
-}
-
 /// Adds what a later run on the same module has found.
 void add_findings(Findings& all, Findings later) {
   all.after = later.after;
@@ -38,17 +34,13 @@ class PipelineRun {
     if (request.settings.packs_varyings && request.settings.preserve_interface) {
       throw Error("--pack-varyings changes the interface, which --preserve-interface forbids");
     }
-    if (std::ranges::none_of(request_.steps, is_full_optimization)) {
-      add_step(request_, *spirv::find_pass("-O"));
-    }
   }
 
   void run() {
     allow_names_of_other_stages();
+    const size_t optimization = add_full_optimization(request_);
     const std::span<const spirv::Step> steps = request_.steps;
-    const auto after_linking =
-        std::ranges::find_if(steps.rbegin(), steps.rend(), is_full_optimization);
-    const std::span<const spirv::Step> first_steps(steps.begin(), after_linking.base());
+    const std::span<const spirv::Step> first_steps = steps.first(optimization + 1);
     for (size_t i = 0; i < modules_.size(); ++i) {
       modules_[i].findings = run_steps(i, modules_[i].binary, first_steps);
     }
@@ -63,7 +55,7 @@ class PipelineRun {
       link(first_steps.last(1));
     }
     // They begin with -O again, since that does more if it sees that debug information will go.
-    const std::span<const spirv::Step> last_steps = steps.subspan(first_steps.size() - 1);
+    const std::span<const spirv::Step> last_steps = steps.subspan(optimization);
     for (size_t i = 0; i < modules_.size() && last_steps.size() > 1; ++i) {
       continue_with(i, modules_[i].result, last_steps);
     }

@@ -10,6 +10,7 @@
 #include "cli/module_files.h"
 #include "cli/tasks.h"
 #include "platform/console.h"
+#include "platform/files.h"
 #include "platform/resources.h"
 #include "support/error.h"
 

@@ -6,6 +6,7 @@
 #include <optional>
 #include <ranges>
 #include <set>
+#include <utility>
 
 #include "cli/json_reader.h"
 #include "cli/json_writer.h"

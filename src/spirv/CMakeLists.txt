@@ -14,7 +14,7 @@ file(GLOB optimizer_parts CONFIGURE_DEPENDS grammar/*.cpp ir/*.cpp binary/*.cpp 
 file(GLOB validator_parts CONFIGURE_DEPENDS validate/*.cpp)
 file(GLOB lowering_parts CONFIGURE_DEPENDS lowering/*.cpp)
 file(GLOB stages_parts CONFIGURE_DEPENDS stages/*.cpp)
-file(GLOB rest_parts CONFIGURE_DEPENDS *.cpp interface/*.cpp link/*.cpp)
+file(GLOB rest_parts CONFIGURE_DEPENDS *.cpp interface/*.cpp link/*.cpp prepared/*.cpp)
 list(REMOVE_ITEM rest_parts ${optimizer_parts})
 
 foreach(part IN ITEMS optimizer validator lowering stages rest)

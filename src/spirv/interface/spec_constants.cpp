@@ -19,11 +19,6 @@ bool is_scalar_spec_constant(Op op) {
   return is_one_of(op, Op::SpecConstant, Op::SpecConstantTrue, Op::SpecConstantFalse);
 }
 
-std::optional<uint32_t> spec_id_of(const Module& module, Id id) {
-  if (!is_scalar_spec_constant(module.op(id))) return std::nullopt;
-  return decoration_value(module, id, Decoration::SpecId);
-}
-
 std::optional<uint64_t> parse_bit_pattern(std::string_view text) {
   const auto words = split_at(text, ',');
   const std::optional<uint32_t> low = parse_word(words ? words->first : text);
@@ -136,6 +131,11 @@ void finish_fixing(Module& module) {
 
 }  // namespace
 
+std::optional<uint32_t> spec_id_of(const Module& module, Id id) {
+  if (!is_scalar_spec_constant(module.op(id))) return std::nullopt;
+  return decoration_value(module, id, Decoration::SpecId);
+}
+
 void set_spec_defaults(Module& module, const SpecValues& values) {
   for (Id id : module.list(Section::Globals)) {
     const std::optional<uint32_t> spec_id = spec_id_of(module, id);
@@ -191,6 +191,20 @@ void specialize(const Context& context, std::string_view key, std::string_view v
     freeze(module, id);
   }
   fold_spec_constants(context);
+}
+
+void specialize_ids(const Context& context, const SpecValues& values) {
+  Module& module = context.module;
+  bool has_frozen = false;
+  for (Id id : module.list(Section::Globals)) {
+    const std::optional<uint32_t> spec_id = spec_id_of(module, id);
+    const auto found = spec_id ? values.find(*spec_id) : values.end();
+    if (found == values.end()) continue;
+    set_default(module, module[id], std::to_string(*spec_id), found->second);
+    freeze(module, id);
+    has_frozen = true;
+  }
+  if (has_frozen) fold_spec_constants(context);
 }
 
 }  // namespace whittle::spirv

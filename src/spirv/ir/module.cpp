@@ -76,18 +76,8 @@ Module::Module(uint32_t reserved_ids, size_t expected_words, uint32_t least_room
 }
 
 Module::Module(const Module& other, uint32_t least_room)
-    : version(other.version),
-      generator(other.generator),
+    : ModuleTraits(other),
       functions(other.functions),
-      is_kernel(other.is_kernel),
-      has_private_pointers(other.has_private_pointers),
-      has_workgroup_pointers(other.has_workgroup_pointers),
-      has_pointers_to_copied_resources(other.has_pointers_to_copied_resources),
-      has_spec_operations(other.has_spec_operations),
-      has_volatile_memory(other.has_volatile_memory),
-      has_favoured_size(other.has_favoured_size),
-      has_relaxed_types(other.has_relaxed_types),
-      traits_seen(other.traits_seen),
       chosen_numbers(other.chosen_numbers),
       first_free_number(other.first_free_number),
       room_(std::max(other.room_, least_room)),
@@ -162,9 +152,10 @@ Id Module::intern(Op op, Id type, Operands operands, LiteralMask literals) {
   return id;
 }
 
-Id Module::intern_existing(Id id) {
+Id Module::intern_existing(Id id) { return is_internable((*this)[id]) ? adopt_interned(id) : id; }
+
+Id Module::adopt_interned(Id id) {
   const Inst& inst = (*this)[id];
-  if (!is_internable(inst)) return id;
   Id& leader = interned(inst.op, inst.type, Operands(inst.args()));
   if (!leader) leader = id;
   return leader;

@@ -77,9 +77,31 @@ auto with_enough_room(const Work& work, uint32_t least_room = 0) {
   }
 }
 
+/// What holds for a module as a whole, and so for a copy of any part of it.
+struct ModuleTraits {
+  uint32_t version = 0;
+  uint32_t generator = 0;
+  /// It was read without the Shader capability, so its control flow needs no structure; see inst.h.
+  bool is_kernel = false;
+  // Which pointer types there have been. They spare passes a search through the globals.
+  bool has_private_pointers = false;
+  bool has_workgroup_pointers = false;
+  /// Of the Function or Private class, to anything but plain data.
+  bool has_pointers_to_copied_resources = false;
+  bool has_spec_operations = false;  ///< It was read with some.
+  /// Some declaration is Volatile or Coherent, so an access of unknown origin may be too.
+  bool has_volatile_memory = false;
+  /// A transform has done otherwise than it would for speed.
+  bool has_favoured_size = false;
+  /// It was read with ReadOptions::relaxed_types.
+  bool has_relaxed_types = false;
+  /// The DecorationTraits of all lists so far, whether or not something still has them.
+  uint32_t traits_seen = 0;
+};
+
 /// Owns all instructions. References to them stay valid for as long as the module lives. Whatever
 /// makes an instruction may throw OutOfRoom.
-class Module {
+class Module : public ModuleTraits {
  public:
   static constexpr uint32_t kMaxInstructions = 1U << 24;
 
@@ -152,6 +174,8 @@ class Module {
   Id find_interned(Op op, Id type, Operands operands = {}) const;
   /// An earlier instruction that equals `id`, or else `id`, which `intern` finds from now on.
   Id intern_existing(Id id);
+  /// The same for a copy of what `intern` has made in another module, whatever its opcode.
+  Id adopt_interned(Id id);
   /// Takes a global out of its section, so that `intern` no longer finds it.
   void remove_global(Id id) {
     unlink(id);
@@ -269,25 +293,7 @@ class Module {
   /// A copy with room for all ids, to take the place of `index`.
   Index enlarged(Index index) const;
 
-  uint32_t version = 0;
-  uint32_t generator = 0;
   std::vector<Function> functions;
-  /// It was read without the Shader capability, so its control flow needs no structure; see inst.h.
-  bool is_kernel = false;
-  // Which pointer types there have been. They spare passes a search through the globals.
-  bool has_private_pointers = false;
-  bool has_workgroup_pointers = false;
-  /// Of the Function or Private class, to anything but plain data.
-  bool has_pointers_to_copied_resources = false;
-  bool has_spec_operations = false;  ///< It was read with some.
-  /// Some declaration is Volatile or Coherent, so an access of unknown origin may be too.
-  bool has_volatile_memory = false;
-  /// A transform has done otherwise than it would for speed.
-  bool has_favoured_size = false;
-  /// It was read with ReadOptions::relaxed_types.
-  bool has_relaxed_types = false;
-  /// The DecorationTraits of all lists so far, whether or not something still has them.
-  uint32_t traits_seen = 0;
   /// The numbers that ids are to be written with, by index. Zero or none leaves it to the writer,
   /// which counts on from `first_free_number`.
   std::vector<uint32_t> chosen_numbers;

@@ -18,6 +18,15 @@ using LaneOperands = std::array<uint64_t, 3>;
 std::optional<uint64_t> evaluate_lane(Op op, Shape from, Shape to, const LaneOperands& operands,
                                       const FloatControls& floats);
 
+/// For BitFieldUExtract and BitFieldSExtract. Nothing if the field does not lie within the width.
+inline std::optional<uint64_t> extract_bit_field(Op op, uint32_t width, uint64_t base,
+                                                 uint64_t offset, uint64_t size) {
+  if (offset >= width || size > width - offset) return std::nullopt;
+  const uint64_t field = base >> offset & low_bits(size);
+  return op == Op::BitFieldSExtract && size > 0 ? sign_extend(field, size) & low_bits(width)
+                                                : field;
+}
+
 /// The value of a float that is zero or normal. Devices differ in how they treat the others.
 std::optional<double> read_plain_float(uint64_t bits, uint32_t width);
 /// `value` rounded, if that gives such a float.

@@ -119,10 +119,9 @@ class Folder {
     Lanes lanes;
     for (uint32_t lane = 0; lane < result_.lanes; ++lane) {
       const uint64_t base = bits(first(), lane);
-      lanes[lane] = inserts ? (base & ~mask) | (bits(second(), lane) << offset & mask)
-                            : (base & mask) >> offset;
-      if (inst_.op == Op::BitFieldSExtract && size > 0)
-        lanes[lane] = sign_extend(lanes[lane], size);
+      lanes[lane] =
+          inserts ? (base & ~mask) | (bits(second(), lane) << offset & mask)
+                  : extract_bit_field(inst_.op, result_.width, base, offset, size).value_or(0);
     }
     return make_constant(module_, inst_.type, lanes);
   }

@@ -1,0 +1,67 @@
+#include "spirv/prepared/prepared_module.h"
+
+#include "spirv/binary/reader.h"
+#include "spirv/interface/spec_constants.h"
+#include "spirv/ir/types.h"
+#include "spirv/pipeline.h"
+#include "spirv/prepared/survivors.h"
+#include "support/error.h"
+
+namespace whittle::spirv {
+
+std::map<uint32_t, uint32_t> spec_constant_sizes(const Module& module) {
+  std::map<uint32_t, uint32_t> sizes;
+  for (Id id : module.list(Section::Globals)) {
+    const std::optional<uint32_t> spec_id = spec_id_of(module, id);
+    if (!spec_id) continue;
+    const Inst& type = module[module.type_of(id)];
+    const uint32_t size = NumberType::matches(type.op) ? NumberType(type).width() / 8 : 4;
+    if (sizes.try_emplace(*spec_id, size).first->second == size) continue;
+    throw Error("specialization constants of different sizes have the id " +
+                std::to_string(*spec_id));
+  }
+  return sizes;
+}
+
+PreparedModule::PreparedModule(std::string_view optimized, Recipe recipe)
+    : recipe_(std::move(recipe)) {
+  // Writing has added workarounds for other tools, and reading leaves regions to be tidied. One
+  // more run spares each call from undoing both.
+  module_ = with_enough_room([&](uint32_t least_room) {
+    ReadOptions reading = recipe_.reading;
+    reading.least_room = least_room;
+    std::unique_ptr<Module> module = read_module(optimized, reading);
+    Pipeline pipeline(*module, recipe_.settings);
+    for (const Step& step : recipe_.steps) step.pass->run(pipeline, step.value);
+    return module;
+  });
+  module_->has_favoured_size = false;
+  // Leaving code out does the work of several transforms, which the user may have switched off.
+  if (recipe_.settings.disabled.empty() && Outline::is_possible(*module_)) {
+    outline_.emplace(*module_, recipe_.settings);
+  }
+}
+
+PreparedModule::Specialized PreparedModule::specialize_with(const Recipe& recipe,
+                                                            const SpecValues& constants) const {
+  return with_enough_room([&](uint32_t least_room) {
+    const std::unique_ptr<Module> module = outline_
+                                               ? copy_survivors(*outline_, constants, least_room)
+                                               : std::make_unique<Module>(*module_, least_room);
+    specialize_ids(Context(*module, recipe.settings, {}), constants);
+    std::vector<uint32_t> words = optimize(*module, recipe);
+    return Specialized{std::move(words), module->has_favoured_size};
+  });
+}
+
+std::vector<uint32_t> PreparedModule::specialize(const SpecValues& constants) const {
+  Specialized result = specialize_with(recipe_, constants);
+  if (!result.has_favoured_size) return std::move(result.words);
+  // What -Os keeps may fold away where -O copies it, and only trying tells.
+  Recipe for_speed = recipe_;
+  for_speed.steps = {{find_pass("-O"), {}}};
+  Specialized other = specialize_with(for_speed, constants);
+  return std::move(other.words.size() < result.words.size() ? other.words : result.words);
+}
+
+}  // namespace whittle::spirv

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+
+#include "spirv/optimizer.h"
+#include "spirv/prepared/outline.h"
+
+namespace whittle::spirv {
+
+/// In bytes, by SpecId. A Boolean has the size of a VkBool32. Throws an Error if constants of
+/// different sizes share an id.
+std::map<uint32_t, uint32_t> spec_constant_sizes(const Module& module);
+
+/// An optimized module that any number of threads specialize. Each call optimizes a copy of the
+/// part that survives its constants.
+class PreparedModule {
+ public:
+  /// `recipe` has the one step, -O or -Os, that follows each specialization.
+  PreparedModule(std::string_view optimized, Recipe recipe);
+
+  /// The values are bit patterns, with nothing above their constant's size. Throws Error.
+  std::vector<uint32_t> specialize(const SpecValues& constants) const;
+
+ private:
+  struct Specialized {
+    std::vector<uint32_t> words;
+    bool has_favoured_size;
+  };
+  Specialized specialize_with(const Recipe& recipe, const SpecValues& constants) const;
+
+  Recipe recipe_;
+  std::unique_ptr<Module> module_;
+  /// None where each call has to copy the whole module.
+  std::optional<Outline> outline_;
+};
+
+}  // namespace whittle::spirv
