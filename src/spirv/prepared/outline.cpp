@@ -1,13 +1,12 @@
 #include "spirv/prepared/outline.h"
 
-#include <ranges>
-
 #include "spirv/analysis/calls.h"
 #include "spirv/interface/spec_constants.h"
 #include "spirv/ir/debug_info.h"
 #include "spirv/ir/declarations.h"
 #include "spirv/ir/side_table.h"
 #include "spirv/ir/traversal.h"
+#include "spirv/ir/variables.h"
 
 namespace whittle::spirv {
 namespace {
@@ -59,10 +58,11 @@ Outline::Outline(const Module& module, const Settings& settings)
     : module(module),
       floats(module),
       place_in_order(module.id_limit(), kUnordered),
-      region_of(module.id_limit(), kNoRegion),
+      owner_of(module.id_limit(), kNoOwner),
       keeps_all_loops(module.has_workgroup_pointers ||
                       module.declares(spv::Capability::MeshShadingEXT)),
-      may_be_known_(module.id_limit()) {
+      may_be_known_(module.id_limit()),
+      is_pure_(module.functions.size(), true) {
   for_each_instruction(module, [&](Id, const Inst& inst) { add_unlisted(inst); });
   first_in_sections = order.size();
   add_sections(settings);
@@ -71,7 +71,7 @@ Outline::Outline(const Module& module, const Settings& settings)
     for_each_in_function(module, function, [&](Id id, const Inst&) { add_to_order(id); });
   }
   const CallGraph calls(module, CallGraph::Roots::Needed);
-  for (Id id : std::views::reverse(calls.callees_first())) {
+  for (Id id : calls.callees_first()) {
     add_function(functions.emplace_back(FunctionOutline{&module.function(id), calls[id].is_root}));
   }
 }
@@ -131,27 +131,50 @@ bool Outline::may_be_fixed(const Inst& inst) const {
              : std::ranges::all_of(operands, may_be_known);
 }
 
+uint32_t Outline::add_owner(Id id, uint32_t outer) {
+  outer_owner.push_back(outer);
+  return owner_of[id.index] = outer_owner.size() - 1;
+}
+
+/// Also notes whether a caller of the function can see the effect.
+uint32_t Outline::owner_of_effect(const Inst& inst, const Function& function) {
+  if (inst.op == Op::FunctionCall && is_pure_[module.function_index(inst.callee())] &&
+      !inst.is_pinned) {
+    return kNoOwner;
+  }
+  if (inst.op == Op::Store && !inst.is_pinned) {
+    const Id root = root_of(module, inst.pointer());
+    if (is_local_variable(module[root])) return owner_of[root.index];
+  }
+  if (!is_one_of(inst.op, Op::Return, Op::ReturnValue, Op::Unreachable)) {
+    is_pure_[module.function_index(function.id)] = false;
+  }
+  return owner_of[function.id.index];
+}
+
 void Outline::add_function(FunctionOutline& outline) {
   struct Open {
-    uint32_t region;
+    uint32_t owner;
     uint32_t opener;                ///< Its landmark.
     std::vector<uint32_t> markers;  ///< Those in the current arm, which has not ended yet.
   };
-  std::vector<Open> open{{kNoRegion, 0, {}}};
+  const Function& function = *outline.function;
+  std::vector<Open> open{{add_owner(function.id, kNoOwner), 0, {}}};
+  for (Id id : module.list(function.variables)) add_owner(id, open.back().owner);
   std::vector<Landmark>& landmarks = outline.landmarks;
   SideTable<uint32_t> edge_counts(module);
   SideTable<uint32_t> depths(module);
   const auto next_edge = [&](Id label) {
     return edge_counts[label]++ + (module.op(label) == Op::Case ? 1 : 0);
   };
-  for (Id id : module.list(outline.function->parameters)) {
+  for (Id id : module.list(function.parameters)) {
     may_be_known_[id.index] = is_plain_scalar(module, module.type_of(id));
   }
-  uint32_t joined_region = kNoRegion;
-  for (Id id : module.list(outline.function->body)) {
+  uint32_t label_owner = kNoOwner;
+  for (Id id : module.list(function.body)) {
     const Inst& inst = module[id];
     const auto here = static_cast<uint32_t>(landmarks.size());
-    region_of[id.index] = inst.op == Op::Phi ? joined_region : open.back().region;
+    owner_of[id.index] = inst.op == Op::Phi ? label_owner : open.back().owner;
     if (effect(inst.op) <= Effect::Inert && !inst.is_pinned) {
       if (inst.op != Op::Phi && !may_be_fixed(inst)) continue;
       may_be_known_[id.index] = is_plain_scalar(module, inst.type);
@@ -159,16 +182,22 @@ void Outline::add_function(FunctionOutline& outline) {
     landmarks.push_back({id});
     if (is_opener(inst.op)) {
       depths[id] = open.size() - 1;
-      outer_region.push_back(open.back().region);
-      open.push_back({static_cast<uint32_t>(outer_region.size() - 1), here, {}});
-      region_of[id.index] = open.back().region;
+      open.push_back({add_owner(id, open.back().owner), here, {}});
     }
-    if (is_marker(inst.op)) joined_region = open.back().region;
+    if (is_marker(inst.op)) label_owner = open.back().owner;
     if (inst.op == Op::End) {
       landmarks[open.back().opener].detail = here;
+      const bool may_wait = keeps_all_loops || !edge_counts.contains(id);
+      if (module.op(inst.link()) == Op::Loop && may_wait) {
+        is_pure_[module.function_index(function.id)] = false;
+      }
       open.pop_back();
     }
     if (is_marker(inst.op)) open.back().markers.push_back(here);
+    const bool is_effect = effect(inst.op) > Effect::Inert || inst.is_pinned;
+    if (is_effect && !is_marker(inst.op) && !is_one_of(inst.op, Op::Exit, Op::Latch)) {
+      landmarks.back().detail = owner_of_effect(inst, function);
+    }
     if (!is_terminator(inst.op)) continue;
     for (const uint32_t marker : std::exchange(open.back().markers, {})) {
       landmarks[marker].terminator = here;

@@ -17,6 +17,7 @@ struct Landmark {
   /// Of a marker: the landmark that ends the arm, or the rest of the arm, after it.
   uint32_t terminator = 0;
   /// Of an opener: the landmark of its End. Of an Exit or Latch: its place among its label's edges.
+  /// Of an effect: the owner of which it is a part, or none for a call that has only a result.
   uint32_t detail = 0;
   /// Of an Exit: how many regions are around the one that it goes to.
   uint32_t target_depth = 0;
@@ -30,8 +31,8 @@ struct FunctionOutline {
 
 class Outline {
  public:
-  /// Stands for a function's body, outside all regions.
-  static constexpr uint32_t kNoRegion = 0;
+  /// That of a declaration.
+  static constexpr uint32_t kNoOwner = 0;
 
   /// Whether a part of the module can be copied. That fails where debug information names code, or
   /// where a function has no regions or is recursive.
@@ -50,14 +51,17 @@ class Outline {
   uint32_t first_in_functions = 0;
   std::vector<Section> section_at;  ///< By place in the order, less `first_in_sections`.
 
-  /// By id: the innermost region that must stay if the instruction does.
-  std::vector<uint32_t> region_of;
-  std::vector<uint32_t> outer_region = {kNoRegion};  ///< By region.
+  /// An owner is a function, a region or a local variable. It stays if anything in it does, and
+  /// then keeps its parts: a function its effects, a region its markers and exits, and a variable
+  /// its stores. This gives the number of the innermost owner of each id, which may be the id
+  /// itself.
+  std::vector<uint32_t> owner_of;
+  std::vector<uint32_t> outer_owner = {kNoOwner};  ///< By owner.
 
   std::vector<Id> lasting_declarations;  ///< They stay even if no code needs them.
   /// The scalar specialization constants and operations, each after its operands.
   std::vector<Id> open_scalars;
-  std::vector<FunctionOutline> functions;  ///< Callers first.
+  std::vector<FunctionOutline> functions;  ///< Callees first.
   /// A loop without effects may be waiting for another invocation.
   bool keeps_all_loops = false;
 
@@ -66,9 +70,12 @@ class Outline {
   void add_unlisted(const Inst& owner);
   void add_sections(const Settings& settings);
   void add_function(FunctionOutline& outline);
+  uint32_t add_owner(Id id, uint32_t outer);
+  uint32_t owner_of_effect(const Inst& inst, const Function& function);
   bool may_be_fixed(const Inst& inst) const;
 
   std::vector<bool> may_be_known_;  ///< By id.
+  std::vector<bool> is_pure_;       ///< By the index of a function.
 };
 
 }  // namespace whittle::spirv

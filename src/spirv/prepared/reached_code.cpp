@@ -1,5 +1,7 @@
 #include "spirv/prepared/reached_code.h"
 
+#include <ranges>
+
 #include "spirv/ir/annotations.h"
 #include "spirv/ir/constants.h"
 
@@ -15,18 +17,18 @@ ReachedCode::ReachedCode(const Outline& outline, const SpecValues& constants)
       outline_(outline),
       module_(outline.module),
       parts_(1),
-      last_parts_(outline.outer_region.size()),
+      last_parts_(outline.outer_owner.size()),
       operands_(kUsualOperandBytes) {
-  for (const FunctionOutline& function : outline.functions) follow(function);
+  for (const FunctionOutline& function : std::views::reverse(outline.functions)) follow(function);
 }
 
 void ReachedCode::follow(const FunctionOutline& function) {
   const auto* arguments = arguments_.find(function.function->id.index);
   if (arguments == nullptr && !function.is_root) return;
-  roots.push_back(function.function->id);
+  function_owner_ = outline_.owner_of[function.function->id.index];
   size_t position = 0;
   for (Id parameter : module_.list(function.function->parameters)) {
-    roots.push_back(parameter);
+    add_part(function_owner_, parameter);
     if (function.is_root || has_trait(module_, module_[parameter], kIdentityTraits)) {
       ++position;
     } else if (const std::optional<uint64_t> bits = (*arguments)[position++]) {
@@ -54,11 +56,11 @@ uint32_t ReachedCode::visit(uint32_t at) {
     case Op::Latch:
       open_.back().has_latch = true;
       if (Latch(inst).is_conditional()) open_.back().to_end.push_back(landmarks_[at].detail);
-      add_part(open_.back().number, id);
+      add_part(open_.back().owner, id);
       break;
     case Op::Unreachable: add_dead_end(id); break;
     case Op::FunctionCall: visit_call(Call(inst)); [[fallthrough]];
-    default: roots.push_back(id);
+    default: add_part(landmarks_[at].detail, id);
   }
   return at + 1;
 }
@@ -68,7 +70,7 @@ void ReachedCode::visit_exit(const Landmark& exit) {
   const bool leaves = module_.op(module_[exit.id].link()) == Op::End;
   (leaves ? target.to_end : target.to_next_arm).push_back(exit.detail);
   // Where a known case falls through, the two arms become one.
-  if (leaves || !target.has_one_arm) target.last_exit = add_part(target.number, exit.id);
+  if (leaves || !target.has_one_arm) target.last_exit = add_part(target.owner, exit.id);
 }
 
 void ReachedCode::visit_call(Call call) {
@@ -86,7 +88,7 @@ uint32_t ReachedCode::open_region(uint32_t at) {
   const Inst& inst = module_[opener.id];
   const bool chooses = inst.op == Op::If || inst.op == Op::Cases;
   const std::optional<uint64_t> choice = chooses ? values.bits_of(inst.condition()) : std::nullopt;
-  open_.push_back({at, outline_.region_of[opener.id.index], choice || inst.op == Op::Scope});
+  open_.push_back({at, outline_.owner_of[opener.id.index], choice || inst.op == Op::Scope});
   if (!choice) return at + 1;
   if (inst.op == Op::Cases) return take_only_edge(case_for(at, *choice), 0);
   return *choice != 0 ? at + 1 : opener.terminator + 2;
@@ -111,7 +113,7 @@ uint32_t ReachedCode::next_arm(uint32_t at) {
   if (region.has_one_arm) {
     return edges.empty() ? landmarks_[region.opener].detail : take_only_edge(at, edges[0]);
   }
-  add_part(region.number, last_kept_ = marker);
+  add_part(region.owner, last_kept_ = marker);
   if (module_.op(marker) != Op::Continuing) edges.insert(edges.begin(), 0);
   return enter_label(at, edges);
 }
@@ -125,11 +127,11 @@ uint32_t ReachedCode::close_region(uint32_t at) {
     return dissolve(at, region);
 
   const Id opener = landmarks_[region.opener].id;
-  add_part(region.number, opener);
-  add_part(region.number, last_kept_ = landmarks_[at].id);
+  add_part(region.owner, opener);
+  add_part(region.owner, last_kept_ = landmarks_[at].id);
   if (region.has_one_arm) edit(opener, Op::Scope, 0);
   if (module_.op(opener) == Op::Loop) {
-    if (outline_.keeps_all_loops || region.to_end.empty()) roots.push_back(opener);
+    if (outline_.keeps_all_loops || region.to_end.empty()) add_part(function_owner_, opener);
     if (!region.has_latch) {
       for (Id phi : phis(module_, opener)) keep_edges(phi, {0});
     }
@@ -185,15 +187,14 @@ void ReachedCode::keep_edges(Id phi, const Edges& edges) {
                          [&](uint32_t edge) { return inst[edge]; });
 }
 
-uint32_t ReachedCode::add_part(uint32_t region, Id id) {
-  parts_.push_back({id, last_parts_[region]});
-  return last_parts_[region] = parts_.size() - 1;
+uint32_t ReachedCode::add_part(uint32_t owner, Id id) {
+  parts_.push_back({id, last_parts_[owner]});
+  return last_parts_[owner] = parts_.size() - 1;
 }
 
 /// It is no reason for its region to stay.
 void ReachedCode::add_dead_end(Id id) {
-  if (open_.empty()) return roots.push_back(id);
-  add_part(open_.back().number, id);
+  add_part(open_.empty() ? function_owner_ : open_.back().owner, id);
 }
 
 Inst& ReachedCode::edit(Id id, Op op, size_t operand_count) {

@@ -25,17 +25,15 @@ class ReachedCode {
     return edited != nullptr ? *edited : inst;
   }
 
-  /// Calls `visit(Id)` for the markers and exits that a region needs if it stays.
+  /// Calls `visit(Id)` for what an owner keeps if it stays.
   template <typename Visit>
-  void for_each_part_of(uint32_t region, const Visit& visit) const {
-    for (uint32_t at = last_parts_[region]; at != 0; at = parts_[at].earlier) {
+  void for_each_part_of(uint32_t owner, const Visit& visit) const {
+    for (uint32_t at = last_parts_[owner]; at != 0; at = parts_[at].earlier) {
       if (parts_[at].id) visit(parts_[at].id);
     }
   }
 
   KnownValues values;
-  /// The functions that are reached, with their parameters and effects. Each is needed.
-  std::vector<Id> roots;
 
  private:
   /// The old places of the edges that can be taken.
@@ -43,7 +41,7 @@ class ReachedCode {
 
   struct OpenRegion {
     uint32_t opener;  ///< Its landmark.
-    uint32_t number;
+    uint32_t owner;
     bool has_one_arm = false;  ///< It is a Scope, or its outcome is known.
     bool has_latch = false;
     Edges to_end = {};
@@ -69,19 +67,20 @@ class ReachedCode {
   void visit_exit(const Landmark& exit);
   void visit_call(Call call);
   void keep_edges(Id phi, const Edges& edges);
-  uint32_t add_part(uint32_t region, Id id);
+  uint32_t add_part(uint32_t owner, Id id);
   void add_dead_end(Id id);
   Inst& edit(Id id, Op op, size_t operand_count);
 
   const Outline& outline_;
   const Module& module_;
   std::span<const Landmark> landmarks_;
+  uint32_t function_owner_ = 0;
   std::vector<OpenRegion> open_;
   /// The last effect, marker or terminator that was reached and has not been dissolved.
   Id last_kept_;
 
   std::vector<Part> parts_;
-  std::vector<uint32_t> last_parts_;  ///< By region.
+  std::vector<uint32_t> last_parts_;  ///< By owner.
   FlatMap<uint32_t, Inst> edits_;
   Arena operands_;
   /// By the index of a function that is called: the constant, if any, that all calls pass for each

@@ -25,10 +25,12 @@ class SurvivorSearch {
       : outline_(outline),
         code_(code),
         marks_(outline.order.size() / kBitsPerWord + 1),
-        is_region_marked_(outline.outer_region.size()) {
-    is_region_marked_[Outline::kNoRegion] = true;
+        is_owner_marked_(outline.outer_owner.size()) {
+    is_owner_marked_[Outline::kNoOwner] = true;
     for (Id id : outline.lasting_declarations) mark(id);
-    for (Id id : code.roots) mark(id);
+    for (const FunctionOutline& function : outline.functions) {
+      if (function.is_root) mark(function.function->id);
+    }
     // The list grows on the way.
     for (size_t next = 0; next < found_.size();) visit(found_[next++]);
   }
@@ -70,17 +72,17 @@ class SurvivorSearch {
       const Id value = code_.values.resolve(operand);
       mark(code_.values.is_computed(value) ? outline_.module.type_of(value) : value);
     });
-    for (uint32_t region = outline_.region_of[id.index]; !is_region_marked_[region];
-         region = outline_.outer_region[region]) {
-      is_region_marked_[region] = true;
-      code_.for_each_part_of(region, [&](Id part) { mark(part); });
+    for (uint32_t owner = outline_.owner_of[id.index]; !is_owner_marked_[owner];
+         owner = outline_.outer_owner[owner]) {
+      is_owner_marked_[owner] = true;
+      code_.for_each_part_of(owner, [&](Id part) { mark(part); });
     }
   }
 
   const Outline& outline_;
   const ReachedCode& code_;
   std::vector<uint64_t> marks_;  ///< A bit for each place in the order.
-  std::vector<uint8_t> is_region_marked_;
+  std::vector<uint8_t> is_owner_marked_;
   std::vector<Id> found_;
 };
 
