@@ -25,6 +25,7 @@ def _spirv_cases() -> Iterator[Any]:
 
 def _spirv(folder: Path, quick: bool) -> None:
     compile_shaders(range(10 if quick else 60), folder, size=40)
+    compile_shaders(range(100, 108 if quick else 160), folder, size=40, has_knobs=True)
     for source in [*folder.glob("*.comp"), *folder.glob("*.frag")]:
         source.unlink()
     for number, case in enumerate(_spirv_cases()):

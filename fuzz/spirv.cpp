@@ -60,6 +60,8 @@ void exercise(const uint8_t* data, size_t size) {
   const std::string_view binary(reinterpret_cast<const char*>(data), size);
   api::ValidationRequest{&api::environment_named("vulkan1.3")}.judge(binary);
   optimize_and_validate(binary, request);
+  // This takes three more runs of -O, so only one input in four gets it.
+  if (size / sizeof(uint32_t) % 4 == 0) specialize_and_validate(binary, request, size / 16 % 7);
 }
 
 /// Changes whole operands and instructions, which gets much further than changing bytes.

@@ -7,6 +7,7 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "api/prepared_shader.h"
 #include "spirv/grammar/grammar.h"
 #include "spirv/grammar/operand_values.h"
 #include "support/error.h"
@@ -42,14 +43,11 @@ bool was_hidden(std::string_view fault, std::span<const uint32_t> input) {
   return fault.find("ecorat") != std::string_view::npos && has_decoration_groups(input);
 }
 
-}  // namespace
-
-void optimize_and_validate(std::string_view binary, const api::Request& request,
-                           const api::Watch& watch) {
+template <typename Run>
+void run_and_validate(std::string_view binary, const Run& run) {
   std::vector<uint32_t> output;
   try {
-    api::Findings unused;
-    output = api::run(api::Input(binary), request, watch, unused);
+    output = run();
   } catch (const Error& error) {
     const std::string_view message = error.what();
     // The IR's verifier has found a fault.
@@ -65,6 +63,28 @@ void optimize_and_validate(std::string_view binary, const api::Request& request,
     std::fprintf(stderr, "A valid module became invalid: %s\n", fault.c_str());
     std::abort();
   }
+}
+
+}  // namespace
+
+void optimize_and_validate(std::string_view binary, const api::Request& request,
+                           const api::Watch& watch) {
+  run_and_validate(binary, [&] {
+    api::Findings unused;
+    return api::run(api::Input(binary), request, watch, unused);
+  });
+}
+
+void specialize_and_validate(std::string_view binary, const api::Request& request, uint32_t value) {
+  constexpr uint32_t kConstants = 16;
+  std::vector<api::MapEntry> entries;
+  entries.reserve(kConstants);
+  for (uint32_t id = 0; id < kConstants; ++id) entries.push_back({id, 0, sizeof(value)});
+  run_and_validate(binary, [&] {
+    std::vector<uint32_t> optimized;
+    return api::PreparedShader(binary, request, optimized)
+        .specialize(entries, std::as_bytes(std::span(&value, 1)));
+  });
 }
 
 }  // namespace whittle::fuzz

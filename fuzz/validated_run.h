@@ -10,4 +10,7 @@ namespace whittle::fuzz {
 void optimize_and_validate(std::string_view binary, const api::Request& request,
                            const api::Watch& watch = {});
 
+/// The same for a prepared shader, whose first constants all get `value`.
+void specialize_and_validate(std::string_view binary, const api::Request& request, uint32_t value);
+
 }  // namespace whittle::fuzz

@@ -13,13 +13,15 @@ from shadergen import generate
 EXACTLY = ("--tolerance=0", "--rounds=16", "--timeout=10")
 
 
-def compile_shaders(seeds: Iterable[int], folder: Path, size: int = 300) -> dict[Path, str]:
+def compile_shaders(
+    seeds: Iterable[int], folder: Path, size: int = 300, has_knobs: bool = False
+) -> dict[Path, str]:
     """Writes SEED.comp or SEED.frag, and SEED.spv. Returns each module with its environment."""
     folder.mkdir(parents=True, exist_ok=True)
     environments = {}
     batches = defaultdict(list)
     for seed in seeds:
-        shader = generate(seed, size)
+        shader = generate(seed, size, has_knobs)
         source = folder / f"{seed}.{shader.profile.stage}"
         source.write_text(shader.source)
         environments[source.with_suffix(".spv")] = shader.target_env

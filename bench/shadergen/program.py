@@ -18,6 +18,7 @@ from shadergen.glsl_types import (
     Vector,
 )
 from shadergen.idioms import Idioms
+from shadergen.knobs import Knobs
 from shadergen.statements import Lines, Position, Statements, indent
 from shadergen.subgroups import Subgroups
 
@@ -73,21 +74,24 @@ def profile_of(seed: int) -> Profile:
     return Profile("frag" if seed % 3 == 2 else "comp", portable=seed % 5 in (1, 3))
 
 
-def generate(seed: int, size: int = 300) -> Shader:
-    """The shader of a seed. `size` is about its number of operations once inlined and unrolled."""
+def generate(seed: int, size: int = 300, has_knobs: bool = False) -> Shader:
+    """The shader of a seed. `size` is about its number of operations once inlined and unrolled.
+
+    With `has_knobs` it is an uber-shader; see knobs.py.
+    """
     profile = profile_of(seed)
     context = Context(seed, profile)
     target_env = context.pick(_TARGETS)
     debug_flags = () if profile.portable else context.pick([()] * 6 + [("-g",), ("-gV",)])
     subgroup_chance = 0.7 if profile.stage == "frag" else 0.2
     context.has_subgroups = target_env != "vulkan1.0" and context.chance(subgroup_chance)
-    source = _Program(context, size).source()
+    source = _Program(context, size, has_knobs).source()
     comment = " ".join([f"// seed {seed}: glslang --target-env {target_env}", *debug_flags])
     return Shader(f"{source}\n{comment}\n", profile, target_env, debug_flags)
 
 
 class _Program:
-    def __init__(self, context: Context, size: int) -> None:
+    def __init__(self, context: Context, size: int, has_knobs: bool) -> None:
         self._context = context
         self._size = size
         self._expressions = Expressions(context)
@@ -95,6 +99,9 @@ class _Program:
         self._statements.more_forms |= Idioms(context, self._expressions).forms()
         if context.has_subgroups:
             self._statements.more_forms |= Subgroups(context, self._expressions).forms()
+        self._has_knobs = has_knobs
+        if has_knobs:
+            self._expressions.more_forms |= Knobs(context).forms()
         stage = {"comp": Compute, "frag": Fragment}[context.profile.stage]
         self._stage = stage(context, self._expressions, self._statements)
 
@@ -154,7 +161,7 @@ class _Program:
 
     def _globals(self) -> Lines:
         context = self._context
-        lines = []
+        lines = Knobs.declarations() if self._has_knobs else []
         # `whittle check` compiles a shader with specialization constants three times over.
         if not context.profile.portable and context.chance(0.06):
             lines += _SPEC_CONSTANTS

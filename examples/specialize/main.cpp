@@ -1,4 +1,4 @@
-// Makes a compute pipeline for each radius, and specializes the shader just before:
+// Prepares a shader once, and specializes it for each radius just before making a compute pipeline:
 //
 //   specialize optimized/blur.spv 0 4
 
@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
+#include <string>
 #include <whittle/whittle.hpp>
 
 namespace {
@@ -20,11 +21,16 @@ void require(bool holds, std::string_view fault) {
 
 void check(VkResult result) { require(result >= VK_SUCCESS, "a Vulkan call failed"); }
 
+/// Any number of threads may call this with one shader.
 VkPipeline create_pipeline(VkDevice device, VkPipelineLayout layout,
-                           const std::vector<uint32_t>& shader, const char* radius) {
-  const whittle::Result code = whittle::specialize(shader, {{"RADIUS", radius}});
+                           const whittle::PreparedShader& shader, int32_t radius) {
+  // What the driver would otherwise get as pSpecializationInfo.
+  const VkSpecializationMapEntry entry{.constantID = 0, .offset = 0, .size = sizeof(radius)};
+  const VkSpecializationInfo values{
+      .mapEntryCount = 1, .pMapEntries = &entry, .dataSize = sizeof(radius), .pData = &radius};
+  const whittle::Result code = shader.specialize(values);
   require(static_cast<bool>(code), code.error());
-  std::printf("radius %s: %zu words became %zu\n", radius, shader.size(), code.size());
+  std::printf("radius %d: %zu words became %zu\n", radius, shader.optimized().size(), code.size());
 
   const VkShaderModuleCreateInfo module_info{.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
                                              .codeSize = code.size_bytes(),
@@ -75,7 +81,8 @@ VkDevice create_device(VkInstance instance) {
 
 int main(int argc, char** argv) {
   require(argc > 2, "usage: specialize SHADER RADIUS...");
-  const std::vector<uint32_t> shader = read_words(argv[1]);
+  const whittle::PreparedShader shader(read_words(argv[1]));
+  require(static_cast<bool>(shader), shader.error());
 
   const VkInstanceCreateInfo instance_info{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO};
   VkInstance instance{};
@@ -99,7 +106,8 @@ int main(int argc, char** argv) {
   check(vkCreatePipelineLayout(device, &layout_info, nullptr, &layout));
 
   for (int i = 2; i < argc; ++i) {
-    vkDestroyPipeline(device, create_pipeline(device, layout, shader, argv[i]), nullptr);
+    const int32_t radius = std::stoi(argv[i]);
+    vkDestroyPipeline(device, create_pipeline(device, layout, shader, radius), nullptr);
   }
 
   vkDestroyPipelineLayout(device, layout, nullptr);

@@ -1,6 +1,7 @@
 """`pip install` from a git URL, and the module and command that it gives."""
 
 import importlib
+import struct
 import subprocess
 import sys
 import threading
@@ -99,3 +100,38 @@ def test_a_type_checker_sees_the_types(installed, tool, tmp_path):
     options = {"cwd": tmp_path, "env": {"PYTHONPATH": str(installed)}, "text": True}
     said = subprocess.run(command, capture_output=True, check=False, **options).stdout
     assert [line.split(":")[1] for line in said.splitlines() if "error" in line] == ["6"]
+
+
+def test_a_prepared_shader_takes_values_as_vulkan_has_them(module, read):
+    shader = module.PreparedShader(read("input"))
+    assert shader.optimized == read("default")
+    entries, data = [(3, 0, 4), (4, 4, 4), (5, 8, 4)], struct.pack("=ifI", 3, 0.25, 1)
+    specialized = shader.specialize(entries, bytearray(data))
+    assert len(specialized) <= len(read("specialized"))
+    assert struct.pack("=f", -0.25) in specialized
+    for wrong, cause in ((3, 0, 2), "size is 2"), ((3, 12, 4), "outside"), ((3, -1, 4), "uint32"):
+        with pytest.raises(module.Error, match=cause):
+            shader.specialize([wrong], data)
+    with pytest.raises(module.Error, match="SPV_FUTURE_idea"):
+        module.PreparedShader(read("newer"))
+
+
+def test_a_pipeline_gives_the_programs_results(module, whittle, compile_glsl, tmp_path):
+    head = "#version 450\nlayout(constant_id = 0) const float K = 1; layout(location = 0) "
+    stages = [
+        compile_glsl(
+            head + "out vec4 c; layout(location = 3) in vec4 v; void main() { c = v * K; }",
+            "a.frag",
+        ),
+        compile_glsl(
+            head + "in float p; layout(location = 3) out vec4 v; void main() { v = vec4(p); }",
+            "a.vert",
+        ),
+    ]
+    whittle("pipeline", "--specialize=K=2", "--pack-varyings", *stages, "-o", tmp_path / "out")
+    binaries = [stage.read_bytes() for stage in stages]
+    expected = [(tmp_path / "out" / stage.name).read_bytes() for stage in stages]
+    assert module.optimize_pipeline(binaries, {"K": 2}, "--pack-varyings") == expected
+    for wrong in [], binaries[:1]:
+        with pytest.raises(module.Error, match="stage"):
+            module.optimize_pipeline(wrong)

@@ -175,6 +175,17 @@ class Case:
             run(tool("spirv-val"), "--target-env", self.environment, module)
         return module
 
+    def unmatched(self, text):
+        """The patterns that a disassembly does not meet."""
+        problems = [f"GONE: {gone}" for gone in self.fields("GONE") if re.search(gone, text, re.M)]
+        for key in ("KEEP", "EXACTLY"):
+            for line in self.fields(key):
+                pattern, wanted = re.fullmatch(r"(.*?)(?:\s+(\d+))?", line).groups("1")
+                found = len(re.findall(pattern, text, re.M))
+                if found < int(wanted) or (key == "EXACTLY" and found > int(wanted)):
+                    problems.append(f"{key}: {line}, found {found}")
+        return problems
+
     def unmet(self, whittle, tool, module, *more_flags):
         """Optimizes, validates, and lists the expectations that the output does not meet."""
         output = module.with_name("out.spv")
@@ -185,13 +196,7 @@ class Case:
         text = run(tool("spirv-dis"), "--raw-id", "--no-header", "--no-indent", output)
 
         assert self.fields("(?:KEEP|EXACTLY|GONE)"), "the case expects nothing"
-        problems = [f"GONE: {gone}" for gone in self.fields("GONE") if re.search(gone, text, re.M)]
-        for key in ("KEEP", "EXACTLY"):
-            for line in self.fields(key):
-                pattern, wanted = re.fullmatch(r"(.*?)(?:\s+(\d+))?", line).groups("1")
-                found = len(re.findall(pattern, text, re.M))
-                if found < int(wanted) or (key == "EXACTLY" and found > int(wanted)):
-                    problems.append(f"{key}: {line}, found {found}")
+        problems = self.unmatched(text)
         if output.stat().st_size > float(self.field("MAXGROWTH", "inf")) * module.stat().st_size:
             problems.append("MAXGROWTH")
         return [*problems, text] if problems else []
@@ -199,7 +204,7 @@ class Case:
 
 def read_cases(path: Path):
     text = path.read_text()
-    if path.suffix != ".cases":
+    if path.suffix not in (".cases", ".stages"):
         return [Case(path.name, text)]
     pieces = re.split(r"^=== (\S+)\n", text, flags=re.M)[1:]
     return [Case(name, body) for name, body in zip(pieces[::2], pieces[1::2], strict=True)]

@@ -99,7 +99,7 @@ def test_the_time_report_has_a_row_for_each_transform(whittle, tool, tmp_path):
     (module,) = compile_shaders([4], tmp_path, size=300)
     names = [line.split()[0] for line in whittle("--list-passes").stdout.splitlines()]
     rows = time_rows(whittle, module, "-O")
-    assert list(rows) == names
+    assert list(rows) == [name for name in names if not name.endswith("-varyings")]
     assert all(rows[name] > 0 for name in ("promote", "algebra", "number-values", "inline"))
     assert "algebra" not in time_rows(whittle, module, "-O", "--disable=algebra")
     assert list(time_rows(whittle, module, "--ssa-rewrite")) == ["promote", "simplify-phis"]

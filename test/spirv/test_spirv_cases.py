@@ -43,7 +43,8 @@ def test_case(topic, case, whittle, tool, assert_same, tmp_path):
 
 def test_each_transform_has_cases_where_it_fires_and_where_it_must_not(whittle):
     names = {line.split()[0] for line in whittle("--list-passes").stdout.splitlines()}
+    between_stages = {path.stem: path for path in HERE.glob("stages/*.stages")}
     for name in names:
-        path = TRANSFORM_CASES[name]
+        path = (TRANSFORM_CASES | between_stages)[name]
         kinds = {case.name.startswith("keeps_") for case in read_cases(path)}
         assert kinds == {True, False}, path

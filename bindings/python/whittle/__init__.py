@@ -11,10 +11,19 @@ from typing import Any
 
 from whittle import _native
 
-__all__ = ["Error", "__version__", "optimize", "specialize", "validate"]
+__all__ = [
+    "Error",
+    "PreparedShader",
+    "__version__",
+    "optimize",
+    "optimize_pipeline",
+    "specialize",
+    "validate",
+]
 __version__: str = _native.version()
 
 _Bytes = bytes | bytearray | memoryview
+_Constants = Mapping[Any, bool | int | float | str]
 
 
 class Error(Exception):
@@ -26,14 +35,46 @@ def optimize(data: _Bytes, flags: str | Iterable[str] = ()) -> bytes:
     return _unpack(*_native.specialize(_module(data), [], _flags(flags)))
 
 
-def specialize(
-    data: _Bytes,
-    constants: Mapping[Any, bool | int | float | str],
-    flags: str | Iterable[str] = (),
-) -> bytes:
+def specialize(data: _Bytes, constants: _Constants, flags: str | Iterable[str] = ()) -> bytes:
     """Freezes the constants with these names or SpecIds, and goes on as `optimize`."""
-    values = [(_text(str(key)), _text(_spelling(value))) for key, value in constants.items()]
-    return _unpack(*_native.specialize(_module(data), values, _flags(flags)))
+    return _unpack(*_native.specialize(_module(data), _values(constants), _flags(flags)))
+
+
+def optimize_pipeline(
+    stages: Iterable[_Bytes], constants: _Constants | None = None, flags: str | Iterable[str] = ()
+) -> list[bytes]:
+    """Optimizes the modules of one graphics pipeline together, as `whittle pipeline` does.
+
+    They may come in any order, and the results have the same order.
+    """
+    modules = [_module(stage) for stage in stages]
+    if not modules:
+        raise Error("a pipeline needs at least one stage")
+    optimized = []
+    # A comprehension would have a frame of its own, at which a warning would then point.
+    for result in _native.optimize_pipeline(modules, _values(constants or {}), _flags(flags)):
+        optimized.append(_unpack(*result))
+    return optimized
+
+
+class PreparedShader:
+    """A shader that is validated and optimized once, and then specialized from any threads."""
+
+    def __init__(self, data: _Bytes, flags: str | Iterable[str] = ()) -> None:
+        self._shader = _native.prepare(_module(data), _flags(flags))
+        #: The optimized module, with its constants still open.
+        self.optimized: bytes = _unpack(*self._shader.optimized())
+
+    def specialize(self, map_entries: Iterable[tuple[int, int, int]], data: _Bytes) -> bytes:
+        """Freezes constants as a VkSpecializationInfo gives them, and optimizes.
+
+        Each map entry is `(constant_id, offset, size)`, and says where in `data` a value lies.
+        """
+        entries = [(constant_id, offset, size) for constant_id, offset, size in map_entries]
+        for index, entry in enumerate(entries):
+            if not all(0 <= number < 2**32 for number in entry):
+                raise Error(f"map entry {index}, {entry}, has a number that is no uint32_t")
+        return _unpack(*self._shader.specialize(entries, memoryview(data).tobytes()))
 
 
 def validate(data: _Bytes, flags: str | Iterable[str] = ()) -> None:
@@ -46,6 +87,10 @@ def _module(data: _Bytes) -> bytes:
     if len(module) % 4 != 0:
         raise Error(f"this is no SPIR-V module: its size, {len(module)} bytes, is no multiple of 4")
     return module
+
+
+def _values(constants: _Constants) -> list[tuple[str, str]]:
+    return [(_text(str(key)), _text(_spelling(value))) for key, value in constants.items()]
 
 
 def _flags(flags: str | Iterable[str]) -> list[str]:

@@ -3,7 +3,6 @@
 #include <cmath>
 #include <map>
 
-#include "core/disjoint_sets.h"
 #include "spirv/ir/declarations.h"
 #include "spirv/stages/output_values.h"
 
@@ -72,9 +71,9 @@ bool Boundary::is_passed_on(uint32_t output) const {
 }
 
 void Boundary::pair_whole_parts() {
-  is_mismatched_.resize(outputs.varyings.size());
+  is_entangled_.resize(outputs.varyings.size());
   const auto note_mismatch = [&](uint32_t output) {
-    if (output != kNoIndex) is_mismatched_[outputs.leaf_of(output).varying] = true;
+    if (output != kNoIndex) is_entangled_[outputs.leaf_of(output).varying] = true;
   };
   for (const VaryingPart& input : inputs.parts) {
     if (!input.stays_whole) continue;
@@ -162,7 +161,7 @@ bool Boundary::must_keep_output(const Varying& varying) const {
   const bool is_whole_block = root.stays_whole && outputs.module.op(root.type) == Op::TypeStruct;
   return varying.is_opaque || varying.is_captured ||
          (is_read_back && shape(outputs.module, root.type).is_storage_only) ||
-         (needs_any(root) && (is_whole_block || is_mismatched_[root.varying]));
+         (needs_any(root) && (is_whole_block || is_entangled_[root.varying]));
 }
 
 bool Boundary::must_keep_input(const Varying& varying) const {
@@ -188,6 +187,24 @@ bool Boundary::loses_lanes(const Varying& output) const {
   });
 }
 
+/// Arrays may share locations, each in its own components. Lavapipe misplaces a scalar that shares
+/// one with an array, so such arrays are taken apart together or not at all.
+void Boundary::join_interleaved(core::DisjointSets& groups) {
+  std::map<uint32_t, uint32_t> first_leaves;
+  for (uint32_t index = 0; index < outputs.parts.size(); ++index) {
+    const VaryingPart& leaf = outputs.parts[index];
+    if (!leaf.is_leaf || leaf.parent == kNoIndex) continue;
+    const uint32_t first = first_leaves.try_emplace(leaf.location, index).first->second;
+    const uint32_t other = outputs.parts[first].varying;
+    if (first == index) continue;
+    groups.join(other, leaf.varying);
+    if ((outputs.whole_part_around(first) == kNoIndex) !=
+        (outputs.whole_part_around(index) == kNoIndex)) {
+      is_entangled_[other] = is_entangled_[leaf.varying] = true;
+    }
+  }
+}
+
 void Boundary::choose_groups(bool dissolves_all) {
   const size_t output_count = outputs.varyings.size();
   const size_t count = output_count + inputs.varyings.size();
@@ -197,6 +214,7 @@ void Boundary::choose_groups(bool dissolves_all) {
     if (input == kNoIndex) continue;
     groups.join(outputs.leaf_of(lane).varying, output_count + inputs.leaf_of(input).varying);
   }
+  join_interleaved(groups);
   std::vector<bool> is_kept(count, outputs.stage.context.settings.preserve_interface);
   std::vector<bool> gains(count, dissolves_all);
   for (size_t i = 0; i < count; ++i) {

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "core/disjoint_sets.h"
 #include "spirv/stages/accesses.h"
 #include "spirv/stages/matching.h"
 
@@ -54,10 +55,11 @@ class Boundary {
   bool must_keep_output(const Varying& varying) const;
   bool must_keep_input(const Varying& varying) const;
   bool loses_lanes(const Varying& output) const;
+  void join_interleaved(core::DisjointSets& groups);
   void choose_groups(bool dissolves_all);
 
-  /// By variable of the outputs: a part that stays whole has no like on the other side.
-  std::vector<bool> is_mismatched_;
+  /// By variable of the outputs: new variables for its parts would not fit the ones around them.
+  std::vector<bool> is_entangled_;
 };
 
 }  // namespace whittle::spirv

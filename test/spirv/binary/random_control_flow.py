@@ -17,6 +17,7 @@ OpDecorate %Data Block
 OpMemberDecorate %Data 0 Offset 0
 OpDecorate %data DescriptorSet 0
 OpDecorate %data Binding 0
+{spec_ids}
 %void = OpTypeVoid
 %bool = OpTypeBool
 %uint = OpTypeInt 32 0
@@ -59,8 +60,9 @@ class _Exits:
 
 
 class _Generator:
-    def __init__(self, seed):
+    def __init__(self, seed, open_count):
         self.random = random.Random(seed)
+        self.open_count = open_count
         self.lines, self.counters, self.constants = [], [], {0, 1, 3}
         self.ids = 0
 
@@ -85,6 +87,8 @@ class _Generator:
         mixed = self.value(f"OpIAdd %uint {mixed} %index")
         mixed = self.value(f"OpIMul %uint {mixed} {self.constant(2654435761 + 2 * self.ids)}")
         self.lines.append(f"OpStore {target} {mixed}")
+        if self.open_count and self.random.random() < 0.5:
+            return f"%open{self.random.randrange(self.open_count)}"
         return self.value(f"OpShiftRightLogical %uint {mixed} {self.constant(30)}")
 
     def test(self, two_bits):
@@ -162,14 +166,20 @@ class _Generator:
         return merge
 
 
-def random_control_flow(seed):
-    """Valid SPIR-V 1.3 assembly."""
-    generator = _Generator(seed)
+def random_control_flow(seed, open_values=()):
+    """Valid SPIR-V 1.3 assembly.
+
+    With `open_values`, specialization constants that have these defaults decide half the branches.
+    """
+    generator = _Generator(seed, len(open_values))
     merge = generator.selection(generator.block("%first"), _Exits(()), depth=3)
     generator.block(merge)
     generator.store_result()
+    constants = [f"%c{n} = OpConstant %uint {n}" for n in sorted(generator.constants)]
+    constants += [f"%open{i} = OpSpecConstant %uint {n}" for i, n in enumerate(open_values)]
     return _FRAME.format(
-        constants="\n".join(f"%c{n} = OpConstant %uint {n}" for n in sorted(generator.constants)),
+        spec_ids="\n".join(f"OpDecorate %open{i} SpecId {i}" for i in range(len(open_values))),
+        constants="\n".join(constants),
         counters="\n".join(generator.counters),
         blocks="\n".join(generator.lines),
     )

@@ -32,7 +32,7 @@ class Interpreter:
             if op == "OpLabel":
                 block = self.blocks[result] = []
                 self.entry = self.entry or result
-            elif op == "OpConstant" or op in _CONSTANTS:
+            elif op in ("OpConstant", "OpSpecConstant") or op in _CONSTANTS:
                 self.globals[result] = int(operands[0]) if operands else _CONSTANTS[op]
             elif op == "OpVariable":
                 self.globals[result] = result if operands[0] == "Function" else operands[0]
