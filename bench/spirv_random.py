@@ -9,6 +9,7 @@ from pathlib import Path
 
 from devtool.paths import BUILD
 from harness.random_shaders import find_problems
+from harness.random_variants import find_variant_problems
 from harness.tools import CORES, WHITTLE, Problem, in_parallel
 
 _BATCH = 100
@@ -21,16 +22,22 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--size", type=int, default=300, help="operations in a shader, roughly")
     parser.add_argument("--optimizer", default=WHITTLE, help="a program with spirv-opt's usage")
     parser.add_argument("--flags", default="-O", help="for the optimizer; write --flags=-O")
+    parser.add_argument(
+        "--prepared", action="store_true", help="specialize uber-shaders through the library"
+    )
     parser.add_argument("--jobs", type=int, default=CORES)
     parser.add_argument("--keep", type=Path, default=BUILD / "failures", help="for failing cases")
     return parser.parse_args()
 
 
 def run_batch(seeds: range, options: argparse.Namespace) -> list[Problem]:
-    optimizer = [options.optimizer, *shlex.split(options.flags)]
+    flags = shlex.split(options.flags)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        problems = find_problems(seeds, optimizer, folder, options.size)
+        if options.prepared:
+            problems = find_variant_problems(seeds, flags, folder, options.size)
+        else:
+            problems = find_problems(seeds, [options.optimizer, *flags], folder, options.size)
         for seed, problem in sorted(problems.items()):
             note = "" if problem.is_fault else ", untested"
             print(f"seed {seed}{note}: {problem.text}", flush=True)

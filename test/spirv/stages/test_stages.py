@@ -1,8 +1,8 @@
 """What `whittle pipeline` does between stages.
 
 A `.stages` file holds pipelines, each under a line `=== name`, with a line `--- vert` or the like
-before each stage. A stage has the directives of spirv_cases.py, and the first has those for the whole
-pipeline. There `ERROR: regex` asks for a refusal. A stage may also say which locations it has:
+before each stage. A stage has the directives of spirv_cases.py, and the first has those for the
+whole pipeline. There `ERROR: regex` asks for a refusal. A stage may also say what it declares:
 
     OUTPUTS: 0 vec2, 1.2 float       each with its component and its type for one vertex
     INPUTS: none
@@ -37,7 +37,8 @@ PRELUDES = {
     "task": "#extension GL_EXT_mesh_shader : require",
     "mesh": "#extension GL_EXT_mesh_shader : require\n#define I gl_LocalInvocationIndex\n"
     + "layout(local_size_x = 3) in; layout(triangles, max_vertices = 3, max_primitives = 1) out;\n"
-    + "#define TRIANGLE SetMeshOutputsEXT(3, 1); gl_PrimitiveTriangleIndicesEXT[0] = uvec3(0, 1, 2);"
+    + "#define TRIANGLE SetMeshOutputsEXT(3, 1);"
+    + "gl_PrimitiveTriangleIndicesEXT[0] = uvec3(0, 1, 2);"
     + "gl_MeshVerticesEXT[I].gl_Position = vec4(I % 2, I / 2, 0.5, 1)",
     "frag": "#extension GL_EXT_mesh_shader : require\nlayout(location = 0) out vec4 color;",
 }
