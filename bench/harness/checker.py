@@ -28,7 +28,7 @@ class Result:
         return f"{self.verdict}: {self.detail}"
 
 
-def _environment(subgroup_size: int) -> dict[str, str]:
+def lavapipe_environment(subgroup_size: int) -> dict[str, str]:
     return _LAVAPIPE_SETTINGS | {"LP_NATIVE_VECTOR_WIDTH": str(32 * subgroup_size)} | os.environ
 
 
@@ -40,7 +40,7 @@ def _check(arguments: list[str | Path], env: dict[str, str]) -> subprocess.Compl
 
 
 def compare_pipelines(first: list[Path], second: list[Path], *flags: str) -> Result:
-    process = _check([*flags, *first, "--against", *second], _environment(subgroup_size=4))
+    process = _check([*flags, *first, "--against", *second], lavapipe_environment(subgroup_size=4))
     verdict, colon, detail = process.stdout.strip().partition(": ")
     if not colon:
         raise RuntimeError(f"whittle-check gave no verdict: {process.stderr}")
@@ -55,7 +55,7 @@ def compare_folders(
     `subgroup_size` is lavapipe's; the smallest compiles fastest. `driver` is the manifest of a
     Vulkan driver to use in place of the usual one.
     """
-    env = _environment(subgroup_size)
+    env = lavapipe_environment(subgroup_size)
     process = _check([*flags, first, second], env | ({"VK_DRIVER_FILES": driver} if driver else {}))
     rows = [line.split(": ", 2) for line in process.stdout.splitlines()]
     if len(rows) != len(list(first.glob("*.spv"))):

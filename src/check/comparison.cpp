@@ -23,9 +23,20 @@ constexpr uint32_t kSpecVariants = 3;
 constexpr int kRepeats = 16;
 /// How many nudged inputs are tried to see whether a float is ill-conditioned.
 constexpr int kNudges = 16;
+/// How many other roundings of interpolation are tried, for floats within this many tolerances.
+constexpr int kRoundings = 8;
+constexpr double kReachOfInterpolation = 100;
 
-/// The last two are the first with its undefined values filled in.
-enum Side : uint8_t { kFirst, kSecond, kWithZeros, kWithOnes, kSideCount };
+enum Side : uint8_t {
+  kFirst,
+  kSecond,
+  /// The first with its undefined values filled in.
+  kWithZeros,
+  kWithOnes,
+  /// From here on, the first with each other rounding of interpolation.
+  kRounded,
+  kSideCount = kRounded + kRoundings,
+};
 
 Interface specialized(Interface interface, const Options& options) {
   for (SpecConstant& constant : interface.spec_constants) {
@@ -112,11 +123,21 @@ class Trial {
   /// their last bits: there, any two correct compilers may disagree.
   void excuse_ill_conditioned(const Memory& inputs, const Memory& expected, const Memory& actual,
                               std::vector<Mismatch>& mismatches) {
-    for (int nudge = 0; nudge < kNudges && !mismatches.empty(); ++nudge) {
-      const Memory nearby = execute(kFirst, nudge_floats(interface_, inputs, nudge));
+    const auto excuse = [&](const Memory& nearby) {
       unstable_ += std::erase_if(mismatches, [&](const Mismatch& mismatch) {
         return is_within_rounding(mismatch, expected, actual, nearby, options_.tolerance);
       });
+    };
+    for (int nudge = 0; nudge < kNudges && !mismatches.empty(); ++nudge) {
+      excuse(execute(kFirst, nudge_floats(interface_, inputs, nudge)));
+    }
+    // No input moves a constant varying, but interpolation does, and B may have folded it.
+    const auto is_near = [&](const Mismatch& mismatch) {
+      return agree_at(mismatch, expected, actual, kReachOfInterpolation * options_.tolerance);
+    };
+    if (!interface_.is_whole_pipeline || !std::ranges::all_of(mismatches, is_near)) return;
+    for (int side = kRounded; side < kSideCount && !mismatches.empty(); ++side) {
+      excuse(execute(static_cast<Side>(side), inputs));
     }
   }
 
@@ -135,6 +156,10 @@ class Trial {
 
   Program compile(Side side) {
     if (side <= kSecond) return pipelines_.compile_program(subjects_[side].stages, spec_variant());
+    if (side >= kRounded) {
+      return pipelines_.compile_program(subjects_[kFirst].stages, spec_variant(),
+                                        side - kRounded + 1);
+    }
     std::deque<Module> modules;
     std::vector<Shader> filled;
     for (const Shader& shader : subjects_[kFirst].stages) {

@@ -238,7 +238,8 @@ VkPipeline Pipelines::compile(const Shader& shader, uint32_t variant, VkPipeline
   return objects_.adopt(pipeline, device_.DestroyPipeline);
 }
 
-Program Pipelines::compile_program(std::span<const Shader> stages, uint32_t variant) {
+Program Pipelines::compile_program(std::span<const Shader> stages, uint32_t variant,
+                                   uint32_t rounding) {
   const bool captures = interface_.capture.stride != 0;
   if (!interface_.is_whole_pipeline) {
     VkPipeline pipeline = compile(stages.front(), variant);
@@ -256,7 +257,8 @@ Program Pipelines::compile_program(std::span<const Shader> stages, uint32_t vari
     program.capturing = create_graphics_pipeline(created, /*draws=*/false);
     created.pop_back();
   }
-  created.push_back(create_stage(last, with_positions_on_target(last, interface_), variant));
+  created.push_back(
+      create_stage(last, with_positions_on_target(last, interface_, rounding), variant));
   if (&last != &stages.back()) {
     created.push_back(create_stage(stages.back(), stages.back().module.words(), variant));
   }

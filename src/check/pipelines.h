@@ -30,8 +30,9 @@ class Pipelines {
 
   /// Compiles with the specialization constants of `variant`. Throws Error.
   VkPipeline compile(const Shader& shader, uint32_t variant, VkPipelineCreateFlags flags = 0);
-  /// The same for one shader, or for the stages of a whole pipeline in their order.
-  Program compile_program(std::span<const Shader> stages, uint32_t variant);
+  /// The same for one shader, or for the stages of a whole pipeline in their order. For
+  /// `rounding`, see `with_positions_on_target`.
+  Program compile_program(std::span<const Shader> stages, uint32_t variant, uint32_t rounding = 0);
   /// Compiles the fragment stage, or all stages before it, unchanged and with no sight of the rest.
   VkPipeline compile_library(std::span<const Shader> stages, VkPipelineCreateFlags flags);
 

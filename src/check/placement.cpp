@@ -16,6 +16,7 @@ constexpr uint32_t kGridSide = 4;
 static_assert(kGridSide * kGridSide == kGridCells);
 /// A mesh workgroup may make many triangles, so it gets a larger cell.
 constexpr uint32_t kMeshGridSide = 2;
+constexpr float kScaleStep = 0x3p-23F;
 
 /// The ids of a cell's number, and of two floats from 0 to 1 within the cell.
 struct Place {
@@ -26,10 +27,11 @@ struct Place {
 
 class Placer {
  public:
-  Placer(const Shader& shader, const BuiltInVariable& position)
+  Placer(const Shader& shader, const BuiltInVariable& position, uint32_t rounding)
       : shader_(shader),
         module_(shader.module),
         position_(position),
+        scale_(1 + rounding * kScaleStep),
         editor_(shader),
         uint_(editor_.type(Op::OpTypeInt, {32, 0})),
         float_(editor_.type(Op::OpTypeFloat, {32})),
@@ -182,7 +184,7 @@ class Placer {
       return plus(from_edge, real(-1));
     };
     const Id slope = plus(times(place.across, real(0.5F)), place.down);
-    const Id w = plus(slope, real(1));
+    const Id w = times(plus(slope, real(1)), real(scale_));
     const Id x = on_target(place.cell, place.across);
     const Id y = on_target(with(Op::OpUDiv, place.cell, side), place.down);
     const Id z = times(w, real(0.25F));
@@ -222,6 +224,7 @@ class Placer {
   Shader shader_;
   const Module& module_;
   BuiltInVariable position_;
+  float scale_;
   ModuleEditor editor_;
   Id uint_;
   Id float_;
@@ -232,10 +235,11 @@ class Placer {
 
 }  // namespace
 
-Words with_positions_on_target(const Shader& shader, const Interface& interface) {
+Words with_positions_on_target(const Shader& shader, const Interface& interface,
+                               uint32_t rounding) {
   const auto position = shader.find(BuiltIn::Position, StorageClass::Output);
   if (!position) return shader.module.words();
-  Placer placer(shader, *position);
+  Placer placer(shader, *position, rounding);
   switch (shader.entry.model) {
     case spv::ExecutionModel::Geometry: return placer.place_emitted_vertices();
     case spv::ExecutionModel::MeshEXT: return placer.place_mesh_vertices(*interface.mesh_positions);

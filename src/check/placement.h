@@ -17,6 +17,9 @@ inline constexpr uint32_t kMeshVertices = 256;
 /// A vertex's place depends only on which vertex it is, so rounding cannot make two pipelines cover
 /// different pixels. The shader's own position is overwritten last and has to be compared by other
 /// means; a mesh shader, which has no transform feedback, stores it in `Interface::mesh_positions`.
-Words with_positions_on_target(const Shader& shader, const Interface& interface);
+///
+/// Each `rounding` scales the positions by a few more units in the last place. That covers the same
+/// pixels, but makes interpolation round differently.
+Words with_positions_on_target(const Shader& shader, const Interface& interface, uint32_t rounding);
 
 }  // namespace whittle::check

@@ -1,12 +1,13 @@
 """`whittle check … --against …`: faults between stages show, and other varyings alone do not."""
 
-import os
 import re
 import subprocess
 
 import pytest
 
-ENVIRONMENT = os.environ | {"MESA_SHADER_CACHE_DISABLE": "true", "GALLIVM_PERF": "nopt"}
+from harness.checker import lavapipe_environment
+
+ENVIRONMENT = lavapipe_environment(subgroup_size=4)
 MESH = "#extension GL_EXT_mesh_shader : require\n"
 
 
@@ -215,6 +216,11 @@ def test_the_same_image_is_the_same(check, pipeline):
     result = check(pipeline, "--rounds=8")
     assert result.stdout.startswith("same: 8 rounds from seed 1 on"), result.stdout
     assert result.returncode == 0
+
+
+def test_what_only_the_rounding_of_interpolation_decides_is_left_out(check):
+    pipeline = vertex("a = 0.3;") | fragment("[[a|0.3]] < 0.3 ? 0.001 : 0.0")
+    assert re.match("same: .* unstable values left out", check(pipeline, "--rounds=1").stdout)
 
 
 def test_an_empty_image_is_reported(check):
