@@ -4,10 +4,22 @@
 #include "spirv/interface/spec_constants.h"
 #include "spirv/ir/types.h"
 #include "spirv/pipeline.h"
+#include "spirv/prepared/choosers.h"
 #include "spirv/prepared/survivors.h"
 #include "support/error.h"
 
 namespace whittle::spirv {
+namespace {
+
+/// Of those of the functions that still exist.
+void set_controls(Module& module, const IdList& functions, spv::FunctionControlMask control) {
+  for (Id id : functions) {
+    if (module.op(id) != Op::Function) continue;
+    module.set(FunctionDecl(module[id]).control(), static_cast<uint32_t>(control));
+  }
+}
+
+}  // namespace
 
 std::map<uint32_t, uint32_t> spec_constant_sizes(const Module& module) {
   std::map<uint32_t, uint32_t> sizes;
@@ -31,8 +43,11 @@ PreparedModule::PreparedModule(std::string_view optimized, Recipe recipe)
     ReadOptions reading = recipe_.reading;
     reading.least_room = least_room;
     std::unique_ptr<Module> module = read_module(optimized, reading);
+    const IdList choosers = find_choosers(*module);
+    set_controls(*module, choosers, spv::FunctionControlMask::Inline);
     Pipeline pipeline(*module, recipe_.settings);
     for (const Step& step : recipe_.steps) step.pass->run(pipeline, step.value);
+    set_controls(*module, choosers, spv::FunctionControlMask::MaskNone);
     return module;
   });
   module_->has_favoured_size = false;

@@ -129,6 +129,21 @@ def test_the_flags_hold_for_each_specialization(prepare, listing):
     assert "OpBranchConditional" in specialized("--disable=prune-branches,convert-ifs")
 
 
+def test_a_function_that_chooses_by_its_argument_is_specialized_for_each_call(prepare, listing):
+    arms = "".join(f"case {n}: r = sin(x * {n + 2}) + cos(x + {n + 2}); break;" for n in range(40))
+    calls = " + ".join(f"pick(MODES >> {8 * n} & 255, values[{n}])" for n in range(4))
+    shader = prepare(f"""#version 450
+        layout(constant_id = 0) const uint MODES = 0;
+        layout(binding = 0) buffer Data {{ float values[4]; }};
+        float pick(uint mode, float x) {{ float r = 0; switch (mode) {{ {arms} }} return r; }}
+        void main() {{ values[0] = {calls}; }}""")
+    assert "OpFunctionCall" in listing(shader.optimized)
+    text = listing(shader.specialize(*pack_words({0: 0xFF_25_10_03})))
+    assert not re.search("OpFunctionCall|OpSwitch", text)
+    assert re.findall(r"OpConstant \S+ (\d\d|5)\n", text) == ["5", "18", "39"]
+    assert "Inline" not in listing(shader.specialize([], b""))
+
+
 def test_a_module_that_cannot_be_specialized_is_refused_when_it_is_prepared(results):
     with pytest.raises(LibraryError, match="SPV_FUTURE_idea"):
         PreparedShader((results / "newer.spv").read_bytes())
