@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
-#include <tuple>
+#include <utility>
 
 #include "spirv/binary/header.h"
 #include "spirv/grammar/enumerants.h"
@@ -215,25 +215,36 @@ class Reflector {
     }
   }
 
+  /// A member follows the one before it, unless it has a location of its own. Built-ins have none.
+  void add_member_locations(std::set<uint32_t>& locations, const Instruction& block,
+                            std::optional<uint32_t> first) {
+    bool is_located = first.has_value();
+    uint64_t next = first.value_or(0);
+    for (uint32_t member = 0; member < block.operands.size(); ++member) {
+      if (const auto own = index_.decoration(block.result, Decoration::Location, member)) {
+        is_located = true;
+        next = *own;
+      }
+      if (!is_located) continue;
+      add_locations(locations, next, sizes_.locations(block[member]));
+      next += sizes_.locations(block[member]).value;
+    }
+  }
+
   std::vector<uint32_t> locations_in(StorageClass storage) {
     std::set<uint32_t> locations;
     for (const Instruction& variable : index_.declarations()) {
       if (!is_used_variable(variable, storage)) continue;
       const uint32_t type = located_type(variable);
       const Instruction& block = index_.declaration(sizes_.innermost(type));
-      std::optional<uint64_t> next = index_.decoration(variable.result, Decoration::Location);
-      if (next && (block.op != Op::TypeStruct || block.result != type)) {
-        add_locations(locations, *next, sizes_.locations(type));
-      }
-      for (uint32_t i = 0; block.op == Op::TypeStruct && i < block.operands.size(); ++i) {
-        if (const auto own = index_.decoration(block.result, Decoration::Location, i)) {
-          next = own;
-          // Vulkan does not say where the further elements of an array of such blocks lie.
-          result_.is_exact &= block.result == type;
-        }
-        if (!next) continue;
-        add_locations(locations, *next, sizes_.locations(block[i]));
-        *next += sizes_.locations(block[i]).value;
+      const auto first = index_.decoration(variable.result, Decoration::Location);
+      const bool has_members = block.op == Op::TypeStruct;
+      if (has_members) add_member_locations(locations, block, first);
+      if (has_members && block.result == type) continue;
+      if (first) add_locations(locations, *first, sizes_.locations(type));
+      // Members with locations of their own leave open where an array's further elements lie.
+      if (has_members && index_.decoration(block.result, Decoration::Location, /*member=*/0)) {
+        result_.is_exact = false;
       }
     }
     return {locations.begin(), locations.end()};

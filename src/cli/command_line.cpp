@@ -115,6 +115,8 @@ class Parser {
     }
     if (command_.inputs.empty()) command_.inputs.emplace_back("-");
     read_lists(command_);
+    // Listings are printed as they are made, so those of several threads would mix.
+    if (command_.prints_ir && command_.jobs == 0) command_.jobs = 1;
     api::Request& request = command_.request;
     if (command_.variants.are_given() ||
         std::ranges::any_of(request.steps, api::is_specialization)) {

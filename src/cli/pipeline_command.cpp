@@ -129,7 +129,7 @@ class PipelineRunner {
   void check(const ModuleSet& inputs, std::span<const api::StageModule> stages,
              api::Request request) const {
     const ModuleSet results = results_of(stages);
-    // Modules that are newer than whittle have passed through, and the checker cannot run them.
+    // This spares a pipeline that is newer than whittle, which the checker could not run.
     if (results == inputs) return;
     request.validation.is_skipped = true;
     const auto optimize_again = [this](const ModuleSet& binaries, const api::Request& changed) {

@@ -144,8 +144,11 @@ void for_each_choice(const Variants::Entry& entry, size_t index, const Visit& vi
   }
 }
 
-/// "-0.5" becomes "-0p5". The result is fit for a file's name on any system.
+/// "-0.5" and "-5e-1" become "-0p5". The result is fit for a file's name on any system.
 std::string part_of_name(std::string value) {
+  const std::optional<double> magnitude =
+      parse_magnitude(value.substr(value.starts_with('-') ? 1 : 0));
+  if (magnitude && *magnitude != std::floor(*magnitude)) value = comparable_value(value);
   for (char& letter : value) {
     letter = ascii_lower(letter);
     const bool is_plain = (letter >= 'a' && letter <= 'z') || (letter >= '0' && letter <= '9');

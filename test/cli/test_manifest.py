@@ -131,8 +131,8 @@ def test_statistics_keep_out_of_a_manifest_on_standard_output(ok, shader):
 
 
 def test_a_manifest_too_large_for_its_buffer_is_whole(ok, shader):
-    value = "0." + "5" * 60_000
-    Path("v.json").write_text(json.dumps({"GAIN": value, "99": list(range(40))}))
+    value = "0x" + "0" * 60_000
+    Path("v.json").write_text(json.dumps({"COUNT": value, "99": list(range(40))}))
     flags = ["--manifest=all.json", "--variants=v.json", "--if-changed", shader, "-o", "out"]
     ok(*flags)
     assert [m["constants"]["99"] for m in manifest()["modules"]] == list(range(40))

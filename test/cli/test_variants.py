@@ -128,7 +128,7 @@ def test_a_file_in_another_encoding_is_refused(refused, shader):
 
 
 def test_lists_of_values_mean_their_product(ok, output_of, shader):
-    lists = {"GAIN": [0.5, -2], "COUNT": [1, "0x3"], "99": [7]}
+    lists = {"GAIN": ["5e-1", -2], "COUNT": [1, "0x3"], "99": [7]}
     Path("v.json").write_text(json.dumps([{"name": "a", "constants": lists}, {"COUNT": [4, 5]}]))
     stats = json.loads(ok("--variants=v.json", "--stats=json", "-j3", shader, "-o", "out").stdout)
     wanted = {
