@@ -57,7 +57,6 @@ struct Findings {
   bool is_passed_through = false;
   std::vector<spirv::Remark> remarks;
   std::string time_report;
-  std::string code_after;
 };
 
 /// The IR of an input or result of `request`, as text. If it cannot be read, the text says why.

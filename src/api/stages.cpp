@@ -23,7 +23,6 @@ void add_findings(Findings& all, Findings later) {
   all.cpu_seconds += later.cpu_seconds;
   all.remarks.insert(all.remarks.end(), later.remarks.begin(), later.remarks.end());
   all.time_report += later.time_report;
-  all.code_after = std::move(later.code_after);
 }
 
 /// Modules go from step to step as binaries, so that each run keeps the promises of `run`.

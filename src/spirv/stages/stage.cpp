@@ -131,7 +131,7 @@ IdList ShaderStage::variables(spv::StorageClass storage) const {
     if (storage_of(module, id) == storage) found.push_back(id);
   }
   // Before SPIR-V 1.4 a variable may be listed twice.
-  std::ranges::sort(found, {}, &Id::index);
+  std::ranges::stable_sort(found, {}, &Id::index);
   found.erase(std::ranges::unique(found).begin(), found.end());
   return found;
 }
