@@ -91,7 +91,10 @@ class _Chooser:
     def _shape(self, depth: int) -> Shape:
         random = self._random
         if depth == 0 or random.random() >= self._composite_chance:
-            return Vector(random.choice(self._scalars), random.randint(1, 4))
+            scalar, size = random.choice(self._scalars), random.randint(1, 4)
+            # Lavapipe misplaces a mesh shader's outputs if they hold vectors of two locations.
+            is_limited = scalar in _WIDE and PER_PRIMITIVE in self._rates
+            return Vector(scalar, min(size, 2) if is_limited else size)
         kind = random.random()
         if kind < 0.2:
             return Matrix(Vector("float", random.randint(2, 4)), random.randint(2, 3))

@@ -135,7 +135,7 @@ class Trial {
     const auto is_near = [&](const Mismatch& mismatch) {
       return agree_at(mismatch, expected, actual, kReachOfInterpolation * options_.tolerance);
     };
-    if (!interface_.is_whole_pipeline || !std::ranges::all_of(mismatches, is_near)) return;
+    if (!interface_.is_whole_pipeline || std::ranges::none_of(mismatches, is_near)) return;
     for (int side = kRounded; side < kSideCount && !mismatches.empty(); ++side) {
       excuse(execute(static_cast<Side>(side), inputs));
     }
