@@ -4,6 +4,7 @@
 
 #include <whittle/whittle.h>
 
+#include <initializer_list>
 #include <iterator>
 #include <memory>
 #include <string_view>
@@ -65,15 +66,23 @@ template <typename Words>
                                    constants.size(), flags.data(), flags.size()));
 }
 
+/// Refers to any contiguous range of uint32_t.
+struct ModuleView {
+  template <typename Words>
+  ModuleView(const Words& words) : module{std::data(words), std::size(words)} {}
+
+  whittle_module module;
+};
+
 /// The modules of one graphics pipeline, optimized together; see `whittle_optimize_pipeline`. There
 /// is a result for each, and either all are modules or all are the error.
-template <typename Modules>
+template <typename Modules = std::initializer_list<ModuleView>>
 [[nodiscard]] std::vector<Result> optimize_pipeline(const Modules& modules,
                                                     const std::vector<Constant>& constants = {},
                                                     const std::vector<const char*>& flags = {}) {
   std::vector<whittle_module> inputs;
   inputs.reserve(std::size(modules));
-  for (const auto& words : modules) inputs.push_back({std::data(words), std::size(words)});
+  for (const auto& words : modules) inputs.push_back(ModuleView(words).module);
   std::vector<whittle_result> outputs(inputs.size());
   std::vector<Result> results;
   results.reserve(inputs.size());
@@ -113,6 +122,12 @@ class PreparedShader {
     return specialize(whittle_specialization_info{
         info.mapEntryCount, reinterpret_cast<const MapEntry*>(info.pMapEntries), info.dataSize,
         info.pData});
+  }
+
+  /// Takes a pointer to any of these, such as `pSpecializationInfo`. Null gives no values.
+  template <typename Info>
+  [[nodiscard]] Result specialize(const Info* info) const noexcept {
+    return info != nullptr ? specialize(*info) : specialize(whittle_specialization_info{});
   }
 
  private:

@@ -25,9 +25,8 @@ constexpr std::string_view kImageDescriptor = "sampled_image";
 constexpr std::string_view kCombinedDescriptor = "combined_image_sampler";
 
 std::string_view image_descriptor(const Instruction& image, bool has_sampler) {
-  constexpr uint32_t kUsedWithoutSampler = 2;
-  const auto dim = static_cast<spv::Dim>(image[1]);
-  const bool is_storage = image[5] == kUsedWithoutSampler;
+  const spv::Dim dim = image.dim();
+  const bool is_storage = image.is_used_without_sampler();
   if (dim == spv::Dim::SubpassData) return "input_attachment";
   if (dim == spv::Dim::Buffer) return is_storage ? "storage_texel_buffer" : "uniform_texel_buffer";
   if (has_sampler) return kCombinedDescriptor;
@@ -124,7 +123,7 @@ class Reflector {
       case Op::TypeSampler: return kSamplerDescriptor;
       case Op::TypeImage: return image_descriptor(held, /*has_sampler=*/false);
       case Op::TypeSampledImage:
-        return image_descriptor(index_.declaration(held[0]), /*has_sampler=*/true);
+        return image_descriptor(index_.declaration(held.element()), /*has_sampler=*/true);
       case Op::TypeAccelerationStructureKHR: return "acceleration_structure";
       case Op::TypeTensorARM: return "tensor";
       default: return kUnknownDescriptor;
@@ -199,7 +198,7 @@ class Reflector {
       if (!is_arrayed(variable, entry.stage)) return type.result;
       is_listed = true;
     }
-    return is_listed ? type[0] : type.result;
+    return is_listed ? type.element() : type.result;
   }
 
   void add_locations(std::set<uint32_t>& locations, uint64_t first, Amount count) {
@@ -291,7 +290,8 @@ class Reflector {
   void find_push_constant_reads(std::span<const Instruction> code,
                                 FlatMap<uint32_t, PushPointer>& pointers) {
     for (const Instruction& inst : code) {
-      const PushPointer* base = spirv::is_access_chain(inst.op) ? pointers.find(inst[0]) : nullptr;
+      const PushPointer* base =
+          spirv::is_access_chain(inst.op) ? pointers.find(inst.base()) : nullptr;
       if (base != nullptr) pointers.insert(inst.result, narrowed(*base, inst.from(1)));
     }
     std::vector<uint32_t> ids;

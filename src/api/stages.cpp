@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <set>
 
 #include "api/run.h"
 #include "api/spec_names.h"
@@ -14,8 +15,13 @@
 namespace whittle::api {
 namespace {
 
-/// A constant moves on by one stage in each round, and so does the removal of what is unread.
-constexpr uint32_t kMaxLinkingRounds = 32;
+/// Constants only move forward and removals only backward, so real pipelines settle in a dozen
+/// steps. Stopping early is safe, since the stages fit each other after each step.
+constexpr uint32_t kMaxLinkingSteps = 128;
+
+void warn(StageModule& module, const std::string& message) {
+  if (std::ranges::count(module.warnings, message) == 0) module.warnings.push_back(message);
+}
 
 /// Adds what a later run on the same module has found.
 void add_findings(Findings& all, Findings later) {
@@ -77,9 +83,7 @@ class PipelineRun {
     StageModule& module = modules_[index];
     Request request = request_;
     request.steps.assign(steps.begin(), steps.end());
-    request.warn = [&module](const std::string& message) {
-      if (std::ranges::count(module.warnings, message) == 0) module.warnings.push_back(message);
-    };
+    request.warn = [&module](const std::string& message) { warn(module, message); };
     Findings findings;
     try {
       module.result = api::run(Input(binary), request, watch_, findings);
@@ -124,16 +128,16 @@ class PipelineRun {
 
   void link(std::span<const spirv::Step> cleanup) {
     check_inputs();
-    // By consumer: whether it or the stage before it has changed since they were last linked.
-    std::vector<bool> is_stale(order_.size(), true);
-    for (uint32_t round = 0; round < kMaxLinkingRounds; ++round) {
-      for (size_t i = order_.size(); i-- > 1;) {
-        if (!is_stale[i]) continue;
-        const auto [producer, consumer] = link_pair(i, spirv::Linking::Simplify, cleanup);
-        is_stale[i] = producer || consumer;
-        if (producer) is_stale[i - 1] = true;
-        if (consumer && i + 1 < order_.size()) is_stale[i + 1] = true;
-      }
+    // By their later stage: the pairs in which one has changed since they were last linked.
+    std::set<size_t> stale;
+    for (size_t i = 1; i < order_.size(); ++i) stale.insert(i);
+    for (uint32_t step = 0; step < kMaxLinkingSteps && !stale.empty(); ++step) {
+      // What is unread goes from the last stage backward.
+      const size_t i = stale.extract(*stale.rbegin()).value();
+      const spirv::LinkChanges changes = link_pair(i, spirv::Linking::Simplify, cleanup);
+      if (changes.has_changed_producer || changes.has_changed_consumer) stale.insert(i);
+      if (changes.has_changed_producer && i > 1) stale.insert(i - 1);
+      if (changes.has_changed_consumer && i + 1 < order_.size()) stale.insert(i + 1);
     }
     for (size_t i = 1; i < order_.size() && request_.settings.packs_varyings; ++i) {
       link_pair(i, spirv::Linking::Pack, cleanup);
@@ -182,6 +186,11 @@ class PipelineRun {
       spirv::ShaderStage consumer(*last.module, to.model, modules_[to.module_index].name,
                                   last.settings);
       const spirv::LinkChanges changes = spirv::link_stages(producer, consumer, linking);
+      if (changes.has_skipped_varyings) {
+        warn(modules_[from.module_index],
+             "what passes to " + modules_[to.module_index].name +
+                 " is left as it is, since locations overlap or are not understood");
+      }
       if (changes.has_changed_producer) first.edited = spirv::write_snapshot(*first.module);
       if (changes.has_changed_consumer) last.edited = spirv::write_snapshot(*last.module);
     });

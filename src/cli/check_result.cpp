@@ -29,11 +29,14 @@ struct Verdict {
 /// Compares results with one set of inputs, through files in a folder of its own.
 class Checker {
  public:
-  Checker(const ModuleSet& inputs, std::vector<std::string> flags) try : flags_(std::move(flags)) {
+  Checker(Checked checked, const ModuleSet& inputs, std::vector<std::string> flags) try
+      : checked_(checked), flags_(std::move(flags)) {
     input_paths_ = store("input", inputs);
   } catch (const Error& error) {
     throw UncheckedError(error.what());
   }
+
+  bool is_for_pipeline() const { return checked_ == Checked::Pipeline; }
 
   /// Many sets of transforms give the same bytes, which are run only once.
   const Verdict& compare(const ModuleSet& outputs) {
@@ -54,7 +57,7 @@ class Checker {
 
   Verdict run_checker(const std::vector<std::string>& output_paths) {
     std::vector<std::string> words = input_paths_;
-    if (output_paths.size() > 1) words.emplace_back("--against");
+    if (is_for_pipeline()) words.emplace_back("--against");
     words.insert(words.end(), output_paths.begin(), output_paths.end());
     words.insert(words.end(), flags_.begin(), flags_.end());
     ProcessResult result;
@@ -72,6 +75,7 @@ class Checker {
     return {result.exit_status, text};
   }
 
+  Checked checked_;
   std::vector<std::string> flags_;
   TemporaryFolder folder_;
   std::vector<std::string> input_paths_;
@@ -117,7 +121,7 @@ class Bisector {
       prefix.steps.push_back(request_.steps.at(prefix.steps.size()));
     }
     if (prefix.steps.empty()) {
-      return inputs_.size() > 1
+      return checker_.is_for_pipeline()
                  ? "no transform is at fault; it differs once the stages are fitted to each other"
                  : "it differs after reading and writing alone";
     }
@@ -208,7 +212,7 @@ void specialize_inputs(ModuleSet& inputs, api::Request request) {
 
 }  // namespace
 
-void check_result(ModuleSet inputs, const ModuleSet& outputs, api::Request request,
+void check_result(Checked checked, ModuleSet inputs, const ModuleSet& outputs, api::Request request,
                   std::string_view flags, const Optimize& optimize) {
   // The runs made from here on serve only the comparison. Their results are thrown away, so they
   // need not be legal or keep to the id bound, and their warnings are no news.
@@ -219,7 +223,7 @@ void check_result(ModuleSet inputs, const ModuleSet& outputs, api::Request reque
   specialize_inputs(inputs, request);
   std::erase_if(request.steps, sets_constants);
 
-  Checker checker(inputs, checker_flags(request, flags));
+  Checker checker(checked, inputs, checker_flags(request, flags));
   const Verdict verdict = checker.compare(outputs);
   if (verdict.status == kSame) return;
   // A result that hangs or crashes where the input does not is wrong too.

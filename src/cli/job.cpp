@@ -103,7 +103,7 @@ void JobRunner::make_output(Outcome& outcome) const {
     if (command_.check_flags && !outcome.findings.is_passed_through) {
       // The check optimizes the input again, several times if it has a fault to find.
       request.validation.is_skipped = true;
-      check_result({file_.binary}, {std::string(api::as_bytes(result))}, request,
+      check_result(Checked::Module, {file_.binary}, {std::string(api::as_bytes(result))}, request,
                    *command_.check_flags, optimize_alone);
     }
   } catch (const UncheckedError& error) {

@@ -137,7 +137,8 @@ class PipelineRunner {
       api::run_stages(again, changed);
       return results_of(again);
     };
-    check_result(inputs, results, std::move(request), *command_.check_flags, optimize_again);
+    check_result(Checked::Pipeline, inputs, results, std::move(request), *command_.check_flags,
+                 optimize_again);
   }
 
   const CommandLine& command_;

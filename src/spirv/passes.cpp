@@ -423,6 +423,8 @@ constexpr Pass kPasses[] = {
               kBetweenStages),
     transform("merge-varyings", "In a pipeline: read one of several outputs that are equal",
               kBetweenStages),
+    transform("pack-varyings", "In a pipeline, with --pack-varyings: use the fewest locations",
+              kBetweenStages),
 
     // docs/flags.md has a row for each flag.
     {"-O", "Optimize for speed", everything<Goal::Speed>, kOnlyOptimizes | kLegalizesFirst},

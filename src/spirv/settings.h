@@ -58,9 +58,10 @@ enum class Transform : uint8_t {
   RemoveVaryings,
   FoldVaryings,
   MergeVaryings,
+  PackVaryings,
 };
 
-inline constexpr size_t kTransformCount = static_cast<size_t>(Transform::MergeVaryings) + 1;
+inline constexpr size_t kTransformCount = static_cast<size_t>(Transform::PackVaryings) + 1;
 
 std::string_view name(Transform transform);
 std::optional<Transform> transform_named(std::string_view name);
@@ -106,7 +107,7 @@ class TransformSet {
 
 /// These work between two stages of a graphics pipeline, and all others within one module.
 inline constexpr TransformSet kVaryingTransforms{Transform::RemoveVaryings, Transform::FoldVaryings,
-                                                 Transform::MergeVaryings};
+                                                 Transform::MergeVaryings, Transform::PackVaryings};
 inline constexpr TransformSet kModuleTransforms = TransformSet::all() - kVaryingTransforms;
 
 /// Something that a transform did, or skipped and why.

@@ -94,7 +94,7 @@ void Index::take_global(const Instruction& inst) {
       entry_points_.push_back({static_cast<spv::ExecutionModel>(inst[stage]),
                                inst.from(name + words_of_string(inst, name))});
       pending_.push_back(inst[function]);
-      if (stage != 0) pending_.push_back(inst[0]);
+      if (stage != 0) pending_.push_back(inst.target());
       break;
     }
     // A graph's interface holds its arguments, which its body does not name.
@@ -102,9 +102,9 @@ void Index::take_global(const Instruction& inst) {
     case Op::ExecutionModeId:
     case Op::DecorateId: use(inst.from(2)); break;
     case Op::MemberDecorateIdEXT: use(inst.from(3)); break;
-    case Op::Name: names_.insert(inst[0], inst.string(1)); break;
-    case Op::Decorate: take_decoration(inst[0], kNoMember, kind_at(1), inst[2]); break;
-    case Op::MemberDecorate: take_decoration(inst[0], inst[1], kind_at(2), inst[3]); break;
+    case Op::Name: names_.insert(inst.target(), inst.string(1)); break;
+    case Op::Decorate: take_decoration(inst.target(), kNoMember, kind_at(1), inst[2]); break;
+    case Op::MemberDecorate: take_decoration(inst.target(), inst[1], kind_at(2), inst[3]); break;
     case Op::GroupDecorate:
       for (const uint32_t target : inst.from(1)) copy_decorations(inst[0], target, kNoMember);
       break;
@@ -175,9 +175,9 @@ std::vector<uint32_t> Index::decorated_with(spv::Decoration kind) const {
 }
 
 uint32_t Index::data_type(const Instruction& variable) const {
-  if (variable.op == Op::UntypedVariableKHR) return variable[1];
+  if (variable.op == Op::UntypedVariableKHR) return variable.pointee();
   const Instruction& pointer = declaration(variable.type);
-  return pointer.op == Op::TypePointer ? pointer[1] : 0;
+  return pointer.op == Op::TypePointer ? pointer.pointee() : 0;
 }
 
 std::vector<std::span<const Instruction>> Index::used_bodies() const {

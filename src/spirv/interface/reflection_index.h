@@ -30,6 +30,22 @@ struct Instruction {
   std::string_view string(size_t first) const;
   /// Its type, and the operands that are or may be ids.
   void append_ids(std::vector<uint32_t>& ids) const;
+
+  /// Of a name, a decoration or an execution mode.
+  uint32_t target() const { return (*this)[0]; }
+  /// Of an access chain.
+  uint32_t base() const { return (*this)[0]; }
+  /// Of an integer or float type, in bits.
+  uint32_t width() const { return (*this)[0]; }
+  /// Of a vector, matrix or array type; of a sampled image type, the image.
+  uint32_t element() const { return (*this)[0]; }
+  /// Of a vector or matrix type. For an array or a long vector it is the id of a constant.
+  uint32_t length() const { return (*this)[1]; }
+  /// Of a pointer type or an untyped variable.
+  uint32_t pointee() const { return (*this)[1]; }
+  /// Of an image type.
+  spv::Dim dim() const { return static_cast<spv::Dim>((*this)[1]); }
+  bool is_used_without_sampler() const { return (*this)[5] == 2; }
 };
 
 struct EntryPointInfo {

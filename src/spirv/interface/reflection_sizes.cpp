@@ -48,24 +48,24 @@ Sizes::Room Sizes::measure(const Instruction& type) const {
   const uint32_t id = type.result;
   switch (type.op) {
     case Op::TypeInt:
-    case Op::TypeFloat: return {{1}, {type[0] / 8}, id};
+    case Op::TypeFloat: return {{1}, {type.width() / 8}, id};
     case Op::TypePointer:
     case Op::TypeUntypedPointerKHR: return room(id);
     case Op::TypeVector:
     case Op::TypeVectorIdEXT: {
-      const Amount lanes = type.op == Op::TypeVector ? Amount{type[1]} : value(type[1]);
-      const Amount padded = lanes * larger(bytes(type[0]), {kBytesInComponent});
+      const Amount lanes = type.op == Op::TypeVector ? Amount{type.length()} : value(type.length());
+      const Amount padded = lanes * larger(bytes(type.element()), {kBytesInComponent});
       return {{(padded.value + kBytesInLocation - 1) / kBytesInLocation, padded.kind},
-              lanes * bytes(type[0]),
+              lanes * bytes(type.element()),
               id};
     }
     // The member that holds a matrix gives its stride.
-    case Op::TypeMatrix: return {locations(type[0]) * Amount{type[1]}, kUnknown, id};
+    case Op::TypeMatrix: return {locations(type.element()) * Amount{type.length()}, kUnknown, id};
     case Op::TypeArray:
     case Op::TypeRuntimeArray: {
-      const Amount length = type.op == Op::TypeArray ? value(type[1]) : kUnknown;
+      const Amount length = type.op == Op::TypeArray ? value(type.length()) : kUnknown;
       const std::optional<uint32_t> stride = index_.decoration(id, spv::Decoration::ArrayStride);
-      const Room& element = room(type[0]);
+      const Room& element = room(type.element());
       return {length * element.locations, length * (stride ? Amount{*stride} : kUnknown),
               element.innermost, length * element.elements};
     }
@@ -92,8 +92,8 @@ Amount Sizes::member_bytes(uint32_t structure, uint32_t member) const {
   const std::optional<uint32_t> stride =
       index_.decoration(structure, spv::Decoration::MatrixStride, member);
   if (type.op != Op::TypeMatrix || !stride) return bytes(type.result);
-  const uint32_t rows = index_.declaration(type[0])[1];
-  const uint32_t columns = type[1];
+  const uint32_t rows = index_.declaration(type.element()).length();
+  const uint32_t columns = type.length();
   const bool is_row_major =
       index_.decoration(structure, spv::Decoration::RowMajor, member).has_value();
   return Amount{*stride} * Amount{is_row_major ? rows : columns};

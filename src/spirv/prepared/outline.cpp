@@ -186,7 +186,7 @@ void Outline::add_function(FunctionOutline& outline) {
     }
     if (is_marker(inst.op)) label_owner = open.back().owner;
     if (inst.op == Op::End) {
-      landmarks[open.back().opener].detail = here;
+      landmarks[open.back().opener].end = here;
       const bool may_wait = keeps_all_loops || !edge_counts.contains(id);
       if (module.op(inst.link()) == Op::Loop && may_wait) {
         is_pure_[module.function_index(function.id)] = false;
@@ -196,17 +196,17 @@ void Outline::add_function(FunctionOutline& outline) {
     if (is_marker(inst.op)) open.back().markers.push_back(here);
     const bool is_effect = effect(inst.op) > Effect::Inert || inst.is_pinned;
     if (is_effect && !is_marker(inst.op) && !is_one_of(inst.op, Op::Exit, Op::Latch)) {
-      landmarks.back().detail = owner_of_effect(inst, function);
+      landmarks.back().owner = owner_of_effect(inst, function);
     }
     if (!is_terminator(inst.op)) continue;
     for (const uint32_t marker : std::exchange(open.back().markers, {})) {
       landmarks[marker].terminator = here;
     }
     if (inst.op == Op::Exit) {
-      landmarks.back().detail = next_edge(inst.link());
+      landmarks.back().edge = next_edge(inst.link());
       landmarks.back().target_depth = depths[module[inst.link()].link()];
     } else if (inst.op == Op::Latch && Latch(inst).is_conditional()) {
-      landmarks.back().detail = next_edge(module[inst.link()].link());
+      landmarks.back().edge = next_edge(module[inst.link()].link());
     }
   }
 }

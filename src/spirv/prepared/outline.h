@@ -16,9 +16,10 @@ struct Landmark {
   Id id;
   /// Of a marker: the landmark that ends the arm, or the rest of the arm, after it.
   uint32_t terminator = 0;
-  /// Of an opener: the landmark of its End. Of an Exit or Latch: its place among its label's edges.
+  uint32_t end = 0;   ///< Of an opener: the landmark of its End.
+  uint32_t edge = 0;  ///< Of an Exit or Latch: its place among its label's edges.
   /// Of an effect: the owner of which it is a part, or none for a call that has only a result.
-  uint32_t detail = 0;
+  uint32_t owner = 0;
   /// Of an Exit: how many regions are around the one that it goes to.
   uint32_t target_depth = 0;
 };

@@ -24,16 +24,26 @@ class PreparedModule {
   std::vector<uint32_t> specialize(const SpecValues& constants) const;
 
  private:
+  /// An optimized module, ready to be copied.
+  struct Form {
+    std::unique_ptr<Module> module;
+    /// None where each call has to copy the whole module.
+    std::optional<Outline> outline;
+  };
   struct Specialized {
     std::vector<uint32_t> words;
     bool has_favoured_size;
   };
-  Specialized specialize_with(const Recipe& recipe, const SpecValues& constants) const;
+
+  void prepare(Form& form, std::string_view optimized, bool inlines_choosers) const;
+  static Specialized specialize_form(const Form& form, const Recipe& recipe,
+                                     const SpecValues& constants);
 
   Recipe recipe_;
-  std::unique_ptr<Module> module_;
-  /// None where each call has to copy the whole module.
-  std::optional<Outline> outline_;
+  Form general_;
+  /// With the choosers inlined, if there are any. That pays only where no constant stays open.
+  Form for_all_constants_;
+  std::map<uint32_t, uint32_t> open_constants_;  ///< Their sizes, by SpecId.
 };
 
 }  // namespace whittle::spirv

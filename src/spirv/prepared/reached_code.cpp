@@ -55,12 +55,12 @@ uint32_t ReachedCode::visit(uint32_t at) {
     case Op::Exit: visit_exit(landmarks_[at]); break;
     case Op::Latch:
       open_.back().has_latch = true;
-      if (Latch(inst).is_conditional()) open_.back().to_end.push_back(landmarks_[at].detail);
+      if (Latch(inst).is_conditional()) open_.back().to_end.push_back(landmarks_[at].edge);
       add_part(open_.back().owner, id);
       break;
     case Op::Unreachable: add_dead_end(id); break;
     case Op::FunctionCall: visit_call(Call(inst)); [[fallthrough]];
-    default: add_part(landmarks_[at].detail, id);
+    default: add_part(landmarks_[at].owner, id);
   }
   return at + 1;
 }
@@ -68,7 +68,7 @@ uint32_t ReachedCode::visit(uint32_t at) {
 void ReachedCode::visit_exit(const Landmark& exit) {
   OpenRegion& target = open_[exit.target_depth];
   const bool leaves = module_.op(module_[exit.id].link()) == Op::End;
-  (leaves ? target.to_end : target.to_next_arm).push_back(exit.detail);
+  (leaves ? target.to_end : target.to_next_arm).push_back(exit.edge);
   // Where a known case falls through, the two arms become one.
   if (leaves || !target.has_one_arm) target.last_exit = add_part(target.owner, exit.id);
 }
@@ -91,14 +91,14 @@ uint32_t ReachedCode::open_region(uint32_t at) {
   open_.push_back({at, outline_.owner_of[opener.id.index], choice || inst.op == Op::Scope});
   if (!choice) return at + 1;
   if (inst.op == Op::Cases) return take_only_edge(case_for(at, *choice), 0);
-  return *choice != 0 ? at + 1 : opener.terminator + 2;
+  const uint32_t else_marker = opener.terminator + 1;
+  return (*choice != 0 ? at : else_marker) + 1;
 }
 
 uint32_t ReachedCode::case_for(uint32_t cases, uint64_t selector) const {
   const uint32_t width = shape_of(module_, module_[landmarks_[cases].id].condition()).width;
   uint32_t fallback = 0;
-  for (uint32_t at = cases + 1; at != landmarks_[cases].detail;
-       at = landmarks_[at].terminator + 1) {
+  for (uint32_t at = cases + 1; at != landmarks_[cases].end; at = landmarks_[at].terminator + 1) {
     const Inst& label = module_[landmarks_[at].id];
     if (std::ranges::count(case_literals(label, width), selector) > 0) return at;
     if (label.is_default) fallback = at;
@@ -111,7 +111,7 @@ uint32_t ReachedCode::next_arm(uint32_t at) {
   const Id marker = landmarks_[at].id;
   Edges edges = std::exchange(region.to_next_arm, {});
   if (region.has_one_arm) {
-    return edges.empty() ? landmarks_[region.opener].detail : take_only_edge(at, edges[0]);
+    return edges.empty() ? landmarks_[region.opener].end : take_only_edge(at, edges[0]);
   }
   add_part(region.owner, last_kept_ = marker);
   if (module_.op(marker) != Op::Continuing) edges.insert(edges.begin(), 0);

@@ -64,7 +64,7 @@ class UseFinder {
         if (is_pointer_operand && (is_access_chain(inst.op) || inst.op == Op::CopyObject)) {
           uses_.pointers.push_back(id);
         } else if (is_pointer_operand && is_plain_access(inst)) {
-          add_access(id, side_.varyings[*index]);
+          add_access(id, side_.varyings[*index], path_of(module_, operand));
         } else {
           make_opaque(operand);
         }
@@ -88,16 +88,35 @@ class UseFinder {
     }
   }
 
-  void add_access(Id id, const Varying& varying) {
+  /// DXC loads the array of all vertices and then takes it apart. Inputs never change, so each
+  /// extract counts as a load of its own.
+  bool add_extracts(Id load, const Varying& varying) {
+    const auto is_extract = [&](Id user) { return module_.op(user) == Op::CompositeExtract; };
+    if (side_.is_output() || module_.op(load) != Op::Load ||
+        !std::ranges::all_of(users_.of(load), is_extract)) {
+      return false;
+    }
+    for (Id user : users_.of(load)) {
+      IdList path;
+      for (Id index : Extract(module_[user]).path())
+        path.push_back(make_uint(module_, index.index));
+      add_access(user, varying, path);
+    }
+    uses_.dismantled_loads.push_back(load);
+    return true;
+  }
+
+  void add_access(Id id, const Varying& varying, Operands indices) {
     const Inst& inst = module_[id];
-    if (side_.root_of(varying).lanes().empty()) return;
+    std::span<const Id> path = indices;
+    const bool has_all_vertices = varying.vertex_array && path.empty();
+    if (side_.root_of(varying).lanes().empty() || (has_all_vertices && add_extracts(id, varying))) {
+      return;
+    }
     VaryingAccess access{.id = id,
                          .part = varying.root,
                          .stored = inst.op == Op::Store ? inst.stored() : Id{},
                          .stretch = stretch_};
-    const IdList whole_path = path_of(module_, inst.pointer());
-    std::span<const Id> path = Operands(whole_path);
-    const bool has_all_vertices = varying.vertex_array && path.empty();
     if (varying.vertex_array && !has_all_vertices) {
       access.vertex = path.front();
       path = path.subspan(1);
@@ -118,11 +137,10 @@ class UseFinder {
       access.end_lane = access.first_lane + 1;
     }
     access.is_exact = !has_all_vertices && (picks_lane || path.empty());
-    part.stays_whole |= !access.is_exact;
-    if (has_all_vertices && !access.stored) {
-      mark_used_lanes(id, access.part, /*skipped_indices=*/1);
-    } else if (!access.stored && path.empty()) {
-      mark_used_lanes(id, access.part, 0);
+    // A module that may only store its 16-bit numbers may not take them out of a matrix either.
+    part.stays_whole |= !access.is_exact || shape(module_, part.type).is_storage_only;
+    if (!access.stored && path.empty() && !has_all_vertices) {
+      mark_used_lanes(id, access.part);
     } else if (!access.stored && liveness_.demand_of(id) != 0) {
       mark_read(access.lanes());
     }
@@ -135,12 +153,12 @@ class UseFinder {
     for (const uint32_t lane : lanes) side_.lanes[lane].is_read = true;
   }
 
-  /// `value` holds `part`, within so many arrays.
-  void mark_used_lanes(Id value, uint32_t part, uint32_t skipped_indices) {
+  /// `value` holds `part`.
+  void mark_used_lanes(Id value, uint32_t part) {
     const DeadCodeRemover::Demand demand = liveness_.demand_of(value);
     const VaryingPart& held = side_.parts[part];
     if (demand == 0) return;
-    if (held.is_leaf && skipped_indices == 0) {
+    if (held.is_leaf) {
       const bool is_vector = held.lanes().size() > 1;
       for (const uint32_t lane : held.lanes()) {
         side_.lanes[lane].is_read |= !is_vector || (demand >> (lane - held.first_lane) & 1) != 0;
@@ -150,12 +168,12 @@ class UseFinder {
     for (Id user : users_.of(value)) {
       if (module_.op(user) != Op::CompositeExtract) return mark_read(held.lanes());
       uint32_t inner = part;
-      std::span<const Id> path = Extract(module_[user]).path().subspan(skipped_indices);
+      std::span<const Id> path = Extract(module_[user]).path();
       for (; !path.empty() && !side_.parts[inner].is_leaf; path = path.subspan(1)) {
         inner = side_.child(inner, path.front().index);
       }
       if (path.empty()) {
-        mark_used_lanes(user, inner, 0);
+        mark_used_lanes(user, inner);
       } else if (liveness_.demand_of(user) != 0) {
         side_.lanes[side_.parts[inner].first_lane + path.front().index].is_read = true;
       }

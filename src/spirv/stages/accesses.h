@@ -4,7 +4,8 @@
 
 namespace whittle::spirv {
 
-/// A load, store or InterpolateAt instruction on a varying, or an output's initializer.
+/// A load, store or InterpolateAt instruction on a varying, an output's initializer, or an extract
+/// from a load of all vertices.
 struct VaryingAccess {
   Id id;  ///< For an initializer, the variable.
   uint32_t part = 0;
@@ -26,6 +27,7 @@ struct VaryingAccess {
 struct VaryingUses {
   std::vector<VaryingAccess> accesses;  ///< In the order of the code.
   IdList pointers;                      ///< The chains and copies that lead into the variables.
+  IdList dismantled_loads;              ///< Of all vertices. Their users are among the accesses.
 };
 
 /// Also notes in `side` which lanes are read, which parts must stay whole and which variables are

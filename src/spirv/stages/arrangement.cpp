@@ -22,9 +22,18 @@ uint32_t end_of(const Varyings& outputs, const Piece& piece) {
   return piece.location + (part.end_location - part.location);
 }
 
-/// Lanes may share a vector if they agree in this. Patch variables come first, since a device has
-/// fewer locations for them.
-using LaneClass = std::tuple<bool, Qualifiers, uint32_t, uint32_t, Scalar, bool>;
+/// Lanes may share a vector if they agree in this.
+struct LaneClass {
+  /// Patch variables sort first, since a device has fewer locations for them.
+  bool is_not_patch;
+  Qualifiers qualifiers;
+  uint32_t stream;
+  uint32_t width;
+  Scalar scalar;  ///< None for lanes that may pass as their bits.
+  bool is_signed;
+
+  friend auto operator<=>(const LaneClass&, const LaneClass&) = default;
+};
 
 LaneClass class_of(const Boundary& boundary, uint32_t lane) {
   const VaryingPart& written = boundary.outputs.leaf_of(lane);

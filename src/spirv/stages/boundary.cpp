@@ -40,6 +40,18 @@ bool survives_interpolation(uint64_t bits, Shape type) {
   return type.scalar != Scalar::Float || std::isfinite(decode_float(bits, type.width));
 }
 
+/// Lanes of the inputs that agree in all this are equal.
+struct InputIdentity {
+  uint32_t value_number;
+  uint32_t type;
+  Qualifiers read_as;
+  Qualifiers written_as;
+  uint32_t stream;
+  uint64_t vertices;
+
+  friend auto operator<=>(const InputIdentity&, const InputIdentity&) = default;
+};
+
 uint64_t vertex_count(const Varyings& side, const VaryingPart& part) {
   const Id array = side.varying_of(part).vertex_array;
   return array ? known_length(side.module, ArrayType(side.module[array])) : 0;
@@ -116,8 +128,7 @@ void Boundary::find_substitutes() {
   // An invariant output has to be computed in the same way whatever stage comes before.
   if (has_invariant_outputs(inputs.stage)) return;
   const std::vector<OutputValue> values = find_output_values(outputs, output_uses);
-  using Identity = std::tuple<uint32_t, Qualifiers, Qualifiers, uint32_t, uint64_t>;
-  std::map<Identity, uint32_t> first_inputs;
+  std::map<InputIdentity, uint32_t> first_inputs;
   for (uint32_t input = 0; input < inputs.lanes.size(); ++input) {
     if (!may_substitute(input)) continue;
     const VaryingPart& read = inputs.leaf_of(input);
@@ -129,13 +140,11 @@ void Boundary::find_substitutes() {
         survives_interpolation(*value.constant, inputs.shape_of_lane(input))) {
       substitutes[input].constant = value.constant;
     } else if (value.number != kNoIndex && context.is_on(Transform::MergeVaryings)) {
-      const Identity identity{value.number, read.qualifiers, written.qualifiers, written.stream,
-                              vertex_count(inputs, read)};
+      const InputIdentity identity{value.number,    lane_type(inputs.module, read.type).index,
+                                   read.qualifiers, written.qualifiers,
+                                   written.stream,  vertex_count(inputs, read)};
       const uint32_t first = first_inputs.try_emplace(identity, input).first->second;
-      if (first != input && lane_type(inputs.module, inputs.leaf_of(first).type) ==
-                                lane_type(inputs.module, read.type)) {
-        substitutes[input].equal_input = first;
-      }
+      if (first != input) substitutes[input].equal_input = first;
     }
   }
 }
@@ -153,13 +162,28 @@ void Boundary::find_needed_lanes() {
   }
 }
 
+/// An array in a block would become an array of arrays where there is one for each vertex, which
+/// SPIRV-Cross cannot always translate.
+bool Boundary::would_nest_arrays(const Varying& output) const {
+  for (uint32_t index = output.root + 1; index < outputs.root_of(output).end; ++index) {
+    const VaryingPart& part = outputs.parts[index];
+    if (!part.stays_whole || part.is_leaf || !needs_any(part)) continue;
+    const uint32_t input = input_part_for(index);
+    if (output.vertex_array ||
+        (input != kNoIndex && inputs.varying_of(inputs.parts[input]).vertex_array)) {
+      return true;
+    }
+  }
+  return false;
+}
+
 bool Boundary::must_keep_output(const Varying& varying) const {
   const VaryingPart& root = outputs.root_of(varying);
   const bool is_read_back =
       std::ranges::any_of(root.lanes(), [&](uint32_t lane) { return outputs.lanes[lane].is_read; });
   // The members of a block may have locations of their own, which would not move with it.
   const bool is_whole_block = root.stays_whole && outputs.module.op(root.type) == Op::TypeStruct;
-  return varying.is_opaque || varying.is_captured ||
+  return varying.is_opaque || varying.is_captured || would_nest_arrays(varying) ||
          (is_read_back && shape(outputs.module, root.type).is_storage_only) ||
          (needs_any(root) && (is_whole_block || is_entangled_[root.varying]));
 }

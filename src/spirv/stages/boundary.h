@@ -52,6 +52,7 @@ class Boundary {
   void find_substitutes();
   bool may_substitute(uint32_t input) const;
   void find_needed_lanes();
+  bool would_nest_arrays(const Varying& output) const;
   bool must_keep_output(const Varying& varying) const;
   bool must_keep_input(const Varying& varying) const;
   bool loses_lanes(const Varying& output) const;

@@ -2,6 +2,7 @@
 
 #include "spirv/ir/declarations.h"
 #include "spirv/ir/edits.h"
+#include "spirv/lowering/resource_types.h"
 
 namespace whittle::spirv {
 namespace {
@@ -19,7 +20,10 @@ class AccessRewriter {
   void redirect_read() {
     Inst& inst = module_[access_.id];
     if (is_intact(access_.part)) {
-      if (!is_in_place()) module_.set(inst.pointer(), pointer_for_access());
+      if (is_in_place()) return;
+      if (inst.op == Op::CompositeExtract)
+        return rewrite(module_, inst, Op::Load, {pointer_for_access()});
+      module_.set(inst.pointer(), pointer_for_access());
       return;
     }
     Id value;
@@ -96,8 +100,8 @@ class AccessRewriter {
   /// Loads, or interpolates as the access does. A flat input is the same everywhere.
   Id read_from(const Home& home, Id pointer) const {
     const Inst& original = module_[access_.id];
-    const bool only_loads =
-        original.op == Op::Load || has_decoration(module_, home.variable, spv::Decoration::Flat);
+    const bool only_loads = !is_interpolation(original.op) ||
+                            has_decoration(module_, home.variable, spv::Decoration::Flat);
     IdList operands(original.args().first(only_loads ? 1 : original.count));
     operands[0] = pointer;
     const Id value =

@@ -49,6 +49,46 @@ void report(const Boundary& boundary) {
       [&](uint32_t lane) { return boundary.substitutes[lane].equal_input != kNoIndex; });
 }
 
+void report_packing(const Boundary& boundary, const Arrangement& arrangement) {
+  const Varyings& outputs = boundary.outputs;
+  for (const Bundle& bundle : arrangement.bundles) {
+    remark_on_lanes(outputs, Transform::PackVaryings, "packed",
+                    "it is now at location " + std::to_string(bundle.location),
+                    [&](uint32_t lane) { return std::ranges::count(bundle.lanes, lane) > 0; });
+  }
+  for (const Piece& piece : arrangement.pieces) {
+    const VaryingPart& part = outputs.parts[piece.part];
+    if (piece.location == part.location) continue;
+    outputs.stage.context.remark(
+        Transform::PackVaryings, true, outputs.varying_of(part).variable, [&] {
+          return "moved the output at location " + std::to_string(part.location) + " to " +
+                 std::to_string(piece.location);
+        });
+  }
+}
+
+/// The outputs that stay although the next stage does not need all of them.
+void report_kept_outputs(const Boundary& boundary) {
+  const Varyings& outputs = boundary.outputs;
+  for (const Varying& varying : outputs.varyings) {
+    const VaryingPart& root = outputs.root_of(varying);
+    const auto is_passed_on = [&](uint32_t lane) { return boundary.is_passed_on(lane); };
+    if (boundary.dissolves_output[root.varying] ||
+        (!root.lanes().empty() && std::ranges::all_of(root.lanes(), is_passed_on))) {
+      continue;
+    }
+    const Context& context = outputs.stage.context;
+    context.remark(Transform::RemoveVaryings, false, varying.variable, [&] {
+      const char* reason =
+          varying.is_captured ? "transform feedback captures it"
+          : varying.is_opaque
+              ? "it is invariant, or its size, decorations or uses are not understood"
+              : "it is read back, or cannot be taken apart";
+      return "kept all of " + context.describe("output", varying.variable) + ": " + reason;
+    });
+  }
+}
+
 }  // namespace
 
 void check_stages_match(ShaderStage& producer, ShaderStage& consumer) {
@@ -60,28 +100,36 @@ void check_stages_match(ShaderStage& producer, ShaderStage& consumer) {
 
 LinkChanges link_stages(ShaderStage& producer, ShaderStage& consumer, Linking linking) {
   const bool packs = linking == Linking::Pack;
+  if (packs && !producer.context.is_on(Transform::PackVaryings)) return {};
   std::optional<Boundary> boundary;
   if (!producer.is_task()) boundary.emplace(producer, consumer, /*dissolves_all=*/packs);
 
   // The analysis above may have declared constants, which are no change worth another round.
   const uint64_t producer_edits = producer.module.edit_count();
   const uint64_t consumer_edits = consumer.module.edit_count();
+  LinkChanges changes;
   if (boundary && consumer.model != spv::ExecutionModel::Fragment) {
     remove_unread_built_ins(producer, consumer);
   }
   if (!boundary) {
     check_payload(producer, consumer);
     remove_unread_payload(producer, consumer);
-  } else if (boundary->match.is_understood) {
-    if (const auto arrangement = packs ? arrange_packed(*boundary) : arrange_in_place(*boundary)) {
-      report(*boundary);
-      relocate_varyings(*boundary, *arrangement);
-    }
+  } else if (!boundary->match.is_understood) {
+    changes.has_skipped_varyings = true;
+  } else if (!packs) {
+    report(*boundary);
+    relocate_varyings(*boundary, arrange_in_place(*boundary));
+  } else if (const std::optional<Arrangement> packed = arrange_packed(*boundary)) {
+    report_packing(*boundary, *packed);
+    relocate_varyings(*boundary, *packed);
   }
-  const LinkChanges changes{producer.module.edit_count() != producer_edits,
-                            consumer.module.edit_count() != consumer_edits};
+  changes.has_changed_producer = producer.module.edit_count() != producer_edits;
+  changes.has_changed_consumer = consumer.module.edit_count() != consumer_edits;
   if (changes.has_changed_producer) finish_edits(producer.module);
   if (changes.has_changed_consumer) finish_edits(consumer.module);
+  const bool is_settled = !changes.has_changed_producer && !changes.has_changed_consumer;
+  if (is_settled && !packs && boundary && boundary->match.is_understood)
+    report_kept_outputs(*boundary);
   return changes;
 }
 

@@ -22,6 +22,8 @@ enum class Linking : uint8_t { Simplify, Pack };
 struct LinkChanges {
   bool has_changed_producer = false;
   bool has_changed_consumer = false;
+  /// The locations of one stage overlap or cannot be told, so none was matched or changed.
+  bool has_skipped_varyings = false;
 };
 
 /// Leaves work for -O in the stages that it changes, after which it may find more. Throws an Error

@@ -91,6 +91,9 @@ class MovingSide {
     for (Id pointer : uses.pointers) {
       if (gone.contains(root_of(module_, pointer))) gone.insert(pointer);
     }
+    for (Id load : uses.dismantled_loads) {
+      if (gone.contains(module_[load].pointer())) gone.insert(load);
+    }
     for (Id id : gone.members()) erase(module_, id);
   }
 
@@ -161,16 +164,17 @@ class Relocation {
     return std::ranges::any_of(lanes, [&](uint32_t lane) { return boundary_.is_passed_on(lane); });
   }
 
-  /// Both sides take their names from the outputs, since OpenGL links varyings by name.
-  std::string name_for(uint32_t part) const {
-    std::string name = outputs_.name_of_part(part);
+  /// OpenGL links varyings by name, so both sides get the same one. It begins with the producer's
+  /// stage, since a stage in the middle may call its inputs and outputs alike.
+  std::string name_for(std::string name) const {
     std::erase(name, ']');
     std::ranges::replace_if(name, [](char letter) { return letter == '.' || letter == '['; }, '_');
-    return name;
+    const std::string prefix = std::string(outputs_.stage.abbreviation()) + "_";
+    return name.empty() || name.starts_with(prefix) ? name : prefix + name;
   }
 
   void add_piece(const Piece& piece) {
-    const std::string name = name_for(piece.part);
+    const std::string name = name_for(outputs_.name_of_part(piece.part));
     written_.add_piece(piece.part, piece.location, name);
     if (is_passed_on(outputs_.parts[piece.part].lanes())) {
       read_.add_piece(boundary_.input_part_for(piece.part), piece.location, name);
@@ -180,7 +184,7 @@ class Relocation {
   void add_bundle(const Bundle& bundle) {
     const uint32_t first = bundle.lanes.front();
     Shape scalar = outputs_.shape_of_lane(first);
-    std::string name = name_for(outputs_.lanes[first].leaf);
+    std::string name = name_for(outputs_.name_of_part(outputs_.lanes[first].leaf));
     std::vector<uint32_t> inputs;
     for (const uint32_t lane : bundle.lanes) {
       inputs.push_back(boundary_.is_passed_on(lane) ? boundary_.match.reader_of_output[lane]
@@ -200,7 +204,7 @@ class Relocation {
     };
     const bool is_packed =
         !is_one_leaf || !std::ranges::all_of(outputs_.leaf_of(first).lanes(), holds_rest_of_leaf);
-    if (is_packed && !name.empty()) name = "packed_varying_" + std::to_string(bundle.location);
+    if (is_packed && !name.empty()) name = name_for("packed_" + std::to_string(bundle.location));
     written_.add_bundle(bundle, bundle.lanes, scalar, name, is_packed);
     if (is_passed_on(bundle.lanes)) read_.add_bundle(bundle, inputs, scalar, name, is_packed);
   }

@@ -145,6 +145,12 @@ bool ShaderStage::shares(Id variable) const {
   return false;
 }
 
+std::string_view ShaderStage::abbreviation() const {
+  constexpr std::array<std::string_view, kPositionCount> kAbbreviations{
+      "vert", "tesc", "tese", "geom", "task", "mesh", "frag"};
+  return kAbbreviations[position_of(model).value_or(kVertex)];
+}
+
 bool ShaderStage::is_task() const { return position_of(model) == kTask; }
 bool ShaderStage::is_mesh() const { return position_of(model) == kMesh; }
 

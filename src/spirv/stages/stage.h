@@ -33,6 +33,8 @@ struct ShaderStage {
   /// Whether another entry point of the module lists the variable too.
   bool shares(Id variable) const;
 
+  /// As in the names of GLSL files, such as "vert".
+  std::string_view abbreviation() const;
   bool is_task() const;
   bool is_mesh() const;
   /// Whether several invocations write one array of outputs, and so can read each other's.

@@ -141,7 +141,7 @@ def test_a_function_that_chooses_by_its_argument_is_specialized_for_each_call(pr
     text = listing(shader.specialize(*pack_words({0: 0xFF_25_10_03})))
     assert not re.search("OpFunctionCall|OpSwitch", text)
     assert re.findall(r"OpConstant \S+ (\d\d|5)\n", text) == ["5", "18", "39"]
-    assert "Inline" not in listing(shader.specialize([], b""))
+    assert len(shader.specialize([], b"")) <= len(shader.optimized)
 
 
 def test_a_module_that_cannot_be_specialized_is_refused_when_it_is_prepared(results):

@@ -21,6 +21,7 @@ from harness import library
 from harness.checker import compare_pipelines
 
 HERE = Path(__file__).parent
+VULKAN = ("--target-env", "vulkan1.3")
 COMMON = """#version 460
 #extension GL_EXT_shader_explicit_arithmetic_types : require
 #extension GL_EXT_control_flow_attributes : require
@@ -178,3 +179,33 @@ def test_the_library_gives_the_programs_results(whittle, tool, built, request, t
             library.optimize_pipeline(modules, constants)
     with pytest.raises(library.LibraryError, match="all stages"):
         library.specialize(binaries[0], {}, ["--pack-varyings"])
+
+
+def test_one_module_may_hold_all_stages(whittle, tool, compile_glsl, built, tmp_path):
+    built("bin/whittle-check")
+    case = read_cases(HERE / "remove-varyings.stages")[0]
+    stages = [compile_glsl(stage.text, stage.name, *VULKAN) for stage in read_stages(case)]
+    assert whittle("link", *stages, "-o", tmp_path / "both.spv").returncode == 0
+    done = whittle("pipeline", "--check=--rounds=4", "both.spv", "-o", "out", cwd=tmp_path)
+    assert done.returncode == 0, done.stderr
+    assert "Sin" in run(tool("spirv-dis"), tmp_path / "both.spv")
+    assert "Sin" not in run(tool("spirv-dis"), tmp_path / "out/both.spv")
+
+
+def test_the_user_learns_what_has_changed_and_what_could_not(whittle, compile_glsl, tmp_path):
+    def messages(name, topic, *flags):
+        case = next(case for case in read_cases(HERE / f"{topic}.stages") if name in case.name)
+        stages = [compile_glsl(stage.text, stage.name, *VULKAN).name for stage in read_stages(case)]
+        done = whittle("pipeline", "--remarks", *flags, *stages, "-o", "out", cwd=tmp_path)
+        assert done.returncode == 0, done.stderr
+        return done.stderr
+
+    said = messages("constant_lanes", "fold-varyings")
+    assert "folded .zw of input 'a' at location 0: stage.vert.spv writes a constant" in said
+    assert "removed output 'unless' at location 2" in said
+    said = messages("around_captured", "pack-varyings", "--pack-varyings")
+    assert "packed output 'b' at location 9: it is now at location 0" in said
+    assert "kept all of output 'captured': transform feedback captures it" in said
+    said = messages("open_length", "remove-varyings", "--specialize=COUNT=9")
+    assert "warning" in said
+    assert "locations overlap" in said
