@@ -128,7 +128,9 @@ class _Chooser:
                 "flat" if varying.rate == PER_PRIMITIVE and not can_be_interpolated(each) else ""
                 for each in interpolated
             ]
-        if random.random() < 0.12:
+        # Lavapipe mixes up per-primitive outputs after a location that is never written.
+        may_have_holes = varying.rate != PER_PRIMITIVE or locations(shape) == 1
+        if random.random() < 0.12 and may_have_holes:
             varying.holes = frozenset(path for path, _ in scalars(shape) if random.random() < 0.5)
         if isinstance(shape, Vector) and shape.scalar == "float":
             varying.precision = "mediump" if random.random() < 0.1 else ""
