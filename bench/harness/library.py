@@ -115,6 +115,6 @@ class PreparedShader:
         _library().whittle_shader_free(self._shader)
 
     def specialize(self, entries: Sequence[MapEntry], data: bytes) -> bytes:
-        array = (_MapEntry * len(entries))(*entries)
+        array = (_MapEntry * len(entries))(*(_MapEntry(*entry) for entry in entries))
         info = _Info(len(entries), array, len(data), data)
         return _take([_library().whittle_shader_specialize(self._shader, c.byref(info))])[0]

@@ -94,7 +94,7 @@ void Index::take_global(const Instruction& inst) {
       entry_points_.push_back({static_cast<spv::ExecutionModel>(inst[stage]),
                                inst.from(name + words_of_string(inst, name))});
       pending_.push_back(inst[function]);
-      if (stage != 0) pending_.push_back(inst.target());
+      if (stage != 0) pending_.push_back(inst[0]);  // Its condition.
       break;
     }
     // A graph's interface holds its arguments, which its body does not name.
