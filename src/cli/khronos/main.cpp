@@ -53,7 +53,8 @@ bool validate(const spvtools::SpirvTools& tools, std::span<char*> flags) {
 bool assemble(const spvtools::SpirvTools& tools) {
   std::vector<uint32_t> words;
   if (!tools.Assemble(read_file("-"), &words)) return false;
-  write_file("-", {reinterpret_cast<const char*>(words.data()), words.size() * sizeof(uint32_t)});
+  write_file("-", std::string_view(reinterpret_cast<const char*>(words.data()),
+                                   words.size() * sizeof(uint32_t)));
   return true;
 }
 
