@@ -30,12 +30,14 @@ _SANITIZED_TESTS = [
     "spirv",
 ]
 # A sanitizer has constructors and cannot start under a cap on address space. The rules are proved
-# without whittle, and outside compilers cannot load a sanitized library.
+# without whittle, and outside programs cannot load a sanitized library.
 _NEVER_SANITIZED = [
     "cli/test_options.py::test_the_program_has_no_constructor",
     "spirv/test_growth.py",
     "spirv/lowering/test_legalization.py::test_the_library_only_warns_of_what_stays_illegal",
     "spirv/lowering/test_legalization.py::test_unmodified_compilers_legalize_on_our_library",
+    "spirv/prepared",
+    "spirv/stages/test_stages.py::test_the_library_gives_the_programs_results",
     "spirv/test_limits.py",
     "spirv/simplify/test_rules.py",
 ]

@@ -3,6 +3,7 @@
 import random
 import shlex
 import shutil
+import subprocess
 from collections import defaultdict
 
 import pytest
@@ -11,6 +12,7 @@ from spirv_cases import Case, read_cases
 
 from devtool.paths import ROOT
 from harness.pass_lists import PASS_LISTS
+from harness.pipelines import compile_pipelines
 from harness.random_shaders import compile_shaders
 from harness.sameness import differences, run_batch
 
@@ -60,6 +62,19 @@ def test_each_case_under_its_own_flags(compare, tool, tmp_path, path):
         shutil.move(case.compile(tool, tmp_path), folder / f"{number}.spv")
     for (environment, flags), folder in folders.items():
         assert compare(folder, [f"--target-env={environment}", *shlex.split(flags)]).outputs
+
+
+def test_random_pipelines(request, program, tool, tmp_path):
+    tool("glslc")
+    for pipeline in compile_pipelines(range(12), tmp_path):
+        results = []
+        for words in [request.config.getoption("--reference")], program:
+            folder = tmp_path / f"out{len(results)}"
+            names = [stage.name for stage in pipeline.stages]
+            command = [*words, "pipeline", "--pack-varyings", *names, "-o", folder.name]
+            subprocess.run(command, cwd=tmp_path, check=True)
+            results.append([path.read_bytes() for path in pipeline.stages_in(folder)])
+        assert results[0] == results[1], pipeline.name
 
 
 def test_folded_floats(compare, tool, tmp_path):

@@ -151,6 +151,7 @@ class Packer {
 
   std::vector<Run> overlapping_runs() const {
     std::vector<Run> singles;
+    singles.reserve(before_.bundles.size() + before_.pieces.size());
     for (const Bundle& bundle : before_.bundles) {
       singles.push_back({bundle.location, end_of(outputs_, bundle), {{bundle}, {}}});
     }

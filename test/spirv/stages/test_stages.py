@@ -155,9 +155,7 @@ def test_pipeline(topic, case, whittle, tool, built, request, tmp_path):
         assert problems() != []
 
 
-def test_the_library_gives_the_programs_results(whittle, tool, built, request, tmp_path):
-    if request.config.getoption("--no-execution"):
-        pytest.skip("the sanitized build has no shared library")
+def test_the_library_gives_the_programs_results(whittle, tool, built, tmp_path):
     built("lib/libwhittle.so")
     case = next(c for c in read_cases(HERE / "fold-varyings.stages") if "specializ" in c.name)
     inputs = [
