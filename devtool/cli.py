@@ -37,7 +37,7 @@ _NEVER_SANITIZED = [
     "spirv/lowering/test_legalization.py::test_the_library_only_warns_of_what_stays_illegal",
     "spirv/lowering/test_legalization.py::test_unmodified_compilers_legalize_on_our_library",
     "spirv/prepared",
-    "spirv/stages/test_stages.py::test_the_library_gives_the_programs_results",
+    "spirv/stages/test_between_stages.py::test_the_library_gives_the_programs_results",
     "spirv/test_limits.py",
     "spirv/simplify/test_rules.py",
 ]
