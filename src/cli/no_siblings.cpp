@@ -24,8 +24,9 @@ std::string filter_through(std::string_view name, std::vector<std::string> /*arg
   throw Error(missing(name));
 }
 
-void check_result(ModuleSet /*inputs*/, const ModuleSet& /*outputs*/, api::Request /*request*/,
-                  std::string_view /*flags*/, const Optimize& /*optimize*/) {
+void check_result(Checked /*checked*/, ModuleSet /*inputs*/, const ModuleSet& /*outputs*/,
+                  api::Request /*request*/, std::string_view /*flags*/,
+                  const Optimize& /*optimize*/) {
   throw UncheckedError(missing("check"));
 }
 // NOLINTEND(performance-unnecessary-value-param)
