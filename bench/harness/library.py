@@ -14,7 +14,7 @@ class LibraryError(Exception):
     """The library's own message."""
 
 
-class _Result(c.Structure):
+class Result(c.Structure):
     _fields_ = [
         ("words", c.c_void_p),
         ("word_count", c.c_size_t),
@@ -44,7 +44,7 @@ class _Module(c.Structure):
 def _library() -> c.CDLL:
     library = c.CDLL(str(BUILD / "lib" / "libwhittle.so"))
     for name in "whittle_prepare", "whittle_shader_specialize", "whittle_specialize":
-        getattr(library, name).restype = _Result
+        getattr(library, name).restype = Result
     return library
 
 
@@ -60,7 +60,7 @@ def _flags(flags: Sequence[str]) -> tuple[c.Array[c.c_char_p], c.c_size_t]:
     return _texts(flags), c.c_size_t(len(flags))
 
 
-def _take(results: Sequence[_Result]) -> list[bytes]:
+def _take(results: Sequence[Result]) -> list[bytes]:
     errors = {result.error for result in results}
     modules = [c.string_at(r.words, 4 * r.word_count) for r in results if r.words]
     for result in results:
@@ -84,7 +84,7 @@ def optimize_pipeline(
 ) -> list[bytes]:
     count = len(binaries)
     modules = (_Module * count)(*(_Module(binary, len(binary) // 4) for binary in binaries))
-    results = (_Result * count)()
+    results = (Result * count)()
     succeeded = _library().whittle_optimize_pipeline(
         modules, c.c_size_t(count), *_constants(constants), *_flags(flags), results
     )

@@ -67,7 +67,14 @@ def find_problems(
     """What went wrong, by seed. The files stay in the subfolders `before` and `after`."""
     before, after = folder / "before", folder / "after"
     problems = optimize(compile_shaders(seeds, before, size), optimizer, after)
-    for name, result in compare_past_crashes(before, after, *EXACTLY).items():
+    return add_differences(problems, before, after)
+
+
+def add_differences(
+    problems: dict[str, Problem], before: Path, after: Path, *flags: str
+) -> dict[int, Problem]:
+    """The problems so far, which are by file name, and those that running shows, all by seed."""
+    for name, result in compare_past_crashes(before, after, *EXACTLY, *flags).items():
         # Lavapipe crashes or hangs on a few shaders as they come from glslang.
         input_failed = f"{before / name} (seed" in result.detail
         if result.verdict != "same" or "stopped" in result.detail:

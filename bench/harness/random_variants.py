@@ -5,8 +5,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from harness import library
-from harness.checker import compare_past_crashes
-from harness.random_shaders import EXACTLY, compile_shaders
+from harness.random_shaders import add_differences, compile_shaders
 from harness.tools import Problem, invalidity
 from shadergen.knobs import KNOB_IDS
 
@@ -30,9 +29,4 @@ def find_variant_problems(
         module.write_bytes(library.with_defaults(binary, values))
         if text := invalidity(after / module.name, "--target-env", target_env):
             problems[module.name] = Problem(f"invalid output: {text}")
-    results = compare_past_crashes(before, after, *EXACTLY, "--default-spec-constants")
-    for name, result in results.items():
-        input_failed = f"{before / name} (seed" in result.detail
-        if result.verdict != "same" or "stopped" in result.detail:
-            problems.setdefault(name, Problem(str(result), not input_failed))
-    return {int(Path(name).stem): problem for name, problem in problems.items()}
+    return add_differences(problems, before, after, "--default-spec-constants")

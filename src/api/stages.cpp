@@ -15,8 +15,8 @@
 namespace whittle::api {
 namespace {
 
-/// Constants only move forward and removals only backward, so real pipelines settle in a dozen
-/// steps. Stopping early is safe, since the stages fit each other after each step.
+/// Constants only move forward and removals only backward, so a pipeline soon settles. Stopping
+/// early is safe, since the stages fit each other after each step.
 constexpr uint32_t kMaxLinkingSteps = 128;
 
 void warn(StageModule& module, const std::string& message) {

@@ -5,6 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from harness.library import Result
+
 SHADER = """#version 450
 layout(constant_id = 0) const int MODE = 0;
 layout(constant_id = 1) const float GAIN = 2;
@@ -20,15 +22,6 @@ void main() { b = vec4(a); }
 
 def strings(texts):
     return (c.c_char_p * len(texts))(*(text and text.encode() for text in texts))
-
-
-class Result(c.Structure):
-    _fields_ = [
-        ("words", c.c_void_p),
-        ("word_count", c.c_size_t),
-        ("error", c.c_char_p),
-        ("owner", c.c_void_p),
-    ]
 
 
 @pytest.fixture

@@ -86,6 +86,19 @@ void set_default(Module& module, Inst& constant, std::string_view key, const Spe
   module.set_operands(constant, Operands(words.data(), type.width > 32 ? 2 : 1));
 }
 
+/// Returns the constants that have got a value.
+IdList set_given_defaults(Module& module, const SpecValues& values) {
+  IdList given;
+  for (Id id : module.list(Section::Globals)) {
+    const std::optional<uint32_t> spec_id = spec_id_of(module, id);
+    const auto found = spec_id ? values.find(*spec_id) : values.end();
+    if (found == values.end()) continue;
+    set_default(module, module[id], std::to_string(*spec_id), found->second);
+    given.push_back(id);
+  }
+  return given;
+}
+
 /// Merges a constant whose opcode or operands have changed with an equal one, if there is one.
 void reintern(Module& module, Id id) {
   module[id].is_constant = has_known_value(module, module[id]);
@@ -137,12 +150,7 @@ std::optional<uint32_t> spec_id_of(const Module& module, Id id) {
 }
 
 void set_spec_defaults(Module& module, const SpecValues& values) {
-  for (Id id : module.list(Section::Globals)) {
-    const std::optional<uint32_t> spec_id = spec_id_of(module, id);
-    const auto found = spec_id ? values.find(*spec_id) : values.end();
-    if (found == values.end()) continue;
-    set_default(module, module[id], std::to_string(*spec_id), found->second);
-  }
+  set_given_defaults(module, values);
 }
 
 void freeze_spec_constants(Module& module) {
@@ -194,17 +202,9 @@ void specialize(const Context& context, std::string_view key, std::string_view v
 }
 
 void specialize_ids(const Context& context, const SpecValues& values) {
-  Module& module = context.module;
-  bool has_frozen = false;
-  for (Id id : module.list(Section::Globals)) {
-    const std::optional<uint32_t> spec_id = spec_id_of(module, id);
-    const auto found = spec_id ? values.find(*spec_id) : values.end();
-    if (found == values.end()) continue;
-    set_default(module, module[id], std::to_string(*spec_id), found->second);
-    freeze(module, id);
-    has_frozen = true;
-  }
-  if (has_frozen) fold_spec_constants(context);
+  const IdList given = set_given_defaults(context.module, values);
+  for (Id id : given) freeze(context.module, id);
+  if (!given.empty()) fold_spec_constants(context);
 }
 
 }  // namespace whittle::spirv

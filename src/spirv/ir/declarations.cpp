@@ -149,6 +149,8 @@ std::string_view member_name(const Module& module, Id type, uint32_t member) {
 void set_decoration(Module& module, Id target, spv::Decoration kind, uint32_t value) {
   remove_decoration(module, target, kind);
   decorate(module, target, kind, {literal(value)});
+  // Decorations are interned, so this may have made nothing that the module counts.
+  module.note_edit();
 }
 
 void remove_decoration(Module& module, Id target, spv::Decoration kind) {

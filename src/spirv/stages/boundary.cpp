@@ -27,12 +27,14 @@ uint32_t like_part(const Varyings& from, const VaryingPart& part,
 }
 
 bool has_invariant_outputs(const ShaderStage& stage) {
-  const Module& module = stage.module;
   return std::ranges::any_of(stage.variables(spv::StorageClass::Output), [&](Id variable) {
-    return has_trait(module, module[variable], kInvariant) ||
-           has_trait(module, module[innermost_element(module, value_type(module, variable))],
-                     kInvariant);
+    return has_trait_within(stage.module, variable, kInvariant);
   });
+}
+
+/// The members of a block may have locations of their own, which would not move with it.
+bool is_whole_block(const Varyings& side, const VaryingPart& root) {
+  return root.stays_whole && side.module.op(root.type) == Op::TypeStruct;
 }
 
 /// Interpolating an infinity may give a NaN.
@@ -181,11 +183,9 @@ bool Boundary::must_keep_output(const Varying& varying) const {
   const VaryingPart& root = outputs.root_of(varying);
   const bool is_read_back =
       std::ranges::any_of(root.lanes(), [&](uint32_t lane) { return outputs.lanes[lane].is_read; });
-  // The members of a block may have locations of their own, which would not move with it.
-  const bool is_whole_block = root.stays_whole && outputs.module.op(root.type) == Op::TypeStruct;
   return varying.is_opaque || varying.is_captured || would_nest_arrays(varying) ||
          (is_read_back && shape(outputs.module, root.type).is_storage_only) ||
-         (needs_any(root) && (is_whole_block || is_entangled_[root.varying]));
+         (needs_any(root) && (is_whole_block(outputs, root) || is_entangled_[root.varying]));
 }
 
 bool Boundary::must_keep_input(const Varying& varying) const {
@@ -196,19 +196,21 @@ bool Boundary::must_keep_input(const Varying& varying) const {
     return is_sampled(lane) && inputs.lanes[lane].is_read;
   };
   const VaryingPart& root = inputs.root_of(varying);
-  const bool is_whole_block = root.stays_whole && inputs.module.op(root.type) == Op::TypeStruct;
   // A Sample input switches sample shading on by being there.
-  return varying.is_opaque || is_whole_block ||
+  return varying.is_opaque || is_whole_block(inputs, root) ||
          (std::ranges::any_of(root.lanes(), is_sampled) &&
           std::ranges::none_of(root.lanes(), is_sampled_and_read));
 }
 
+bool Boundary::can_go(uint32_t output) const {
+  if (is_needed[output]) return false;
+  const uint32_t whole = outputs.whole_part_around(outputs.lanes[output].leaf);
+  return whole == kNoIndex || !needs_any(outputs.parts[whole]);
+}
+
 bool Boundary::loses_lanes(const Varying& output) const {
-  return std::ranges::any_of(outputs.root_of(output).lanes(), [&](uint32_t lane) {
-    if (is_needed[lane]) return false;
-    const uint32_t whole = outputs.whole_part_around(outputs.lanes[lane].leaf);
-    return whole == kNoIndex || !needs_any(outputs.parts[whole]);
-  });
+  return std::ranges::any_of(outputs.root_of(output).lanes(),
+                             [&](uint32_t lane) { return can_go(lane); });
 }
 
 /// Arrays may share locations, each in its own components. Lavapipe misplaces a scalar that shares

@@ -34,6 +34,8 @@ class Boundary {
   }
   /// Whether the next stage still has to load this lane of the outputs.
   bool is_passed_on(uint32_t output) const;
+  /// Whether dissolving its variable would remove this lane of the outputs.
+  bool can_go(uint32_t output) const;
 
   Varyings outputs;
   Varyings inputs;

@@ -7,8 +7,7 @@
 namespace whittle::spirv {
 namespace {
 
-/// Remarks on the lanes of each leaf for which `holds`, as in "removed output 'uv'.zw at location
-/// 1".
+/// Remarks on the lanes of each leaf for which `holds`, as in "removed .zw of output 'uv'".
 void remark_on_lanes(const Varyings& side, Transform transform, std::string_view action,
                      const std::string& reason, const auto& holds) {
   if (!side.stage.context.settings.on_remark) return;
@@ -36,10 +35,8 @@ void report(const Boundary& boundary) {
   const std::string consumer(boundary.inputs.stage.name);
   remark_on_lanes(outputs, Transform::RemoveVaryings, "removed", consumer + " does not need it",
                   [&](uint32_t lane) {
-                    const uint32_t whole = outputs.whole_part_around(outputs.lanes[lane].leaf);
                     return boundary.dissolves_output[outputs.leaf_of(lane).varying] &&
-                           !boundary.is_needed[lane] &&
-                           (whole == kNoIndex || !boundary.needs_any(outputs.parts[whole]));
+                           boundary.can_go(lane);
                   });
   remark_on_lanes(boundary.inputs, Transform::FoldVaryings, "folded",
                   producer + " writes a constant",

@@ -40,8 +40,6 @@ class MovingSide {
     }
     if (decoration_value(module_, variable, Decoration::Location) != location) {
       set_decoration(module_, variable, Decoration::Location, location);
-      // Decorations are interned, so this may have made nothing that the module counts.
-      module_.note_edit();
     }
     house_part(side_, index, variable, homes);
   }

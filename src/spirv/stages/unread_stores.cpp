@@ -64,10 +64,8 @@ IdList find_field_stores(const ShaderStage& stage, spv::StorageClass storage, Fi
     inst.for_each_id([&](const Id& pointer) {
       const Id root = root_of(module, pointer);
       if (!module[root].is_global || std::ranges::count(variables, root) == 0) return;
-      const Id held = innermost_element(module, value_type(module, root));
-      const bool must_stay = stage.shares(root) ||
-                             has_trait(module, module[root], kInvariant | kVolatile) ||
-                             has_trait(module, module[held], kInvariant | kVolatile);
+      const bool must_stay =
+          stage.shares(root) || has_trait_within(module, root, kInvariant | kVolatile);
       if (inst.op == Op::Store && &pointer == &inst.pointer() && !inst.is_pinned && !must_stay) {
         stores.push_back(id);
       } else {

@@ -10,12 +10,6 @@ using spv::Decoration;
 
 constexpr uint32_t kMaxVaryingDepth = 8;
 
-bool is_built_in(const Module& module, Id variable) {
-  return has_trait(module, module[variable], kBuiltIn) ||
-         has_trait(module, module[innermost_element(module, value_type(module, variable))],
-                   kBuiltIn);
-}
-
 /// On the variable, or on a member of its block.
 bool is_decorated(const Module& module, Id variable, Decoration kind) {
   for (Id target : {variable, innermost_element(module, value_type(module, variable))}) {
@@ -209,7 +203,7 @@ Varyings::Varyings(ShaderStage& stage, spv::StorageClass storage)
     is_understood &= module.op(variable) == Op::Variable &&
                      lanes.size() <= size_t{2} * kMaxLocations * kComponents;
     if (!is_understood) return;
-    if (!is_built_in(module, variable)) VaryingReader(*this, variable).read();
+    if (!has_trait_within(module, variable, kBuiltIn)) VaryingReader(*this, variable).read();
   }
   for (const Varying& varying : varyings) {
     VaryingPart& root = parts[varying.root];
@@ -264,6 +258,11 @@ std::string Varyings::name_of_part(uint32_t part) const {
   // A block's members have names even where its variable has none.
   if (!member.empty()) return outer + (outer.empty() ? "" : ".") + std::string(member);
   return outer.empty() ? outer : outer + "[" + std::to_string(named.index_in_parent) + "]";
+}
+
+bool has_trait_within(const Module& module, Id variable, uint32_t traits) {
+  const Id held = innermost_element(module, value_type(module, variable));
+  return has_trait(module, module[variable], traits) || has_trait(module, module[held], traits);
 }
 
 std::string describe_type(const Module& module, Id type) {

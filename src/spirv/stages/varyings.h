@@ -108,6 +108,9 @@ class Varyings {
   bool is_understood = true;
 };
 
+/// Whether the variable, or a member of its block, has one of these DecorationTraits.
+bool has_trait_within(const Module& module, Id variable, uint32_t traits);
+
 /// As in GLSL, such as "ivec3[2]". Types with equal descriptions take up locations alike.
 std::string describe_type(const Module& module, Id type);
 
