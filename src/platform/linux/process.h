@@ -19,6 +19,7 @@ struct Program {
 struct ProcessOptions {
   std::optional<std::string_view> input;    ///< Without it, the child shares our standard input.
   std::optional<sigset_t> blocked_signals;  ///< Without them, the child blocks those that we do.
+  bool is_watched = false;  ///< All that it writes goes to our standard error, not to the result.
 };
 
 /// How a process ended.

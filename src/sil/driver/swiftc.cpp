@@ -26,10 +26,7 @@ ProcessResult run(std::vector<std::string> arguments, const SwiftOptions& option
     std::erase(flags, "-warnings-as-errors");
   arguments.insert(arguments.begin(), flags.begin(), flags.end());
   arguments.insert(arguments.end(), {"-module-name", options.module_name, "-o", output});
-  for (const std::string& input : inputs) {
-    const bool looks_like_flag = input.starts_with('-') || input.starts_with('@');
-    arguments.push_back(looks_like_flag ? "./" + input : input);
-  }
+  std::ranges::transform(inputs, std::back_inserter(arguments), as_operand);
   return run_swiftc(std::move(arguments));
 }
 
@@ -63,10 +60,14 @@ ProcessResult run_on_sil(std::vector<std::string> arguments, const std::string& 
 
 }  // namespace
 
-ProcessResult run_swiftc(std::vector<std::string> arguments) {
-  return run_process(
-      {"swiftc", "this command needs swiftc, which is not on the PATH; install Swift 6.3"},
-      std::move(arguments));
+std::string as_operand(const std::string& path) {
+  return path.starts_with('-') || path.starts_with('@') ? "./" + path : path;
+}
+
+ProcessResult run_swiftc(std::vector<std::string> arguments, std::string compiler) {
+  return run_process({std::move(compiler),
+                      "this command needs swiftc, which is not on the PATH; install Swift 6.3"},
+                     std::move(arguments));
 }
 
 std::string emit_sil(const SwiftOptions& options, Stage stage) {

@@ -15,8 +15,11 @@ struct SwiftOptions {
   std::vector<std::string> swiftc_flags;  ///< For every run of swiftc.
 };
 
-/// Runs swiftc from the PATH. Throws Error if there is none.
-ProcessResult run_swiftc(std::vector<std::string> arguments);
+/// Runs swiftc, by default from the PATH. Throws Error if there is none.
+ProcessResult run_swiftc(std::vector<std::string> arguments, std::string compiler = "swiftc");
+
+/// The path, spelled so that swiftc takes it neither for a flag nor for a response file.
+std::string as_operand(const std::string& path);
 
 /// The sources' SIL in ownership SSA, with operand types and source locations, and mended so that
 /// swiftc reads it back. Passes on swiftc's warnings, and throws Error with its errors.

@@ -279,6 +279,7 @@ class Function {
   bool is_ossa() const { return has("ossa"); }
   bool has_body() const { return !blocks_.empty(); }
   Block* entry() { return &blocks_.front(); }
+  const Block* entry() const { return &blocks_.front(); }
 
   /// The blocks that are not erased, in order of creation: a snapshot.
   std::vector<Block*> blocks();

@@ -16,14 +16,17 @@
 namespace whittle::sil {
 namespace {
 
+/// Only an addition does not keep the text between functions in its place.
+enum class Reading : uint8_t { File, Survey, Addition };
+
 class ModuleParser {
  public:
-  /// `is_whole_file` keeps the text between functions in its place.
-  ModuleParser(Module& module, std::string_view text, bool is_whole_file)
+  ModuleParser(Module& module, std::string_view text, Reading reading)
       : module_(module),
         original_(text),
         text_(text.find("/*") == npos ? text : module.adopt(without_block_comments(text))),
-        is_whole_file_(is_whole_file),
+        is_whole_file_(reading != Reading::Addition),
+        is_survey_(reading == Reading::Survey),
         lines_(text_),
         declarations_(module.types),
         kept_until_(text_.data()) {}
@@ -40,6 +43,7 @@ class ModuleParser {
       throw Error(fmt::format("{}: {}", place(error.where), error.what()));
     }
     keep_text_until(text_.data() + text_.size());
+    if (is_survey_) return;
     if (is_whole_file_) read_origins(module_, text_);
     for (Function* function : functions_) learn_triviality(*function);
     for (Function* function : functions_) {
@@ -90,7 +94,7 @@ class ModuleParser {
     }
     consume(code, keyword);
     if (keyword == "sil") {
-      parse_function();
+      is_survey_ ? survey_function() : parse_function();
     } else if (keyword == "sil_stage") {
       parse_stage(code);
     } else if (keyword == "sil_global") {
@@ -178,6 +182,28 @@ class ModuleParser {
     kept_until_ = lines_.raw().data() + lines_.raw().size();
   }
 
+  void survey_function() {
+    const Lines header = lines_;
+    const size_t items = module_.items.size();
+    try {
+      parse_function();
+    } catch (const SyntaxError& error) {
+      // If even the header was not read, a declaration stands for the function.
+      const bool was_added = module_.items.size() > items && module_.items.back().function;
+      Function* function = was_added
+                               ? module_.items.back().function.get()
+                               : module_.add_function(module_.save(module_.unused_name("unread")),
+                                                      module_.types.get("() -> ()"));
+      function->display_name = comment_;
+      function->opaque_reason = error.what();
+      function->clear_body();
+      lines_ = header;
+      while (header.code().ends_with('{') && !lines_.code().starts_with('}') && lines_.advance()) {
+      }
+      kept_until_ = lines_.raw().data() + lines_.raw().size();
+    }
+  }
+
   void parse_global(std::string_view code) {
     const Header header = parse_header(code.substr(0, find_outside(code, " = ")));
     const bool is_let = std::ranges::find(header.attributes, "let") != header.attributes.end();
@@ -225,6 +251,7 @@ class ModuleParser {
   std::string_view original_;
   std::string_view text_;  ///< The same, with block comments blanked.
   bool is_whole_file_;
+  bool is_survey_;
   Lines lines_;
   DeclarationReader declarations_;
   const char* kept_until_;
@@ -232,20 +259,28 @@ class ModuleParser {
   std::vector<Function*> functions_;
 };
 
-}  // namespace
-
-std::unique_ptr<Module> parse_module(std::string text, std::string path) {
+std::unique_ptr<Module> read_module(std::string text, std::string path, Reading reading) {
   constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
   if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
   replace_all(text, "\r\n", "\n");
   auto module = std::make_unique<Module>();
   module->path = std::move(path);
-  ModuleParser(*module, module->adopt(std::move(text)), true).parse();
+  ModuleParser(*module, module->adopt(std::move(text)), reading).parse();
   return module;
 }
 
+}  // namespace
+
+std::unique_ptr<Module> parse_module(std::string text, std::string path) {
+  return read_module(std::move(text), std::move(path), Reading::File);
+}
+
+std::unique_ptr<Module> survey_module(std::string text, std::string path) {
+  return read_module(std::move(text), std::move(path), Reading::Survey);
+}
+
 void parse_into(Module& module, std::string text) {
-  ModuleParser(module, module.adopt(std::move(text) + "\n"), false).parse();
+  ModuleParser(module, module.adopt(std::move(text) + "\n"), Reading::Addition).parse();
 }
 
 }  // namespace whittle::sil

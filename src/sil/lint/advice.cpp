@@ -1,0 +1,247 @@
+#include "sil/lint/advice.h"
+
+#include <algorithm>
+#include <map>
+
+#include <fmt/core.h>
+
+#include "sil/lint/walk/library.h"
+
+namespace whittle::sil::lint {
+namespace {
+
+using Kind = Cause::Kind;
+
+const std::map<std::string_view, std::string_view> kInPlaceForms = {
+    {"+", " += …"},
+    {"union", ".formUnion(…)"},
+    {"merging", ".merge(…)"},
+    {"subtracting", ".subtract(…)"},
+    {"symmetricDifference", ".formSymmetricDifference(…)"},
+};
+
+bool is_payload(const Key& key) { return key.kind == Key::Kind::Case && key.name != "some"; }
+
+bool is_in_dictionary(const Key& key) { return key.name == kDictionaryValues; }
+
+/// `self.rows[…]`. It ends at an enum, whose payload has no spelling.
+std::string name_of(const Holder& holder) {
+  std::string text(holder.variable);
+  for (const Key& key : visible_path(holder)) {
+    if (is_payload(key)) break;
+    if (key.kind == Key::Kind::Element) text += "[…]";
+    if (key.kind == Key::Kind::Field && !key.name.empty()) (text += '.') += key.name;
+  }
+  return text;
+}
+
+/// The same as the left side of a mutation: `self.groups[key, default: []]`.
+std::string target_of(const Holder& holder, std::string_view empty_value) {
+  const std::span<const Key> path = visible_path(holder);
+  std::string text(holder.variable);
+  for (size_t index = 0; index < path.size(); ++index) {
+    const Key& key = path[index];
+    if (is_in_dictionary(key)) {
+      if (index + 1 < path.size() && path[index + 1].kind == Key::Kind::Case) ++index;
+      text += index + 1 == path.size() ? fmt::format("[key, default: {}]", empty_value) : "[key]!";
+    } else if (key.kind == Key::Kind::Element) {
+      text += "[index]";
+    } else if (key.kind == Key::Kind::Case) {
+      text += '!';
+    } else if (!key.name.empty()) {
+      (text += '.') += key.name;
+    }
+  }
+  return text;
+}
+
+std::string_view empty_value_of(const Container* container) {
+  if (container && container->is_text()) return "\"\"";
+  if (container && container->name == "Dictionary") return "[:]";
+  return container && container->name == "Data" ? "Data()" : "[]";
+}
+
+/// What follows the container in the mutation: `.append(…)`.
+std::string in_place_form(std::string_view operation) {
+  const std::string_view method = method_of(operation);
+  if (const auto form = kInPlaceForms.find(method); form != kInPlaceForms.end())
+    return std::string(form->second);
+  if (method == "+=") return " += …";
+  return method.starts_with("subscript") ? "[…] = …" : fmt::format(".{}(…)", method);
+}
+
+struct Advice {
+  std::string_view cause;
+  std::string reason;  ///< Completes "… is copied on each trip, because".
+  std::string note;    ///< At the owner's place.
+  std::string fix;
+};
+
+class Adviser {
+ public:
+  Adviser(const SlowCopy& copy, const Cause& cause)
+      : copy_(copy),
+        cause_(cause),
+        owner_(cause.owner ? name_of(*cause.owner) : std::string()),
+        form_(in_place_form(cause.operation)),
+        declared_here_(fmt::format(
+            "the second owner, '{}', {} declared here", owner_,
+            cause.owner && cause.owner->variable == owner_ ? "is" : "is in the variable")) {}
+
+  Advice advise() const {
+    if (cause_.kind == Kind::Accessors) return accessors();
+    if (cause_.kind == Kind::Observer) return observer();
+    if (!cause_.owner) return unnamed();
+    if (copy_.recurrence == Recurrence::Invariant) return invariant();
+    switch (cause_.kind) {
+      case Kind::Reduce: return reduce();
+      case Kind::Helper: return helper();
+      case Kind::Slice: return slice();
+      case Kind::Iteration: return iteration();
+      case Kind::Snapshot: return snapshot();
+      default: return copy_out();
+    }
+  }
+
+  static Advice unnamed() {
+    return {"unknown", "its buffer has a second owner", "the buffer gets its second owner here",
+            "mutate the value where it is stored, and end other copies of it first, as with "
+            "`_ = consume other`"};
+  }
+
+ private:
+  std::string still_owns() const { return fmt::format("'{}' still owns its buffer", owner_); }
+
+  Advice copy_out() const {
+    const std::span<const Key> path = visible_path(*cause_.owner);
+    if (std::ranges::any_of(path, is_payload)) {
+      return {
+          "enum-payload", fmt::format("the payload of '{}' still owns its buffer", owner_),
+          declared_here_,
+          fmt::format("take the payload out first: after binding it, set `{0}` to a case without "
+                      "it, then mutate and store it back; for a local, `switch consume {0}`",
+                      owner_)};
+    }
+    const std::string fix =
+        fmt::format("mutate it in place: `{}{}`",
+                    target_of(*cause_.owner, empty_value_of(copy_.container)), form_);
+    if (cause_.kind == Kind::CopyOut) return {"copy-out", still_owns(), declared_here_, fix};
+    return {
+        "operator",
+        fmt::format("'{}' builds a new one while {}", method_of(cause_.operation), still_owns()),
+        declared_here_, fix};
+  }
+
+  Advice accessors() const {
+    const bool has_storage = cause_.owner && !visible_path(*cause_.owner).empty() &&
+                             visible_path(*cause_.owner).back().kind == Key::Kind::Field;
+    return {"get-set",
+            fmt::format("the getter of '{}' hands out a second reference, which its setter then "
+                        "stores",
+                        cause_.property),
+            fmt::format("the second owner is {} behind this accessor",
+                        cause_.owner ? fmt::format("'{}',", owner_) : "the storage"),
+            fmt::format("give '{}' an accessor that mutates in place: `_modify {{ yield &{} }}`",
+                        cause_.property,
+                        has_storage ? visible_path(*cause_.owner).back().name : "storage")};
+  }
+
+  Advice observer() const {
+    return {"observer", fmt::format("'{}' keeps its old value for an observer", cause_.property),
+            "the second owner is the old value, which is kept for this observer",
+            "use a `didSet` that does not name `oldValue`, and no `willSet`; or mutate a local "
+            "variable in the loop, and assign it once afterwards"};
+  }
+
+  Advice reduce() const {
+    return {
+        "reduce", "'reduce' still owns the partial result that it lends to its closure",
+        fmt::format("the second owner is the parameter '{}'", cause_.owner->variable),
+        fmt::format("use `reduce(into:)`: `reduce(into: …) {{ result, element in result{}{} }}`",
+                    owner_.substr(cause_.owner->variable.size()), form_)};
+  }
+
+  Advice helper() const {
+    const std::string_view parameter = cause_.owner->variable;
+    return {"helper",
+            fmt::format("the caller still owns what the callee copies from '{}'", parameter),
+            fmt::format("the second owner is the caller's value, lent as '{}' here", parameter),
+            parameter == "self"
+                ? "make the method `mutating`, or `consuming` with a call on `(consume value)`"
+                : fmt::format(
+                      "take '{}' as `inout`, or as `consuming` with the argument `consume value`",
+                      parameter)};
+  }
+
+  Advice slice() const {
+    return {"slice", fmt::format("the slice or view '{}' shares its buffer", owner_),
+            declared_here_,
+            fmt::format("read what is needed from '{}' before the mutation, or keep indices in its "
+                        "place",
+                        owner_)};
+  }
+
+  Advice iteration() const {
+    return {"iteration", "a loop that runs over it shares its buffer",
+            "the second owner is this loop's iterator",
+            "loop over a range of indices, as in `for index in 0..<array.count`"};
+  }
+
+  Advice snapshot() const {
+    const bool is_history =
+        std::ranges::count(visible_path(*cause_.owner), Key::Kind::Element, &Key::kind) > 0;
+    return {"snapshot", still_owns(), declared_here_,
+            is_history
+                ? "keep less than the whole value on each trip, such as its count or the change"
+                : fmt::format("read what is needed from '{0}' before the mutation, and end it "
+                              "there, with `do {{ … }}` or `_ = consume {1}`",
+                              owner_, cause_.owner->variable)};
+  }
+
+  Advice invariant() const {
+    return {
+        "scratch-copy", fmt::format("each trip changes a new copy of '{}'", owner_), declared_here_,
+        fmt::format("make one copy before the loop, with `var scratch = {}`, and undo each change "
+                    "at the end of its trip",
+                    owner_)};
+  }
+
+  const SlowCopy& copy_;
+  const Cause& cause_;
+  std::string owner_;
+  std::string form_;
+  std::string declared_here_;
+};
+
+}  // namespace
+
+Finding describe(const SlowCopy& copy, const std::optional<Cause>& cause) {
+  const Advice advice = cause ? Adviser(copy, *cause).advise() : Adviser::unnamed();
+  const PlaceInLoop& where = copy.where;
+  Finding finding = where.finding(Rule::BufferCopy);
+  const std::string_view type = copy.container ? copy.container->name : "collection";
+  const bool is_named = cause && cause->mutated && !cause->mutated->variable.starts_with('$');
+  finding.message =
+      fmt::format("{} is copied on each trip, because {}",
+                  is_named ? fmt::format("the {} '{}'", type, name_of(*cause->mutated))
+                           : fmt::format("{} {}", type.starts_with('A') ? "an" : "a", type),
+                  advice.reason);
+  finding.cause = advice.cause;
+  finding.fix = advice.fix;
+  finding.cost = copy.size == Size::Large ? Cost::Quadratic : Cost::BufferPerTrip;
+  finding.loop_depth = copy.loop_depth;
+  if (!are_on_one_line(where.innermost(), where.place()))
+    finding.in_callee = Note{location_of(where.innermost()), "the mutation that copies is here"};
+
+  const Place shared_at = cause ? cause->shared_at : innermost_of(copy.shared_at);
+  const Place owner = cause && cause->owner_place.is_in_sources() ? cause->owner_place : shared_at;
+  if (cause && cause->owner) finding.owner_name = name_of(*cause->owner);
+  finding.owner = Note{location_of(owner.is_in_sources() ? owner : where.innermost()), advice.note};
+  const bool is_elsewhere = shared_at.is_in_sources() && !are_on_one_line(shared_at, owner) &&
+                            !are_on_one_line(shared_at, where.innermost());
+  if (is_elsewhere)
+    finding.sharing = Note{location_of(shared_at), "the buffer becomes shared here"};
+  return finding;
+}
+
+}  // namespace whittle::sil::lint

@@ -1,0 +1,142 @@
+#include "sil/lint/buffer_copies.h"
+
+#include <algorithm>
+#include <tuple>
+
+namespace whittle::sil::lint {
+namespace {
+
+/// Bounds on the search for a buffer's size in the code that calls a loop's function.
+constexpr size_t kMostCallers = 4;
+constexpr size_t kFarthestCaller = 3;
+
+/// The instructions of a site, innermost first, up to the function that has the loop.
+using Chain = std::vector<const Instruction*>;
+
+Chain chain_of(const Site& site, const Goal& loop) {
+  Chain chain;
+  for (const Site* at = &site; at; at = at->caller) chain.push_back(at->instruction);
+  chain.resize(chain.size() - std::min(chain.size(), loop.calls.size()));
+  return chain;
+}
+
+/// The first and the last copy that one mutation made on the late trips of a walk.
+struct Series {
+  Chain chain;
+  const BufferCopy* first;
+  const BufferCopy* last;
+};
+
+std::vector<Series> repeated_copies(const Walk& walk, const Goal& loop) {
+  std::vector<Series> all;
+  if (walk.navigator().is_goal_short()) return all;
+  for (const BufferCopy& copy : walk.copies()) {
+    if (copy.trip < Navigator::kFirstLateTrip) continue;
+    Chain chain = chain_of(copy.site, loop);
+    const auto series = std::ranges::find(all, chain, &Series::chain);
+    if (series == all.end()) {
+      all.push_back({std::move(chain), &copy, &copy});
+    } else if (copy.trip > series->last->trip) {
+      series->last = &copy;
+    }
+  }
+  std::erase_if(all, [](const Series& series) { return series.first == series.last; });
+  return all;
+}
+
+/// Nothing for copies that the program needs, or that cost no more than the rest of the trip.
+std::optional<Recurrence> recurrence_of(const Series& series) {
+  const BufferCopy& first = *series.first;
+  const BufferCopy& last = *series.last;
+  // An inner loop that rewrites a buffer takes as long as the one copy before it.
+  const bool grows = first.count != last.count || first.lineage.growths != last.lineage.growths;
+  if (last.is_in_long_inner_loop && !grows) return {};
+  if (last.is_from_earlier_trip) return Recurrence::Carried;
+  if (last.lineage.is_met_once || last.lineage.made_at != first.lineage.made_at) return {};
+  if (first.original != last.original)
+    return first.original->is_dead() ? std::optional(Recurrence::Replaced) : std::nullopt;
+  // A slice copies only its own elements, and a copy that is kept had to be made.
+  const bool is_slice = last.container && last.container->is_slice();
+  return !is_slice && first.copy->is_dead() ? std::optional(Recurrence::Invariant) : std::nullopt;
+}
+
+/// The largest size that the callers of the loop's function give to the buffer.
+Size size_from_callers(Program& program, const Goal& loop, const Chain& chain, size_t distance) {
+  const auto calls = program.calls_of(loop.root());
+  if (distance == kFarthestCaller || calls.empty() || calls.size() > kMostCallers)
+    return Size::Unknown;
+  Size largest = program.has_unseen_callers(loop.root()) ? Size::Unknown : Size::Small;
+  for (const Instruction* call : calls) {
+    Goal from_caller = loop;
+    from_caller.calls.insert(from_caller.calls.begin(), call);
+    std::optional<Size> size;
+    explore(program, from_caller, [&](const Walk& walk) {
+      for (const Series& series : repeated_copies(walk, from_caller)) {
+        if (series.chain == chain) size = std::max(size.value_or(Size::Small), series.last->size);
+      }
+    });
+    // A walk takes a call on the first trip of a loop around it, and a later one may bring more.
+    const bool is_repeated = program.facts(call->function()).loops.depth(call->block()->id) > 0;
+    if (!size || (is_repeated && size == Size::Small)) {
+      size = Size::Unknown;
+    } else if (size == Size::Unknown) {
+      size = size_from_callers(program, from_caller, chain, distance + 1);
+    }
+    largest = std::max(largest, *size);
+    if (largest == Size::Large) break;
+  }
+  return largest;
+}
+
+/// A string that is the same on each trip is mostly a short prefix.
+bool is_slow(const SlowCopy& copy) {
+  const bool is_prefix =
+      copy.recurrence == Recurrence::Invariant && copy.container && copy.container->is_text();
+  return copy.size == Size::Large || (copy.size == Size::Unknown && !is_prefix);
+}
+
+auto weight_of(const SlowCopy& copy) {
+  return std::tuple(copy.recurrence != Recurrence::Invariant, copy.size, copy.loop_depth);
+}
+
+}  // namespace
+
+void find_slow_copies(Program& program, const Goal& loop, std::vector<SlowCopy>& found) {
+  if (!may_mutate(program, loop)) return;
+  std::vector<std::pair<Chain, SlowCopy>> seen;
+  explore(program, loop, [&](const Walk& walk) {
+    for (const Series& series : repeated_copies(walk, loop)) {
+      const BufferCopy& last = *series.last;
+      const std::optional<Recurrence> recurrence = recurrence_of(series);
+      if (!recurrence || last.size == Size::Small) continue;
+      std::optional<PlaceInLoop> where = place_in_loop(program, loop, last.site);
+      if (!where) continue;
+      // All kinds of array share one test, so only the methods around it tell them apart.
+      const Container* container = container_on(where->stack);
+      SlowCopy copy{std::move(*where),
+                    *recurrence,
+                    last.size,
+                    last.operation.empty() && container ? container : last.container,
+                    program.places().stack_of(last.shared_at),
+                    depth_of(program, loop)};
+      const auto earlier =
+          std::ranges::find(seen, series.chain, &decltype(seen)::value_type::first);
+      if (earlier == seen.end()) {
+        seen.emplace_back(series.chain, std::move(copy));
+      } else if (weight_of(copy) > weight_of(earlier->second)) {
+        earlier->second = std::move(copy);
+      }
+    }
+  });
+  for (auto& [chain, copy] : seen) {
+    if (copy.size == Size::Unknown) copy.size = size_from_callers(program, loop, chain, 0);
+    if (is_slow(copy)) found.push_back(std::move(copy));
+  }
+}
+
+void merge_slow_copies(std::vector<SlowCopy>& copies) {
+  std::ranges::stable_sort(copies, std::greater(), weight_of);
+  keep_one_for_each_line(copies);
+}
+
+}  // namespace whittle::sil::lint

@@ -1,0 +1,184 @@
+#include "sil/lint/causes.h"
+
+#include <algorithm>
+#include <ranges>
+
+#include "sil/ir/scan.h"
+#include "sil/lint/walk/library.h"
+
+namespace whittle::sil::lint {
+namespace {
+
+using Kind = Cause::Kind;
+
+bool passes_inside(const Holder& holder, std::string_view field) {
+  return std::ranges::count(std::span(holder.path).subspan(visible_path(holder).size()), field,
+                            &Key::name) > 0;
+}
+
+bool is_in_reduce(const Goal& loop) {
+  const Function* callee = loop.iteration ? loop.iteration->direct_callee() : nullptr;
+  return callee && callee->display_name.find(".reduce<A>(_:_:)") != npos;
+}
+
+/// The symbols of a property's accessors differ in their last letter.
+const Function* observer_beside(const Function& setter) {
+  for (const char kind : {'W', 'w'}) {
+    std::string symbol(setter.name);
+    symbol.back() = kind;
+    if (const Function* observer = setter.module().find_function(symbol)) return observer;
+  }
+  return nullptr;
+}
+
+/// Finds the cause of one copy.
+class Diagnosis {
+ public:
+  Diagnosis(Program& program, const Goal& loop, const BufferCopy& copy)
+      : program_(program), loop_(loop), copy_(copy), holders_(copy.holders) {
+    // Later ones only pass it on as `inout`.
+    mutated_ = std::ranges::find_if(holders_, &Holder::is_mutated);
+  }
+
+  Cause find() const {
+    Cause cause{.operation = copy_.operation,
+                .shared_at = innermost_of(program_.places().stack_of(copy_.shared_at))};
+    if (mutated_ != holders_.end()) cause.mutated = *mutated_;
+    if (const Holder* owner = second_owner()) {
+      cause.owner = *owner;
+      cause.owner_place = innermost_of(program_.places().stack_of(*owner->declaration));
+    }
+    cause.kind = kind_of(cause.owner);
+    if (cause.kind == Kind::Accessors) {
+      const Function* observer = observer_beside(*copy_.setter);
+      if (observer) cause.kind = Kind::Observer;
+      const Place declared = program_.places().declaration_of(observer ? *observer : *copy_.setter);
+      if (declared.is_in_sources()) cause.owner_place = declared;
+      const std::string_view name = copy_.setter->display_name;
+      cause.property = name.substr(0, name.rfind('.'));
+    }
+    return cause;
+  }
+
+ private:
+  /// Whether what is mutated is a temporary, or a variable that this trip has declared.
+  bool mutates_a_local() const {
+    return mutated_ == holders_.end() || mutated_->declared_at >= copy_.trip_time;
+  }
+
+  bool is_helpers_parameter(const Holder& holder) const {
+    return holder.is_parameter() && holder.declared_at >= copy_.trip_time && !holder.is_in_memory;
+  }
+
+  /// The latest is the nearest to the mutation. But a local that was copied out of memory has its
+  /// cause there, even if a constant stands between the two, as after `if let`.
+  const Holder* second_owner() const {
+    const Holder* latest = nullptr;
+    for (auto holder = holders_.end(); holder != holders_.begin();) {
+      if ((--holder)->is_mutated) continue;
+      if (!latest) latest = &*holder;
+      if (!mutates_a_local() || holder > mutated_ || is_helpers_parameter(*latest)) break;
+      if (holder->is_in_memory) return &*holder;
+    }
+    return latest;
+  }
+
+  Kind kind_of(const std::optional<Holder>& owner) const {
+    const bool is_operator = mutates_a_copy(copy_.operation);
+    if (owner && is_helpers_parameter(*owner))
+      return is_in_reduce(loop_) ? Kind::Reduce : Kind::Helper;
+    if (is_in_reduce(loop_) && owner && owner->is_parameter()) return Kind::Reduce;
+    if (is_operator) return Kind::Operator;
+    if (copy_.setter && (mutated_ == holders_.end() || mutated_->is_parameter()))
+      return Kind::Accessors;
+    if (!owner) return Kind::Snapshot;
+    if (passes_inside(*owner, "_elements")) return Kind::Iteration;
+    if (!copy_.container->is_slice() &&
+        (passes_inside(*owner, "_base") || passes_inside(*owner, "owner"))) {
+      return Kind::Slice;
+    }
+    const bool is_older = second_owner() < holders_.data() + (mutated_ - holders_.begin());
+    return mutates_a_local() && is_older &&
+                   !(mutated_ != holders_.end() && mutated_->is_parameter())
+               ? Kind::CopyOut
+               : Kind::Snapshot;
+  }
+
+  Program& program_;
+  const Goal& loop_;
+  const BufferCopy& copy_;
+  std::span<const Holder> holders_;
+  std::span<const Holder>::iterator mutated_;
+};
+
+bool has_line_of(Program& program, Function& function, std::span<const SlowCopy> copies) {
+  for (const Block* block : function.blocks()) {
+    for (const Instruction* instruction : *block) {
+      for (const SlowCopy& copy : copies) {
+        for (const Place* wanted : {&copy.where.place(), &copy.where.loop}) {
+          if (instruction->location.line == wanted->line &&
+              program.places().stack_of(*instruction).back().file == wanted->file) {
+            return true;
+          }
+        }
+      }
+    }
+  }
+  return false;
+}
+
+/// Zero if the two are not on one line. More for each further sign that they are the same copy.
+int likeness(const SlowCopy& known, const PlaceInLoop& where, const BufferCopy& copy) {
+  if (!are_on_one_line(known.where.place(), where.place()) || !copy.container) return 0;
+  const bool has_owner = !std::ranges::all_of(copy.holders, &Holder::is_mutated);
+  return 1 + 8 * (known.container && known.container->name == copy.container->name) +
+         4 * are_on_one_line(known.where.innermost(), where.innermost()) +
+         4 * (copy.lineage.made_at < copy.trip_time) + 2 * has_owner +
+         (known.where.place().column == where.place().column);
+}
+
+}  // namespace
+
+std::span<const Key> visible_path(const Holder& holder) {
+  std::span<const Key> keys = holder.path;
+  if (keys.size() >= 2 && keys[keys.size() - 2] == Key::of_case("slice") &&
+      keys.back().name == "storage") {
+    keys = keys.first(keys.size() - 2);
+  }
+  for (const std::string_view inside : {"_object", "owner", "_base", "_elements"}) {
+    if (!keys.empty() && keys.back().name == inside) keys = keys.first(keys.size() - 1);
+  }
+  return keys;
+}
+
+Place innermost_of(const Stack& stack) {
+  for (const Place& place : std::views::reverse(stack)) {
+    if (place.is_in_sources() && !place.is_implicit) return place;
+  }
+  const auto implicit = std::ranges::find_if(stack, &Place::is_in_sources);
+  return implicit == stack.end() ? Place() : *implicit;
+}
+
+std::vector<std::optional<Cause>> find_causes(Program& program, std::span<const SlowCopy> copies) {
+  std::vector<std::optional<Cause>> causes(copies.size());
+  std::vector<int> best(copies.size());
+  for (Function* function : program.module().functions()) {
+    if (!has_line_of(program, *function, copies)) continue;
+    for (const Goal& loop : loops_of(program, *function)) {
+      explore(program, loop, [&](const Walk& walk) {
+        for (const BufferCopy& copy : walk.copies()) {
+          const std::optional<PlaceInLoop> where = place_in_loop(program, loop, copy.site);
+          for (size_t index = 0; where && index < copies.size(); ++index) {
+            const int score = likeness(copies[index], *where, copy);
+            if (score <= best[index]) continue;
+            best[index] = score;
+            causes[index] = Diagnosis(program, loop, copy).find();
+          }
+        }
+      });
+    }
+  }
+  return causes;
+}
+
+}  // namespace whittle::sil::lint

@@ -1,0 +1,200 @@
+#include "sil/lint/loops.h"
+
+#include <algorithm>
+
+#include "sil/ir/scan.h"
+#include "sil/lint/walk/library.h"
+
+namespace whittle::sil::lint {
+namespace {
+
+/// Bounds on the walks of one loop. With them, the time is linear in the number of loops.
+constexpr size_t kMostWalks = 24;
+constexpr uint64_t kMostSteps = 100'000;
+/// How many of the library's functions may stand between the user's call and its loop.
+constexpr size_t kDeepestLibraryLoop = 2;
+
+bool is_closure(std::string_view symbol) {
+  for (size_t at = symbol.find("fU"); at != npos; at = symbol.find("fU", at + 1)) {
+    const size_t end = symbol.find_first_not_of("0123456789", at + 2);
+    if (end != npos && symbol[end] == '_') return true;
+  }
+  return false;
+}
+
+bool runs_a_closure(const Function& function) {
+  return has_specialized_closure(function) ||
+         std::ranges::any_of(function.signature().parameters,
+                             [](const Parameter& parameter) { return parameter.type.function(); });
+}
+
+void add_loops(Program& program, Function& function, std::vector<const Instruction*>& calls,
+               std::vector<Goal>& goals) {
+  const core::Loops& loops = program.facts(function).loops;
+  for (const Block* block : function.blocks()) {
+    if (loops.is_header(block->id)) goals.push_back({calls, block});
+    for (const Instruction* instruction : *block) {
+      if (!instruction->is(Op::apply) && !instruction->is(Op::try_apply)) continue;
+      Function* callee = instruction->direct_callee();
+      if (!callee || program.facts(*callee).is_own) continue;
+      const FunctionFacts& facts = program.facts(*callee);
+      const bool is_modelled = !facts.is_specialized || !callee->has_body();
+      if (is_modelled && is_iteration(*instruction, facts.library_name)) {
+        goals.push_back({calls, nullptr, instruction});
+      } else if (!is_modelled && runs_a_closure(*callee) && calls.size() < kDeepestLibraryLoop) {
+        calls.push_back(instruction);
+        add_loops(program, *callee, calls, goals);
+        calls.pop_back();
+      }
+    }
+  }
+}
+
+/// The branches that end the loop in the normal way. They belong to the function that has the loop
+/// in the source, whatever else was inlined or moved into it.
+std::vector<const Instruction*> exit_tests(Program& program, const Block& header) {
+  Function& function = header.function();
+  const FunctionFacts& facts = program.facts(function);
+  std::vector<const Instruction*> tests;
+  for (const core::Node node : facts.loops.nodes(header.id)) {
+    const Instruction* branch = function.block(node)->terminator();
+    const bool exits = std::ranges::any_of(branch->successors(), [&](const Block* successor) {
+      return !facts.loops.contains(header.id, successor->id) &&
+             facts.to_return[successor->id] != core::kNone;
+    });
+    if (exits && program.places().is_placed(*branch)) tests.push_back(branch);
+  }
+  if (tests.empty()) tests.push_back(header.terminator());
+  return tests;
+}
+
+Stack stack_within(Program& program, const Goal& loop, const Instruction& instruction) {
+  Stack stack;
+  for (const Instruction* call : loop.calls)
+    std::ranges::copy(program.places().stack_of(*call), std::back_inserter(stack));
+  std::ranges::copy(program.places().stack_of(instruction), std::back_inserter(stack));
+  return stack;
+}
+
+}  // namespace
+
+std::vector<Goal> loops_of(Program& program, Function& function) {
+  std::vector<Goal> goals;
+  std::vector<const Instruction*> calls;
+  if (function.has_body() && program.facts(function).is_own)
+    add_loops(program, function, calls, goals);
+  return goals;
+}
+
+bool may_mutate(Program& program, const Goal& loop) {
+  if (!loop.header) return true;
+  Function& function = loop.header->function();
+  for (const core::Node node : program.facts(function).loops.nodes(loop.header->id)) {
+    for (const Instruction* instruction : *function.block(node)) {
+      if (program.may_mutate(*instruction)) return true;
+    }
+  }
+  return false;
+}
+
+bool is_innermost(Program& program, const Goal& loop) {
+  if (!loop.header) return true;
+  Function& function = loop.header->function();
+  const core::Loops& loops = program.facts(function).loops;
+  // The test of a `while` is the user's code, and that of a `for` is an iterator's `next`.
+  const auto is_users = [&](const Instruction* test) {
+    const Stack stack = program.places().stack_of(*test);
+    const auto library = std::ranges::find_if_not(stack, &Place::is_in_sources);
+    return library == stack.end() || library->function.find("4next") != npos;
+  };
+  return std::ranges::none_of(loops.nodes(loop.header->id).subspan(1), [&](core::Node node) {
+    return loops.is_header(node) &&
+           std::ranges::any_of(exit_tests(program, *function.block(node)), is_users);
+  });
+}
+
+uint32_t depth_of(Program& program, const Goal& loop) {
+  const auto depth = [&](const Block* block) {
+    return program.facts(block->function()).loops.depth(block->id);
+  };
+  uint32_t total = depth(loop.block()) + (loop.header ? 0 : 1);
+  for (const Instruction* call : loop.calls) total += depth(call->block());
+  return total;
+}
+
+void explore(Program& program, const Goal& loop, const std::function<void(const Walk&)>& look_at) {
+  Visits visits;
+  uint64_t steps = 0;
+  for (size_t count = 0, idle = 0; count < kMostWalks && idle < 2 && steps < kMostSteps; ++count) {
+    const size_t blocks_seen = visits.size();
+    Walk walk(program, loop, visits);
+    walk.run();
+    look_at(walk);
+    if (!walk.navigator().has_guessed()) return;
+    steps += walk.navigator().steps();
+    idle = visits.size() == blocks_seen ? idle + 1 : 0;
+  }
+}
+
+Location location_of(const Place& place) {
+  return {std::string(place.file), place.line, std::max(place.column, 1U)};
+}
+
+bool are_on_one_line(const Place& left, const Place& right) {
+  return left.line == right.line && left.file == right.file;
+}
+
+const Place& PlaceInLoop::innermost() const {
+  for (size_t at = stack.size() - 1; at > level; --at) {
+    if (stack[at].is_in_sources() && !stack[at].is_implicit) return stack[at];
+  }
+  return place();
+}
+
+Finding PlaceInLoop::finding(Rule rule) const {
+  return {.rule = rule, .location = location_of(place()), .loop = location_of(loop)};
+}
+
+std::optional<PlaceInLoop> place_in_loop(Program& program, const Goal& loop, const Site& site) {
+  PlaceInLoop found{.stack = program.places().stack_of(site)};
+  const Stack& stack = found.stack;
+  // The loop is at the level where the site's stack and that of the loop's own test part.
+  Stack test;
+  size_t level = stack.size();
+  if (loop.header) {
+    for (const Instruction* exit_test : exit_tests(program, *loop.header)) {
+      Stack other = stack_within(program, loop, *exit_test);
+      const size_t shared = std::ranges::mismatch(stack, other).in1 - stack.begin();
+      const size_t parting = std::min({shared, stack.size() - 1, other.size() - 1});
+      if (parting >= level) continue;
+      level = parting;
+      test = std::move(other);
+    }
+  } else {
+    test = stack_within(program, loop, *loop.iteration);
+    level = std::min(test.size(), stack.size());
+  }
+
+  const auto split = stack.begin() + level;
+  const auto above = std::find_if(std::reverse_iterator(split), stack.rend(),
+                                  [](const Place& place) { return place.is_in_sources(); });
+  const auto below = std::find_if(split, stack.end(), [](const Place& place) {
+    return place.is_in_sources() && !place.is_implicit;
+  });
+  if (loop.header && split->is_in_sources()) {
+    found.level = level;
+    found.loop = test[level].is_in_sources() ? test[level] : *split;
+  } else if (below != stack.end() && (is_closure(below->function) || above == stack.rend())) {
+    // The loop is the library's, as in `forEach`, and its body is the user's closure.
+    found.level = below - stack.begin();
+    found.loop = above == stack.rend() ? *below : *above;
+  } else if (above != stack.rend()) {
+    found.level = stack.rend() - above - 1;
+    found.loop = *above;
+  } else {
+    return {};
+  }
+  return found;
+}
+
+}  // namespace whittle::sil::lint

@@ -1,0 +1,183 @@
+#include "sil/lint/package.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <map>
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include "platform/files.h"
+#include "platform/linux/process.h"
+#include "sil/ir/scan.h"
+
+namespace whittle::sil::lint {
+namespace {
+
+namespace fs = std::filesystem;
+using Json = nlohmann::json;
+using Arguments = std::vector<std::string>;
+
+/// Flags of a build that would make swiftc write more than SIL, with how many values each takes.
+const std::map<std::string_view, size_t> kOutputFlags = {
+    {"-parseable-output", 0},      {"-serialize-diagnostics", 0},
+    {"-emit-objc-header", 0},      {"-emit-objc-header-path", 1},
+    {"-emit-module-interface", 0}, {"-emit-module-interface-path", 1},
+    {"-num-threads", 1},           {"-sil-output-dir", 1},
+    {"-index-store-path", 1},
+};
+
+bool is_inside(const fs::path& path, const fs::path& folder) {
+  return std::ranges::mismatch(folder, path).in1 == folder.end();
+}
+
+Json edited_dependencies(Json& state) {
+  Json edited = Json::array();
+  for (const Json& dependency : state["object"]["dependencies"]) {
+    if (dependency.at("state").at("name") == "edited") edited.push_back(dependency);
+  }
+  return edited;
+}
+
+/// `swift package edit` is recorded in a build's folder, so ours has to be told of the user's
+/// edits.
+void follow_edits(const fs::path& root, const fs::path& scratch) {
+  const auto read_state = [](const fs::path& file) {
+    return fs::exists(file) ? Json::parse(read_file(file)) : Json::object();
+  };
+  const fs::path file = scratch / "workspace-state.json";
+  Json theirs = read_state(root / ".build" / file.filename());
+  Json ours = read_state(file);
+  const Json edited = edited_dependencies(theirs);
+  if (edited == edited_dependencies(ours)) return;
+  fs::remove(file);
+  if (edited.empty()) return;
+  theirs["object"].update(
+      {{"dependencies", edited}, {"artifacts", Json::array()}, {"prebuilts", Json::array()}});
+  write_file(file, theirs.dump(2));
+}
+
+void run_build(Arguments arguments, bool shows_progress) {
+  const ProcessResult result = run_process(
+      {"swift", "this command needs swift, which is not on the PATH; install Swift 6.3"},
+      std::move(arguments), {.is_watched = shows_progress});
+  if (result.succeeded()) return;
+  const std::string printed = result.output + result.diagnostics;
+  throw Error(fmt::format("swift build failed{}{}", printed.empty() ? "" : ":\n", trim(printed)));
+}
+
+void build(const fs::path& root, const fs::path& scratch, const PackageOptions& options,
+           const Arguments& swiftc_flags, bool shows_progress) {
+  Arguments arguments = {"build",  "--configuration",    "release", "--package-path",
+                         root,     "--scratch-path",     scratch,   "--build-system",
+                         "native", "-debug-info-format", "none"};
+  if (options.jobs > 0) arguments.insert(arguments.end(), {"--jobs", std::to_string(options.jobs)});
+  arguments.insert(arguments.end(), options.swiftpm_flags.begin(), options.swiftpm_flags.end());
+  // LLVM's optimizer runs after the SIL is final, and nobody runs what this build makes.
+  const Arguments for_sil = {"-sil-output-dir", scratch / "sil", "-Xfrontend",
+                             "-disable-llvm-optzns"};
+  for (const Arguments* flags : {&swiftc_flags, &kPrintingFlags, &for_sil}) {
+    for (const std::string& flag : *flags) arguments.insert(arguments.end(), {"-Xswiftc", flag});
+  }
+  if (options.targets.empty()) return run_build(arguments, shows_progress);
+  for (const std::string& target : options.targets) {
+    Arguments for_one = arguments;
+    for_one.push_back("--target=" + target);
+    run_build(std::move(for_one), shows_progress);
+  }
+}
+
+Arguments flags_for_sil(const Json& command) {
+  Arguments flags = {"-I", command.at("importPath")};
+  const Arguments all = command.at("otherArguments");
+  for (size_t at = 0; at < all.size(); ++at) {
+    const auto output = kOutputFlags.find(all[at]);
+    const bool is_printing_flag = all[at] == "-Xllvm" && at + 1 < all.size() &&
+                                  std::ranges::count(kPrintingFlags, all[at + 1]) > 0;
+    if (output != kOutputFlags.end()) {
+      at += output->second;
+    } else if (is_printing_flag) {
+      ++at;
+    } else {
+      flags.push_back(all[at]);
+    }
+  }
+  return flags;
+}
+
+/// swiftc names a module's SIL after its first source.
+fs::path sil_name(const Json& command) {
+  return fs::path(command.at("sources").at(0).get<std::string>())
+      .filename()
+      .replace_extension("sil");
+}
+
+/// The commands of the modules that were built, by module. One that a plug-in or a macro needs is
+/// built a second time for the host, and that one sorts first.
+std::map<std::string, Json> built_modules(const fs::path& scratch) {
+  const Json plan = Json::parse(read_file(scratch / "release" / "description.json"));
+  std::map<std::string, Json> modules;
+  for (const Json& command : plan.at("swiftCommands")) {
+    if (!command.at("sources").empty() &&
+        fs::exists(command.at("moduleOutputPath").get<std::string>()))
+      modules[command.at("moduleName")] = command;
+  }
+  return modules;
+}
+
+/// SwiftPM makes a module's name from a target's by replacing what an identifier cannot have.
+bool is_module_of(std::string target, std::string_view module_name) {
+  std::ranges::replace_if(target, [](char c) { return !is_name_char(c); }, '_');
+  return target == module_name;
+}
+
+std::vector<Target> own_targets(const fs::path& root, const fs::path& scratch,
+                                const PackageOptions& options) {
+  const std::map<std::string, Json> modules = built_modules(scratch);
+  std::map<fs::path, size_t> writers;
+  for (const auto& [name, command] : modules) ++writers[sil_name(command)];
+
+  std::vector<Target> targets;
+  for (const auto& [name, command] : modules) {
+    Target target{name, command.at("executable"), flags_for_sil(command), command.at("sources")};
+    std::ranges::copy_if(target.sources, std::back_inserter(target.own_sources), [&](auto& source) {
+      return is_inside(source, root) && !is_inside(source, scratch);
+    });
+    // Two modules that both start with a main.swift have written to one file.
+    const fs::path sil = scratch / "sil" / sil_name(command);
+    if (writers[sil_name(command)] > 1) fs::remove(sil);
+    if (fs::exists(sil)) target.optimized_sil = sil;
+    const bool is_wanted = options.targets.empty() ||
+                           std::ranges::any_of(options.targets, [&](const std::string& wanted) {
+                             return is_module_of(wanted, target.module_name);
+                           });
+    if (is_wanted && !target.own_sources.empty()) targets.push_back(std::move(target));
+  }
+  return targets;
+}
+
+}  // namespace
+
+std::vector<Target> build_package(const std::string& folder, const PackageOptions& options,
+                                  const std::vector<std::string>& swiftc_flags,
+                                  bool shows_progress) {
+  const fs::path root = fs::canonical(folder);
+  if (!fs::exists(root / "Package.swift"))
+    throw Error(
+        fmt::format("{} has no Package.swift; name a package's folder, or Swift files", folder));
+  fs::path scratch = options.scratch_path.empty() ? root / ".build" / "whittle-lint"
+                                                  : fs::path(options.scratch_path);
+  fs::create_directories(scratch / "sil");
+  scratch = fs::canonical(scratch);
+  try {
+    follow_edits(root, scratch);
+    build(root, scratch, options, swiftc_flags, shows_progress);
+    return own_targets(root, scratch, options);
+  } catch (const Json::exception& error) {
+    throw Error(
+        fmt::format("cannot read SwiftPM's files for {}, which must be those of Swift 6.3: {}",
+                    folder, error.what()));
+  }
+}
+
+}  // namespace whittle::sil::lint

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <tuple>
+
+#include <boost/unordered/unordered_flat_map.hpp>
+
+#include "sil/lint/walk/heap.h"
+
+namespace whittle::sil::lint {
+
+/// The integers and conditions of a walk. Equal expressions give the same term, so that two uses of
+/// `rows[i + 1]` meet in one cell and one question gets one answer.
+///
+/// A walk makes only a few trips, but must show what the late ones do. So a number that changes
+/// from trip to trip becomes *moving*: `i < 3` and `i == n / 2` are then false, since they hold on
+/// few trips, while `i % 8` is the same on each, since its values come back.
+class Numbers {
+ public:
+  explicit Numbers(Heap& heap) : heap_(heap) {}
+
+  Term* constant(int64_t value) { return offset_from(nullptr, value); }
+  Term* add(Term* left, Term* right);
+  /// One term for all keys of a dictionary that are made of the same parts.
+  Term* identity(Term* key);
+
+  /// The result of an integer builtin such as `cmp_slt_Int64`, or null for any other.
+  /// `trip` tells the trips of the innermost long loop apart, and is zero outside of all.
+  Term* evaluate(const Instruction& builtin, std::span<Term* const> operands, uint32_t trip);
+  /// Tells that the loop in question starts a trip.
+  void start_trip() { remainder_counts_.clear(); }
+
+  static std::optional<bool> truth(const Term* condition);
+  static std::optional<bool> likelihood(const Term* condition);
+  static void assume(Term* condition, bool value);
+  static bool is_moving(const Term* number);
+
+ private:
+  Term* offset_from(Term* base, int64_t offset);
+  Term* apply(std::string_view operation, Term* left, Term* right = nullptr);
+  Term* negate(Term* condition);
+  Term* subtract(Term* left, Term* right);
+  Term* are_equal(Term* left, Term* right);
+  Term* is_less(Term* left, Term* right, bool is_signed);
+  Term* compare(std::string_view predicate, Term* left, Term* right);
+  Term* logic(std::string_view operation, Term* left, Term* right);
+  Term* arithmetic(const Instruction& builtin, std::string_view operation, Term* left, Term* right);
+  Term* small_remainder(const Instruction& builtin, std::string_view operation, Term* left,
+                        Term* right);
+  Term* widen(const Instruction& builtin, Term* sum, uint32_t trip);
+
+  struct FirstSum {
+    uint32_t trip = 0;
+    Term* sum = nullptr;
+  };
+
+  template <typename K, typename V>
+  using Map = boost::unordered_flat_map<K, V>;
+
+  Heap& heap_;
+  Map<std::pair<Term*, int64_t>, Term*> sums_;
+  Map<std::tuple<std::string_view, Term*, Term*>, Term*> applications_;
+  Map<const Instruction*, FirstSum> first_sums_;
+  Map<const Instruction*, uint32_t> remainder_counts_;
+  Map<std::pair<const Instruction*, uint32_t>, Term*> remainders_;
+};
+
+}  // namespace whittle::sil::lint
