@@ -49,9 +49,11 @@ std::optional<Recurrence> recurrence_of(const Series& series) {
   const BufferCopy& first = *series.first;
   const BufferCopy& last = *series.last;
   // An inner loop that rewrites a buffer takes as long as the one copy before it.
-  const bool grows = first.count != last.count || first.lineage.growths != last.lineage.growths;
+  const bool grows = first.count != last.count || first.lineage.grown_at != last.lineage.grown_at;
   if (last.is_in_long_inner_loop && !grows) return {};
   if (last.is_from_earlier_trip) return Recurrence::Carried;
+  // A second copy on one trip is of a buffer that the first one has made.
+  if (last.lineage.copied_at >= last.trip_time) return {};
   if (last.lineage.is_met_once || last.lineage.made_at != first.lineage.made_at) return {};
   if (first.original != last.original)
     return first.original->is_dead() ? std::optional(Recurrence::Replaced) : std::nullopt;

@@ -10,6 +10,7 @@ namespace {
 
 /// Bounds on the walks of one loop. With them, the time is linear in the number of loops.
 constexpr size_t kMostWalks = 24;
+constexpr size_t kIdleWalks = 3;  ///< In a row, without a new block.
 constexpr uint64_t kMostSteps = 100'000;
 /// How many of the library's functions may stand between the user's call and its loop.
 constexpr size_t kDeepestLibraryLoop = 2;
@@ -125,14 +126,15 @@ uint32_t depth_of(Program& program, const Goal& loop) {
 void explore(Program& program, const Goal& loop, const std::function<void(const Walk&)>& look_at) {
   Visits visits;
   uint64_t steps = 0;
-  for (size_t count = 0, idle = 0; count < kMostWalks && idle < 2 && steps < kMostSteps; ++count) {
-    const size_t blocks_seen = visits.size();
+  for (size_t idle = 0; visits.walks < kMostWalks && idle < kIdleWalks && steps < kMostSteps;
+       ++visits.walks) {
+    const size_t blocks_seen = visits.blocks.size();
     Walk walk(program, loop, visits);
     walk.run();
     look_at(walk);
     if (!walk.navigator().has_guessed()) return;
     steps += walk.navigator().steps();
-    idle = visits.size() == blocks_seen ? idle + 1 : 0;
+    idle = visits.blocks.size() == blocks_seen ? idle + 1 : 0;
   }
 }
 

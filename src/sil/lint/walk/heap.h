@@ -55,7 +55,7 @@ enum class Size : uint8_t { Small, Unknown, Large };
 struct Lineage {
   uint32_t made_at = 0;    ///< Zero if it is older than the walk.
   uint32_t copied_at = 0;  ///< Zero if it never was.
-  uint32_t growths = 0;    ///< Counts the calls that may have added elements.
+  uint32_t grown_at = 0;   ///< When a call that was not followed last added elements.
   Size size = Size::Unknown;
   /// It was found under an index that moves with a loop, so the next trip meets another one.
   bool is_met_once = false;

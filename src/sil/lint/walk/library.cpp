@@ -36,13 +36,22 @@ struct LibraryName {
   }
 };
 
-const Container* container_of(const Value* value) { return container_named(value->type.name()); }
+/// The container that an argument is, if any. A call spells no operand's type, so a generic
+/// parameter is looked up in the substitutions.
+const Container* container_of(const Instruction& call, size_t argument) {
+  Type type = call.parameter_of(argument + 1).type;
+  const std::vector<std::string_view>& names = call.callee_type().generic_names;
+  if (const auto name = std::ranges::find(names, type.text()); name != names.end()) {
+    const std::vector<Type> substitutions = call.substitutions();
+    if (substitutions.size() == names.size()) type = substitutions[name - names.begin()];
+  }
+  return container_named(type.name());
+}
 
 /// The argument that is a container passed `inout`, if any.
 std::optional<size_t> mutated_container(const Instruction& call) {
   for (size_t index = call.arguments().size(); index-- > 0;) {
-    if (call.parameter_of(index + 1).convention == Convention::Inout &&
-        container_of(call.arguments()[index])) {
+    if (call.parameter_of(index + 1).convention == Convention::Inout && container_of(call, index)) {
       return index;
     }
   }
@@ -74,7 +83,9 @@ class Models {
 
   std::optional<Outcome> run() {
     if (type_.parameters.empty()) return {};
-    const bool fits = storage() || (!call_.has_specialized_body &&
+    // Whether a slice can grow in place depends on pointers that a walk does not follow.
+    const bool is_of_slice = name_.type == "ArraySlice" && mutated_container(call_.instruction);
+    const bool fits = storage() || ((!call_.has_specialized_body || is_of_slice) &&
                                     (construction() || dictionary_access() || array_access() ||
                                      view() || iteration() || mutation_of_copy() || mutation()));
     if (!fits) return {};
@@ -92,9 +103,7 @@ class Models {
   bool is_owned(size_t index) const {
     return convention(index) == Convention::Owned || convention(index) == Convention::In;
   }
-  const Container* container(size_t index) const {
-    return container_of(call_.instruction.arguments()[index]);
-  }
+  const Container* container(size_t index) const { return container_of(call_.instruction, index); }
   Term* value(size_t index) {
     Term* argument = call_.arguments[index];
     return is_indirect(convention(index)) ? heap_.load(argument) : argument;
@@ -291,24 +300,26 @@ class Models {
     return !state || give(heap_.load(state));
   }
 
-  /// A buffer that grows on the trips of a long loop is large after it.
+  /// A buffer that grows on two trips of a long loop is large.
   void grow(Term* buffer, Size added) {
-    const bool is_older_than_trip = buffer->lineage.made_at < walk_.navigator().long_trip();
-    buffer->lineage.size = is_older_than_trip ? Size::Large : std::max(size_of(buffer), added);
-    ++buffer->lineage.growths;
+    const bool grew_before = walk_.navigator().is_in_earlier_trip(buffer->lineage.grown_at);
+    buffer->lineage.size = grew_before ? Size::Large : std::max(size_of(buffer), added);
+    buffer->lineage.grown_at = heap_.now;
     forget_count(buffer);
   }
 
   /// How much the arguments other than `mutated` may add.
   Size size_added_to(size_t mutated) {
-    Size size = Size::Small;
+    std::optional<Size> size;
     for (size_t index = first_; index <= self_; ++index) {
       if (index != mutated && container(index))
-        size = std::max(size, size_of(buffer_in(*container(index), value(index))));
+        size = size_of(buffer_in(*container(index), value(index)));
     }
     const bool adds_one = call_.name.ends_with("(_:)") || call_.name.ends_with("(_:at:)");
-    const bool shows_what = std::ranges::count_if(call_.instruction.arguments(), container_of) > 1;
-    return adds_one || shows_what ? size : Size::Unknown;
+    const bool is_element =
+        adds_one && !container(mutated)->is_text() && !mutates_a_copy(call_.name);
+    if (is_element || name_.method == "_appendElementAssumeUniqueAndCapacity") return Size::Small;
+    return size.value_or(adds_one ? Size::Small : Size::Unknown);
   }
 
   bool mutation_of_copy() {
@@ -361,7 +372,7 @@ class Models {
       const size_t element = name_.method.starts_with('_') ? self_ - 1 : first_;
       if (convention(element) == Convention::In && call_.name.find("contentsOf") == npos)
         heap_.store(heap_.address(buffer, Key::element(heap_.uncounted())), own(element));
-    } else if (!name_.starts_with_any({"_make", "_reserve", "reserve", "+="})) {
+    } else if (!name_.starts_with_any({"_make", "_reserve", "reserve", "_copyTo", "+="})) {
       // It may have dropped or moved any element.
       heap_.forget_cells(buffer, [](const Key& key) { return key.kind == Key::Kind::Element; });
       buffer->lineage.size = size_of(buffer);

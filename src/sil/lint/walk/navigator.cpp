@@ -83,7 +83,11 @@ bool Navigator::is_in_goal(const Leg& leg) const {
 void Navigator::start_loop(const Block* header, bool is_goal) {
   // Two trips show what grows. Deeper in a nest, one has to do.
   const size_t depth = loops_.size() - (goal_loop_ ? *goal_loop_ + 1 : 0);
-  loops_.push_back({.header = header, .trip_time = ++time_, .trips_wanted = depth < 2 ? 2U : 1U});
+  ++time_;
+  loops_.push_back({.header = header,
+                    .start_time = time_,
+                    .trip_time = time_,
+                    .trips_wanted = depth < 2 ? 2U : 1U});
   if (!is_goal) return;
   goal_loop_ = loops_.size() - 1;
   time_at_goal_ = time_;
@@ -101,7 +105,7 @@ void Navigator::start_trip() {
 }
 
 void Navigator::enter_block(const Leg& leg, const Block& block) {
-  ++visits_[&block];
+  if (!goal_loop_ || *trip() + 1 >= kFirstLateTrip) ++visits_.blocks[&block];
   const core::Loops& loops = leg.facts->loops;
   while (innermost_loop(leg) && !loops.contains(loops_.back().header->id, block.id)) {
     if (goal_loop_ == loops_.size() - 1) return stop();
@@ -156,9 +160,13 @@ size_t Navigator::choose(const Leg& leg, const Instruction& branch, std::optiona
   const auto [entry, is_new] = choices_.try_emplace(&branch);
   if (!is_new && has(choices, entry->second)) return entry->second;
   if (!goal_loop_ && has(choices, likely)) return entry->second = *likely;
+  if (goal_loop_ && visits_.walks % 2 == 0)
+    prefer(choices,
+           [&](uint32_t choice) { return program_.leads_to_mutation(*successors[choice]); });
   return entry->second = *std::ranges::min_element(choices, {}, [&](uint32_t choice) {
-           const auto visited = visits_.find(successors[choice]);
-           return std::pair(visited == visits_.end() ? 0 : visited->second, choice != likely);
+           const auto visited = visits_.blocks.find(successors[choice]);
+           return std::pair(visited == visits_.blocks.end() ? 0 : visited->second,
+                            choice != likely);
          });
 }
 
@@ -197,6 +205,12 @@ uint32_t Navigator::long_trip() const {
   const auto loop = std::find_if(loops_.rbegin(), loops_.rend(),
                                  [](const ActiveLoop& active) { return !active.is_short; });
   return loop == loops_.rend() ? 0 : loop->trip_time;
+}
+
+bool Navigator::is_in_earlier_trip(uint32_t time) const {
+  return std::ranges::any_of(loops_, [&](const ActiveLoop& loop) {
+    return !loop.is_short && loop.start_time <= time && time < loop.trip_time;
+  });
 }
 
 bool Navigator::is_in_long_inner_loop() const {

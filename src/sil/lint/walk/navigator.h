@@ -21,8 +21,13 @@ struct Goal {
   Function& root() const { return calls.empty() ? block()->function() : calls.front()->function(); }
 };
 
-/// How often the earlier walks to one goal have entered each block.
-using Visits = boost::unordered_flat_map<const Block*, uint32_t>;
+/// What the earlier walks to one goal have done.
+struct Visits {
+  size_t walks = 0;
+  /// How often each block was entered. The goal's first trips are left out, since their paths
+  /// follow from first values.
+  boost::unordered_flat_map<const Block*, uint32_t> blocks;
+};
 
 /// One call's place in the navigation.
 struct Leg {
@@ -35,8 +40,8 @@ struct Leg {
 
 /// Chooses one path: to the goal, a few times around it, and briefly through all other loops.
 ///
-/// A branch that the values do not decide goes where earlier walks went least, and goes the same
-/// way on each trip, so that what can recur does.
+/// A branch that the values do not decide goes where earlier walks went least, and on every second
+/// walk toward a mutation. It goes the same way on each trip, so that what can recur does.
 class Navigator {
  public:
   /// The first trips fill variables and show which numbers move. From this one on, they count.
@@ -80,6 +85,8 @@ class Navigator {
   std::optional<uint32_t> trip() const;
   /// When the present trip of the innermost long loop began, or zero.
   uint32_t long_trip() const;
+  /// Whether the time is that of an earlier trip of a long loop that still runs.
+  bool is_in_earlier_trip(uint32_t time) const;
   /// Grows with each trip of any loop.
   uint32_t time() const { return time_; }
   uint32_t time_at_goal() const { return time_at_goal_; }
@@ -92,6 +99,7 @@ class Navigator {
   struct ActiveLoop {
     const Block* header = nullptr;  ///< Null for an iteration.
     uint32_t trip = 0;
+    uint32_t start_time = 0;
     uint32_t trip_time = 0;
     uint32_t trips_wanted = 1;
     bool is_short = false;

@@ -1,6 +1,7 @@
 #include "sil/lint/walk/program.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "sil/ir/control_flow.h"
 #include "sil/ir/scan.h"
@@ -115,6 +116,22 @@ bool Program::may_mutate(const Function& function) {
     }
   }
   return false;
+}
+
+bool Program::leads_to_mutation(const Block& block) {
+  Function& function = block.function();
+  std::vector<bool>& leads = leads_to_mutation_[&function];
+  if (leads.empty()) {
+    leads.resize(function.block_id_limit());
+    // The target of a back edge comes later in this order, so it still reads as false.
+    for (const Block* at : std::views::reverse(function.control_flow().reverse_postorder())) {
+      bool found =
+          std::ranges::any_of(at->successors(), [&](const Block* to) { return leads[to->id]; });
+      for (const Instruction* instruction : *at) found = found || may_mutate(*instruction);
+      leads[at->id] = found;
+    }
+  }
+  return leads[block.id];
 }
 
 const Function* Program::class_method(std::string_view type, std::string_view member) const {

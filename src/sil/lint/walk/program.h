@@ -48,6 +48,9 @@ class Program {
   /// Whether the instruction, or code that it calls, may test a buffer for a second owner.
   bool may_mutate(const Instruction& instruction);
 
+  /// Whether such an instruction may follow before any loop starts its next trip.
+  bool leads_to_mutation(const Block& block);
+
   /// What a method stands for in a class or in a conforming type, or null. An empty `type` will do
   /// for a protocol to which only one type conforms.
   const Function* class_method(std::string_view type, std::string_view member) const;
@@ -72,6 +75,7 @@ class Program {
   std::unordered_map<const Function*, FunctionFacts> facts_;
   std::unordered_map<const Function*, Uses> uses_;
   std::unordered_map<const Function*, bool> may_mutate_;
+  std::unordered_map<const Function*, std::vector<bool>> leads_to_mutation_;
 };
 
 }  // namespace whittle::sil::lint
