@@ -48,9 +48,9 @@ std::vector<Series> repeated_copies(const Walk& walk, const Goal& loop) {
 std::optional<Recurrence> recurrence_of(const Series& series) {
   const BufferCopy& first = *series.first;
   const BufferCopy& last = *series.last;
-  // An inner loop that rewrites a buffer takes as long as the one copy before it.
+  // An inner loop that rewrites a buffer, or reads the original, takes as long as the one copy.
   const bool grows = first.count != last.count || first.lineage.grown_at != last.lineage.grown_at;
-  if (last.is_in_long_inner_loop && !grows) return {};
+  if (last.is_in_long_inner_loop && (!grows || last.original->read_at > last.time)) return {};
   if (last.is_from_earlier_trip) return Recurrence::Carried;
   // A second copy on one trip is of a buffer that the first one has made.
   if (last.lineage.copied_at >= last.trip_time) return {};

@@ -115,9 +115,9 @@ bool has_line_of(Program& program, Function& function, std::span<const SlowCopy>
   for (const Block* block : function.blocks()) {
     for (const Instruction* instruction : *block) {
       for (const SlowCopy& copy : copies) {
-        for (const Place* wanted : {&copy.where.place(), &copy.where.loop}) {
-          if (instruction->location.line == wanted->line &&
-              program.places().stack_of(*instruction).back().file == wanted->file) {
+        for (const Place& wanted : std::span(copy.where.stack).first(copy.where.level + 1)) {
+          if (instruction->location.line == wanted.line && wanted.is_in_sources() &&
+              program.places().stack_of(*instruction).back().file == wanted.file) {
             return true;
           }
         }

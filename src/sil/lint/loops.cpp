@@ -12,8 +12,8 @@ namespace {
 constexpr size_t kMostWalks = 24;
 constexpr size_t kIdleWalks = 3;  ///< In a row, without a new block.
 constexpr uint64_t kMostSteps = 100'000;
-/// How many of the library's functions may stand between the user's call and its loop.
-constexpr size_t kDeepestLibraryLoop = 2;
+/// How many functions may stand between the code that makes a closure and the loop that runs it.
+constexpr size_t kDeepestLoop = 2;
 
 bool is_closure(std::string_view symbol) {
   for (size_t at = symbol.find("fU"); at != npos; at = symbol.find("fU", at + 1)) {
@@ -23,8 +23,9 @@ bool is_closure(std::string_view symbol) {
   return false;
 }
 
-bool runs_a_closure(const Function& function) {
-  return has_specialized_closure(function) ||
+/// One of the module's own that has the closure built in needs no caller to be walked.
+bool runs_callers_closure(const Function& function, const FunctionFacts& facts) {
+  return (has_specialized_closure(function) && !facts.is_own) ||
          std::ranges::any_of(function.signature().parameters,
                              [](const Parameter& parameter) { return parameter.type.function(); });
 }
@@ -37,12 +38,14 @@ void add_loops(Program& program, Function& function, std::vector<const Instructi
     for (const Instruction* instruction : *block) {
       if (!instruction->is(Op::apply) && !instruction->is(Op::try_apply)) continue;
       Function* callee = instruction->direct_callee();
-      if (!callee || program.facts(*callee).is_own) continue;
+      if (!callee) continue;
       const FunctionFacts& facts = program.facts(*callee);
-      const bool is_modelled = !facts.is_specialized || !callee->has_body();
+      const bool is_modelled =
+          !callee->has_body() || !(facts.is_specialized || facts.library_name.empty());
       if (is_modelled && is_iteration(*instruction, facts.library_name)) {
         goals.push_back({calls, nullptr, instruction});
-      } else if (!is_modelled && runs_a_closure(*callee) && calls.size() < kDeepestLibraryLoop) {
+      } else if (!is_modelled && callee != &function && runs_callers_closure(*callee, facts) &&
+                 calls.size() < kDeepestLoop) {
         calls.push_back(instruction);
         add_loops(program, *callee, calls, goals);
         calls.pop_back();
@@ -132,7 +135,7 @@ void explore(Program& program, const Goal& loop, const std::function<void(const 
     Walk walk(program, loop, visits);
     walk.run();
     look_at(walk);
-    if (!walk.navigator().has_guessed()) return;
+    if (!walk.has_guessed()) return;
     steps += walk.navigator().steps();
     idle = visits.blocks.size() == blocks_seen ? idle + 1 : 0;
   }

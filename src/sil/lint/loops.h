@@ -13,7 +13,7 @@
 /// something on a trip belongs.
 namespace whittle::sil::lint {
 
-/// The function's loops, and those that the library runs for it on a closure.
+/// The function's loops, and those in which its callees run its closures.
 std::vector<Goal> loops_of(Program& program, Function& function);
 
 bool may_mutate(Program& program, const Goal& loop);

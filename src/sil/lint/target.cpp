@@ -1,5 +1,7 @@
 #include "sil/lint/target.h"
 
+#include <set>
+
 #include <fmt/core.h>
 
 #include "platform/files.h"
@@ -65,16 +67,18 @@ TargetReport check_target(const Target& target, Rules rules) {
   TargetReport report;
   std::vector<SlowCopy> copies;
   Overheads overheads(rules);
+  std::set<const Block*> loops;
   for (Function* function : module->functions()) {
     if (!function->opaque_reason.empty()) report.skipped.push_back(describe_skipped(*function));
     if (!function->has_body() || !program.facts(*function).is_own) continue;
     ++report.functions;
     for (const Goal& loop : loops_of(program, *function)) {
-      ++report.loops;
+      loops.insert(loop.block());
       if (wants_copies) find_slow_copies(program, loop, copies);
       if (wants_overheads) overheads.search(program, loop);
     }
   }
+  report.loops = loops.size();
   report.findings = overheads.findings();
   merge_slow_copies(copies);
   if (!copies.empty()) explain(target, copies, report);

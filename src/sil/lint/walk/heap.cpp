@@ -33,7 +33,7 @@ Term* Term::cell(const Key& key) const { return find_part(cells, key); }
 Term* Heap::make(Term::Kind kind) {
   Term& term = terms_.emplace_back();
   term.kind = kind;
-  term.lineage.made_at = now;
+  term.lineage.made_at = term.seen_at = now;
   return &term;
 }
 
@@ -154,14 +154,21 @@ Term* Heap::slot(Term* content) {
   return variable;
 }
 
-Term* Heap::load(const Term* address) {
-  Term* object = address->base;
-  const Key& cell = address->path.front();
-  Term* term = object->cell(cell);
-  if (!term) {
-    term = inside(object, cell);
-    object->cells.push_back({cell, term});
+Term* Heap::content(Term* object, const Key& cell) {
+  if (cell.index) object->read_at = now;
+  if (Term* known = object->cell(cell)) return known;
+  Term* term = inside(object, cell);
+  object->cells.push_back({cell, term});
+  Term* original = object->copied_from;
+  if (cell.index && original && !original->is_dead() && !original->cell(cell)) {
+    original->cells.push_back({cell, term});
+    retain(term);
   }
+  return term;
+}
+
+Term* Heap::load(const Term* address) {
+  Term* term = content(address->base, address->path.front());
   for (const Key& key : std::span(address->path).subspan(1)) term = part(term, key);
   return term;
 }
@@ -174,11 +181,8 @@ Term* Heap::replace_along(Term* term, std::span<const Key> path, Term* leaf) {
 void Heap::store(const Term* address, Term* term) {
   Term* object = address->base;
   const Key& cell = address->path.front();
-  if (address->path.size() > 1) {
-    Term* content = object->cell(cell);
-    term = replace_along(content ? content : inside(object, cell),
-                         std::span(address->path).subspan(1), term);
-  }
+  if (address->path.size() > 1)
+    term = replace_along(content(object, cell), std::span(address->path).subspan(1), term);
   set_part(object->cells, cell, term);
 }
 
@@ -193,6 +197,7 @@ Term* Heap::copy_buffer(Term* original) {
   if (original->is_counted) {
     copy->lineage = original->lineage;
     copy->lineage.copied_at = now;
+    copy->copied_from = original;
   } else {
     copy->lineage.size = original->lineage.size;
   }

@@ -88,11 +88,15 @@ struct Term {
   bool borrows_cells = false;          ///< True for a closure on the stack.
   const Function* function = nullptr;  ///< Of a closure, whose captures are its cells.
   Lineage lineage;
+  uint32_t read_at = 0;  ///< When an element was last read or written.
   Site retained_at;
+  Term* copied_from = nullptr;  ///< The buffer with which it shares the elements not yet read.
 
   // As a number.
   bool is_moving =
       false;  ///< A counter on a late trip: past all small numbers, and never the same.
+
+  uint32_t seen_at = 0;  ///< When the walk first met it.
   Term* negation_of = nullptr;
   std::optional<bool> truth;   ///< Of a condition that the walk has decided.
   std::optional<bool> likely;  ///< What a condition is if sizes are large.
@@ -140,6 +144,7 @@ class Heap {
   /// Releases the cells that pass the test, which the next load finds unknown.
   template <typename Test>
   void forget_cells(Term* object, Test test) {
+    object->copied_from = nullptr;
     std::vector<Part> gone;
     std::erase_if(object->cells,
                   [&](const Part& cell) { return test(cell.key) && (gone.push_back(cell), true); });
@@ -152,6 +157,7 @@ class Heap {
  private:
   void count(Term* term, int32_t change);
   Term* inside(const Term* container, const Key& key);
+  Term* content(Term* object, const Key& cell);
   Term* replace_along(Term* term, std::span<const Key> path, Term* leaf);
 
   std::deque<Term> terms_;

@@ -162,6 +162,8 @@ class Models {
       Term* bucket = numbers_.identity(value(first_));
       const Term* count = count_of(table);
       Term* is_found = heap_.unknown();
+      // On a late trip, each of a few keys has been added.
+      if (walk_.navigator().trip() && bucket->is_constant()) is_found = numbers_.constant(true);
       if (count == numbers_.constant(0)) is_found = numbers_.constant(false);
       if (table->cell(Key::element(bucket, kDictionaryValues))) is_found = numbers_.constant(true);
       return give(pair(bucket, is_found));
@@ -370,7 +372,7 @@ class Models {
     }
     if (name_.is_any({"append", "insert", "_appendElementAssumeUniqueAndCapacity"})) {
       const size_t element = name_.method.starts_with('_') ? self_ - 1 : first_;
-      if (convention(element) == Convention::In && call_.name.find("contentsOf") == npos)
+      if (is_owned(element) && call_.name.find("contentsOf") == npos)
         heap_.store(heap_.address(buffer, Key::element(heap_.uncounted())), own(element));
     } else if (!name_.starts_with_any({"_make", "_reserve", "reserve", "_copyTo", "+="})) {
       // It may have dropped or moved any element.

@@ -1,6 +1,7 @@
 #include "sil/lint/walk/navigator.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "core/dominators.h"
 #include "sil/ir/control_flow.h"
@@ -88,6 +89,7 @@ void Navigator::start_loop(const Block* header, bool is_goal) {
                     .start_time = time_,
                     .trip_time = time_,
                     .trips_wanted = depth < 2 ? 2U : 1U});
+  loops_.back().is_short = std::ranges::count(short_loops_, header) > 0;
   if (!is_goal) return;
   goal_loop_ = loops_.size() - 1;
   time_at_goal_ = time_;
@@ -150,7 +152,8 @@ size_t Navigator::choose(const Leg& leg, const Instruction& branch, std::optiona
       const bool is_exit_test = !std::ranges::all_of(choices, stays_in(loop->header));
       if (is_overdue || is_exit_test)
         prefer(choices, [&](uint32_t choice) { return distance(choice) == nearest; });
-    } else if (!has(choices, known)) {
+    } else if (!goal_loop_ && !has(choices, known)) {
+      // On the way, loops fill what the goal will work on.
       prefer(choices, stays_in(loop->header));
     }
   }
@@ -176,6 +179,10 @@ bool Navigator::is_first_exit_test(const Leg& leg, const Instruction& branch) co
            return !leg.facts->loops.contains(loop->header->id, to->id) &&
                   leg.facts->to_return[to->id] != core::kNone;
          });
+}
+
+void Navigator::mark_as_short() {
+  if (!std::exchange(loops_.back().is_short, true)) short_loops_.push_back(loops_.back().header);
 }
 
 void Navigator::start_iteration(const Leg& leg, const Instruction& call) {

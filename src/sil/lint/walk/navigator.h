@@ -63,7 +63,7 @@ class Navigator {
   /// Whether the branch may leave the innermost loop, and that is on its first trip.
   bool is_first_exit_test(const Leg& leg, const Instruction& branch) const;
   /// Tells that the innermost loop makes only a few trips.
-  void mark_as_short() { loops_.back().is_short = true; }
+  void mark_as_short();
 
   /// These run the loop of a call such as `forEach`.
   void start_iteration(const Leg& leg, const Instruction& call);
@@ -78,7 +78,6 @@ class Navigator {
 
   bool is_over() const { return is_over_; }
   bool is_goal_short() const { return goal_loop_ && loops_[*goal_loop_].is_short; }
-  /// Whether another walk could take another path.
   bool has_guessed() const { return !choices_.empty(); }
   uint64_t steps() const { return steps_; }
   /// The goal's present trip, once it is reached.
@@ -117,6 +116,8 @@ class Navigator {
   std::vector<ActiveLoop> loops_;
   std::optional<size_t> goal_loop_;
   boost::unordered_flat_map<const Instruction*, size_t> choices_;
+  std::vector<const Block*>
+      short_loops_;  ///< Their headers. A loop's test may come after its body.
   uint32_t trips_wanted_ = kFirstLateTrip + 1;
   uint32_t time_ = 1;
   uint32_t time_at_goal_ = 0;

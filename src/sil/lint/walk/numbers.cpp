@@ -1,5 +1,8 @@
 #include "sil/lint/walk/numbers.h"
 
+#include <algorithm>
+#include <bit>
+
 #include "sil/ir/scan.h"
 
 namespace whittle::sil::lint {
@@ -144,7 +147,12 @@ Term* Numbers::negate(Term* condition) {
 
 Term* Numbers::are_equal(Term* left, Term* right) {
   if (base_of(left) == base_of(right)) return constant(left == right);
-  if (is_moving(left) || is_moving(right)) return constant(false);
+  // A counter meets a fixed number only once, but may equal what each trip reads anew.
+  const auto is_fixed = [&](Term* number) {
+    return !base_of(number) || base_of(number)->seen_at < trip_;
+  };
+  if ((is_moving(left) && is_fixed(right)) || (is_fixed(left) && is_moving(right)))
+    return constant(false);
   const auto [first, second] = std::minmax({left, right}, std::less());
   Term* condition = apply("eq", first, second);
   condition->likely = false;
@@ -180,25 +188,27 @@ Term* Numbers::logic(std::string_view operation, Term* left, Term* right) {
   return *known == (operation == "and") ? left : constant(*known);
 }
 
-Term* Numbers::small_remainder(const Instruction& builtin, std::string_view operation, Term* left,
-                               Term* right) {
-  // A helper may run twice in one trip, with two indices.
-  const uint32_t turn = remainder_counts_[&builtin]++;
-  Term*& result = applications_[{operation, left, right}];
-  if (result) return result;
-  Term*& recurring = remainders_[{&builtin, turn}];
-  if (!recurring) recurring = heap_.uncounted();
-  return result = recurring;
+Term* Numbers::small_remainder(Term* dividend, int64_t divisor) {
+  has_guessed_ = true;
+  // Within one trip, `i` and `i + 1` have to stay apart.
+  const int64_t first =
+      first_offsets_.try_emplace(base_of(dividend), offset_of(dividend)).first->second;
+  const int64_t step = wrapping_sum(offset_of(dividend), -static_cast<uint64_t>(first)) % divisor;
+  // The walks take the remainders 0, -1, 1, -2 and so on.
+  const auto turn = static_cast<int64_t>(walk_number_ + 1) / 2 * (walk_number_ % 2 == 0 ? 1 : -1);
+  return constant(((turn + step) % divisor + divisor) % divisor);
 }
 
-Term* Numbers::arithmetic(const Instruction& builtin, std::string_view operation, Term* left,
-                          Term* right) {
+Term* Numbers::arithmetic(std::string_view operation, Term* left, Term* right) {
   if (left->is_constant() && right->is_constant()) {
     if (const auto folded = fold(operation, left->offset, right->offset))
       return constant(static_cast<int64_t>(*folded));
   }
-  if ((operation.ends_with("rem") || operation == "and") && is_small(right) && right->offset > 0)
-    return small_remainder(builtin, operation, left, right);
+  if (is_small(right) && right->offset > 0) {
+    if (operation.ends_with("rem")) return small_remainder(left, right->offset);
+    if (operation == "and" && is_moving(left) && std::has_single_bit(uint64_t(right->offset) + 1))
+      return small_remainder(left, right->offset + 1);
+  }
   Term* result = apply(operation, left, right);
   const bool scales = operation.ends_with("mul") || operation.ends_with("div") ||
                       operation.ends_with("shr") || operation == "shl";
@@ -209,19 +219,20 @@ Term* Numbers::arithmetic(const Instruction& builtin, std::string_view operation
   return result;
 }
 
-Term* Numbers::widen(const Instruction& builtin, Term* sum, uint32_t trip) {
+Term* Numbers::widen(const Instruction& builtin, Term* sum) {
   FirstSum& first = first_sums_[&builtin];
-  if (trip == 0 || first.trip == trip) return sum;
+  if (trip_ == 0 || first.trip == trip_) return sum;
   if (first.sum && first.sum != sum && base_of(first.sum) == base_of(sum)) {
     if (sum->is_constant()) sum = heap_.uncounted();
     base_of(sum)->is_moving = true;
   }
-  first = {trip, sum};
+  first = {trip_, sum};
   return sum;
 }
 
 Term* Numbers::evaluate(const Instruction& builtin, std::span<Term* const> operands,
                         uint32_t trip) {
+  trip_ = trip;
   if (operands.empty()) return nullptr;
   const std::string_view name = builtin.quoted();
   const std::string_view operation = name.substr(0, name.find('_'));
@@ -241,11 +252,11 @@ Term* Numbers::evaluate(const Instruction& builtin, std::span<Term* const> opera
   } else if (name.ends_with("_Int1") && is_arithmetic(operation)) {
     result = logic(operation, left, right);
   } else if (operation == "add" || operation == "sadd" || operation == "uadd") {
-    result = widen(builtin, add(left, right), trip);
+    result = widen(builtin, add(left, right));
   } else if (operation == "sub" || operation == "ssub" || operation == "usub") {
-    result = widen(builtin, subtract(left, right), trip);
+    result = widen(builtin, subtract(left, right));
   } else if (is_arithmetic(operation)) {
-    result = arithmetic(builtin, operation, left, right);
+    result = arithmetic(operation, left, right);
   }
   return result && name.find("_with_overflow") != npos ? unchecked(result) : result;
 }

@@ -20,7 +20,8 @@ namespace whittle::sil::lint {
 /// few trips, while `i % 8` is the same on each, since its values come back.
 class Numbers {
  public:
-  explicit Numbers(Heap& heap) : heap_(heap) {}
+  /// Each walk to one goal has another `walk_number`, and takes other remainders.
+  Numbers(Heap& heap, size_t walk_number) : heap_(heap), walk_number_(walk_number) {}
 
   Term* constant(int64_t value) { return offset_from(nullptr, value); }
   Term* add(Term* left, Term* right);
@@ -28,10 +29,11 @@ class Numbers {
   Term* identity(Term* key);
 
   /// The result of an integer builtin such as `cmp_slt_Int64`, or null for any other.
-  /// `trip` tells the trips of the innermost long loop apart, and is zero outside of all.
+  /// `trip` is the time when the innermost long loop began its trip, and zero outside of all.
   Term* evaluate(const Instruction& builtin, std::span<Term* const> operands, uint32_t trip);
   /// Tells that the loop in question starts a trip.
-  void start_trip() { remainder_counts_.clear(); }
+  void start_trip() { first_offsets_.clear(); }
+  bool has_guessed() const { return has_guessed_; }
 
   static std::optional<bool> truth(const Term* condition);
   static std::optional<bool> likelihood(const Term* condition);
@@ -47,10 +49,9 @@ class Numbers {
   Term* is_less(Term* left, Term* right, bool is_signed);
   Term* compare(std::string_view predicate, Term* left, Term* right);
   Term* logic(std::string_view operation, Term* left, Term* right);
-  Term* arithmetic(const Instruction& builtin, std::string_view operation, Term* left, Term* right);
-  Term* small_remainder(const Instruction& builtin, std::string_view operation, Term* left,
-                        Term* right);
-  Term* widen(const Instruction& builtin, Term* sum, uint32_t trip);
+  Term* arithmetic(std::string_view operation, Term* left, Term* right);
+  Term* small_remainder(Term* dividend, int64_t divisor);
+  Term* widen(const Instruction& builtin, Term* sum);
 
   struct FirstSum {
     uint32_t trip = 0;
@@ -61,11 +62,13 @@ class Numbers {
   using Map = boost::unordered_flat_map<K, V>;
 
   Heap& heap_;
+  size_t walk_number_;
+  bool has_guessed_ = false;
+  uint32_t trip_ = 0;
   Map<std::pair<Term*, int64_t>, Term*> sums_;
   Map<std::tuple<std::string_view, Term*, Term*>, Term*> applications_;
   Map<const Instruction*, FirstSum> first_sums_;
-  Map<const Instruction*, uint32_t> remainder_counts_;
-  Map<std::pair<const Instruction*, uint32_t>, Term*> remainders_;
+  Map<Term*, int64_t> first_offsets_;
 };
 
 }  // namespace whittle::sil::lint

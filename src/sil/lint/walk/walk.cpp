@@ -30,6 +30,7 @@ std::optional<size_t> successor_for(std::optional<bool> condition) {
 Walk::Walk(Program& program, const Goal& goal, Visits& visits)
     : program_(program),
       goal_(goal),
+      numbers_(heap_, visits.walks),
       navigator_(program, goal, visits),
       has_ownership_(goal.root().is_ossa()) {}
 
@@ -226,6 +227,7 @@ Term* Walk::make_unique(const Term* address, const Container* container,
         .site = heap_.here,
         .trip = *trip,
         .trip_time = navigator_.time_of_trip(),
+        .time = heap_.now,
         .container = container,
         .operation = operation,
         .original = original,

@@ -23,6 +23,7 @@ struct BufferCopy {
   Site site;
   uint32_t trip = 0;
   uint32_t trip_time = 0;
+  uint32_t time = 0;
   const Container* container = nullptr;  ///< Null for one of another library.
   std::string_view operation;            ///< The library's function, unless it was inlined.
   const Term* original = nullptr;
@@ -66,6 +67,8 @@ class Walk {
 
   void run();
 
+  /// Whether another walk could take another path.
+  bool has_guessed() const { return navigator_.has_guessed() || numbers_.has_guessed(); }
   std::span<const BufferCopy> copies() const { return copies_; }
   std::span<const Overhead> overheads() const { return overheads_; }
 
@@ -138,7 +141,7 @@ class Walk {
   Program& program_;
   const Goal& goal_;
   Heap heap_;
-  Numbers numbers_{heap_};
+  Numbers numbers_;
   Navigator navigator_;
   bool has_ownership_;
   Variables variables_;
