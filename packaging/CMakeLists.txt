@@ -13,6 +13,9 @@ foreach(program IN ITEMS whittle-check whittle-khronos whittle-sil)
     install(TARGETS ${program} DESTINATION bin)
   endif()
 endforeach()
+if(TARGET whittle-sil)
+  install(DIRECTORY ${PROJECT_SOURCE_DIR}/bindings/swift/WhittleLint DESTINATION share/whittle)
+endif()
 
 # lib/whittle holds what must not shadow the system's own SPIRV-Tools.
 if(TARGET whittle-llvm)

@@ -69,10 +69,8 @@ Json sarif_location(const Location& location, Sources& sources) {
            {{"artifactLocation", {{"uri", uri_of(location.file)}}}, {"region", region}}}};
 }
 
-/// In SARIF's plain text, square brackets may start a link and braces a placeholder.
+/// SARIF keeps single braces for placeholders.
 Json sarif_message(std::string text) {
-  replace_all(text, "[", "\\[");
-  replace_all(text, "]", "\\]");
   replace_all(text, "{", "{{");
   replace_all(text, "}", "}}");
   return {{"text", text}};

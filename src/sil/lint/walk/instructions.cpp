@@ -238,16 +238,18 @@ Term* Walk::evaluate(const Instruction& instruction) {
     }
     case Op::unchecked_trivial_bit_cast:
       return term(instruction.operand())->is_constant() ? term(instruction.operand()) : nullptr;
-    case Op::value_to_bridge_object:
+    case Op::string_literal: return numbers_.literal(instruction.syntax);
+    case Op::value_to_bridge_object: {
+      // A short string's bytes, or a literal's address.
+      Term* bits = term(instruction.operand());
+      if (bits->is_counted) bits = heap_.uncounted();
+      bits->lineage.size = Size::Small;
+      return bits;
+    }
     case Op::global_value: {
-      if (!instruction.operands().empty() && term(instruction.operand())->is_constant())
-        return term(instruction.operand());
       Term* literal = heap_.uncounted();
-      literal->lineage.size = Size::Small;
-      if (instruction.is(Op::global_value)) {
-        heap_.store(count_address(heap_, Container::Layout::Array, literal),
-                    numbers_.constant(kLiteralCount));
-      }
+      heap_.store(count_address(heap_, Container::Layout::Array, literal),
+                  numbers_.constant(kLiteralCount));
       return literal;
     }
     case Op::alloc_box: note(Overhead::Kind::Box); return heap_.unknown();

@@ -1,6 +1,7 @@
 #include "sil/lint/walk/library.h"
 
 #include <algorithm>
+#include <array>
 
 #include "sil/ir/scan.h"
 #include "sil/lint/walk/walk.h"
@@ -171,11 +172,20 @@ class Models {
     if (name_.type == "_NativeDictionary" && name_.method == "_delete") {
       std::erase_if(table->cells,
                     [&](const Part& cell) { return cell.key.index == value(first_); });
+      forget_aliases(table, value(first_));
       const Term* count = count_address(heap_, Layout::Hashed, table);
       heap_.store(count, numbers_.add(heap_.load(count), numbers_.constant(-1)));
       return true;
     }
     return false;
+  }
+
+  /// A key that was computed twice gives two terms, so removing one may remove any other.
+  void forget_aliases(Term* table, const Term* bucket) {
+    heap_.forget_cells(table, [&](const Key& key) {
+      return key.index && key.index != bucket &&
+             !(key.index->is_constant() && bucket->is_constant());
+    });
   }
 
   bool construction() {
@@ -230,6 +240,7 @@ class Models {
     if (name_.method == "subscript.modify") {
       outcome_.yields = {address};
     } else if (name_.method == "subscript.setter") {
+      if (value(first_)->tag == "none") forget_aliases(table, address->path.front().index);
       heap_.assign(address, own(first_));
     } else {
       give(heap_.load(address));
@@ -436,8 +447,11 @@ bool library_call_has_effect(const Function& function) {
   const auto is_plain = [](const Parameter& result) {
     return result.convention == Convention::Unowned;
   };
-  const bool takes_pointer = function.type.text().find("Pointer") != npos;
-  return has_specialized_closure(function) || takes_pointer || !type.yields.empty() ||
+  // These are written to although they are only borrowed.
+  const bool takes_memory = std::ranges::any_of(
+      std::array{"Pointer", "_Native", "Buffer<"},
+      [&](const char* name) { return function.type.text().find(name) != npos; });
+  return has_specialized_closure(function) || takes_memory || !type.yields.empty() ||
          !std::ranges::all_of(type.arguments, only_borrows) ||
          !std::ranges::all_of(type.results, is_plain);
 }

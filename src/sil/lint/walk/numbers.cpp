@@ -235,7 +235,8 @@ Term* Numbers::evaluate(const Instruction& builtin, std::span<Term* const> opera
   trip_ = trip;
   if (operands.empty()) return nullptr;
   const std::string_view name = builtin.quoted();
-  const std::string_view operation = name.substr(0, name.find('_'));
+  const std::string_view operation =
+      name.starts_with("stringObjectOr") ? "or" : name.substr(0, name.find('_'));
   const auto unchecked = [&](Term* result) {
     return heap_.aggregate({{Key::position(0), result}, {Key::position(1), constant(false)}});
   };

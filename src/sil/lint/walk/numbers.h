@@ -24,6 +24,8 @@ class Numbers {
   Numbers(Heap& heap, size_t walk_number) : heap_(heap), walk_number_(walk_number) {}
 
   Term* constant(int64_t value) { return offset_from(nullptr, value); }
+  /// The address of a string literal.
+  Term* literal(std::string_view text) { return apply(text, nullptr); }
   Term* add(Term* left, Term* right);
   /// One term for all keys of a dictionary that are made of the same parts.
   Term* identity(Term* key);
