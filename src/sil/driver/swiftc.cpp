@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <filesystem>
 
 #include <fmt/core.h>
 
@@ -61,7 +62,11 @@ ProcessResult run_on_sil(std::vector<std::string> arguments, const std::string& 
 }  // namespace
 
 std::string as_operand(const std::string& path) {
-  return path.starts_with('-') || path.starts_with('@') ? "./" + path : path;
+  // The driver would drop a leading `./` before it passes the name on.
+  const std::string plain = std::filesystem::path(path).lexically_normal();
+  return plain.starts_with('-') || plain.starts_with('@')
+             ? std::filesystem::absolute(plain).string()
+             : path;
 }
 
 ProcessResult run_swiftc(std::vector<std::string> arguments, std::string compiler) {

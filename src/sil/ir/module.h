@@ -21,6 +21,7 @@ using MethodTable = std::map<std::string_view, std::string_view>;
 struct Global {
   Type type;
   bool is_let = false;
+  std::string_view display_name;  ///< The demangled name from swiftc's comment, if any.
 };
 
 /// One SIL file: a sequence of functions and of text that is kept as it came.

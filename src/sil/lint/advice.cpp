@@ -84,9 +84,8 @@ class Adviser {
         cause_(cause),
         owner_(cause.owner ? name_of(*cause.owner) : std::string()),
         form_(in_place_form(cause.operation)),
-        declared_here_(fmt::format(
-            "the second owner, '{}', {} declared here", owner_,
-            cause.owner && cause.owner->variable == owner_ ? "is" : "is in the variable")) {}
+        declared_here_(
+            fmt::format("the second owner, '{}', is {} here", owner_, what_is_at_owners_place())) {}
 
   Advice advise() const {
     if (cause_.kind == Kind::Accessors) return accessors();
@@ -110,6 +109,11 @@ class Adviser {
   }
 
  private:
+  std::string_view what_is_at_owners_place() const {
+    if (!cause_.owner || !cause_.owner_place.is_in_sources()) return "shared";
+    return cause_.owner->variable == owner_ ? "declared" : "in the variable declared";
+  }
+
   std::string still_owns() const { return fmt::format("'{}' still owns its buffer", owner_); }
 
   Advice copy_out() const {
@@ -118,9 +122,14 @@ class Adviser {
       return {
           "enum-payload", fmt::format("the payload of '{}' still owns its buffer", owner_),
           declared_here_,
-          fmt::format("take the payload out first: after binding it, set `{0}` to a case without "
-                      "it, then mutate and store it back; for a local, `switch consume {0}`",
-                      owner_)};
+          // For a local variable, swiftc would drop the first of two assignments.
+          is_payload(path.front()) && cause_.owner->declaration
+              ? fmt::format(
+                    "take the payload out with `switch consume {}`, and assign to it in each case",
+                    owner_)
+              : fmt::format("set `{}` to a case without the payload as soon as that is bound, then "
+                            "mutate it and store it back",
+                            owner_)};
     }
     const std::string fix =
         fmt::format("mutate it in place: `{}{}`",

@@ -1,6 +1,7 @@
 #include "sil/lint/buffer_copies.h"
 
 #include <algorithm>
+#include <set>
 #include <tuple>
 
 namespace whittle::sil::lint {
@@ -44,13 +45,20 @@ std::vector<Series> repeated_copies(const Walk& walk, const Goal& loop) {
   return all;
 }
 
-/// Nothing for copies that the program needs, or that cost no more than the rest of the trip.
+/// Whether an inner loop takes as long as the one copy on each outer trip, as with a double buffer.
+bool is_amortized(const Series& series) {
+  const BufferCopy& first = *series.first;
+  const BufferCopy& last = *series.last;
+  const bool grows = first.count != last.count || first.lineage.grown_at != last.lineage.grown_at;
+  if (last.is_in_long_inner_loop) return !grows || last.original->swept_at >= last.trip_time;
+  return !grows && last.copy->swept_at >= last.trip_time;
+}
+
+/// Nothing for copies that the program needs.
 std::optional<Recurrence> recurrence_of(const Series& series) {
   const BufferCopy& first = *series.first;
   const BufferCopy& last = *series.last;
-  // An inner loop that rewrites a buffer, or reads the original, takes as long as the one copy.
-  const bool grows = first.count != last.count || first.lineage.grown_at != last.lineage.grown_at;
-  if (last.is_in_long_inner_loop && (!grows || last.original->read_at > last.time)) return {};
+
   if (last.is_from_earlier_trip) return Recurrence::Carried;
   // A second copy on one trip is of a buffer that the first one has made.
   if (last.lineage.copied_at >= last.trip_time) return {};
@@ -106,9 +114,12 @@ auto weight_of(const SlowCopy& copy) {
 void find_slow_copies(Program& program, const Goal& loop, std::vector<SlowCopy>& found) {
   if (!may_mutate(program, loop)) return;
   std::vector<std::pair<Chain, SlowCopy>> seen;
+  // Another walk may skip the inner loop, or make a buffer grow by a guess.
+  std::set<Chain> amortized;
   explore(program, loop, [&](const Walk& walk) {
     for (const Series& series : repeated_copies(walk, loop)) {
       const BufferCopy& last = *series.last;
+      if (is_amortized(series)) amortized.insert(series.chain);
       const std::optional<Recurrence> recurrence = recurrence_of(series);
       if (!recurrence || last.size == Size::Small) continue;
       std::optional<PlaceInLoop> where = place_in_loop(program, loop, last.site);
@@ -131,6 +142,7 @@ void find_slow_copies(Program& program, const Goal& loop, std::vector<SlowCopy>&
     }
   });
   for (auto& [chain, copy] : seen) {
+    if (amortized.contains(chain)) continue;
     if (copy.size == Size::Unknown) copy.size = size_from_callers(program, loop, chain, 0);
     if (is_slow(copy)) found.push_back(std::move(copy));
   }

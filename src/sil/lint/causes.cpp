@@ -46,13 +46,15 @@ class Diagnosis {
     if (mutated_ != holders_.end()) cause.mutated = *mutated_;
     if (const Holder* owner = second_owner()) {
       cause.owner = *owner;
-      cause.owner_place = innermost_of(program_.places().stack_of(*owner->declaration));
+      if (owner->declaration)
+        cause.owner_place = innermost_of(program_.places().stack_of(*owner->declaration));
     }
     cause.kind = kind_of(cause.owner);
     if (cause.kind == Kind::Accessors) {
       const Function* observer = observer_beside(*copy_.setter);
       if (observer) cause.kind = Kind::Observer;
-      const Place declared = program_.places().declaration_of(observer ? *observer : *copy_.setter);
+      const Place declared =
+          program_.places().declaration_of((observer ? observer : copy_.setter)->name);
       if (declared.is_in_sources()) cause.owner_place = declared;
       const std::string_view name = copy_.setter->display_name;
       cause.property = name.substr(0, name.rfind('.'));

@@ -23,6 +23,14 @@ bool is_closure(std::string_view symbol) {
   return false;
 }
 
+/// Whether a closure was written outside the function that calls it, or after the call.
+bool is_passed_in(Program& program, const Place& in_closure, const Place& call) {
+  const uint32_t first_line = program.places().declaration_of(call.function).line;
+  const uint32_t closure_line = program.places().declaration_of(in_closure.function).line;
+  return first_line != 0 && closure_line != 0 &&
+         (in_closure.file != call.file || closure_line < first_line || closure_line > call.line);
+}
+
 /// One of the module's own that has the closure built in needs no caller to be walked.
 bool runs_callers_closure(const Function& function, const FunctionFacts& facts) {
   return (has_specialized_closure(function) && !facts.is_own) ||
@@ -183,14 +191,16 @@ std::optional<PlaceInLoop> place_in_loop(Program& program, const Goal& loop, con
   const auto split = stack.begin() + level;
   const auto above = std::find_if(std::reverse_iterator(split), stack.rend(),
                                   [](const Place& place) { return place.is_in_sources(); });
-  const auto below = std::find_if(split, stack.end(), [](const Place& place) {
-    return place.is_in_sources() && !place.is_implicit;
-  });
-  if (loop.header && split->is_in_sources()) {
+  const auto below =
+      std::find_if(loop.header ? split + 1 : split, stack.end(),
+                   [](const Place& place) { return place.is_in_sources() && !place.is_implicit; });
+  const bool runs_closure = below != stack.end() && is_closure(below->function);
+  if (loop.header && split->is_in_sources() &&
+      !(runs_closure && is_passed_in(program, *below, *split))) {
     found.level = level;
     found.loop = test[level].is_in_sources() ? test[level] : *split;
-  } else if (below != stack.end() && (is_closure(below->function) || above == stack.rend())) {
-    // The loop is the library's, as in `forEach`, and its body is the user's closure.
+  } else if (runs_closure || (below != stack.end() && above == stack.rend())) {
+    // The loop is that of `forEach` or the like, and its body is the user's closure.
     found.level = below - stack.begin();
     found.loop = above == stack.rend() ? *below : *above;
   } else if (above != stack.rend()) {

@@ -207,7 +207,7 @@ class ModuleParser {
   void parse_global(std::string_view code) {
     const Header header = parse_header(code.substr(0, find_outside(code, " = ")));
     const bool is_let = std::ranges::find(header.attributes, "let") != header.attributes.end();
-    module_.globals[header.name] = {header.type, is_let};
+    module_.globals[header.name] = {header.type, is_let, comment_};
     if (code.ends_with('{')) parse_entries(nullptr);
   }
 

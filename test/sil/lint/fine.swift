@@ -4,6 +4,7 @@
 public enum State { case idle, collecting([Int]) }
 
 public final class Store {
+  public var state = State.collecting([])
   private var storage: [Int] = []
   public var items: [Int] {
     get { storage }
@@ -29,16 +30,14 @@ public func withDefault(_ words: [String]) -> [Int: [String]] {
   return groups
 }
 
-public func payloadTakenOut(_ n: Int) -> State {
-  var state = State.collecting([])
+public func payloadTakenOut(_ n: Int, _ store: Store) {
   for i in 0..<n {
-    if case .collecting(var items) = state {
-      state = .idle
+    if case .collecting(var items) = store.state {
+      store.state = .idle
       items.append(i)
-      state = .collecting(items)
+      store.state = .collecting(items)
     }
   }
-  return state
 }
 
 public func payloadConsumed(_ n: Int) -> State {

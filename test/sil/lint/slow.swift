@@ -177,3 +177,31 @@ public func innerLoopOnly(_ rounds: Int, _ n: Int) -> Int {
   }
   return previous.count
 }
+
+public enum Registry { nonisolated(unsafe) public static var names: [String] = [] }
+
+public func global(_ n: Int) {
+  for i in 0..<n {
+    var names = Registry.names
+    names.append(String(i))  // FINDS: copy-out Registry.names
+    Registry.names = names
+  }
+}
+
+public func inoutRows(_ n: Int, _ rows: inout [[Int]]) {
+  for i in 0..<n {
+    var row = rows[0]
+    row.append(i)  // FINDS: copy-out rows[…]
+    rows[0] = row
+  }
+}
+
+@inline(never) func times(_ n: Int, _ body: (Int) -> Void) {
+  for i in 0..<n { body(i) }
+}
+
+public func inClosure(_ n: Int, _ store: Store) {
+  times(n) { i in
+    store.items.append(i)  // FINDS: get-set store.storage
+  }
+}

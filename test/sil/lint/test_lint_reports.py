@@ -54,14 +54,24 @@ def test_text_is_in_the_compilers_format_whatever_the_line_ends(lint):
 
 def test_sarif_has_an_encoded_uri_and_columns_in_characters(lint):
     text = loop().replace("    text = text", "    /* é */ text = text")
-    (run,) = json.loads(lint(text, "--sarif", name='-ü "b".swift').stdout)["runs"]
+    (run,) = json.loads(lint(text, "--sarif", name='ü "b".swift').stdout)["runs"]
     (result,) = run["results"]
     assert run["tool"]["driver"]["rules"][result["ruleIndex"]]["id"] == result["ruleId"]
     assert result["locations"][0]["physicalLocation"] == {
-        "artifactLocation": {"uri": "./-%C3%BC%20%22b%22.swift"},
+        "artifactLocation": {"uri": "%C3%BC%20%22b%22.swift"},
         "region": {"startLine": 5, "startColumn": 25},
     }
     assert result["relatedLocations"][0]["physicalLocation"]["region"]["startLine"] == 2
+
+
+@pytest.mark.parametrize("name", ["-a.swift", ".//a.swift"])
+def test_a_source_may_have_a_name_that_swiftc_would_misread_or_respell(lint, name):
+    assert lines_of(lint(loop(), "--json", name=name)) == [5]
+
+
+def test_a_folder_among_files_is_refused(sil, write, tmp_path):
+    result = sil("lint", write("a.swift", loop()), tmp_path)
+    assert result.returncode == 1 and f"{tmp_path} is a folder" in result.stderr
 
 
 def test_a_comment_silences_its_own_line_or_the_next(lint):
@@ -89,7 +99,7 @@ def test_a_baseline_survives_moved_lines_and_fails_on_a_new_finding(lint, tmp_pa
 
 
 def test_a_baseline_of_version_1_is_read(lint, tmp_path):
-    stored = {"version": 1, "findings": [{"fingerprint": "FINGERPRINT"}]}
+    stored = {"version": 1, "findings": [{"fingerprint": "ebf13efd788ea066-5f8b3a81b7112ac9"}]}
     (tmp_path / "known.json").write_text("\ufeff" + json.dumps(stored))
     assert lint(loop(), "--baseline", "known.json").returncode == 0
 
@@ -121,7 +131,7 @@ def test_a_source_with_errors_leaves_the_output_as_it_was(lint, tmp_path):
         (["--json", "--sarif"], 2, "excludes"),
         (["--target", "A"], 1, "for a package's folder"),
         (["-o", "a.swift"], 1, "is a Swift file"),
-        (["."], 1, ". is a folder"),
+        
     ],
 )
 def test_options_that_do_not_fit_are_refused(lint, flags, status, message):

@@ -133,6 +133,9 @@ void Heap::count(Term* term, int32_t change) {
 }
 
 Term* Heap::address(Term* object, const Key& cell) {
+  // The first element's address is only the base of the others'.
+  if (is_sweeping && cell.index && (cell.index->offset != 0 || cell.index->is_moving))
+    object->swept_at = now;
   Term* term = make(Term::Kind::Address);
   term->base = object;
   term->path = {cell};
@@ -155,7 +158,6 @@ Term* Heap::slot(Term* content) {
 }
 
 Term* Heap::content(Term* object, const Key& cell) {
-  if (cell.index) object->read_at = now;
   if (Term* known = object->cell(cell)) return known;
   Term* term = inside(object, cell);
   object->cells.push_back({cell, term});

@@ -88,7 +88,7 @@ struct Term {
   bool borrows_cells = false;          ///< True for a closure on the stack.
   const Function* function = nullptr;  ///< Of a closure, whose captures are its cells.
   Lineage lineage;
-  uint32_t read_at = 0;  ///< When an element was last read or written.
+  uint32_t swept_at = 0;  ///< When an inner loop last went through its elements.
   Site retained_at;
   Term* copied_from = nullptr;  ///< The buffer with which it shares the elements not yet read.
 
@@ -111,7 +111,8 @@ struct Term {
 class Heap {
  public:
   uint32_t now = 1;
-  Site here;  ///< The instruction that runs.
+  bool is_sweeping = false;  ///< A long loop inside the walk's own is past its first trip.
+  Site here;                 ///< The instruction that runs.
 
   Term* make(Term::Kind kind);
   /// A value made now, with one owner.

@@ -94,9 +94,11 @@ void Walk::execute(const Instruction& instruction) {
     case Op::destructure_tuple: return destructure(instruction);
     case Op::cond_fail: return Numbers::assume(term(instruction.operand()), false);
     case Op::debug_value:
-      if (has_ownership_)
-        variables_.declare(instruction, instruction.operand(), term(instruction.operand()),
-                           heap_.now);
+      if (has_ownership_) {
+        const Value* named = instruction.operand();
+        variables_.declare(instruction, named,
+                           named->type.is_address() ? address(named) : term(named), heap_.now);
+      }
       return;
     case Op::begin_cow_mutation: {
       const Term* slot = heap_.slot(term(instruction.operand()));
@@ -316,6 +318,9 @@ Term* Walk::global(std::string_view name) {
   Term*& object = globals_[name];
   if (object) return object;
   object = heap_.given();
+  if (const auto declared = program_.module().globals.find(name);
+      has_ownership_ && declared != program_.module().globals.end())
+    variables_.declare_global(declared->second.display_name, heap_.address(object, Key::field({})));
   if (name.starts_with("_swiftEmpty")) {
     const bool is_array = name == "_swiftEmptyArrayStorage";
     object->is_counted = false;

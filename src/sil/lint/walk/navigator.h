@@ -93,6 +93,8 @@ class Navigator {
   /// Whether a loop inside the goal is running, and one that may be long.
   bool is_in_inner_loop() const { return goal_loop_ && loops_.size() > *goal_loop_ + 1; }
   bool is_in_long_inner_loop() const;
+  /// Whether the innermost loop is past its first trip.
+  bool has_repeated() const { return !loops_.empty() && loops_.back().trip > 0; }
 
  private:
   struct ActiveLoop {

@@ -52,7 +52,9 @@ class BufferSearch {
 
 }  // namespace
 
-bool Holder::is_parameter() const { return declaration->syntax.find("argno") != npos; }
+bool Holder::is_parameter() const {
+  return declaration && declaration->syntax.find("argno") != npos;
+}
 
 bool holds(const Term* value, const Term* buffer) {
   BufferSearch search(buffer, nullptr);
@@ -69,13 +71,18 @@ void Variables::declare(const Instruction& instruction, const Value* value, Term
   variables_.push_back({{instruction.quoted(), &instruction, now}, value, term});
 }
 
+void Variables::declare_global(std::string_view name, Term* address) {
+  consume(name, "static ");
+  if (!name.empty()) variables_.insert(variables_.begin(), {{name}, nullptr, address});
+}
+
 void Variables::end(const Value* value) {
   std::erase_if(variables_, [&](const Variable& variable) { return variable.value == value; });
 }
 
 void Variables::end_all_of(const Function& function) {
   std::erase_if(variables_, [&](const Variable& variable) {
-    return &variable.holder.declaration->function() == &function;
+    return variable.holder.declaration && &variable.holder.declaration->function() == &function;
   });
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <filesystem>
 
 #include "sil/ir/scan.h"
 
@@ -36,10 +37,16 @@ std::string unescape(std::string_view text) {
   return plain;
 }
 
+/// swiftc does not always print a path as it was given.
+std::string canonical(const std::string& path) {
+  std::error_code is_no_path;
+  return std::filesystem::weakly_canonical(path, is_no_path);
+}
+
 }  // namespace
 
-Places::Places(const Module& module, std::span<const std::string> sources)
-    : sources_(sources.begin(), sources.end()) {
+Places::Places(const Module& module, std::span<const std::string> sources) {
+  for (const std::string& source : sources) sources_.emplace(canonical(source), source);
   for (const Module::Item& item : module.items) {
     constexpr std::string_view kStart = "\nsil_scope ";
     for (size_t at = 0; (at = item.text.find(kStart, at)) != npos;) {
@@ -76,6 +83,15 @@ const Places::Scope* Places::scope(uint32_t id) const {
   return id == 0 || id >= scopes_.size() ? nullptr : &scopes_[id];
 }
 
+std::string_view Places::source_named(std::string_view literal) const {
+  const auto [entry, is_new] = sources_by_literal_.try_emplace(literal);
+  if (is_new) {
+    const auto source = sources_.find(canonical(unescape(literal)));
+    if (source != sources_.end()) entry->second = source->second;
+  }
+  return entry->second;
+}
+
 Place Places::place_in(const Scope* scope, std::string_view location) const {
   Place place{.function = scope ? scope->function : std::string_view()};
   const size_t open = location.find('"');
@@ -84,8 +100,7 @@ Place Places::place_in(const Scope* scope, std::string_view location) const {
   place.is_implicit = location.substr(0, open).find('*') != npos;
   place.line = number_at(location, end + 1);
   place.column = number_at(location, location.find(':', end + 1) + 1);
-  const auto source = sources_.find(unescape(location.substr(open + 1, end - open - 2)));
-  if (source != sources_.end() && place.line != 0) place.file = *source;
+  if (place.line != 0) place.file = source_named(location.substr(open + 1, end - open - 2));
   return place;
 }
 
@@ -105,8 +120,8 @@ Stack Places::stack_of(const Site& site) const {
   return stack;
 }
 
-Place Places::declaration_of(const Function& function) const {
-  const auto found = function_scopes_.find(function.name);
+Place Places::declaration_of(std::string_view symbol) const {
+  const auto found = function_scopes_.find(symbol);
   if (found == function_scopes_.end()) return {};
   return place_in(scope(found->second), scope(found->second)->location);
 }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstdint>
-#include <set>
+#include <map>
 #include <span>
 #include <string>
 #include <string_view>
@@ -32,12 +32,12 @@ using Stack = std::vector<Place>;
 /// Reads the debug scopes of a module, which say what was inlined where.
 class Places {
  public:
-  /// `sources` are spelled as they were for swiftc, and outlive the places.
+  /// `sources` outlive the places, which spell files as they do.
   Places(const Module& module, std::span<const std::string> sources);
 
   Stack stack_of(const Instruction& instruction) const;
   Stack stack_of(const Site& site) const;
-  Place declaration_of(const Function& function) const;
+  Place declaration_of(std::string_view symbol) const;
   /// Whether the instruction has more of a place than the function that it is in.
   bool is_placed(const Instruction& instruction) const;
 
@@ -51,11 +51,13 @@ class Places {
 
   void read_scope(std::string_view line);
   const Scope* scope(uint32_t id) const;
+  std::string_view source_named(std::string_view literal) const;
   Place place_in(const Scope* scope, std::string_view location) const;
 
   std::vector<Scope> scopes_;
   boost::unordered_flat_map<std::string_view, uint32_t> function_scopes_;
-  std::set<std::string_view> sources_;
+  std::map<std::string, std::string_view> sources_;  ///< By canonical path.
+  mutable boost::unordered_flat_map<std::string_view, std::string_view> sources_by_literal_;
 };
 
 }  // namespace whittle::sil::lint

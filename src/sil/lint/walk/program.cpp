@@ -69,7 +69,7 @@ const FunctionFacts& Program::facts(const Function& function) {
   std::string_view name = function.display_name;
   facts.is_specialized = consume(name, "specialized ");
   if (module == kStandardModule || module.starts_with("Foundation")) facts.library_name = name;
-  facts.is_own = module == module_name_ || places_.declaration_of(function).is_in_sources() ||
+  facts.is_own = module == module_name_ || places_.declaration_of(function.name).is_in_sources() ||
                  (module.empty() && function.has_body());
   if (facts.is_own) facts.library_name = {};
   if (!function.has_body()) return facts;

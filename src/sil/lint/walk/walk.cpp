@@ -113,6 +113,7 @@ Outcome Walk::run_from(Frame& frame, const Block* block) {
 
 void Walk::note_trip() {
   heap_.now = navigator_.time();
+  heap_.is_sweeping = navigator_.is_in_long_inner_loop() && navigator_.has_repeated();
   if (std::exchange(last_trip_, navigator_.trip()) != navigator_.trip()) numbers_.start_trip();
 }
 
@@ -227,7 +228,7 @@ Term* Walk::make_unique(const Term* address, const Container* container,
         .site = heap_.here,
         .trip = *trip,
         .trip_time = navigator_.time_of_trip(),
-        .time = heap_.now,
+
         .container = container,
         .operation = operation,
         .original = original,

@@ -23,7 +23,7 @@ struct BufferCopy {
   Site site;
   uint32_t trip = 0;
   uint32_t trip_time = 0;
-  uint32_t time = 0;
+
   const Container* container = nullptr;  ///< Null for one of another library.
   std::string_view operation;            ///< The library's function, unless it was inlined.
   const Term* original = nullptr;
