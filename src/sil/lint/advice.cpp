@@ -56,9 +56,9 @@ std::string target_of(const Holder& holder, std::string_view empty_value) {
 }
 
 std::string_view empty_value_of(const Container* container) {
-  if (container && container->is_text()) return "\"\"";
-  if (container && container->name == "Dictionary") return "[:]";
-  return container && container->name == "Data" ? "Data()" : "[]";
+  if (container->is_text()) return "\"\"";
+  if (container->name == "Dictionary") return "[:]";
+  return container->name == "Data" ? "Data()" : "[]";
 }
 
 /// What follows the container in the mutation: `.append(…)`.
@@ -228,7 +228,7 @@ Finding describe(const SlowCopy& copy, const std::optional<Cause>& cause) {
   const Advice advice = cause ? Adviser(copy, *cause).advise() : Adviser::unnamed();
   const PlaceInLoop& where = copy.where;
   Finding finding = where.finding(Rule::BufferCopy);
-  const std::string_view type = copy.container ? copy.container->name : "collection";
+  const std::string_view type = copy.container->name;
   const bool is_named = cause && cause->mutated && !cause->mutated->variable.starts_with('$');
   finding.message =
       fmt::format("{} is copied on each trip, because {}",

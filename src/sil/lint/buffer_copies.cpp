@@ -66,8 +66,8 @@ std::optional<Recurrence> recurrence_of(const Series& series) {
   if (first.original != last.original)
     return first.original->is_dead() ? std::optional(Recurrence::Replaced) : std::nullopt;
   // A slice copies only its own elements, and a copy that is kept had to be made.
-  const bool is_slice = last.container && last.container->is_slice();
-  return !is_slice && first.copy->is_dead() ? std::optional(Recurrence::Invariant) : std::nullopt;
+  return !last.container->is_slice() && first.copy->is_dead() ? std::optional(Recurrence::Invariant)
+                                                              : std::nullopt;
 }
 
 /// The largest size that the callers of the loop's function give to the buffer.
@@ -98,11 +98,10 @@ Size size_from_callers(Program& program, const Goal& loop, const Chain& chain, s
   return largest;
 }
 
-/// A string that is the same on each trip is mostly a short prefix.
+/// A buffer that is the same on each trip is mostly a short prefix, as in `path + [name]`.
 bool is_slow(const SlowCopy& copy) {
-  const bool is_prefix =
-      copy.recurrence == Recurrence::Invariant && copy.container && copy.container->is_text();
-  return copy.size == Size::Large || (copy.size == Size::Unknown && !is_prefix);
+  return copy.size == Size::Large ||
+         (copy.size == Size::Unknown && copy.recurrence != Recurrence::Invariant);
 }
 
 auto weight_of(const SlowCopy& copy) {

@@ -129,11 +129,23 @@ bool has_line_of(Program& program, Function& function, std::span<const SlowCopy>
   return false;
 }
 
+/// The functions that have a line of the copies, and those that use these as closures.
+std::vector<Function*> functions_near(Program& program, std::span<const SlowCopy> copies) {
+  std::vector<Function*> near = program.module().functions();
+  std::erase_if(near, [&](Function* function) { return !has_line_of(program, *function, copies); });
+  for (size_t next = 0; next < near.size(); ++next) {
+    for (Function* user : program.users_of_value(*near[next])) {
+      if (std::ranges::count(near, user) == 0) near.push_back(user);
+    }
+  }
+  return near;
+}
+
 /// Zero if the two are not on one line. More for each further sign that they are the same copy.
 int likeness(const SlowCopy& known, const PlaceInLoop& where, const BufferCopy& copy) {
-  if (!are_on_one_line(known.where.place(), where.place()) || !copy.container) return 0;
+  if (!are_on_one_line(known.where.place(), where.place())) return 0;
   const bool has_owner = !std::ranges::all_of(copy.holders, &Holder::is_mutated);
-  return 1 + 8 * (known.container && known.container->name == copy.container->name) +
+  return 1 + 8 * (known.container->name == copy.container->name) +
          4 * are_on_one_line(known.where.innermost(), where.innermost()) +
          4 * (copy.lineage.made_at < copy.trip_time) + 2 * has_owner +
          (known.where.place().column == where.place().column);
@@ -164,8 +176,7 @@ Place innermost_of(const Stack& stack) {
 std::vector<std::optional<Cause>> find_causes(Program& program, std::span<const SlowCopy> copies) {
   std::vector<std::optional<Cause>> causes(copies.size());
   std::vector<int> best(copies.size());
-  for (Function* function : program.module().functions()) {
-    if (!has_line_of(program, *function, copies)) continue;
+  for (Function* function : functions_near(program, copies)) {
     for (const Goal& loop : loops_of(program, *function)) {
       explore(program, loop, [&](const Walk& walk) {
         for (const BufferCopy& copy : walk.copies()) {

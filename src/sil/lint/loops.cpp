@@ -16,6 +16,8 @@ constexpr uint64_t kMostSteps = 100'000;
 constexpr size_t kDeepestLoop = 2;
 
 bool is_closure(std::string_view symbol) {
+  // A specialization's symbol goes on with that of the closure which it has built in.
+  symbol = symbol.substr(0, symbol.find('$', 1));
   for (size_t at = symbol.find("fU"); at != npos; at = symbol.find("fU", at + 1)) {
     const size_t end = symbol.find_first_not_of("0123456789", at + 2);
     if (end != npos && symbol[end] == '_') return true;
@@ -23,11 +25,12 @@ bool is_closure(std::string_view symbol) {
   return false;
 }
 
-/// Whether a closure was written outside the function that calls it, or after the call.
+/// Whether a closure was written outside the function that calls it, or after the call. One that
+/// another closure calls was captured.
 bool is_passed_in(Program& program, const Place& in_closure, const Place& call) {
   const uint32_t first_line = program.places().declaration_of(call.function).line;
   const uint32_t closure_line = program.places().declaration_of(in_closure.function).line;
-  return first_line != 0 && closure_line != 0 &&
+  return !is_closure(call.function) && first_line != 0 && closure_line != 0 &&
          (in_closure.file != call.file || closure_line < first_line || closure_line > call.line);
 }
 

@@ -47,8 +47,8 @@ constexpr std::pair<std::string_view, std::string_view> kSymbolPrefixes[] = {
 };
 
 const Key kArrayHeader = Key::field("countAndCapacity");
-const Key kArrayCount = Key::field("count");
-const Key kHashedCount = Key::field("_count");
+const Key kArrayCount = Key::field(kArrayCountField);
+const Key kHashedCount = Key::field(kHashedCountField);
 
 /// Data keeps up to 14 bytes inline. A walk is about buffers, so it takes each Data to have one.
 Term* data_buffer_address(Heap& heap, Term* address) {
@@ -71,7 +71,7 @@ const Container* container_named(std::string_view type_name) {
 }
 
 const Container* container_on(const Stack& stack) {
-  for (auto place = stack.rbegin(); place != stack.rend(); ++place) {
+  for (auto place = stack.rbegin(); place != stack.rend() && !place->is_in_sources(); ++place) {
     for (const auto& [prefix, name] : kSymbolPrefixes) {
       if (place->function.starts_with(prefix)) return container_named(name);
     }
@@ -113,16 +113,17 @@ void forget_count(Term* buffer) {
 
 Size size_of_count(const Term* count) {
   if (count->is_constant()) return count->offset <= kLargestSmallCount ? Size::Small : Size::Large;
-  return Numbers::is_moving(count) ? Size::Large : Size::Unknown;
+  const Term* base = count->kind == Term::Kind::Integer ? count->base : count;
+  // Any number but another buffer's count is a size that was chosen at run time.
+  return base->is_count && !base->is_moving ? Size::Unknown : Size::Large;
 }
 
 Size size_of(const Term* buffer) {
   const Term* count = count_of(buffer);
+  const Size size = count ? size_of_count(count) : Size::Unknown;
+  if (size != Size::Unknown) return size;
   // A count that was only read says nothing new.
-  const bool was_set = count && (!count->is_counted || count->is_moving || !count->whole);
-  if (!was_set) return buffer->lineage.size;
-  const Size size = size_of_count(count);
-  return size == Size::Unknown ? std::max(size, buffer->lineage.size) : size;
+  return !count || count->is_counted ? buffer->lineage.size : std::max(size, buffer->lineage.size);
 }
 
 }  // namespace whittle::sil::lint

@@ -66,6 +66,7 @@ Term* Heap::aggregate(std::vector<Part> parts, std::string_view tag) {
 Term* Heap::inside(const Term* container, const Key& key) {
   Term* term = unknown();
   const Term* counter = key.index && key.index->base ? key.index->base : key.index;
+  term->is_count = key.name == kArrayCountField || key.name == kHashedCountField;
   term->lineage.made_at = container->lineage.made_at;
   term->lineage.is_met_once = container->lineage.is_met_once || (counter && counter->is_moving);
   return term;

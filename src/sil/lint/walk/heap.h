@@ -48,6 +48,9 @@ struct Part {
   Term* term;
 };
 
+inline constexpr std::string_view kArrayCountField = "count";
+inline constexpr std::string_view kHashedCountField = "_count";
+
 /// Whether copying a buffer takes a time that grows with the input.
 enum class Size : uint8_t { Small, Unknown, Large };
 
@@ -96,7 +99,8 @@ struct Term {
   bool is_moving =
       false;  ///< A counter on a late trip: past all small numbers, and never the same.
 
-  uint32_t seen_at = 0;  ///< When the walk first met it.
+  uint32_t seen_at = 0;   ///< When the walk first met it.
+  bool is_count = false;  ///< It comes from the number of elements of a buffer that was given.
   Term* negation_of = nullptr;
   std::optional<bool> truth;   ///< Of a condition that the walk has decided.
   std::optional<bool> likely;  ///< What a condition is if sizes are large.
@@ -146,9 +150,10 @@ class Heap {
   template <typename Test>
   void forget_cells(Term* object, Test test) {
     object->copied_from = nullptr;
+    std::vector<Part> kept;
     std::vector<Part> gone;
-    std::erase_if(object->cells,
-                  [&](const Part& cell) { return test(cell.key) && (gone.push_back(cell), true); });
+    for (const Part& cell : object->cells) (test(cell.key) ? gone : kept).push_back(cell);
+    object->cells = std::move(kept);
     for (const Part& cell : gone) release(cell.term);
   }
 

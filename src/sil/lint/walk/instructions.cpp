@@ -421,8 +421,7 @@ Term* Walk::evaluate_builtin(const Instruction& instruction) {
   const std::string_view name = instruction.quoted();
   std::vector<Term*> operands;
   for (const Value* operand : instruction.operands()) operands.push_back(term(operand));
-  if (Term* number = numbers_.evaluate(instruction, operands, navigator_.long_trip()))
-    return number;
+  if (Term* number = numbers_.evaluate(instruction, operands)) return number;
 
   if ((name == "destroyArray" || name.starts_with("assign")) && operands.size() > 1) {
     heap_.forget_cells(address(instruction.operand(1))->base,
@@ -447,14 +446,11 @@ Term* Walk::test_uniqueness(const Instruction& instruction) {
   Term* reference = address(instruction.operand());
   const Type type = instruction.operand()->type;
   if (type.name() == "Optional") reference = heap_.project(reference, Key::of_case("some"));
-  const std::string_view name = type.name();
-  // The user's own copy-on-write types make their copies in code that the walk can run.
-  if (!name.starts_with("Builtin.") && !name.starts_with("__") && type.text() != "*AnyObject")
-    return numbers_.constant(!heap_.load(reference)->is_shared());
-
-  const Container* container = nullptr;
-  if (heap_.load(reference)->is_shared())
-    container = container_on(program_.places().stack_of(heap_.here));
+  const Term* object = heap_.load(reference);
+  if (object->is_counted && !object->is_shared()) return numbers_.constant(true);
+  // Other copy-on-write types make their copies in code that the walk can run.
+  const Container* container = container_on(program_.places().stack_of(heap_.here));
+  if (!container) return numbers_.constant(false);
   make_unique(reference, container, {});
   return numbers_.constant(true);
 }

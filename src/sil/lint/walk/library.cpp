@@ -66,6 +66,10 @@ bool replaces_buffer(const LibraryName& name) {
          (name.type.starts_with("_Native") && name.is_any({"copy", "resize"}));
 }
 
+bool is_partly_shared(const Term* value) {
+  return value->is_shared() || std::ranges::any_of(value->parts, is_partly_shared, &Part::term);
+}
+
 const Key kSome = Key::of_case("some");
 
 /// The models, for one call. Each returns whether it fits.
@@ -162,6 +166,9 @@ class Models {
     if (name_.type == "__RawDictionaryStorage" && name_.method == "find") {
       Term* bucket = numbers_.identity(value(first_));
       const Term* count = count_of(table);
+      if (!table->cell(Key::element(bucket, kDictionaryValues)) && has_shared_value(table) &&
+          is_overwriting())
+        forget_aliases(table, bucket);
       Term* is_found = heap_.unknown();
       // On a late trip, each of a few keys has been added.
       if (walk_.navigator().trip() && bucket->is_constant()) is_found = numbers_.constant(true);
@@ -172,7 +179,6 @@ class Models {
     if (name_.type == "_NativeDictionary" && name_.method == "_delete") {
       std::erase_if(table->cells,
                     [&](const Part& cell) { return cell.key.index == value(first_); });
-      forget_aliases(table, value(first_));
       const Term* count = count_address(heap_, Layout::Hashed, table);
       heap_.store(count, numbers_.add(heap_.load(count), numbers_.constant(-1)));
       return true;
@@ -180,11 +186,25 @@ class Models {
     return false;
   }
 
-  /// A key that was computed twice gives two terms, so removing one may remove any other.
+  static bool has_shared_value(const Term* table) {
+    return std::ranges::any_of(table->cells, [](const Part& cell) {
+      return cell.key.index && is_partly_shared(cell.term);
+    });
+  }
+
+  /// Whether the lookup is that of `removeValue`, `updateValue` or the subscript's setter.
+  bool is_overwriting() const {
+    return std::ranges::any_of(walk_.places().stack_of(heap_.here), [](const Place& place) {
+      return place.function.starts_with("$sSD8_VariantV") && place.function.find("Value") != npos;
+    });
+  }
+
+  /// A key that was computed twice gives two terms, so overwriting one may drop any other's value.
   void forget_aliases(Term* table, const Term* bucket) {
     heap_.forget_cells(table, [&](const Key& key) {
       return key.index && key.index != bucket &&
-             !(key.index->is_constant() && bucket->is_constant());
+             !(key.index->is_constant() && bucket->is_constant()) &&
+             is_partly_shared(table->cell(key));
     });
   }
 
@@ -205,6 +225,8 @@ class Models {
     Size size = Size::Small;
     if (call_.name.ends_with("count:)") && first_ < self_) {
       size = size_of_count(value(self_ - 1));
+    } else if (call_.name.ends_with("(minimumCapacity:)") && made->layout == Layout::Hashed) {
+      return give(new_buffer(Layout::Hashed, numbers_.constant(0)));
     } else if (!call_.name.ends_with("()") && call_.name.find("Literal:") == npos) {
       return false;
     }
@@ -240,7 +262,7 @@ class Models {
     if (name_.method == "subscript.modify") {
       outcome_.yields = {address};
     } else if (name_.method == "subscript.setter") {
-      if (value(first_)->tag == "none") forget_aliases(table, address->path.front().index);
+      forget_aliases(table, address->path.front().index);
       heap_.assign(address, own(first_));
     } else {
       give(heap_.load(address));
@@ -379,7 +401,14 @@ class Models {
       heap_.store(heap_.project(address, Key::field("_countAndFlagsBits")), heap_.uncounted());
     if (name_.starts_with_any({"append", "_append", "insert", "+=", "formUnion", "merge", "update",
                                "write", "_print", "replaceSubrange"})) {
+      Term* count = count_of(buffer);
       grow(buffer, size_added_to(*mutated));
+      if (kind.layout == Layout::Array && count &&
+          name_.method == "_appendElementAssumeUniqueAndCapacity") {
+        const bool is_large = buffer->lineage.size == Size::Large && !Numbers::is_moving(count);
+        heap_.store(count_address(heap_, kind.layout, buffer),
+                    is_large ? numbers_.moving() : numbers_.add(count, numbers_.constant(1)));
+      }
     }
     if (name_.is_any({"append", "insert", "_appendElementAssumeUniqueAndCapacity"})) {
       const size_t element = name_.method.starts_with('_') ? self_ - 1 : first_;

@@ -1,6 +1,7 @@
 #include "sil/lint/walk/numbers.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 
 #include "sil/ir/scan.h"
@@ -20,6 +21,8 @@ int64_t offset_of(const Term* number) {
 bool is_small(const Term* number) {
   return number->is_constant() && number->offset >= -kSmallNumber && number->offset <= kSmallNumber;
 }
+
+bool is_count(Term* number) { return base_of(number) && base_of(number)->is_count; }
 
 int64_t wrapping_sum(int64_t left, uint64_t right) {
   return static_cast<int64_t>(static_cast<uint64_t>(left) + right);
@@ -72,13 +75,21 @@ Term* Numbers::offset_from(Term* base, int64_t offset) {
 
 Term* Numbers::apply(std::string_view operation, Term* left, Term* right) {
   Term*& result = applications_[{operation, left, right}];
-  if (!result) result = heap_.uncounted();
+  if (result) return result;
+  result = heap_.uncounted();
+  result->is_count = (left && is_count(left)) || (right && is_count(right));
   return result;
 }
 
 bool Numbers::is_moving(const Term* number) {
   const Term* base = number->kind == Term::Kind::Integer ? number->base : number;
   return base && base->is_moving;
+}
+
+Term* Numbers::moving() {
+  Term* number = heap_.uncounted();
+  number->is_moving = true;
+  return number;
 }
 
 Term* Numbers::add(Term* left, Term* right) {
@@ -149,7 +160,7 @@ Term* Numbers::are_equal(Term* left, Term* right) {
   if (base_of(left) == base_of(right)) return constant(left == right);
   // A counter meets a fixed number only once, but may equal what each trip reads anew.
   const auto is_fixed = [&](Term* number) {
-    return !base_of(number) || base_of(number)->seen_at < trip_;
+    return !base_of(number) || base_of(number)->seen_at < navigator_.long_trip();
   };
   if ((is_moving(left) && is_fixed(right)) || (is_fixed(left) && is_moving(right)))
     return constant(false);
@@ -194,8 +205,9 @@ Term* Numbers::small_remainder(Term* dividend, int64_t divisor) {
   const int64_t first =
       first_offsets_.try_emplace(base_of(dividend), offset_of(dividend)).first->second;
   const int64_t step = wrapping_sum(offset_of(dividend), -static_cast<uint64_t>(first)) % divisor;
-  // The walks take the remainders 0, -1, 1, -2 and so on.
-  const auto turn = static_cast<int64_t>(walk_number_ + 1) / 2 * (walk_number_ % 2 == 0 ? 1 : -1);
+  // Code mostly asks for the remainder 0, so that meets more of the other guesses.
+  constexpr std::array kTurns = {0, 0, -1, 1, 0, 2, -2};
+  const int64_t turn = kTurns[walk_number_ % kTurns.size()];
   return constant(((turn + step) % divisor + divisor) % divisor);
 }
 
@@ -221,18 +233,18 @@ Term* Numbers::arithmetic(std::string_view operation, Term* left, Term* right) {
 
 Term* Numbers::widen(const Instruction& builtin, Term* sum) {
   FirstSum& first = first_sums_[&builtin];
-  if (trip_ == 0 || first.trip == trip_) return sum;
-  if (first.sum && first.sum != sum && base_of(first.sum) == base_of(sum)) {
-    if (sum->is_constant()) sum = heap_.uncounted();
+  const uint32_t trip = navigator_.long_trip();
+  if (trip == 0 || first.trip == trip) return sum;
+  if (navigator_.is_in_earlier_trip(first.trip) && first.sum != sum &&
+      base_of(first.sum) == base_of(sum)) {
+    if (sum->is_constant()) sum = moving();
     base_of(sum)->is_moving = true;
   }
-  first = {trip_, sum};
+  first = {trip, sum};
   return sum;
 }
 
-Term* Numbers::evaluate(const Instruction& builtin, std::span<Term* const> operands,
-                        uint32_t trip) {
-  trip_ = trip;
+Term* Numbers::evaluate(const Instruction& builtin, std::span<Term* const> operands) {
   if (operands.empty()) return nullptr;
   const std::string_view name = builtin.quoted();
   const std::string_view operation =

@@ -9,6 +9,7 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 
 #include "sil/lint/walk/heap.h"
+#include "sil/lint/walk/navigator.h"
 
 namespace whittle::sil::lint {
 
@@ -21,18 +22,21 @@ namespace whittle::sil::lint {
 class Numbers {
  public:
   /// Each walk to one goal has another `walk_number`, and takes other remainders.
-  Numbers(Heap& heap, size_t walk_number) : heap_(heap), walk_number_(walk_number) {}
+  Numbers(Heap& heap, const Navigator& navigator, size_t walk_number)
+      : heap_(heap), navigator_(navigator), walk_number_(walk_number) {}
 
   Term* constant(int64_t value) { return offset_from(nullptr, value); }
   /// The address of a string literal.
   Term* literal(std::string_view text) { return apply(text, nullptr); }
+  /// A number that is moving from the start.
+  Term* moving();
   Term* add(Term* left, Term* right);
   /// One term for all keys of a dictionary that are made of the same parts.
   Term* identity(Term* key);
 
   /// The result of an integer builtin such as `cmp_slt_Int64`, or null for any other.
-  /// `trip` is the time when the innermost long loop began its trip, and zero outside of all.
-  Term* evaluate(const Instruction& builtin, std::span<Term* const> operands, uint32_t trip);
+
+  Term* evaluate(const Instruction& builtin, std::span<Term* const> operands);
   /// Tells that the loop in question starts a trip.
   void start_trip() { first_offsets_.clear(); }
   bool has_guessed() const { return has_guessed_; }
@@ -64,9 +68,10 @@ class Numbers {
   using Map = boost::unordered_flat_map<K, V>;
 
   Heap& heap_;
+  const Navigator& navigator_;
   size_t walk_number_;
   bool has_guessed_ = false;
-  uint32_t trip_ = 0;
+
   Map<std::pair<Term*, int64_t>, Term*> sums_;
   Map<std::tuple<std::string_view, Term*, Term*>, Term*> applications_;
   Map<const Instruction*, FirstSum> first_sums_;

@@ -104,11 +104,18 @@ Place Places::place_in(const Scope* scope, std::string_view location) const {
   return place;
 }
 
+Place Places::place_of(const Scope* inner) const {
+  Place place = place_in(inner, inner->location);
+  for (const Scope* at = inner; place.line == 0 && (at = scope(at->parent));)
+    place = place_in(inner, at->location);
+  return place;
+}
+
 Stack Places::stack_of(const Instruction& instruction) const {
   const Scope* at = scope(number_after_last(instruction.debug_suffix, "scope "));
   Stack stack = {place_in(at, instruction.debug_suffix)};
-  if (at && stack.back().line == 0 && at->parent != 0) stack.back() = place_in(at, at->location);
-  while (at && (at = scope(at->inlined_at))) stack.push_back(place_in(at, at->location));
+  if (at && stack.back().line == 0) stack.back() = place_of(at);
+  while (at && (at = scope(at->inlined_at))) stack.push_back(place_of(at));
   stack.back().function = instruction.function().name;
   std::ranges::reverse(stack);
   return stack;

@@ -52,6 +52,8 @@ class Places {
   void read_scope(std::string_view line);
   const Scope* scope(uint32_t id) const;
   std::string_view source_named(std::string_view literal) const;
+  /// That of the scope, or of the nearest one around it that has a line.
+  Place place_of(const Scope* inner) const;
   Place place_in(const Scope* scope, std::string_view location) const;
 
   std::vector<Scope> scopes_;

@@ -43,7 +43,7 @@ Program::Program(Module& module, std::string_view module_name, std::span<const s
   }
   const auto note_table = [&](const MethodTable& table) {
     for (const auto& [member, symbol] : table)
-      uses_[module.find_function(symbol)].is_a_value = true;
+      uses_[module.find_function(symbol)].is_in_table = true;
   };
   for (const auto& [type, table] : module.vtables) note_table(table);
   for (const auto& [conformance, table] : module.witness_tables) note_table(table);
@@ -55,7 +55,7 @@ void Program::note_uses(const Instruction& reference) {
     if (use.user->is_apply() && !use.user->is(Op::partial_apply) && use.index == 0) {
       uses.calls.push_back(use.user);
     } else {
-      uses.is_a_value = true;
+      uses.users_of_value.push_back(&reference.function());
     }
   }
 }
@@ -91,10 +91,17 @@ std::span<const Instruction* const> Program::calls_of(const Function& function) 
   return found->second.calls;
 }
 
+std::span<Function* const> Program::users_of_value(const Function& function) const {
+  const auto found = uses_.find(&function);
+  if (found == uses_.end()) return {};
+  return found->second.users_of_value;
+}
+
 bool Program::has_unseen_callers(const Function& function) const {
   const auto found = uses_.find(&function);
   const bool is_exported = function.linkage.empty() || function.linkage == "package";
-  return is_exported || found == uses_.end() || found->second.is_a_value;
+  return is_exported || found == uses_.end() || found->second.is_in_table ||
+         !found->second.users_of_value.empty();
 }
 
 bool Program::may_mutate(const Instruction& instruction) {

@@ -43,6 +43,8 @@ class Program {
   const FunctionFacts& facts(const Function& function);
   /// The instructions that call the function by name.
   std::span<const Instruction* const> calls_of(const Function& function) const;
+  /// The functions that use it as a value, as they do a closure.
+  std::span<Function* const> users_of_value(const Function& function) const;
   /// Whether the function is also used as a value, in a table or by other modules.
   bool has_unseen_callers(const Function& function) const;
   /// Whether the instruction, or code that it calls, may test a buffer for a second owner.
@@ -62,7 +64,8 @@ class Program {
  private:
   struct Uses {
     std::vector<const Instruction*> calls;
-    bool is_a_value = false;
+    std::vector<Function*> users_of_value;
+    bool is_in_table = false;
   };
 
   void note_uses(const Instruction& reference);

@@ -30,8 +30,8 @@ std::optional<size_t> successor_for(std::optional<bool> condition) {
 Walk::Walk(Program& program, const Goal& goal, Visits& visits)
     : program_(program),
       goal_(goal),
-      numbers_(heap_, visits.walks),
       navigator_(program, goal, visits),
+      numbers_(heap_, navigator_, visits.walks),
       has_ownership_(goal.root().is_ossa()) {}
 
 Walk::~Walk() = default;

@@ -24,8 +24,8 @@ struct BufferCopy {
   uint32_t trip = 0;
   uint32_t trip_time = 0;
 
-  const Container* container = nullptr;  ///< Null for one of another library.
-  std::string_view operation;            ///< The library's function, unless it was inlined.
+  const Container* container = nullptr;
+  std::string_view operation;  ///< The library's function, unless it was inlined.
   const Term* original = nullptr;
   const Term* copy = nullptr;
   Site shared_at;
@@ -75,6 +75,7 @@ class Walk {
   // For the models of the library.
   Heap& heap() { return heap_; }
   Numbers& numbers() { return numbers_; }
+  const Places& places() const { return program_.places(); }
   const Navigator& navigator() const { return navigator_; }
   /// Leaves a buffer with one owner at `address`, and returns it.
   Term* make_unique(const Term* address, const Container* container, std::string_view operation);
@@ -141,8 +142,8 @@ class Walk {
   Program& program_;
   const Goal& goal_;
   Heap heap_;
-  Numbers numbers_;
   Navigator navigator_;
+  Numbers numbers_;
   bool has_ownership_;
   Variables variables_;
   Frame* frame_ = nullptr;
