@@ -1,4 +1,4 @@
-# With CMAKE_UNITY_BUILD, a target's sources in one folder make one translation unit. Unlike batches
+# With a unity build, a target's sources in one folder make one translation unit. Unlike batches
 # of a fixed size, these do not shift when a file is added, so a clash of two private names shows
 # in the change that makes it.
 function(whittle_batch_by_folder directory)

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "sil/ir/scan.h"
 #include "sil/lint/walk/library.h"
 
 namespace whittle::sil::lint {
@@ -24,13 +25,26 @@ bool is_payload(const Key& key) { return key.kind == Key::Kind::Case && key.name
 
 bool is_in_dictionary(const Key& key) { return key.name == kDictionaryValues; }
 
+constexpr std::string_view kLazyStorage = "$__lazy_storage_$_";
+
+/// Appends `.name`, for the property that the user wrote and not the storage behind it.
+void append_field(std::string& text, std::string_view name) {
+  const size_t wrapper = text.rfind('.');
+  if (name == "wrappedValue" && wrapper != npos && text[wrapper + 1] == '_') {
+    text.erase(wrapper + 1, 1);
+  } else if (!name.empty()) {
+    consume(name, kLazyStorage);
+    (text += '.') += name;
+  }
+}
+
 /// `self.rows[…]`. It ends at an enum, whose payload has no spelling.
 std::string name_of(const Holder& holder) {
   std::string text(holder.variable);
   for (const Key& key : visible_path(holder)) {
     if (is_payload(key)) break;
     if (key.kind == Key::Kind::Element) text += "[…]";
-    if (key.kind == Key::Kind::Field && !key.name.empty()) (text += '.') += key.name;
+    if (key.kind == Key::Kind::Field) append_field(text, key.name);
   }
   return text;
 }
@@ -48,8 +62,8 @@ std::string target_of(const Holder& holder, std::string_view empty_value) {
       text += "[index]";
     } else if (key.kind == Key::Kind::Case) {
       text += '!';
-    } else if (!key.name.empty()) {
-      (text += '.') += key.name;
+    } else {
+      append_field(text, key.name);
     }
   }
   return text;
@@ -142,8 +156,13 @@ class Adviser {
   }
 
   Advice accessors() const {
-    const bool has_storage = cause_.owner && !visible_path(*cause_.owner).empty() &&
-                             visible_path(*cause_.owner).back().kind == Key::Kind::Field;
+    if (cause_.storage.starts_with(kLazyStorage)) {
+      return {"lazy",
+              fmt::format("the lazy property '{}' cannot be mutated in place", cause_.property),
+              "the second owner is the storage of this property",
+              "drop `lazy`, or keep the value in an Optional that is filled before the loop and "
+              "mutated through `!`"};
+    }
     return {"get-set",
             fmt::format("the getter of '{}' hands out a second reference, which its setter then "
                         "stores",
@@ -151,8 +170,7 @@ class Adviser {
             fmt::format("the second owner is {} behind this accessor",
                         cause_.owner ? fmt::format("'{}',", owner_) : "the storage"),
             fmt::format("give '{}' an accessor that mutates in place: `_modify {{ yield &{} }}`",
-                        cause_.property,
-                        has_storage ? visible_path(*cause_.owner).back().name : "storage")};
+                        cause_.property, cause_.storage.empty() ? "…" : cause_.storage)};
   }
 
   Advice observer() const {

@@ -11,14 +11,14 @@ namespace whittle::sil::lint {
 
 Baseline::Baseline(const std::string& path) {
   try {
-    const nlohmann::json report = nlohmann::json::parse(read_file(path));
+    const nlohmann::ordered_json report = nlohmann::ordered_json::parse(read_file(path));
     if (report.at("version") != kBaselineVersion) {
       throw Error(fmt::format("{}: this baseline has version {}, and Whittle reads version {}",
                               path, report.at("version").dump(), kBaselineVersion));
     }
-    for (const nlohmann::json& finding : report.at("findings"))
+    for (const nlohmann::ordered_json& finding : report.at("findings"))
       fingerprints_.push_back(finding.at("fingerprint"));
-  } catch (const nlohmann::json::exception& error) {
+  } catch (const nlohmann::ordered_json::exception& error) {
     const std::string_view cause = error.what();
     throw Error(fmt::format("{}: this is no baseline as --write-baseline makes one: {}", path,
                             cause.substr(cause.find("] ") + 2)));

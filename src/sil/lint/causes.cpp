@@ -31,6 +31,17 @@ const Function* observer_beside(const Function& setter) {
   return nullptr;
 }
 
+/// The first field that the setter touches on the way to the buffer.
+std::string_view storage_behind(const Function& setter, const Holder& owner) {
+  for (const Instruction* instruction : *setter.entry()) {
+    const bool is_field =
+        instruction->is(Op::struct_element_addr) || instruction->is(Op::ref_element_addr);
+    if (is_field && std::ranges::count(owner.path, Key::field(instruction->field())) > 0)
+      return instruction->field();
+  }
+  return {};
+}
+
 /// Finds the cause of one copy.
 class Diagnosis {
  public:
@@ -58,6 +69,8 @@ class Diagnosis {
       if (declared.is_in_sources()) cause.owner_place = declared;
       const std::string_view name = copy_.setter->display_name;
       cause.property = name.substr(0, name.rfind('.'));
+      if (cause.owner && copy_.setter->has_body())
+        cause.storage = storage_behind(*copy_.setter, *cause.owner);
     }
     return cause;
   }

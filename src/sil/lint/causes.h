@@ -29,6 +29,7 @@ struct Cause {
   std::optional<Holder> owner;
   Place owner_place;          ///< The owner's declaration, or the accessor or observer.
   std::string_view property;  ///< Of an accessor or an observer, as `Store.items`.
+  std::string_view storage;   ///< The stored property behind an accessor, if it is known.
   Place shared_at;
 };
 

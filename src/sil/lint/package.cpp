@@ -15,7 +15,7 @@ namespace whittle::sil::lint {
 namespace {
 
 namespace fs = std::filesystem;
-using Json = nlohmann::json;
+using Json = nlohmann::ordered_json;
 using Arguments = std::vector<std::string>;
 
 /// Flags of a build that would make swiftc write more than SIL, with how many values each takes.
@@ -113,14 +113,16 @@ fs::path sil_name(const Json& command) {
 }
 
 /// The commands of the modules that were built, by module. One that a plug-in or a macro needs is
-/// built a second time for the host, and that one sorts first.
+/// built a second time as a tool, which counts only if there is no other.
 std::map<std::string, Json> built_modules(const fs::path& scratch) {
   const Json plan = Json::parse(read_file(scratch / "release" / "description.json"));
   std::map<std::string, Json> modules;
-  for (const Json& command : plan.at("swiftCommands")) {
-    if (!command.at("sources").empty() &&
-        fs::exists(command.at("moduleOutputPath").get<std::string>()))
-      modules[command.at("moduleName")] = command;
+  for (const auto& [key, command] : plan.at("swiftCommands").items()) {
+    if (command.at("sources").empty() ||
+        !fs::exists(command.at("moduleOutputPath").get<std::string>()))
+      continue;
+    const std::string name = command.at("moduleName");
+    if (!key.ends_with("-tool.module") || !modules.contains(name)) modules[name] = command;
   }
   return modules;
 }

@@ -205,3 +205,23 @@ public func inClosure(_ n: Int, _ store: Store) {
     store.items.append(i)  // FINDS: get-set store.storage
   }
 }
+
+public final class Cache { public lazy var items: [Int] = [] }
+
+public func lazyProperty(_ n: Int, _ cache: Cache) {
+  for i in 0..<n {
+    cache.items.append(i)  // FINDS: lazy cache.items
+  }
+}
+
+@inline(never) func changed<Value>(_ value: Value, _ change: (inout Value) -> Void) -> Value {
+  var copy = value
+  change(&copy)
+  return copy
+}
+
+public func genericHelper(_ n: Int, _ logs: inout [Log]) {
+  for _ in 0..<n {
+    logs[0] = changed(logs[0]) { $0.text += "abcdefgh" }  // FINDS: helper value.text
+  }
+}

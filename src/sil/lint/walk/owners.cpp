@@ -91,10 +91,13 @@ std::vector<Holder> Variables::holders_of(Heap& heap, const Term* buffer,
   std::vector<Holder> holders;
   for (const auto& [declared, value, term] : variables_) {
     BufferSearch search(buffer, mutated_address);
-    if (term->kind == Term::Kind::Address) {
-      search.search(heap.load(term), term->base, term->path);
-    } else {
+    if (term->kind != Term::Kind::Address) {
       search.search(term, nullptr, {});
+    } else if (declared.declaration && declared.declaration->syntax.find(", let,") != npos) {
+      // A generic constant is in memory only because its size is not known.
+      search.search(heap.load(term), nullptr, {});
+    } else {
+      search.search(heap.load(term), term->base, term->path);
     }
     for (Holder& way : search.found) {
       holders.push_back({declared.variable, declared.declaration, declared.declared_at,
