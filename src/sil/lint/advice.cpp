@@ -57,7 +57,7 @@ std::string target_of(const Holder& holder, std::string_view empty_value) {
     const Key& key = path[index];
     if (is_in_dictionary(key)) {
       if (index + 1 < path.size() && path[index + 1].kind == Key::Kind::Case) ++index;
-      text += index + 1 == path.size() ? fmt::format("[key, default: {}]", empty_value) : "[key]!";
+      text += fmt::format("[key, default: {}]", index + 1 == path.size() ? empty_value : "…");
     } else if (key.kind == Key::Kind::Element) {
       text += "[index]";
     } else if (key.kind == Key::Kind::Case) {
@@ -105,7 +105,7 @@ class Adviser {
     if (cause_.kind == Kind::Accessors) return accessors();
     if (cause_.kind == Kind::Observer) return observer();
     if (!cause_.owner) return unnamed();
-    if (copy_.recurrence == Recurrence::Invariant) return invariant();
+    if (cause_.is_thrown_away) return scratch_copy();
     switch (cause_.kind) {
       case Kind::Reduce: return reduce();
       case Kind::Helper: return helper();
@@ -225,12 +225,12 @@ class Adviser {
                               owner_, cause_.owner->variable)};
   }
 
-  Advice invariant() const {
-    return {
-        "scratch-copy", fmt::format("each trip changes a new copy of '{}'", owner_), declared_here_,
-        fmt::format("make one copy before the loop, with `var scratch = {}`, and undo each change "
-                    "at the end of its trip",
-                    owner_)};
+  Advice scratch_copy() const {
+    return {"scratch-copy", fmt::format("each trip changes a new copy of '{}'", owner_),
+            declared_here_,
+            fmt::format("keep one scratch copy across the trips, as with `var scratch = {}` before "
+                        "the loop, and apply and undo each change there",
+                        owner_)};
   }
 
   const SlowCopy& copy_;

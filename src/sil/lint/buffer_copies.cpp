@@ -1,8 +1,12 @@
 #include "sil/lint/buffer_copies.h"
 
 #include <algorithm>
+#include <array>
 #include <set>
 #include <tuple>
+
+#include "sil/ir/scan.h"
+#include "sil/lint/walk/library.h"
 
 namespace whittle::sil::lint {
 namespace {
@@ -52,6 +56,19 @@ bool is_amortized(const Series& series) {
   const bool grows = first.count != last.count || first.lineage.grown_at != last.lineage.grown_at;
   if (last.is_in_long_inner_loop) return !grows || last.original->swept_at >= last.trip_time;
   return !grows && last.copy->swept_at >= last.trip_time;
+}
+
+/// Whether the mutation takes longer than the copy anyway, as sorting does.
+bool reorders_all(const Stack& stack, std::string_view operation) {
+  const auto is_named = [&](std::string_view method) {
+    const auto calls_it = [&](const Place& place) {
+      return !place.is_in_sources() &&
+             place.function.find(std::to_string(method.size()) + std::string(method)) != npos;
+    };
+    return method_of(operation) == method || std::ranges::any_of(stack, calls_it);
+  };
+  return std::ranges::any_of(std::array{"sort", "sorted", "shuffle", "shuffled", "reverse"},
+                             is_named);
 }
 
 /// Nothing for copies that the program needs.
@@ -122,7 +139,7 @@ void find_slow_copies(Program& program, const Goal& loop, std::vector<SlowCopy>&
       const std::optional<Recurrence> recurrence = recurrence_of(series);
       if (!recurrence || last.size == Size::Small) continue;
       std::optional<PlaceInLoop> where = place_in_loop(program, loop, last.site);
-      if (!where) continue;
+      if (!where || reorders_all(where->stack, last.operation)) continue;
       // All kinds of array share one test, so only the methods around it tell them apart.
       const Container* container = container_on(where->stack);
       SlowCopy copy{std::move(*where),

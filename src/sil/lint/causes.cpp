@@ -61,6 +61,8 @@ class Diagnosis {
         cause.owner_place = innermost_of(program_.places().stack_of(*owner->declaration));
     }
     cause.kind = kind_of(cause.owner);
+    cause.is_thrown_away = mutates_a_local() && !copy_.is_from_earlier_trip &&
+                           !copy_.original->is_dead() && copy_.copy->is_dead();
     if (cause.kind == Kind::Accessors) {
       const Function* observer = observer_beside(*copy_.setter);
       if (observer) cause.kind = Kind::Observer;
@@ -154,13 +156,18 @@ std::vector<Function*> functions_near(Program& program, std::span<const SlowCopy
   return near;
 }
 
-/// Zero if the two are not on one line. More for each further sign that they are the same copy.
+/// Zero if the two are not on the same lines. More for each further sign that they are the same
+/// copy.
 int likeness(const SlowCopy& known, const PlaceInLoop& where, const BufferCopy& copy) {
-  if (!are_on_one_line(known.where.place(), where.place())) return 0;
+  if (!are_on_one_line(known.where.place(), where.place()) ||
+      !are_on_one_line(known.where.innermost(), where.innermost()))
+    return 0;
   const bool has_owner = !std::ranges::all_of(copy.holders, &Holder::is_mutated);
-  return 1 + 8 * (known.container->name == copy.container->name) +
-         4 * are_on_one_line(known.where.innermost(), where.innermost()) +
-         4 * (copy.lineage.made_at < copy.trip_time) + 2 * has_owner +
+  // Another walk may not have stored the copy back.
+  const bool is_kept = copy.is_from_earlier_trip || copy.original->is_dead();
+  return 1 + 2 * is_kept + 16 * (known.container->name == copy.container->name) +
+
+         8 * (copy.lineage.made_at < copy.trip_time) + 4 * has_owner +
          (known.where.place().column == where.place().column);
 }
 

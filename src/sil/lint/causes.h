@@ -24,7 +24,8 @@ struct Cause {
   };
 
   Kind kind = Kind::Snapshot;
-  std::string_view operation;  ///< The library's function that mutates.
+  bool is_thrown_away = false;  ///< The copy does not take the original's place.
+  std::string_view operation;   ///< The library's function that mutates.
   std::optional<Holder> mutated;
   std::optional<Holder> owner;
   Place owner_place;          ///< The owner's declaration, or the accessor or observer.

@@ -1,5 +1,5 @@
-// No loop here is quadratic under `swiftc -O -wmo`. The first ones have the fixes that findings
-// suggest, and the others only look like slow ones.
+// No loop here is made slow by a copy under `swiftc -O -wmo`. The first ones have the fixes that
+// findings suggest, and the others only look like slow ones.
 
 public enum State { case idle, collecting([Int]) }
 
@@ -181,4 +181,12 @@ public func otherElement(_ n: Int, _ rows: inout [[Int]]) -> Int {
     total += sum(other)
   }
   return total
+}
+
+public func sortedOnEachTrip<Value: Comparable>(_ rounds: Int, _ values: inout [Value]) {
+  for _ in 0..<rounds {
+    let before = values
+    values.sort()
+    if before.first == values.first { values.swapAt(0, 1) }
+  }
 }

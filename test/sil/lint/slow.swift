@@ -225,3 +225,22 @@ public func genericHelper(_ n: Int, _ logs: inout [Log]) {
     logs[0] = changed(logs[0]) { $0.text += "abcdefgh" }  // FINDS: helper value.text
   }
 }
+
+public func unionForOneCall(_ n: Int, _ test: (Set<Int>) -> Bool) -> Int {
+  var seen = Set<Int>()
+  for i in 0..<n {
+    if test(seen.union([-i])) { break }  // FINDS: scratch-copy seen
+    seen.insert(i)
+  }
+  return seen.count
+}
+
+public func restartedSearch(_ numbers: inout [Int]) {
+  search: while true {
+    for (index, number) in numbers.enumerated() where number < 0 {
+      numbers[index] = 0  // FINDS: iteration $generator
+      continue search
+    }
+    break
+  }
+}

@@ -301,11 +301,16 @@ class Models {
   /// Slices, iterators and other views, which share the buffer.
   bool view() {
     const Container* base = container(self_);
-    if (!base || convention(self_) == Convention::Inout) return false;
     const auto wrap = [&](std::string_view field) {
       return give(heap_.aggregate({{Key::field(field), own(self_)}}));
     };
-    if (name_.is_any({"utf8.getter", "unicodeScalars.getter"})) return give(own(self_));
+    if (name_.method == "makeIterator" &&
+        (name_.type == "EnumeratedSequence" || name_.type == "ReversedCollection"))
+      return wrap("_elements");
+    if (!base || convention(self_) == Convention::Inout) return false;
+    if (name_.is_any({"utf8.getter", "unicodeScalars.getter"}) ||
+        call_.name == "String.description.getter")
+      return give(own(self_));
     if (name_.method == "makeIterator") return base->layout == Layout::Array && wrap("_elements");
     if (name_.is_any({"enumerated", "lazy.getter"})) return wrap("_base");
     // A Sequence makes an array for these, and only a Collection a slice.

@@ -231,15 +231,17 @@ Term* Numbers::arithmetic(std::string_view operation, Term* left, Term* right) {
   return result;
 }
 
-Term* Numbers::widen(const Instruction& builtin, Term* sum) {
-  FirstSum& first = first_sums_[&builtin];
+Term* Numbers::widen(Term* sum) {
+  // One function may count for two containers, so each chain of calls has its own record.
+  size_t site = 0;
+  for (const Site* at = &heap_.here; at; at = at->caller)
+    boost::hash_combine(site, at->instruction);
+  FirstSum& first = first_sums_[site];
   const uint32_t trip = navigator_.long_trip();
   if (trip == 0 || first.trip == trip) return sum;
   if (navigator_.is_in_earlier_trip(first.trip) && first.sum != sum &&
-      base_of(first.sum) == base_of(sum)) {
-    if (sum->is_constant()) sum = moving();
-    base_of(sum)->is_moving = true;
-  }
+      base_of(first.sum) == base_of(sum) && !is_moving(sum))
+    sum = moving();
   first = {trip, sum};
   return sum;
 }
@@ -265,9 +267,9 @@ Term* Numbers::evaluate(const Instruction& builtin, std::span<Term* const> opera
   } else if (name.ends_with("_Int1") && is_arithmetic(operation)) {
     result = logic(operation, left, right);
   } else if (operation == "add" || operation == "sadd" || operation == "uadd") {
-    result = widen(builtin, add(left, right));
+    result = widen(add(left, right));
   } else if (operation == "sub" || operation == "ssub" || operation == "usub") {
-    result = widen(builtin, subtract(left, right));
+    result = widen(subtract(left, right));
   } else if (is_arithmetic(operation)) {
     result = arithmetic(operation, left, right);
   }

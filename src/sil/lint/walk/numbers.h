@@ -57,7 +57,7 @@ class Numbers {
   Term* logic(std::string_view operation, Term* left, Term* right);
   Term* arithmetic(std::string_view operation, Term* left, Term* right);
   Term* small_remainder(Term* dividend, int64_t divisor);
-  Term* widen(const Instruction& builtin, Term* sum);
+  Term* widen(Term* sum);
 
   struct FirstSum {
     uint32_t trip = 0;
@@ -74,7 +74,7 @@ class Numbers {
 
   Map<std::pair<Term*, int64_t>, Term*> sums_;
   Map<std::tuple<std::string_view, Term*, Term*>, Term*> applications_;
-  Map<const Instruction*, FirstSum> first_sums_;
+  Map<size_t, FirstSum> first_sums_;
   Map<Term*, int64_t> first_offsets_;
 };
 
