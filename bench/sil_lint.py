@@ -77,7 +77,9 @@ def measure(package: Path, scratch: Path) -> tuple[list[str], bool]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("packages", nargs="*", type=Path, help="by default, one of the tests' files")
+    parser.add_argument(
+        "packages", nargs="*", type=Path, help="by default, one of the tests' files"
+    )
     options = parser.parse_args()
     swift.require_swift()
     results = []

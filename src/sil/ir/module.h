@@ -22,6 +22,7 @@ struct Global {
   Type type;
   bool is_let = false;
   std::string_view display_name;  ///< The demangled name from swiftc's comment, if any.
+  size_t tail_elements = 0;       ///< Of an array literal in static memory.
 };
 
 /// One SIL file: a sequence of functions and of text that is kept as it came.

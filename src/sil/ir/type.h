@@ -73,6 +73,11 @@ enum class Convention : uint8_t {
 
 constexpr bool is_indirect(Convention convention) { return convention >= Convention::In; }
 
+/// Whether the callee takes over the argument.
+constexpr bool is_consuming(Convention convention) {
+  return convention == Convention::Owned || convention == Convention::In;
+}
+
 /// A parameter, result or yield.
 struct Parameter {
   Convention convention = Convention::Unowned;

@@ -6,7 +6,7 @@
 #include <fmt/core.h>
 
 #include "sil/ir/scan.h"
-#include "sil/lint/walk/library.h"
+#include "sil/lint/walk/names.h"
 
 namespace whittle::sil::lint {
 namespace {
@@ -15,6 +15,7 @@ using Kind = Cause::Kind;
 
 const std::map<std::string_view, std::string_view> kInPlaceForms = {
     {"+", " += …"},
+    {"appending", " += …"},
     {"union", ".formUnion(…)"},
     {"merging", ".merge(…)"},
     {"subtracting", ".subtract(…)"},
@@ -42,7 +43,7 @@ void append_field(std::string& text, std::string_view name) {
 std::string name_of(const Holder& holder) {
   std::string text(holder.variable);
   for (const Key& key : visible_path(holder)) {
-    if (is_payload(key)) break;
+    if (is_payload(key) || key.kind == Key::Kind::Capture) break;
     if (key.kind == Key::Kind::Element) text += "[…]";
     if (key.kind == Key::Kind::Field) append_field(text, key.name);
   }
@@ -77,11 +78,11 @@ std::string_view empty_value_of(const Container* container) {
 
 /// What follows the container in the mutation: `.append(…)`.
 std::string in_place_form(std::string_view operation) {
-  const std::string_view method = method_of(operation);
+  const std::string_view method = LibraryName(operation).method;
   if (const auto form = kInPlaceForms.find(method); form != kInPlaceForms.end())
     return std::string(form->second);
   if (method == "+=") return " += …";
-  return method.starts_with("subscript") ? "[…] = …" : fmt::format(".{}(…)", method);
+  return method.starts_with("subscript") ? "[…]" : fmt::format(".{}(…)", method);
 }
 
 struct Advice {
@@ -133,26 +134,37 @@ class Adviser {
   Advice copy_out() const {
     const std::span<const Key> path = visible_path(*cause_.owner);
     if (std::ranges::any_of(path, is_payload)) {
+      // Assigning another case first does not always help: swiftc may drop that assignment.
+      const bool is_variable = is_payload(path.front()) && cause_.owner->declaration;
       return {
           "enum-payload", fmt::format("the payload of '{}' still owns its buffer", owner_),
           declared_here_,
-          // For a local variable, swiftc would drop the first of two assignments.
-          is_payload(path.front()) && cause_.owner->declaration
+          is_variable
               ? fmt::format(
                     "take the payload out with `switch consume {}`, and assign to it in each case",
                     owner_)
-              : fmt::format("set `{}` to a case without the payload as soon as that is bound, then "
-                            "mutate it and store it back",
-                            owner_)};
+              : "move this into a `mutating` method of the enum, which takes the payload out with "
+                "`switch consume self` and assigns to `self` in each case"};
     }
-    const std::string fix =
-        fmt::format("mutate it in place: `{}{}`",
-                    target_of(*cause_.owner, empty_value_of(copy_.container)), form_);
+    const std::string fix = in_place_fix(path);
     if (cause_.kind == Kind::CopyOut) return {"copy-out", still_owns(), declared_here_, fix};
-    return {
-        "operator",
-        fmt::format("'{}' builds a new one while {}", method_of(cause_.operation), still_owns()),
-        declared_here_, fix};
+    return {"operator",
+            fmt::format("'{}' builds a new one while {}", LibraryName(cause_.operation).method,
+                        still_owns()),
+            declared_here_, fix};
+  }
+
+  std::string in_place_fix(std::span<const Key> path) const {
+    if (!path.empty() && path.back().kind == Key::Kind::Payload) {
+      return fmt::format(
+          "a cast cannot be mutated in place: take the value out of `{}` first, as with "
+          "`removeValue(forKey:)`, or give it its own type",
+          owner_);
+    }
+    const std::string target = target_of(*cause_.owner, empty_value_of(copy_.container));
+    return fmt::format("{}mutate it in place: `{}{}`",
+                       target.find('!') == npos ? "" : "make sure that it is not nil, and ", target,
+                       form_);
   }
 
   Advice accessors() const {
@@ -163,14 +175,18 @@ class Adviser {
               "drop `lazy`, or keep the value in an Optional that is filled before the loop and "
               "mutated through `!`"};
     }
-    return {"get-set",
-            fmt::format("the getter of '{}' hands out a second reference, which its setter then "
-                        "stores",
-                        cause_.property),
-            fmt::format("the second owner is {} behind this accessor",
-                        cause_.owner ? fmt::format("'{}',", owner_) : "the storage"),
-            fmt::format("give '{}' an accessor that mutates in place: `_modify {{ yield &{} }}`",
-                        cause_.property, cause_.storage.empty() ? "…" : cause_.storage)};
+    return {
+        "get-set",
+        fmt::format("the getter of '{}' hands out a second reference, which its setter then "
+                    "stores",
+                    cause_.property),
+        fmt::format("the second owner is {} behind this accessor",
+                    cause_.owner ? fmt::format("'{}',", owner_) : "the storage"),
+        cause_.storage.empty()
+            ? fmt::format("add a method that mutates the storage of '{}' in place, and call that",
+                          cause_.property)
+            : fmt::format("give '{}' an accessor that mutates in place: `_modify {{ yield &{} }}`",
+                          cause_.property, cause_.storage)};
   }
 
   Advice observer() const {
@@ -190,14 +206,13 @@ class Adviser {
 
   Advice helper() const {
     const std::string_view parameter = cause_.owner->variable;
-    return {"helper",
-            fmt::format("the caller still owns what the callee copies from '{}'", parameter),
-            fmt::format("the second owner is the caller's value, lent as '{}' here", parameter),
-            parameter == "self"
-                ? "make the method `mutating`, or `consuming` with a call on `(consume value)`"
-                : fmt::format(
-                      "take '{}' as `inout`, or as `consuming` with the argument `consume value`",
-                      parameter)};
+    std::string fix = fmt::format("take '{}' as `inout`, and mutate it in place", parameter);
+    if (parameter == "self") fix = "make the method `mutating`, and mutate `self` in place";
+    if (is_closure(cause_.owner->declaration->function().name))
+      fix = "mutate the value in place, not through a closure that returns a changed copy";
+    return {
+        "helper", fmt::format("the caller still owns what the callee copies from '{}'", parameter),
+        fmt::format("the second owner is the caller's value, lent as '{}' here", parameter), fix};
   }
 
   Advice slice() const {
@@ -215,14 +230,15 @@ class Adviser {
   }
 
   Advice snapshot() const {
-    const bool is_history =
-        std::ranges::count(visible_path(*cause_.owner), Key::Kind::Element, &Key::kind) > 0;
+    const bool is_local = cause_.owner->declaration && !cause_.owner->is_parameter() &&
+                          visible_path(*cause_.owner).empty();
     return {"snapshot", still_owns(), declared_here_,
-            is_history
-                ? "keep less than the whole value on each trip, such as its count or the change"
-                : fmt::format("read what is needed from '{0}' before the mutation, and end it "
-                              "there, with `do {{ … }}` or `_ = consume {1}`",
-                              owner_, cause_.owner->variable)};
+            is_local ? fmt::format("read what is needed from '{0}' before the mutation, and end it "
+                                   "there, with `do {{ … }}` or `_ = consume {0}`",
+                                   owner_)
+                     : fmt::format("keep less than the whole value in '{}', such as its count or "
+                                   "the change, or clear that before the mutation",
+                                   owner_)};
   }
 
   Advice scratch_copy() const {
@@ -262,7 +278,8 @@ Finding describe(const SlowCopy& copy, const std::optional<Cause>& cause) {
 
   const Place shared_at = cause ? cause->shared_at : innermost_of(copy.shared_at);
   const Place owner = cause && cause->owner_place.is_in_sources() ? cause->owner_place : shared_at;
-  if (cause && cause->owner) finding.owner_name = name_of(*cause->owner);
+  if (cause && cause->owner && cause->kind != Kind::Iteration)
+    finding.owner_name = name_of(*cause->owner);
   finding.owner = Note{location_of(owner.is_in_sources() ? owner : where.innermost()), advice.note};
   const bool is_elsewhere = shared_at.is_in_sources() && !are_on_one_line(shared_at, owner) &&
                             !are_on_one_line(shared_at, where.innermost());

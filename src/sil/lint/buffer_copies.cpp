@@ -6,7 +6,7 @@
 #include <tuple>
 
 #include "sil/ir/scan.h"
-#include "sil/lint/walk/library.h"
+#include "sil/lint/walk/names.h"
 
 namespace whittle::sil::lint {
 namespace {
@@ -30,6 +30,7 @@ struct Series {
   Chain chain;
   const BufferCopy* first;
   const BufferCopy* last;
+  bool is_carried;  ///< Each of them comes from a copy that an earlier trip made.
 };
 
 std::vector<Series> repeated_copies(const Walk& walk, const Goal& loop) {
@@ -40,32 +41,50 @@ std::vector<Series> repeated_copies(const Walk& walk, const Goal& loop) {
     Chain chain = chain_of(copy.site, loop);
     const auto series = std::ranges::find(all, chain, &Series::chain);
     if (series == all.end()) {
-      all.push_back({std::move(chain), &copy, &copy});
+      all.push_back({std::move(chain), &copy, &copy, copy.is_from_earlier_trip});
     } else if (copy.trip > series->last->trip) {
       series->last = &copy;
+      series->is_carried &= copy.is_from_earlier_trip;
     }
   }
   std::erase_if(all, [](const Series& series) { return series.first == series.last; });
   return all;
 }
 
-/// Whether an inner loop takes as long as the one copy on each outer trip, as with a double buffer.
-bool is_amortized(const Series& series) {
+bool grows(const Series& series) {
   const BufferCopy& first = *series.first;
   const BufferCopy& last = *series.last;
-  const bool grows = first.count != last.count || first.lineage.grown_at != last.lineage.grown_at;
-  if (last.is_in_long_inner_loop) return !grows || last.original->swept_at >= last.trip_time;
-  return !grows && last.copy->swept_at >= last.trip_time;
+  if (first.count && last.count) {
+    if (const auto change = Numbers::difference(last.count, first.count)) return *change > 0;
+  }
+  return first.lineage.shrunk_at == last.lineage.shrunk_at &&
+         (first.count != last.count || first.lineage.grown_at != last.lineage.grown_at);
+}
+
+/// A buffer that has stopped growing, as a sliding window does, is as large as when it came in.
+Size size_of(const Series& series) {
+  const BufferCopy& last = *series.last;
+  const bool is_steady = series.is_carried && !grows(series);
+  return is_steady ? std::min(last.size, last.lineage.first_size.value_or(last.size)) : last.size;
+}
+
+/// Whether an inner loop takes as long as the one copy on each outer trip, as with a double buffer.
+bool is_amortized(const Series& series) {
+  const BufferCopy& last = *series.last;
+  const bool keeps_its_size =
+      series.first->count == last.count && series.first->lineage.grown_at == last.lineage.grown_at;
+  if (last.is_in_long_inner_loop)
+    return keeps_its_size || last.original->swept_at >= last.trip_time;
+  return keeps_its_size && last.copy->swept_at >= last.trip_time;
 }
 
 /// Whether the mutation takes longer than the copy anyway, as sorting does.
 bool reorders_all(const Stack& stack, std::string_view operation) {
   const auto is_named = [&](std::string_view method) {
     const auto calls_it = [&](const Place& place) {
-      return !place.is_in_sources() &&
-             place.function.find(std::to_string(method.size()) + std::string(method)) != npos;
+      return !place.is_in_sources() && symbol_names(place.function, method);
     };
-    return method_of(operation) == method || std::ranges::any_of(stack, calls_it);
+    return LibraryName(operation).method == method || std::ranges::any_of(stack, calls_it);
   };
   return std::ranges::any_of(std::array{"sort", "sorted", "shuffle", "shuffled", "reverse"},
                              is_named);
@@ -76,7 +95,9 @@ std::optional<Recurrence> recurrence_of(const Series& series) {
   const BufferCopy& first = *series.first;
   const BufferCopy& last = *series.last;
 
-  if (last.is_from_earlier_trip) return Recurrence::Carried;
+  // A buffer that doubles is copied on few trips.
+  if (series.is_carried)
+    return last.lineage.doubles ? std::nullopt : std::optional(Recurrence::Carried);
   // A second copy on one trip is of a buffer that the first one has made.
   if (last.lineage.copied_at >= last.trip_time) return {};
   if (last.lineage.is_met_once || last.lineage.made_at != first.lineage.made_at) return {};
@@ -99,7 +120,7 @@ Size size_from_callers(Program& program, const Goal& loop, const Chain& chain, s
     std::optional<Size> size;
     explore(program, from_caller, [&](const Walk& walk) {
       for (const Series& series : repeated_copies(walk, from_caller)) {
-        if (series.chain == chain) size = std::max(size.value_or(Size::Small), series.last->size);
+        if (series.chain == chain) size = std::max(size.value_or(Size::Small), size_of(series));
       }
     });
     // A walk takes a call on the first trip of a loop around it, and a later one may bring more.
@@ -137,14 +158,14 @@ void find_slow_copies(Program& program, const Goal& loop, std::vector<SlowCopy>&
       const BufferCopy& last = *series.last;
       if (is_amortized(series)) amortized.insert(series.chain);
       const std::optional<Recurrence> recurrence = recurrence_of(series);
-      if (!recurrence || last.size == Size::Small) continue;
+      if (!recurrence || size_of(series) == Size::Small) continue;
       std::optional<PlaceInLoop> where = place_in_loop(program, loop, last.site);
       if (!where || reorders_all(where->stack, last.operation)) continue;
       // All kinds of array share one test, so only the methods around it tell them apart.
       const Container* container = container_on(where->stack);
       SlowCopy copy{std::move(*where),
                     *recurrence,
-                    last.size,
+                    size_of(series),
                     last.operation.empty() && container ? container : last.container,
                     program.places().stack_of(last.shared_at),
                     depth_of(program, loop)};

@@ -1,10 +1,11 @@
 #include "sil/lint/causes.h"
 
 #include <algorithm>
+#include <array>
 #include <ranges>
 
 #include "sil/ir/scan.h"
-#include "sil/lint/walk/library.h"
+#include "sil/lint/walk/names.h"
 
 namespace whittle::sil::lint {
 namespace {
@@ -42,7 +43,11 @@ std::string_view storage_behind(const Function& setter, const Holder& owner) {
   return {};
 }
 
-/// Finds the cause of one copy.
+bool replaces_original(const BufferCopy& copy) {
+  return copy.is_from_earlier_trip || copy.original->is_dead();
+}
+
+/// Finds the cause of one copy. Its holders are in the order of their declarations.
 class Diagnosis {
  public:
   Diagnosis(Program& program, const Goal& loop, const BufferCopy& copy)
@@ -60,9 +65,8 @@ class Diagnosis {
       if (owner->declaration)
         cause.owner_place = innermost_of(program_.places().stack_of(*owner->declaration));
     }
-    cause.kind = kind_of(cause.owner);
-    cause.is_thrown_away = mutates_a_local() && !copy_.is_from_earlier_trip &&
-                           !copy_.original->is_dead() && copy_.copy->is_dead();
+    cause.kind = kind_of(second_owner());
+    cause.is_thrown_away = mutates_a_local() && !replaces_original(copy_) && copy_.copy->is_dead();
     if (cause.kind == Kind::Accessors) {
       const Function* observer = observer_beside(*copy_.setter);
       if (observer) cause.kind = Kind::Observer;
@@ -87,38 +91,36 @@ class Diagnosis {
     return holder.is_parameter() && holder.declared_at >= copy_.trip_time && !holder.is_in_memory;
   }
 
-  /// The latest is the nearest to the mutation. But a local that was copied out of memory has its
-  /// cause there, even if a constant stands between the two, as after `if let`.
-  const Holder* second_owner() const {
-    const Holder* latest = nullptr;
-    for (auto holder = holders_.end(); holder != holders_.begin();) {
-      if ((--holder)->is_mutated) continue;
-      if (!latest) latest = &*holder;
-      if (!mutates_a_local() || holder > mutated_ || is_helpers_parameter(*latest)) break;
-      if (holder->is_in_memory) return &*holder;
-    }
-    return latest;
+  bool is_older_than_mutated(const Holder& holder) const {
+    return &holder < holders_.data() + (mutated_ - holders_.begin());
   }
 
-  Kind kind_of(const std::optional<Holder>& owner) const {
-    const bool is_operator = mutates_a_copy(copy_.operation);
-    if (owner && is_helpers_parameter(*owner))
-      return is_in_reduce(loop_) ? Kind::Reduce : Kind::Helper;
-    if (is_in_reduce(loop_) && owner && owner->is_parameter()) return Kind::Reduce;
-    if (is_operator) return Kind::Operator;
-    if (copy_.setter && (mutated_ == holders_.end() || mutated_->is_parameter()))
-      return Kind::Accessors;
+  const Holder* second_owner() const {
+    auto others = holders_ | std::views::reverse |
+                  std::views::filter([](const Holder& holder) { return !holder.is_mutated; });
+    if (others.empty()) return nullptr;
+    const Holder& latest = others.front();
+    if (!mutates_a_local() || !is_older_than_mutated(latest) || is_helpers_parameter(latest))
+      return &latest;
+    // A local that was copied out of memory has its cause there, even if a constant stands between
+    // the two, as after `if let`.
+    const auto in_memory = std::ranges::find_if(others, &Holder::is_in_memory);
+    return in_memory == others.end() ? &latest : &*in_memory;
+  }
+
+  Kind kind_of(const Holder* owner) const {
+    if (owner && owner->is_parameter() && is_in_reduce(loop_)) return Kind::Reduce;
+    if (owner && is_helpers_parameter(*owner)) return Kind::Helper;
+    if (LibraryName(copy_.operation).mutates_a_copy()) return Kind::Operator;
+    const bool mutates_argument = mutated_ != holders_.end() && mutated_->is_parameter();
+    if (copy_.setter && (mutated_ == holders_.end() || mutates_argument)) return Kind::Accessors;
     if (!owner) return Kind::Snapshot;
     if (passes_inside(*owner, "_elements")) return Kind::Iteration;
-    if (!copy_.container->is_slice() &&
-        (passes_inside(*owner, "_base") || passes_inside(*owner, "owner"))) {
-      return Kind::Slice;
-    }
-    const bool is_older = second_owner() < holders_.data() + (mutated_ - holders_.begin());
-    return mutates_a_local() && is_older &&
-                   !(mutated_ != holders_.end() && mutated_->is_parameter())
-               ? Kind::CopyOut
-               : Kind::Snapshot;
+    const bool owner_is_slice = passes_inside(*owner, "_base") || passes_inside(*owner, "owner");
+    if (owner_is_slice && !copy_.container->is_slice()) return Kind::Slice;
+    const bool was_copied_from_owner =
+        mutates_a_local() && !mutates_argument && is_older_than_mutated(*owner);
+    return was_copied_from_owner ? Kind::CopyOut : Kind::Snapshot;
   }
 
   Program& program_;
@@ -156,19 +158,21 @@ std::vector<Function*> functions_near(Program& program, std::span<const SlowCopy
   return near;
 }
 
-/// Zero if the two are not on the same lines. More for each further sign that they are the same
-/// copy.
-int likeness(const SlowCopy& known, const PlaceInLoop& where, const BufferCopy& copy) {
+/// Signs that a copy in ownership SSA is the one that the optimized SIL showed, the surest first.
+using Likeness = std::array<bool, 5>;
+
+/// Nothing if the two are on different lines.
+std::optional<Likeness> likeness(const SlowCopy& known, const PlaceInLoop& where,
+                                 const BufferCopy& copy) {
   if (!are_on_one_line(known.where.place(), where.place()) ||
       !are_on_one_line(known.where.innermost(), where.innermost()))
-    return 0;
+    return {};
+  const bool is_of_same_type = known.container->name == copy.container->name;
+  const bool is_older_than_trip = copy.lineage.made_at < copy.trip_time;
   const bool has_owner = !std::ranges::all_of(copy.holders, &Holder::is_mutated);
-  // Another walk may not have stored the copy back.
-  const bool is_kept = copy.is_from_earlier_trip || copy.original->is_dead();
-  return 1 + 2 * is_kept + 16 * (known.container->name == copy.container->name) +
-
-         8 * (copy.lineage.made_at < copy.trip_time) + 4 * has_owner +
-         (known.where.place().column == where.place().column);
+  const bool is_in_same_column = known.where.place().column == where.place().column;
+  return Likeness{is_of_same_type, is_older_than_trip, has_owner, replaces_original(copy),
+                  is_in_same_column};
 }
 
 }  // namespace
@@ -195,14 +199,14 @@ Place innermost_of(const Stack& stack) {
 
 std::vector<std::optional<Cause>> find_causes(Program& program, std::span<const SlowCopy> copies) {
   std::vector<std::optional<Cause>> causes(copies.size());
-  std::vector<int> best(copies.size());
+  std::vector<std::optional<Likeness>> best(copies.size());
   for (Function* function : functions_near(program, copies)) {
     for (const Goal& loop : loops_of(program, *function)) {
       explore(program, loop, [&](const Walk& walk) {
         for (const BufferCopy& copy : walk.copies()) {
           const std::optional<PlaceInLoop> where = place_in_loop(program, loop, copy.site);
           for (size_t index = 0; where && index < copies.size(); ++index) {
-            const int score = likeness(copies[index], *where, copy);
+            const std::optional<Likeness> score = likeness(copies[index], *where, copy);
             if (score <= best[index]) continue;
             best[index] = score;
             causes[index] = Diagnosis(program, loop, copy).find();

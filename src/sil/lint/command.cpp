@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <exception>
+#include <filesystem>
 #include <tuple>
 
 #include <fmt/core.h>
@@ -117,6 +118,10 @@ int LintCommand::run() const {
     if (written->ends_with(".swift"))
       throw Error(*written + " is a Swift file, and no place for a report");
   }
+  std::error_code is_missing;
+  if (std::filesystem::equivalent(baseline, output, is_missing))
+    throw Error(output +
+                " is the baseline, and no place for a report; renew it with --write-baseline");
   const bool is_package = swift.sources.size() == 1 && is_folder(swift.sources.front());
   if (is_package && swift.module_name != SwiftOptions().module_name)
     throw Error("--module-name is for Swift files; choose a package's module with --target");

@@ -4,6 +4,7 @@
 
 #include "sil/ir/scan.h"
 #include "sil/lint/walk/library.h"
+#include "sil/lint/walk/names.h"
 
 namespace whittle::sil::lint {
 namespace {
@@ -15,16 +16,6 @@ constexpr uint64_t kMostSteps = 100'000;
 /// How many functions may stand between the code that makes a closure and the loop that runs it.
 constexpr size_t kDeepestLoop = 2;
 
-bool is_closure(std::string_view symbol) {
-  // A specialization's symbol goes on with that of the closure which it has built in.
-  symbol = symbol.substr(0, symbol.find('$', 1));
-  for (size_t at = symbol.find("fU"); at != npos; at = symbol.find("fU", at + 1)) {
-    const size_t end = symbol.find_first_not_of("0123456789", at + 2);
-    if (end != npos && symbol[end] == '_') return true;
-  }
-  return false;
-}
-
 /// Whether a closure was written outside the function that calls it, or after the call. One that
 /// another closure calls was captured.
 bool is_passed_in(Program& program, const Place& in_closure, const Place& call) {
@@ -34,9 +25,10 @@ bool is_passed_in(Program& program, const Place& in_closure, const Place& call) 
          (in_closure.file != call.file || closure_line < first_line || closure_line > call.line);
 }
 
-/// One of the module's own that has the closure built in needs no caller to be walked.
+/// Whether the function has to be walked from its caller to see the closure that it runs. The
+/// module's own specializations are walked anyway.
 bool runs_callers_closure(const Function& function, const FunctionFacts& facts) {
-  return (has_specialized_closure(function) && !facts.is_own) ||
+  return (has_specialized_closure(function.name) && !facts.is_own) ||
          std::ranges::any_of(function.signature().parameters,
                              [](const Parameter& parameter) { return parameter.type.function(); });
 }
@@ -120,7 +112,7 @@ bool is_innermost(Program& program, const Goal& loop) {
   const auto is_users = [&](const Instruction* test) {
     const Stack stack = program.places().stack_of(*test);
     const auto library = std::ranges::find_if_not(stack, &Place::is_in_sources);
-    return library == stack.end() || library->function.find("4next") != npos;
+    return library == stack.end() || symbol_names(library->function, "next");
   };
   return std::ranges::none_of(loops.nodes(loop.header->id).subspan(1), [&](core::Node node) {
     return loops.is_header(node) &&

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <map>
+#include <set>
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
@@ -57,20 +58,43 @@ void follow_edits(const fs::path& root, const fs::path& scratch) {
   write_file(file, theirs.dump(2));
 }
 
-void run_build(Arguments arguments, bool shows_progress) {
-  const ProcessResult result = run_process(
+ProcessResult run_swiftpm(const std::string& command, Arguments arguments, bool shows_progress) {
+  arguments.insert(arguments.begin(), command);
+  ProcessResult result = run_process(
       {"swift", "this command needs swift, which is not on the PATH; install Swift 6.3"},
       std::move(arguments), {.is_watched = shows_progress});
-  if (result.succeeded()) return;
+  if (result.succeeded()) return result;
   const std::string printed = result.output + result.diagnostics;
-  throw Error(fmt::format("swift build failed{}{}", printed.empty() ? "" : ":\n", trim(printed)));
+  throw Error(
+      fmt::format("swift {} failed{}{}", command, printed.empty() ? "" : ":\n", trim(printed)));
+}
+
+/// The names of the modules to check: those of the package's own Swift targets, less the tests.
+std::set<std::string> wanted_modules(const fs::path& root, const fs::path& scratch,
+                                     const PackageOptions& options) {
+  const Json package = Json::parse(
+      run_swiftpm("package",
+                  {"--package-path", root, "--scratch-path", scratch, "describe", "--type", "json"},
+                  false)
+          .output);
+  std::set<std::string> missing(options.targets.begin(), options.targets.end());
+  std::set<std::string> modules;
+  for (const Json& target : package.at("targets")) {
+    if (target.at("module_type") != "SwiftTarget") continue;
+    if (options.targets.empty() ? target.at("type") != "test"
+                                : missing.erase(target.at("name")) > 0)
+      modules.insert(target.at("c99name"));
+  }
+  if (!missing.empty())
+    throw Error(fmt::format("the package has no Swift target named '{}'", *missing.begin()));
+  return modules;
 }
 
 void build(const fs::path& root, const fs::path& scratch, const PackageOptions& options,
            const Arguments& swiftc_flags, bool shows_progress) {
-  Arguments arguments = {"build",  "--configuration",    "release", "--package-path",
-                         root,     "--scratch-path",     scratch,   "--build-system",
-                         "native", "-debug-info-format", "none"};
+  Arguments arguments = {"--configuration",    "release", "--package-path", root,
+                         "--scratch-path",     scratch,   "--build-system", "native",
+                         "-debug-info-format", "none"};
   if (options.jobs > 0) arguments.insert(arguments.end(), {"--jobs", std::to_string(options.jobs)});
   arguments.insert(arguments.end(), options.swiftpm_flags.begin(), options.swiftpm_flags.end());
   // LLVM's optimizer runs after the SIL is final, and nobody runs what this build makes.
@@ -79,11 +103,11 @@ void build(const fs::path& root, const fs::path& scratch, const PackageOptions& 
   for (const Arguments* flags : {&swiftc_flags, &kPrintingFlags, &for_sil}) {
     for (const std::string& flag : *flags) arguments.insert(arguments.end(), {"-Xswiftc", flag});
   }
-  if (options.targets.empty()) return run_build(arguments, shows_progress);
+  if (options.targets.empty()) run_swiftpm("build", arguments, shows_progress);
   for (const std::string& target : options.targets) {
     Arguments for_one = arguments;
     for_one.push_back("--target=" + target);
-    run_build(std::move(for_one), shows_progress);
+    run_swiftpm("build", std::move(for_one), shows_progress);
   }
 }
 
@@ -112,48 +136,43 @@ fs::path sil_name(const Json& command) {
       .replace_extension("sil");
 }
 
-/// The commands of the modules that were built, by module. One that a plug-in or a macro needs is
-/// built a second time as a tool, which counts only if there is no other.
-std::map<std::string, Json> built_modules(const fs::path& scratch) {
-  const Json plan = Json::parse(read_file(scratch / "release" / "description.json"));
+/// The commands of the last build's plan, by module. One that a plug-in or a macro needs is planned
+/// a second time as a tool, which counts only if the other was not built.
+std::map<std::string, Json> planned_modules(const fs::path& scratch) {
+  const fs::path file = scratch / "release" / "description.json";
   std::map<std::string, Json> modules;
-  for (const auto& [key, command] : plan.at("swiftCommands").items()) {
-    if (command.at("sources").empty() ||
-        !fs::exists(command.at("moduleOutputPath").get<std::string>()))
-      continue;
-    const std::string name = command.at("moduleName");
-    if (!key.ends_with("-tool.module") || !modules.contains(name)) modules[name] = command;
+  if (!fs::exists(file)) return modules;
+  const Json plan = Json::parse(read_file(file));
+  const auto rank = [](const Json& command) {
+    const std::string module = command.at("moduleOutputPath");
+    return std::pair(fs::exists(module), module.find("-tool") == npos);
+  };
+  for (const Json& command : plan.at("swiftCommands")) {
+    if (command.at("sources").empty()) continue;
+    Json& chosen = modules[command.at("moduleName")];
+    if (chosen.is_null() || rank(command) > rank(chosen)) chosen = command;
   }
   return modules;
 }
 
-/// SwiftPM makes a module's name from a target's by replacing what an identifier cannot have.
-bool is_module_of(std::string target, std::string_view module_name) {
-  std::ranges::replace_if(target, [](char c) { return !is_name_char(c); }, '_');
-  return target == module_name;
+/// Two modules that both start with a main.swift write to one file, which is then of no use.
+void remove_ambiguous_sil(const fs::path& scratch) {
+  std::set<fs::path> names;
+  for (const auto& [module, command] : planned_modules(scratch)) {
+    if (!names.insert(sil_name(command)).second) fs::remove(scratch / "sil" / sil_name(command));
+  }
 }
 
-std::vector<Target> own_targets(const fs::path& root, const fs::path& scratch,
-                                const PackageOptions& options) {
-  const std::map<std::string, Json> modules = built_modules(scratch);
-  std::map<fs::path, size_t> writers;
-  for (const auto& [name, command] : modules) ++writers[sil_name(command)];
-
+std::vector<Target> targets_of(const std::set<std::string>& modules, const fs::path& scratch) {
   std::vector<Target> targets;
-  for (const auto& [name, command] : modules) {
-    Target target{name, command.at("executable"), flags_for_sil(command), command.at("sources")};
-    std::ranges::copy_if(target.sources, std::back_inserter(target.own_sources), [&](auto& source) {
-      return is_inside(source, root) && !is_inside(source, scratch);
-    });
-    // Two modules that both start with a main.swift have written to one file.
-    const fs::path sil = scratch / "sil" / sil_name(command);
-    if (writers[sil_name(command)] > 1) fs::remove(sil);
-    if (fs::exists(sil)) target.optimized_sil = sil;
-    const bool is_wanted = options.targets.empty() ||
-                           std::ranges::any_of(options.targets, [&](const std::string& wanted) {
-                             return is_module_of(wanted, target.module_name);
-                           });
-    if (is_wanted && !target.own_sources.empty()) targets.push_back(std::move(target));
+  for (const auto& [name, command] : planned_modules(scratch)) {
+    if (!modules.contains(name)) continue;
+    Target& target = targets.emplace_back(
+        Target{name, command.at("executable"), flags_for_sil(command), command.at("sources")});
+    std::ranges::copy_if(target.sources, std::back_inserter(target.own_sources),
+                         [&](const std::string& source) { return !is_inside(source, scratch); });
+    if (const fs::path sil = scratch / "sil" / sil_name(command); fs::exists(sil))
+      target.optimized_sil = sil;
   }
   return targets;
 }
@@ -173,8 +192,12 @@ std::vector<Target> build_package(const std::string& folder, const PackageOption
   scratch = fs::canonical(scratch);
   try {
     follow_edits(root, scratch);
+    const std::set<std::string> modules = wanted_modules(root, scratch, options);
+    // The last run may have failed or been stopped before it could do this.
+    remove_ambiguous_sil(scratch);
     build(root, scratch, options, swiftc_flags, shows_progress);
-    return own_targets(root, scratch, options);
+    remove_ambiguous_sil(scratch);
+    return targets_of(modules, scratch);
   } catch (const Json::exception& error) {
     throw Error(
         fmt::format("cannot read SwiftPM's files for {}, which must be those of Swift 6.3: {}",

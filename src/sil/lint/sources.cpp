@@ -11,14 +11,35 @@
 namespace whittle::sil::lint {
 namespace {
 
-/// Where the line's comment starts, or the line's length.
-size_t start_of_comment(std::string_view line) {
-  size_t at = 0;
-  while (at < line.size() && !line.substr(at).starts_with("//") &&
-         !line.substr(at).starts_with("/*"))
-    at = line[at] == '"' ? skip_quoted(line, at) : at + 1;
-  return std::min(at, line.size());
+/// The place after the string literal that opens at `at`, raw or not.
+size_t skip_literal(std::string_view line, size_t at) {
+  const size_t quote = line.find_first_not_of('#', at);
+  if (quote == at) return skip_quoted(line, at);
+  const std::string closer = '"' + std::string(quote - at, '#');
+  const size_t end = line.find(closer, quote + 1);
+  return end == npos ? npos : end + closer.size();
 }
+
+/// One line of Swift, taken by itself.
+struct SplitLine {
+  std::string code;
+  std::string comments;
+
+  explicit SplitLine(std::string_view line) {
+    while (!line.empty()) {
+      const bool is_comment = line.starts_with("//") || line.starts_with("/*");
+      size_t end = 1;
+      if (is_comment) {
+        end = line.starts_with("/*") ? line.find("*/", 2) : npos;
+        if (end != npos) end += 2;
+      } else if (line.substr(std::min(line.find_first_not_of('#'), line.size())).starts_with('"')) {
+        end = skip_literal(line, 0);
+      }
+      (is_comment ? comments : code) += line.substr(0, end);
+      line.remove_prefix(std::min(end, line.size()));
+    }
+  }
+};
 
 bool silences(std::string_view comment, Rule rule) {
   constexpr std::string_view kMark = "whittle-lint";
@@ -26,8 +47,9 @@ bool silences(std::string_view comment, Rule rule) {
   if (mark == npos) return false;
   comment = trim(comment.substr(mark + kMark.size()));
   if (!consume(comment, ":") || name_at(comment, 0) != "ignore") return false;
-  const auto is_named = [&](std::string_view name) { return comment.find(name) != npos; };
-  return is_named(name_of(rule)) || std::ranges::none_of(kRuleNames, is_named);
+  // A misspelt rule must not silence all the others.
+  const bool names_a_rule = comment.find("-in-") != npos || comment.find("-loop") != npos;
+  return !names_a_rule || comment.find(name_of(rule)) != npos;
 }
 
 /// FNV-1a, which is the same in every build. Spaces do not count.
@@ -70,11 +92,11 @@ std::string_view Sources::before(const Location& location) {
 }
 
 bool Sources::is_silenced_at(Location location, Rule rule) {
-  const std::string_view own = line(location);
+  const SplitLine own(line(location));
   --location.line;
-  const std::string_view above = trim(line(location));
-  return silences(own.substr(start_of_comment(own)), rule) ||
-         (start_of_comment(above) == 0 && silences(above, rule));
+  const SplitLine above(line(location));
+  return silences(own.comments, rule) ||
+         (trim(above.code).empty() && silences(above.comments, rule));
 }
 
 bool Sources::is_silenced(const Finding& finding) {
@@ -83,9 +105,7 @@ bool Sources::is_silenced(const Finding& finding) {
 }
 
 std::string Sources::fingerprint(const Finding& finding) {
-  const auto code = [&](const Location& location) {
-    return line(location).substr(0, start_of_comment(line(location)));
-  };
+  const auto code = [&](const Location& location) { return SplitLine(line(location)).code; };
   return fmt::format(
       "{:016x}-{:016x}",
       hash_of({name_of(finding.rule), file_name(finding.location.file), code(finding.location)}),

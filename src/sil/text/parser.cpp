@@ -208,7 +208,13 @@ class ModuleParser {
     const Header header = parse_header(code.substr(0, find_outside(code, " = ")));
     const bool is_let = std::ranges::find(header.attributes, "let") != header.attributes.end();
     module_.globals[header.name] = {header.type, is_let, comment_};
-    if (code.ends_with('{')) parse_entries(nullptr);
+    if (!code.ends_with('{')) return;
+    parse_entries(nullptr);
+    std::string_view initializer(code.data(), lines_.code().data());
+    const size_t tail = initializer.rfind("[tail_elems]");
+    if (tail == npos) return;
+    initializer = initializer.substr(tail, initializer.find('\n', tail) - tail);
+    module_.globals[header.name].tail_elements = std::ranges::count(initializer, '%');
   }
 
   void parse_table(std::string_view keyword, std::string_view code) {

@@ -190,3 +190,67 @@ public func sortedOnEachTrip<Value: Comparable>(_ rounds: Int, _ values: inout [
     if before.first == values.first { values.swapAt(0, 1) }
   }
 }
+
+extension State {
+  mutating func add(_ value: Int) {
+    switch consume self {
+    case .collecting(var items):
+      items.append(value)
+      self = .collecting(items)
+    case .idle: self = .idle
+    }
+  }
+}
+
+public struct Lexer { var state = State.collecting([]) }
+
+public func payloadInMethod(_ n: Int, _ store: Store) -> Lexer {
+  var lexer = Lexer()
+  for i in 0..<n {
+    lexer.state.add(i)
+    store.state.add(i)
+  }
+  return lexer
+}
+
+public func slidingWindow(_ n: Int) -> [[Int]] {
+  var window: [Int] = []
+  var all: [[Int]] = []
+  for i in 0..<n {
+    window.append(i)
+    if window.count > 3 { window.removeFirst() }
+    all.append(window)
+  }
+  return all
+}
+
+public func wrapped(_ words: [String]) -> [String] {
+  var line = ""
+  var lines: [String] = []
+  for word in words {
+    let longer = line + " " + word
+    if longer.utf8.count > 60 {
+      lines.append(line)
+      line = word
+    } else {
+      line = longer
+    }
+  }
+  return lines
+}
+
+public func padded(_ text: String) -> String {
+  var text = text
+  while text.utf8.count < 40 { text = text + " " }
+  return text
+}
+
+public func doubling(_ n: Int) -> [Int] {
+  var numbers = [1]
+  while numbers.count < n { numbers = numbers + numbers }
+  return numbers
+}
+
+public func pathWithName(_ path: [String], _ names: [String], _ visit: ([String]) -> Void) {
+  for name in names { visit(path + [name]) }
+}

@@ -238,9 +238,60 @@ public func unionForOneCall(_ n: Int, _ test: (Set<Int>) -> Bool) -> Int {
 public func restartedSearch(_ numbers: inout [Int]) {
   search: while true {
     for (index, number) in numbers.enumerated() where number < 0 {
-      numbers[index] = 0  // FINDS: iteration $generator
+      numbers[index] = 0  // FINDS: iteration None
       continue search
     }
     break
+  }
+}
+
+public final class Controller {
+  public weak var store: Store?
+
+  public func fill(_ n: Int) {
+    for i in 0..<n {
+      guard let store else { return }
+      store.items.append(i)  // FINDS: get-set store.storage
+    }
+  }
+}
+
+public func cappedUndo(_ n: Int) -> Int {
+  var lines: [Int] = []
+  var undo: [[Int]] = []
+  for i in 0..<n {
+    undo.append(lines)
+    if undo.count > 10 { undo.removeFirst() }
+    lines.append(i)  // FINDS: snapshot undo[…]
+  }
+  return lines.count + undo.count
+}
+
+public func topOfStack(_ n: Int, _ stack: inout [[Int]]) {
+  for i in 0..<n {
+    var top = stack.last!
+    top.append(i)  // FINDS: copy-out stack[…]
+    stack[stack.count - 1] = top
+  }
+}
+
+public func subtracting(_ n: Int) -> Set<Int> {
+  var open = Set(0..<n)
+  for i in 0..<n {
+    open = open.subtracting([i])  // FINDS: operator open
+  }
+  return open
+}
+
+public func largeLiteral(_ n: Int, _ test: ([Int]) -> Bool) {
+  let table = [
+    0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 0,
+    1, 2, 3, 4, 5, 6, 7, 8, 9, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 0, 1,
+    2, 3, 4, 5, 6, 7, 8, 9,
+  ]
+  for i in 0..<n {
+    var trial = table
+    trial[0] = i  // FINDS: scratch-copy table
+    if test(trial) { return }
   }
 }

@@ -22,7 +22,7 @@ FILES = {
 import PackageDescription
 let package = Package(
   name: "app",
-  dependencies: [.package(path: "../other"), .package(path: "{ROOT}/bindings/swift/WhittleLint")],
+  dependencies: [.package(path: "other"), .package(path: "{ROOT}/bindings/swift/WhittleLint")],
   targets: [
     .target(name: "Core", dependencies: [.product(name: "Other", package: "other")],
             swiftSettings: [.define("SLOW"), .swiftLanguageMode(.v5)]),
@@ -34,14 +34,15 @@ let package = Package(
     "app/Sources/Core/Core.swift": "import Other\npublic var calls = 0\n#if SLOW\n"
     + SLOW.format("core")
     + "#endif\n",
-    "app/Sources/first-tool/main.swift": SLOW.format("first") + "print(first(CommandLine.arguments.count))",
+    "app/Sources/first-tool/main.swift": SLOW.format("first")
+    + "print(first(CommandLine.arguments.count))",
     "app/Sources/second/main.swift": "print(2)\n",
-    "other/Package.swift": """// swift-tools-version: 6.0
+    "app/other/Package.swift": """// swift-tools-version: 6.0
 import PackageDescription
 let package = Package(name: "other", products: [.library(name: "Other", targets: ["Other"])],
                       targets: [.target(name: "Other")])
 """,
-    "other/Sources/Other/Other.swift": SLOW.format("other"),
+    "app/other/Sources/Other/Other.swift": SLOW.format("other"),
 }
 
 FINDINGS = [("Sources/Core/Core.swift", 6, "text"), ("Sources/first-tool/main.swift", 3, "text")]
@@ -79,6 +80,19 @@ def test_one_target_can_be_chosen(sil, package, scratch):
     flags = ["--json", "--quiet", "--target", "first-tool", "--scratch-path", scratch]
     result = sil("lint", ".", *flags, cwd=package)
     assert (places(result.stdout), result.stderr) == (FINDINGS[1:], "")
+
+
+def test_a_target_that_is_not_the_packages_own_is_refused(sil, package, scratch):
+    result = sil("lint", package, "--target", "Other", "--scratch-path", scratch)
+    assert result.returncode == 1 and "no Swift target named 'Other'" in result.stderr
+
+
+def test_sil_that_two_modules_wrote_to_is_not_trusted_after_a_rename(sil, package, scratch):
+    """A build that fails leaves the file, and the rename then hides that two modules wrote it."""
+    (scratch / "sil" / "main.sil").write_text("sil_stage canonical\n")
+    (package / "Sources" / "second" / "A.swift").write_text("")
+    result = sil("lint", ".", "--json", "--scratch-path", scratch, cwd=package)
+    assert places(result.stdout) == FINDINGS
 
 
 def test_the_plug_in_prints_the_report_and_fails(built, tool, package):

@@ -80,10 +80,13 @@ def test_a_comment_silences_its_own_line_or_the_next(lint):
         loop("b", "1..<n", above="//whittle-lint:ignore buffer-copy-in-loop, as n is small"),
         loop("c", "2..<n", comment="  // whittle-lint: ignore retain-in-loop"),
         loop("d", "3..<n", above='print("// whittle-lint: ignore")'),
+        loop("e", "4..<n", comment="  // whittle-lint: ignore buffer-copy-in-lop"),
+        loop("f", "5..<n", above="/* a */ print(n) // whittle-lint: ignore"),
+        loop("g", "6..<n", comment='; print(#"\\"#) // whittle-lint: ignore'),
     ]
     result = lint("".join(loops), "--json")
-    assert lines_of(result) == [21, 29]
-    assert json.loads(result.stdout)["summary"]["silenced"] == 2
+    assert lines_of(result) == [21, 29, 37, 45]
+    assert json.loads(result.stdout)["summary"]["silenced"] == 3
 
 
 def test_a_baseline_survives_moved_lines_and_fails_on_a_new_finding(lint, tmp_path):
@@ -117,6 +120,12 @@ def test_a_bad_baseline_is_refused(lint, tmp_path, content, message):
     assert result.returncode == 1 and message in result.stderr
 
 
+def test_a_report_does_not_replace_the_baseline(lint, tmp_path):
+    (tmp_path / "known.json").write_text('{"version": 1, "findings": []}')
+    result = lint(loop(), "--baseline", "known.json", "-o", "./known.json")
+    assert result.returncode == 1 and "is the baseline" in result.stderr
+
+
 def test_a_source_with_errors_leaves_the_output_as_it_was(lint, tmp_path):
     (tmp_path / "report.txt").write_text("old")
     result = lint("let x: Int = \n", "-o", "report.txt")
@@ -131,7 +140,6 @@ def test_a_source_with_errors_leaves_the_output_as_it_was(lint, tmp_path):
         (["--json", "--sarif"], 2, "excludes"),
         (["--target", "A"], 1, "for a package's folder"),
         (["-o", "a.swift"], 1, "is a Swift file"),
-        
     ],
 )
 def test_options_that_do_not_fit_are_refused(lint, flags, status, message):

@@ -10,10 +10,6 @@ namespace {
 
 constexpr size_t kDeepestCall = 10;
 
-bool takes_ownership(Convention convention) {
-  return convention == Convention::Owned || convention == Convention::In;
-}
-
 bool is_inout(Convention convention) {
   return convention == Convention::Inout || convention == Convention::InoutAliasable;
 }
@@ -93,14 +89,18 @@ Outcome Walk::call_unseen(const FunctionType& type, std::span<Term* const> argum
     Term* value = is_address ? heap_.load(argument) : argument;
     const FunctionType* closure_type = parameter.type.function();
     // A closure that cannot escape is there to be called, as by `withLock`.
-    if (closure_type && value->function && closure_type->has("@noescape"))
-      call_closure(value, *closure_type, nullptr);
+    if (closure_type && value->function && closure_type->has("@noescape")) {
+      Term* result = call_closure(value, *closure_type, nullptr);
+      const bool passes_it_on = result && type.arguments[0].convention == Convention::Out &&
+                                type.results[0].type.text().starts_with("τ_");
+      if (passes_it_on) heap_.store(arguments[0], result);
+    }
 
     if (is_inout(parameter.convention)) {
       Term* changed = heap_.unknown();
       changed->lineage.made_at = value->lineage.made_at;
       heap_.assign(argument, changed);
-    } else if (takes_ownership(parameter.convention)) {
+    } else if (is_consuming(parameter.convention)) {
       heap_.release(value);
     } else if (!is_library && !value->function && !count_of(value)) {
       // The callee may replace what an object holds, and so drop an owner.

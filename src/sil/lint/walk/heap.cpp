@@ -203,6 +203,7 @@ Term* Heap::copy_buffer(Term* original) {
     copy->copied_from = original;
   } else {
     copy->lineage.size = original->lineage.size;
+    copy->lineage.first_size = original->lineage.first_size;
   }
   copy->cells = original->cells;
   for (const Part& cell : copy->cells) retain(cell.term);

@@ -25,7 +25,7 @@ struct Site {
 
 /// One step from a value to a part of it, or from an object to a cell of its memory.
 struct Key {
-  enum class Kind : uint8_t { Field, Case, Element, Payload };
+  enum class Kind : uint8_t { Field, Case, Element, Payload, Capture };
 
   Kind kind = Kind::Field;
   std::string_view name;  ///< For an element, its region: a dictionary has keys and values.
@@ -37,6 +37,7 @@ struct Key {
   static Key element(Term* index, std::string_view region = {}) {
     return {Kind::Element, region, index};
   }
+  static Key capture(size_t number) { return {Kind::Capture, position(number).name}; }
   /// What an existential holds.
   static Key payload() { return {Kind::Payload}; }
 
@@ -59,9 +60,12 @@ struct Lineage {
   uint32_t made_at = 0;    ///< Zero if it is older than the walk.
   uint32_t copied_at = 0;  ///< Zero if it never was.
   uint32_t grown_at = 0;   ///< When a call that was not followed last added elements.
+  uint32_t shrunk_at = 0;  ///< When one last removed some.
   Size size = Size::Unknown;
+  std::optional<Size> first_size;  ///< When the walk's loop first mutated it.
   /// It was found under an index that moves with a loop, so the next trip meets another one.
   bool is_met_once = false;
+  bool doubles = false;  ///< Its own elements were appended to it.
 };
 
 struct Term {

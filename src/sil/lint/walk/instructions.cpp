@@ -9,8 +9,8 @@
 namespace whittle::sil::lint {
 namespace {
 
-/// Stands for the length of an array literal in static memory, which is not read.
-constexpr int64_t kLiteralCount = 4;
+/// Up to this many elements are destroyed one by one. A longer range may be any.
+constexpr int64_t kLongestKnownRange = 16;
 
 /// Whether the result is the first operand under another type or name.
 bool passes_on_operand(Op op) {
@@ -121,9 +121,11 @@ bool Walk::execute_ownership(const Instruction& instruction) {
     case Op::retain_value:
       if (term(operand)->is_counted) note(Overhead::Kind::Retain);
       [[fallthrough]];
+    case Op::strong_retain_unowned:
     case Op::unmanaged_retain_value: heap_.retain(term(operand)); return true;
     case Op::copy_value:
     case Op::explicit_copy_value:
+    case Op::strong_copy_weak_value:
     case Op::strong_copy_unowned_value:
     case Op::strong_copy_unmanaged_value:
       heap_.retain(term(operand));
@@ -154,10 +156,14 @@ void Walk::vacate(const Term* address) {
 bool Walk::execute_memory(const Instruction& instruction) {
   switch (instruction.op) {
     case Op::load:
+    case Op::load_weak:
+    case Op::load_unowned:
     case Op::load_borrow: {
       const Term* source = address(instruction.operand());
       Term* loaded = heap_.load(source);
-      if (instruction.has("copy")) heap_.retain(loaded);
+      if (instruction.has("copy") || instruction.is(Op::load_weak) ||
+          instruction.is(Op::load_unowned))
+        heap_.retain(loaded);
       if (instruction.has("take")) vacate(source);
       define(instruction.result(), loaded);
       return true;
@@ -171,6 +177,12 @@ bool Walk::execute_memory(const Instruction& instruction) {
       if (instruction.result()) define(instruction.result(), destination);
       return true;
     }
+    case Op::store_weak:
+    case Op::store_unowned:
+      // The walk takes it for a strong reference, as it will release it with its holder.
+      heap_.retain(term(instruction.source()));
+      heap_.store(address(instruction.destination()), term(instruction.source()));
+      return true;
     case Op::copy_addr:
     case Op::explicit_copy_addr: {
       const Term* source = address(instruction.source());
@@ -239,7 +251,12 @@ Term* Walk::evaluate(const Instruction& instruction) {
       return pointer->kind == Term::Kind::Address ? pointer->base : pointer;
     }
     case Op::unchecked_trivial_bit_cast:
-      return term(instruction.operand())->is_constant() ? term(instruction.operand()) : nullptr;
+      if (term(instruction.operand())->is_constant()) return term(instruction.operand());
+      // A string that is no literal is taken to have a native buffer, whose flags are all clear.
+      return instruction.operand()->type.text() == "Builtin.BridgeObject" &&
+                     term(instruction.operand())->is_counted
+                 ? numbers_.constant(0)
+                 : nullptr;
     case Op::string_literal: return numbers_.literal(instruction.syntax);
     case Op::value_to_bridge_object: {
       // A short string's bytes, or a literal's address.
@@ -250,8 +267,10 @@ Term* Walk::evaluate(const Instruction& instruction) {
     }
     case Op::global_value: {
       Term* literal = heap_.uncounted();
-      heap_.store(count_address(heap_, Container::Layout::Array, literal),
-                  numbers_.constant(kLiteralCount));
+      const auto global = program_.module().globals.find(instruction.symbol());
+      if (global != program_.module().globals.end())
+        heap_.store(count_address(heap_, Container::Layout::Array, literal),
+                    numbers_.constant(static_cast<int64_t>(global->second.tail_elements)));
       return literal;
     }
     case Op::alloc_box: note(Overhead::Kind::Box); return heap_.unknown();
@@ -407,7 +426,7 @@ Term* Walk::evaluate_function(const Instruction& instruction) {
       if (!closure->borrows_cells) note(Overhead::Kind::ClosureContext);
       if (callee->cells.empty()) closure->function = callee->function;
       for (const Value* capture : instruction.arguments())
-        closure->cells.push_back({Key::position(closure->cells.size()), term(capture)});
+        closure->cells.push_back({Key::capture(closure->cells.size()), term(capture)});
       return closure;
     }
     default: return nullptr;
@@ -423,9 +442,20 @@ Term* Walk::evaluate_builtin(const Instruction& instruction) {
   for (const Value* operand : instruction.operands()) operands.push_back(term(operand));
   if (Term* number = numbers_.evaluate(instruction, operands)) return number;
 
-  if ((name == "destroyArray" || name.starts_with("assign")) && operands.size() > 1) {
-    heap_.forget_cells(address(instruction.operand(1))->base,
-                       [](const Key& key) { return key.kind == Key::Kind::Element; });
+  if ((name == "destroyArray" || name.starts_with("assign")) && operands.size() > 2) {
+    const Term* first = address(instruction.operand(1));
+    const Term* count = operands.back();
+    Term* start = first->path.front().index;
+    std::vector<const Term*> range;
+    const bool is_known = start && count->is_constant() && count->offset <= kLongestKnownRange;
+    for (int64_t step = 0; is_known && step < count->offset; ++step)
+      range.push_back(numbers_.add(start, numbers_.constant(step)));
+    heap_.forget_cells(first->base, [&](const Key& key) {
+      return key.index && (!is_known || std::ranges::count(range, key.index) > 0);
+    });
+  } else if (name == "copyArray" && operands.size() > 2) {
+    Term* target = address(instruction.operand(1))->base;
+    target->lineage.doubles |= address(instruction.operand(2))->base == target->copied_from;
   } else if (name == "COWBufferForReading" && !operands.empty()) {
     return operands.front();
   } else if (name == "once") {
@@ -447,7 +477,10 @@ Term* Walk::test_uniqueness(const Instruction& instruction) {
   const Type type = instruction.operand()->type;
   if (type.name() == "Optional") reference = heap_.project(reference, Key::of_case("some"));
   const Term* object = heap_.load(reference);
-  if (object->is_counted && !object->is_shared()) return numbers_.constant(true);
+  if (object->is_counted && !object->is_shared()) {
+    make_unique(reference, nullptr, {});
+    return numbers_.constant(true);
+  }
   // Other copy-on-write types make their copies in code that the walk can run.
   const Container* container = container_on(program_.places().stack_of(heap_.here));
   if (!container) return numbers_.constant(false);

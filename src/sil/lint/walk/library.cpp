@@ -4,38 +4,13 @@
 #include <array>
 
 #include "sil/ir/scan.h"
+#include "sil/lint/walk/names.h"
 #include "sil/lint/walk/walk.h"
 
 namespace whittle::sil::lint {
 namespace {
 
 using Layout = Container::Layout;
-
-/// `Array.append(contentsOf:)` has the type `Array` and the method `append`, and
-/// `static String.+ infix(_:_:)` the method `+`. An accessor's method is `subscript.getter`.
-struct LibraryName {
-  std::string_view type;
-  std::string_view method;
-
-  explicit LibraryName(std::string_view name) {
-    consume(name, "static ");
-    name = name.substr(0, name.find_first_of("( "));
-    if (name.ends_with('>')) name = name.substr(0, name.rfind('<'));
-    size_t dot = name.rfind('.');
-    const std::string_view last = name.substr(dot + 1);
-    if (last == "getter" || last == "setter" || last == "modify" || last == "read")
-      dot = name.rfind('.', dot - 1);
-    method = name.substr(dot + 1);
-    if (dot != npos) type = name.substr(0, std::min(dot, name.find('<')));
-  }
-
-  bool is_any(std::initializer_list<std::string_view> methods) const {
-    return std::ranges::count(methods, method) > 0;
-  }
-  bool starts_with_any(std::initializer_list<std::string_view> starts) const {
-    return std::ranges::any_of(starts, [&](auto start) { return method.starts_with(start); });
-  }
-};
 
 /// The container that an argument is, if any. A call spells no operand's type, so a generic
 /// parameter is looked up in the substitutions.
@@ -90,9 +65,11 @@ class Models {
     if (type_.parameters.empty()) return {};
     // Whether a slice can grow in place depends on pointers that a walk does not follow.
     const bool is_of_slice = name_.type == "ArraySlice" && mutated_container(call_.instruction);
-    const bool fits = storage() || ((!call_.has_specialized_body || is_of_slice) &&
-                                    (construction() || dictionary_access() || array_access() ||
-                                     view() || iteration() || mutation_of_copy() || mutation()));
+    const bool fits =
+        storage() ||
+        ((!call_.has_specialized_body || is_of_slice || name_.method == "subtracting") &&
+         (construction() || dictionary_access() || array_access() || measurement() || view() ||
+          iteration() || mutation_of_copy() || mutation()));
     if (!fits) return {};
     for (size_t index = 0; index < type_.arguments.size(); ++index) {
       if (is_settled_[index]) continue;
@@ -105,9 +82,7 @@ class Models {
 
  private:
   Convention convention(size_t index) const { return type_.arguments[index].convention; }
-  bool is_owned(size_t index) const {
-    return convention(index) == Convention::Owned || convention(index) == Convention::In;
-  }
+  bool is_owned(size_t index) const { return is_consuming(convention(index)); }
   const Container* container(size_t index) const { return container_of(call_.instruction, index); }
   Term* value(size_t index) {
     Term* argument = call_.arguments[index];
@@ -298,12 +273,38 @@ class Models {
     return true;
   }
 
+  /// The length of a buffer whose count is not known.
+  Term* length_of(const Term* buffer) {
+    if (size_of(buffer) == Size::Large) return numbers_.moving();
+    Term* length = heap_.uncounted();
+    length->is_count = true;
+    return length;
+  }
+
+  bool measurement() {
+    const Container* kind = container(self_);
+    if (!kind || !name_.is_any({"count.getter", "endIndex.getter", "first.getter", "last.getter"}))
+      return false;
+    Term* buffer = buffer_in(*kind, value(self_));
+    if (kind->layout != Layout::Array)
+      return name_.method == "count.getter" && give(length_of(buffer));
+    if (!count_of(buffer))
+      heap_.store(count_address(heap_, kind->layout, buffer), length_of(buffer));
+    Term* count = count_of(buffer);
+    if (name_.is_any({"count.getter", "endIndex.getter"})) return give(count);
+    Term* index = name_.method == "first.getter" ? numbers_.constant(0)
+                                                 : numbers_.add(count, numbers_.constant(-1));
+    return give(heap_.aggregate(
+        {{kSome, retained(heap_.load(heap_.address(buffer, Key::element(index))))}}, kSome.name));
+  }
+
   /// Slices, iterators and other views, which share the buffer.
   bool view() {
     const Container* base = container(self_);
     const auto wrap = [&](std::string_view field) {
       return give(heap_.aggregate({{Key::field(field), own(self_)}}));
     };
+    if (name_.method == "next") return name_.type.ends_with("Iterator");
     if (name_.method == "makeIterator" &&
         (name_.type == "EnumeratedSequence" || name_.type == "ReversedCollection"))
       return wrap("_elements");
@@ -356,8 +357,7 @@ class Models {
         size = size_of(buffer_in(*container(index), value(index)));
     }
     const bool adds_one = call_.name.ends_with("(_:)") || call_.name.ends_with("(_:at:)");
-    const bool is_element =
-        adds_one && !container(mutated)->is_text() && !mutates_a_copy(call_.name);
+    const bool is_element = adds_one && !container(mutated)->is_text() && !name_.mutates_a_copy();
     if (is_element || name_.method == "_appendElementAssumeUniqueAndCapacity") return Size::Small;
     return size.value_or(adds_one ? Size::Small : Size::Unknown);
   }
@@ -365,13 +365,14 @@ class Models {
   bool mutation_of_copy() {
     const size_t left = name_.method == "+" ? first_ : self_;
     // One `+` puts any sequence before a collection, in a new buffer.
-    if (!mutates_a_copy(call_.name) || !container(left) ||
-        type_.arguments[left].type.text() == "τ_1_0")
+    if (!name_.mutates_a_copy() || !container(left) || type_.arguments[left].type.text() == "τ_1_0")
       return false;
-    Term* result = heap_.slot(own(left));
+    // `subtracting` builds a new table even from a set that it has to itself.
+    const bool subtracts = name_.method == "subtracting";
+    Term* result = heap_.slot(subtracts ? retained(value(left)) : own(left));
     const Container& kind = *container(left);
-    grow(walk_.make_unique(buffer_address(heap_, kind, result), &kind, call_.name),
-         size_added_to(left));
+    Term* buffer = walk_.make_unique(buffer_address(heap_, kind, result), &kind, call_.name);
+    subtracts ? shrink(buffer) : grow(buffer, size_added_to(left));
     return give(heap_.load(result));
   }
 
@@ -402,30 +403,59 @@ class Models {
 
     Term* address = call_.arguments[*mutated];
     Term* buffer = unique_buffer(*mutated);
-    if (kind.layout == Layout::String)
-      heap_.store(heap_.project(address, Key::field("_countAndFlagsBits")), heap_.uncounted());
-    if (name_.starts_with_any({"append", "_append", "insert", "+=", "formUnion", "merge", "update",
-                               "write", "_print", "replaceSubrange"})) {
-      Term* count = count_of(buffer);
-      grow(buffer, size_added_to(*mutated));
-      if (kind.layout == Layout::Array && count &&
-          name_.method == "_appendElementAssumeUniqueAndCapacity") {
-        const bool is_large = buffer->lineage.size == Size::Large && !Numbers::is_moving(count);
-        heap_.store(count_address(heap_, kind.layout, buffer),
-                    is_large ? numbers_.moving() : numbers_.add(count, numbers_.constant(1)));
-      }
-    }
-    if (name_.is_any({"append", "insert", "_appendElementAssumeUniqueAndCapacity"})) {
-      const size_t element = name_.method.starts_with('_') ? self_ - 1 : first_;
-      if (is_owned(element) && call_.name.find("contentsOf") == npos)
-        heap_.store(heap_.address(buffer, Key::element(heap_.uncounted())), own(element));
-    } else if (!name_.starts_with_any({"_make", "_reserve", "reserve", "_copyTo", "+="})) {
+    const bool removes = name_.starts_with_any({"remove", "pop", "subtract", "formIntersection"}) ||
+                         replaces_with_nothing();
+    if (removes) {
+      shrink(buffer);
+    } else if (name_.starts_with_any({"append", "_append", "insert", "+=", "formUnion", "merge",
+                                      "update", "write", "_print", "replaceSubrange"})) {
+      add_elements(buffer, *mutated);
+    } else if (!name_.starts_with_any({"_make", "_reserve", "reserve", "_copyTo"})) {
       // It may have dropped or moved any element.
-      heap_.forget_cells(buffer, [](const Key& key) { return key.kind == Key::Kind::Element; });
-      buffer->lineage.size = size_of(buffer);
-      forget_count(buffer);
+      heap_.forget_cells(buffer, [](const Key& key) { return key.index; });
     }
+    if (kind.layout == Layout::String)
+      heap_.store(heap_.project(address, Key::field("_countAndFlagsBits")), length_of(buffer));
     return true;
+  }
+
+  /// swiftc turns `removeFirst(k)` and `removeSubrange` into this.
+  bool replaces_with_nothing() const {
+    return name_.method == "replaceSubrange" &&
+           (call_.instruction.syntax.find("EmptyCollection") != npos ||
+            symbol_names(call_.instruction.callee()->definition()->symbol(), "EmptyCollection"));
+  }
+
+  void shrink(Term* buffer) {
+    // A large buffer that loses its first elements keeps those that were appended.
+    const bool keeps_last =
+        size_of(buffer) == Size::Large && name_.is_any({"removeFirst", "replaceSubrange"});
+    heap_.forget_cells(buffer, [&](const Key& key) {
+      return key.index && (!keeps_last || key.index->is_constant());
+    });
+    buffer->lineage.size = size_of(buffer);
+    buffer->lineage.shrunk_at = heap_.now;
+    forget_count(buffer);
+  }
+
+  void add_elements(Term* buffer, size_t mutated) {
+    Term* count = count_of(buffer);
+    grow(buffer, size_added_to(mutated));
+    if (first_ != mutated && container(first_))
+      buffer->lineage.doubles |=
+          buffer_in(*container(first_), value(first_)) == buffer->copied_from;
+    const bool appends_one = name_.method == "_appendElementAssumeUniqueAndCapacity";
+    if (appends_one && count && container(mutated)->layout == Layout::Array) {
+      const bool has_become_large =
+          buffer->lineage.size == Size::Large && !Numbers::is_moving(count);
+      heap_.store(count_address(heap_, Layout::Array, buffer),
+                  has_become_large ? numbers_.moving() : numbers_.add(count, numbers_.constant(1)));
+    }
+    const size_t element = appends_one ? self_ - 1 : first_;
+    if ((appends_one || name_.is_any({"append", "insert"})) && is_owned(element) &&
+        call_.name.find("contentsOf") == npos) {
+      heap_.store(heap_.address(buffer, Key::element(heap_.uncounted())), own(element));
+    }
   }
 
   Walk& walk_;
@@ -447,7 +477,7 @@ std::optional<Outcome> model_library_call(Walk& walk, const LibraryCall& call) {
 }
 
 bool library_call_may_mutate(const Instruction& instruction, std::string_view name) {
-  return mutated_container(instruction) || mutates_a_copy(name);
+  return mutated_container(instruction) || LibraryName(name).mutates_a_copy();
 }
 
 bool is_iteration(const Instruction& instruction, std::string_view name) {
@@ -459,17 +489,6 @@ bool is_iteration(const Instruction& instruction, std::string_view name) {
   return is_sequence &&
          parts.is_any({"forEach", "reduce", "map", "compactMap", "flatMap", "filter"});
 }
-
-bool has_specialized_closure(const Function& function) {
-  // The mangling of a specialized signature, with the number of the pass for closures.
-  return function.name.find("Tf1") != npos;
-}
-
-bool mutates_a_copy(std::string_view name) {
-  return LibraryName(name).is_any({"+", "union", "merging", "subtracting", "symmetricDifference"});
-}
-
-std::string_view method_of(std::string_view name) { return LibraryName(name).method; }
 
 bool library_call_has_effect(const Function& function) {
   const FunctionType& type = function.signature();
@@ -485,7 +504,7 @@ bool library_call_has_effect(const Function& function) {
   const bool takes_memory = std::ranges::any_of(
       std::array{"Pointer", "_Native", "Buffer<"},
       [&](const char* name) { return function.type.text().find(name) != npos; });
-  return has_specialized_closure(function) || takes_memory || !type.yields.empty() ||
+  return has_specialized_closure(function.name) || takes_memory || !type.yields.empty() ||
          !std::ranges::all_of(type.arguments, only_borrows) ||
          !std::ranges::all_of(type.results, is_plain);
 }

@@ -30,15 +30,6 @@ bool library_call_may_mutate(const Instruction& instruction, std::string_view na
 /// Whether the call runs a closure for each element, as `forEach` and `reduce` do.
 bool is_iteration(const Instruction& instruction, std::string_view name);
 
-/// Whether swiftc has built a closure into the function, which then no longer takes it.
-bool has_specialized_closure(const Function& function);
-
-/// Whether the function is `+` or the like, which mutates a copy of its left side.
-bool mutates_a_copy(std::string_view name);
-
-/// `append` for `Array.append(_:)`.
-std::string_view method_of(std::string_view name);
-
 /// False for a function that only computes numbers from what it borrows, as hashing does.
 bool library_call_has_effect(const Function& function);
 

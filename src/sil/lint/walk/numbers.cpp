@@ -12,7 +12,10 @@ namespace {
 /// A moving counter has passed this, and a remainder by at most this comes back often.
 constexpr int64_t kSmallNumber = 1024;
 
-Term* base_of(Term* number) { return number->kind == Term::Kind::Integer ? number->base : number; }
+template <typename T>
+T* base_of(T* number) {
+  return number->kind == Term::Kind::Integer ? number->base : number;
+}
 
 int64_t offset_of(const Term* number) {
   return number->kind == Term::Kind::Integer ? number->offset : 0;
@@ -82,8 +85,12 @@ Term* Numbers::apply(std::string_view operation, Term* left, Term* right) {
 }
 
 bool Numbers::is_moving(const Term* number) {
-  const Term* base = number->kind == Term::Kind::Integer ? number->base : number;
-  return base && base->is_moving;
+  return base_of(number) && base_of(number)->is_moving;
+}
+
+std::optional<int64_t> Numbers::difference(const Term* left, const Term* right) {
+  if (base_of(left) != base_of(right)) return {};
+  return wrapping_sum(offset_of(left), -static_cast<uint64_t>(offset_of(right)));
 }
 
 Term* Numbers::moving() {
@@ -223,7 +230,8 @@ Term* Numbers::arithmetic(std::string_view operation, Term* left, Term* right) {
   }
   Term* result = apply(operation, left, right);
   const bool scales = operation.ends_with("mul") || operation.ends_with("div") ||
-                      operation.ends_with("shr") || operation == "shl";
+                      operation.ends_with("shr") || operation == "shl" ||
+                      (operation == "and" && right->is_constant() && (right->offset & 1) != 0);
   // `i & (i - 1)` is zero only at the powers of two.
   const bool clears_a_bit = operation == "and" && base_of(left) == base_of(right);
   result->is_moving |= (scales || clears_a_bit) &&

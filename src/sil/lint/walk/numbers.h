@@ -45,6 +45,7 @@ class Numbers {
   static std::optional<bool> likelihood(const Term* condition);
   static void assume(Term* condition, bool value);
   static bool is_moving(const Term* number);
+  static std::optional<int64_t> difference(const Term* left, const Term* right);
 
  private:
   Term* offset_from(Term* base, int64_t offset);

@@ -104,22 +104,24 @@ bool Program::has_unseen_callers(const Function& function) const {
          !found->second.users_of_value.empty();
 }
 
-bool Program::may_mutate(const Instruction& instruction) {
+bool Program::may_mutate(const Instruction& instruction, size_t call_depth) {
   if (instruction.is(Op::begin_cow_mutation) || instruction.is(Op::is_unique)) return true;
   if (!instruction.is_apply()) return false;
   const Function* callee = instruction.direct_callee();
-  if (!callee) return true;
+  constexpr size_t kDeepestSearch = 100;
+  if (!callee || call_depth == kDeepestSearch) return true;
   const std::string_view name = facts(*callee).library_name;
-  return (!name.empty() && library_call_may_mutate(instruction, name)) || may_mutate(*callee);
+  return (!name.empty() && library_call_may_mutate(instruction, name)) ||
+         may_mutate(*callee, call_depth + 1);
 }
 
-bool Program::may_mutate(const Function& function) {
+bool Program::may_mutate(const Function& function, size_t call_depth) {
   // A recursive call finds the entry, and adds nothing to it.
   if (const auto [entry, is_new] = may_mutate_.try_emplace(&function); !is_new)
     return entry->second;
   for (const Block* block : module_.find_function(function.name)->blocks()) {
     for (const Instruction* instruction : *block) {
-      if (may_mutate(*instruction)) return may_mutate_[&function] = true;
+      if (may_mutate(*instruction, call_depth)) return may_mutate_[&function] = true;
     }
   }
   return false;

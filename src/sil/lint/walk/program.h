@@ -48,7 +48,7 @@ class Program {
   /// Whether the function is also used as a value, in a table or by other modules.
   bool has_unseen_callers(const Function& function) const;
   /// Whether the instruction, or code that it calls, may test a buffer for a second owner.
-  bool may_mutate(const Instruction& instruction);
+  bool may_mutate(const Instruction& instruction, size_t call_depth = 0);
 
   /// Whether such an instruction may follow before any loop starts its next trip.
   bool leads_to_mutation(const Block& block);
@@ -69,7 +69,7 @@ class Program {
   };
 
   void note_uses(const Instruction& reference);
-  bool may_mutate(const Function& function);
+  bool may_mutate(const Function& function, size_t call_depth);
 
   Module& module_;
   std::string_view module_name_;

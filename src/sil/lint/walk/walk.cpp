@@ -64,6 +64,10 @@ Term* Walk::term(const Value* value) {
       definition && definition->results().size() == 1 &&
       (info(definition->op).effect == Effect::Pure || definition->is(Op::global_addr));
   Term* computed = is_pure ? evaluate(*definition) : nullptr;
+  if (definition && definition->is(Op::alloc_stack)) {
+    computed = heap_.slot(heap_.given());
+    if (has_ownership_) variables_.declare(*definition, value, computed, 0);
+  }
   return frame_->values[value->id] = computed ? computed : heap_.given();
 }
 
@@ -213,6 +217,8 @@ void Walk::note(Overhead::Kind kind) {
 Term* Walk::make_unique(const Term* address, const Container* container,
                         std::string_view operation) {
   Term* original = heap_.load(address);
+  if (navigator_.trip() && !original->lineage.first_size)
+    original->lineage.first_size = size_of(original);
   if (original->kind == Term::Kind::Unknown && original->is_counted && !original->is_shared())
     return original;
 

@@ -27,7 +27,8 @@ struct WhittleLint: CommandPlugin {
       added += ["--scratch-path", context.pluginWorkDirectoryURL.path]
     }
     // SwiftPM joins a plug-in's two streams, so progress would end up inside the report.
-    if isGiven("--json", "--sarif") && !isGiven("-o", "--output", "-q", "--quiet") {
+    let writesFile = isGiven("-o", "--output") && !arguments.contains("-")
+    if isGiven("--json", "--sarif") && !writesFile && !isGiven("-q", "--quiet") {
       added.append("--quiet")
     }
     return added
