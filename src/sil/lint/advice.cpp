@@ -126,7 +126,7 @@ class Adviser {
  private:
   std::string_view what_is_at_owners_place() const {
     if (!cause_.owner || !cause_.owner_place.is_in_sources()) return "shared";
-    return cause_.owner->variable == owner_ ? "declared" : "in the variable declared";
+    return owner_.ends_with("]") ? "in what is declared" : "declared";
   }
 
   std::string still_owns() const { return fmt::format("'{}' still owns its buffer", owner_); }
@@ -136,15 +136,13 @@ class Adviser {
     if (std::ranges::any_of(path, is_payload)) {
       // Assigning another case first does not always help: swiftc may drop that assignment.
       const bool is_variable = is_payload(path.front()) && cause_.owner->declaration;
-      return {
-          "enum-payload", fmt::format("the payload of '{}' still owns its buffer", owner_),
-          declared_here_,
-          is_variable
-              ? fmt::format(
-                    "take the payload out with `switch consume {}`, and assign to it in each case",
-                    owner_)
-              : "move this into a `mutating` method of the enum, which takes the payload out with "
-                "`switch consume self` and assigns to `self` in each case"};
+      return {"enum-payload", fmt::format("the payload of '{}' still owns its buffer", owner_),
+              declared_here_,
+              fmt::format(
+                  "{}take the payload out with `switch consume {}`; name every case, with no "
+                  "`default`, and assign a new value in each",
+                  is_variable ? "" : "move this into a `mutating` method of the enum, and there ",
+                  is_variable ? owner_ : "self")};
     }
     const std::string fix = in_place_fix(path);
     if (cause_.kind == Kind::CopyOut) return {"copy-out", still_owns(), declared_here_, fix};
@@ -175,18 +173,16 @@ class Adviser {
               "drop `lazy`, or keep the value in an Optional that is filled before the loop and "
               "mutated through `!`"};
     }
-    return {
-        "get-set",
-        fmt::format("the getter of '{}' hands out a second reference, which its setter then "
-                    "stores",
-                    cause_.property),
-        fmt::format("the second owner is {} behind this accessor",
-                    cause_.owner ? fmt::format("'{}',", owner_) : "the storage"),
-        cause_.storage.empty()
-            ? fmt::format("add a method that mutates the storage of '{}' in place, and call that",
-                          cause_.property)
-            : fmt::format("give '{}' an accessor that mutates in place: `_modify {{ yield &{} }}`",
-                          cause_.property, cause_.storage)};
+    return {"get-set",
+            fmt::format("the getter of '{}' hands out a second reference, which its setter then "
+                        "stores",
+                        cause_.property),
+            fmt::format("the second owner is {} behind this accessor",
+                        cause_.owner ? fmt::format("'{}',", owner_) : "the storage"),
+            fmt::format("give '{}' an accessor that mutates in place, `_modify {{ yield &{} }}`, "
+                        "with the setter's other work, such as a lock, around the `yield`",
+                        cause_.property,
+                        cause_.storage.empty() ? "<what the getter returns>" : cause_.storage)};
   }
 
   Advice observer() const {
@@ -232,13 +228,12 @@ class Adviser {
   Advice snapshot() const {
     const bool is_local = cause_.owner->declaration && !cause_.owner->is_parameter() &&
                           visible_path(*cause_.owner).empty();
-    return {"snapshot", still_owns(), declared_here_,
-            is_local ? fmt::format("read what is needed from '{0}' before the mutation, and end it "
-                                   "there, with `do {{ … }}` or `_ = consume {0}`",
-                                   owner_)
-                     : fmt::format("keep less than the whole value in '{}', such as its count or "
-                                   "the change, or clear that before the mutation",
-                                   owner_)};
+    return {
+        "snapshot", still_owns(), declared_here_,
+        fmt::format("keep less than the whole value in '{}', such as its count or the change to "
+                    "undo; or {} before the mutation",
+                    owner_,
+                    is_local ? fmt::format("end it with `_ = consume {}`", owner_) : "clear it")};
   }
 
   Advice scratch_copy() const {

@@ -32,8 +32,11 @@ const Function* observer_beside(const Function& setter) {
   return nullptr;
 }
 
-/// The first field that the setter touches on the way to the buffer.
+/// The first field that the setter touches on the way to the buffer, if it only stores.
 std::string_view storage_behind(const Function& setter, const Holder& owner) {
+  for (const Instruction* instruction : *setter.entry()) {
+    if (instruction->is_apply()) return {};
+  }
   for (const Instruction* instruction : *setter.entry()) {
     const bool is_field =
         instruction->is(Op::struct_element_addr) || instruction->is(Op::ref_element_addr);
@@ -41,6 +44,21 @@ std::string_view storage_behind(const Function& setter, const Holder& owner) {
       return instruction->field();
   }
   return {};
+}
+
+/// Where the last stored property on a holder's path is declared, if only one has that name.
+Place property_on(Program& program, const Holder& holder) {
+  const std::span<const Key> path = visible_path(holder);
+  const auto field = std::ranges::find(path.rbegin(), path.rend(), Key::Kind::Field, &Key::kind);
+  if (field == path.rend() || field->name.empty()) return {};
+  const std::string getter = "." + std::string(field->name) + ".getter";
+  std::vector<Place> places;
+  for (const Function* function : program.module().functions()) {
+    if (!function->display_name.ends_with(getter)) continue;
+    const Place place = program.places().declaration_of(function->name);
+    if (place.is_in_sources() && place.is_implicit) places.push_back(place);
+  }
+  return places.size() == 1 ? places.front() : Place();
 }
 
 bool replaces_original(const BufferCopy& copy) {
@@ -66,6 +84,12 @@ class Diagnosis {
         cause.owner_place = innermost_of(program_.places().stack_of(*owner->declaration));
     }
     cause.kind = kind_of(second_owner());
+    const bool is_in_property =
+        cause.owner && cause.kind != Kind::Helper && cause.kind != Kind::Reduce &&
+        std::ranges::any_of(visible_path(*cause.owner), [](const Key& key) {
+          return key.kind == Key::Kind::Field && !key.name.empty() && !is_digit(key.name.front());
+        });
+    if (is_in_property) cause.owner_place = property_on(program_, *cause.owner);
     cause.is_thrown_away = mutates_a_local() && !replaces_original(copy_) && copy_.copy->is_dead();
     if (cause.kind == Kind::Accessors) {
       const Function* observer = observer_beside(*copy_.setter);

@@ -157,6 +157,11 @@ int LintCommand::run() const {
                      : sarif ? as_sarif(findings, sources)
                              : as_text(findings, sources));
   if (!is_quiet) fmt::print(stderr, "{}\n", describe(summary, findings.size()));
+  if (!is_quiet && !is_package && summary.loops == 0) {
+    fmt::print(stderr,
+               "note: swiftc removes the functions that are neither public nor called; "
+               "--swiftc-flag=-enable-testing keeps the internal ones\n");
+  }
   return findings.empty() || !new_baseline.empty() ? 0 : 1;
 }
 

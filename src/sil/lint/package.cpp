@@ -138,8 +138,8 @@ fs::path sil_name(const Json& command) {
 
 /// The commands of the last build's plan, by module. One that a plug-in or a macro needs is planned
 /// a second time as a tool, which counts only if the other was not built.
-std::map<std::string, Json> planned_modules(const fs::path& scratch) {
-  const fs::path file = scratch / "release" / "description.json";
+std::map<std::string, Json> planned_modules(const fs::path& products) {
+  const fs::path file = products / "description.json";
   std::map<std::string, Json> modules;
   if (!fs::exists(file)) return modules;
   const Json plan = Json::parse(read_file(file));
@@ -157,15 +157,18 @@ std::map<std::string, Json> planned_modules(const fs::path& scratch) {
 
 /// Two modules that both start with a main.swift write to one file, which is then of no use.
 void remove_ambiguous_sil(const fs::path& scratch) {
-  std::set<fs::path> names;
-  for (const auto& [module, command] : planned_modules(scratch)) {
-    if (!names.insert(sil_name(command)).second) fs::remove(scratch / "sil" / sil_name(command));
+  // The link `release` to a platform's products is made only when a build succeeds.
+  for (const fs::directory_entry& platform : fs::directory_iterator(scratch)) {
+    std::set<fs::path> names;
+    for (const auto& [module, command] : planned_modules(platform.path() / "release")) {
+      if (!names.insert(sil_name(command)).second) fs::remove(scratch / "sil" / sil_name(command));
+    }
   }
 }
 
 std::vector<Target> targets_of(const std::set<std::string>& modules, const fs::path& scratch) {
   std::vector<Target> targets;
-  for (const auto& [name, command] : planned_modules(scratch)) {
+  for (const auto& [name, command] : planned_modules(scratch / "release")) {
     if (!modules.contains(name)) continue;
     Target& target = targets.emplace_back(
         Target{name, command.at("executable"), flags_for_sil(command), command.at("sources")});

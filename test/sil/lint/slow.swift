@@ -10,7 +10,7 @@ public final class Store {
     get { storage }
     set { storage = newValue }  // OWNER: store.storage
   }
-  public var log: [Int] = []
+  public var log: [Int] = []  // OWNER: self.log
 
   @inline(never) func record(_ value: Int) {
     var copy = log
@@ -294,4 +294,14 @@ public func largeLiteral(_ n: Int, _ test: ([Int]) -> Bool) {
     trial[0] = i  // FINDS: scratch-copy table
     if test(trial) { return }
   }
+}
+
+public func startsAsChunk(_ n: Int, _ chunk: Data) -> [Data] {
+  var bodies = [chunk]
+  for _ in 0..<n {
+    var body = bodies[0]
+    body.append(chunk)  // FINDS: copy-out bodies[…]
+    bodies[0] = body
+  }
+  return bodies
 }

@@ -90,6 +90,7 @@ def test_a_target_that_is_not_the_packages_own_is_refused(sil, package, scratch)
 def test_sil_that_two_modules_wrote_to_is_not_trusted_after_a_rename(sil, package, scratch):
     """A build that fails leaves the file, and the rename then hides that two modules wrote it."""
     (scratch / "sil" / "main.sil").write_text("sil_stage canonical\n")
+    (scratch / "release").unlink()
     (package / "Sources" / "second" / "A.swift").write_text("")
     result = sil("lint", ".", "--json", "--scratch-path", scratch, cwd=package)
     assert places(result.stdout) == FINDINGS

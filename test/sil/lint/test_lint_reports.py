@@ -69,6 +69,12 @@ def test_a_source_may_have_a_name_that_swiftc_would_misread_or_respell(lint, nam
     assert lines_of(lint(loop(), "--json", name=name)) == [5]
 
 
+def test_code_that_swiftc_removes_gets_a_note_whose_flag_keeps_it(lint):
+    unused = loop().replace("public ", "")
+    assert "--swiftc-flag=-enable-testing" in lint(unused).stderr
+    assert lines_of(lint(unused, "--json", "--swiftc-flag=-enable-testing")) == [5]
+
+
 def test_a_folder_among_files_is_refused(sil, write, tmp_path):
     result = sil("lint", write("a.swift", loop()), tmp_path)
     assert result.returncode == 1 and f"{tmp_path} is a folder" in result.stderr

@@ -265,14 +265,7 @@ Term* Walk::evaluate(const Instruction& instruction) {
       bits->lineage.size = Size::Small;
       return bits;
     }
-    case Op::global_value: {
-      Term* literal = heap_.uncounted();
-      const auto global = program_.module().globals.find(instruction.symbol());
-      if (global != program_.module().globals.end())
-        heap_.store(count_address(heap_, Container::Layout::Array, literal),
-                    numbers_.constant(static_cast<int64_t>(global->second.tail_elements)));
-      return literal;
-    }
+    case Op::global_value: return array_literal(instruction.symbol());
     case Op::alloc_box: note(Overhead::Kind::Box); return heap_.unknown();
     case Op::alloc_existential_box: note(Overhead::Kind::Existential); return heap_.unknown();
     case Op::alloc_ref: {
@@ -348,6 +341,19 @@ Term* Walk::global(std::string_view name) {
                 numbers_.constant(0));
   }
   return object;
+}
+
+Term* Walk::array_literal(std::string_view name) {
+  Term*& literal = globals_[name];
+  if (literal) return literal;
+  literal = heap_.given();
+  literal->is_counted = false;
+  const auto declared = program_.module().globals.find(name);
+  if (declared != program_.module().globals.end()) {
+    heap_.store(count_address(heap_, Container::Layout::Array, literal),
+                numbers_.constant(static_cast<int64_t>(declared->second.tail_elements)));
+  }
+  return literal;
 }
 
 Term* Walk::evaluate_address(const Instruction& instruction) {
@@ -455,7 +461,7 @@ Term* Walk::evaluate_builtin(const Instruction& instruction) {
     });
   } else if (name == "copyArray" && operands.size() > 2) {
     Term* target = address(instruction.operand(1))->base;
-    target->lineage.doubles |= address(instruction.operand(2))->base == target->copied_from;
+    target->lineage.doubles = address(instruction.operand(2))->base == target->copied_from;
   } else if (name == "COWBufferForReading" && !operands.empty()) {
     return operands.front();
   } else if (name == "once") {

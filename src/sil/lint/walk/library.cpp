@@ -442,8 +442,7 @@ class Models {
     Term* count = count_of(buffer);
     grow(buffer, size_added_to(mutated));
     if (first_ != mutated && container(first_))
-      buffer->lineage.doubles |=
-          buffer_in(*container(first_), value(first_)) == buffer->copied_from;
+      buffer->lineage.doubles = buffer_in(*container(first_), value(first_)) == buffer->copied_from;
     const bool appends_one = name_.method == "_appendElementAssumeUniqueAndCapacity";
     if (appends_one && count && container(mutated)->layout == Layout::Array) {
       const bool has_become_large =

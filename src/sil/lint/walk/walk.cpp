@@ -222,10 +222,13 @@ Term* Walk::make_unique(const Term* address, const Container* container,
   if (original->kind == Term::Kind::Unknown && original->is_counted && !original->is_shared())
     return original;
 
+  const bool is_large_literal = !original->is_counted && original->lineage.made_at == 0 &&
+                                original->lineage.first_size == Size::Large;
   const std::optional<uint32_t> trip = navigator_.trip();
   // A copy on the trip before the late ones may be the first of every second trip. Ownership SSA
   // hides the age of what an iterator gives, but is asked only about copies that are known.
-  const bool matters = original->is_shared() && trip && *trip + 1 >= Navigator::kFirstLateTrip &&
+  const bool matters = (original->is_shared() || is_large_literal) && trip &&
+                       *trip + 1 >= Navigator::kFirstLateTrip &&
                        (has_ownership_ || original->lineage.made_at < navigator_.time_of_trip());
   if (matters) {
     navigator_.prolong();
