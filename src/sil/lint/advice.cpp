@@ -1,19 +1,19 @@
 #include "sil/lint/advice.h"
 
 #include <algorithm>
-#include <map>
 
 #include <fmt/core.h>
 
 #include "sil/ir/scan.h"
 #include "sil/lint/walk/names.h"
+#include "sil/lint/walk/tables.h"
 
 namespace whittle::sil::lint {
 namespace {
 
 using Kind = Cause::Kind;
 
-const std::map<std::string_view, std::string_view> kInPlaceForms = {
+constexpr Named<std::string_view> kInPlaceForms[] = {
     {"+", " += …"},
     {"appending", " += …"},
     {"union", ".formUnion(…)"},
@@ -79,8 +79,7 @@ std::string_view empty_value_of(const Container* container) {
 /// What follows the container in the mutation: `.append(…)`.
 std::string in_place_form(std::string_view operation) {
   const std::string_view method = LibraryName(operation).method;
-  if (const auto form = kInPlaceForms.find(method); form != kInPlaceForms.end())
-    return std::string(form->second);
+  if (const std::string_view* form = look_up(kInPlaceForms, method)) return std::string(*form);
   if (method == "+=") return " += …";
   return method.starts_with("subscript") ? "[…]" : fmt::format(".{}(…)", method);
 }

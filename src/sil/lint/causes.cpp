@@ -54,9 +54,10 @@ Place property_on(Program& program, const Holder& holder) {
   const std::string getter = "." + std::string(field->name) + ".getter";
   std::vector<Place> places;
   for (const Function* function : program.module().functions()) {
-    if (!function->display_name.ends_with(getter)) continue;
+    // The getter that swiftc writes for a stored property is transparent.
+    if (!function->display_name.ends_with(getter) || !function->has("transparent")) continue;
     const Place place = program.places().declaration_of(function->name);
-    if (place.is_in_sources() && place.is_implicit) places.push_back(place);
+    if (place.is_in_sources()) places.push_back(place);
   }
   return places.size() == 1 ? places.front() : Place();
 }

@@ -11,6 +11,7 @@
 #include "platform/files.h"
 #include "platform/linux/process.h"
 #include "sil/ir/scan.h"
+#include "sil/lint/walk/tables.h"
 
 namespace whittle::sil::lint {
 namespace {
@@ -20,7 +21,7 @@ using Json = nlohmann::ordered_json;
 using Arguments = std::vector<std::string>;
 
 /// Flags of a build that would make swiftc write more than SIL, with how many values each takes.
-const std::map<std::string_view, size_t> kOutputFlags = {
+constexpr Named<size_t> kOutputFlags[] = {
     {"-parseable-output", 0},      {"-serialize-diagnostics", 0},
     {"-emit-objc-header", 0},      {"-emit-objc-header-path", 1},
     {"-emit-module-interface", 0}, {"-emit-module-interface-path", 1},
@@ -98,11 +99,10 @@ void build(const fs::path& root, const fs::path& scratch, const PackageOptions& 
   if (options.jobs > 0) arguments.insert(arguments.end(), {"--jobs", std::to_string(options.jobs)});
   arguments.insert(arguments.end(), options.swiftpm_flags.begin(), options.swiftpm_flags.end());
   // LLVM's optimizer runs after the SIL is final, and nobody runs what this build makes.
-  const Arguments for_sil = {"-sil-output-dir", scratch / "sil", "-Xfrontend",
-                             "-disable-llvm-optzns"};
-  for (const Arguments* flags : {&swiftc_flags, &kPrintingFlags, &for_sil}) {
-    for (const std::string& flag : *flags) arguments.insert(arguments.end(), {"-Xswiftc", flag});
-  }
+  Arguments for_sil = {"-sil-output-dir", scratch / "sil", "-Xfrontend", "-disable-llvm-optzns"};
+  for_sil.insert(for_sil.begin(), kPrintingFlags.begin(), kPrintingFlags.end());
+  for_sil.insert(for_sil.begin(), swiftc_flags.begin(), swiftc_flags.end());
+  for (const std::string& flag : for_sil) arguments.insert(arguments.end(), {"-Xswiftc", flag});
   if (options.targets.empty()) run_swiftpm("build", arguments, shows_progress);
   for (const std::string& target : options.targets) {
     Arguments for_one = arguments;
@@ -115,11 +115,11 @@ Arguments flags_for_sil(const Json& command) {
   Arguments flags = {"-I", command.at("importPath")};
   const Arguments all = command.at("otherArguments");
   for (size_t at = 0; at < all.size(); ++at) {
-    const auto output = kOutputFlags.find(all[at]);
+    const size_t* values = look_up(kOutputFlags, all[at]);
     const bool is_printing_flag = all[at] == "-Xllvm" && at + 1 < all.size() &&
                                   std::ranges::count(kPrintingFlags, all[at + 1]) > 0;
-    if (output != kOutputFlags.end()) {
-      at += output->second;
+    if (values) {
+      at += *values;
     } else if (is_printing_flag) {
       ++at;
     } else {

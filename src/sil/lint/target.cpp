@@ -18,14 +18,14 @@ namespace {
 /// Reading takes some six times the text's size in memory.
 constexpr size_t kMaxSilBytes = size_t{2} << 30;
 
-const std::vector<std::string> kOwnershipFlags = {"-Onone", "-Xfrontend",
-                                                  "-sil-stop-optzns-before-lowering-ownership"};
+constexpr std::array kOwnershipFlags = {"-Onone", "-Xfrontend",
+                                        "-sil-stop-optzns-before-lowering-ownership"};
 
-std::string emit(const Target& target, const std::vector<std::string>& stage_flags) {
+std::string emit(const Target& target, std::span<const char* const> stage_flags) {
   const TemporaryFolder folder;
   std::vector<std::string> arguments = target.flags;
-  for (const auto* flags : {&kPrintingFlags, &stage_flags})
-    arguments.insert(arguments.end(), flags->begin(), flags->end());
+  arguments.insert(arguments.end(), kPrintingFlags.begin(), kPrintingFlags.end());
+  arguments.insert(arguments.end(), stage_flags.begin(), stage_flags.end());
   arguments.insert(arguments.end(), {"-wmo", "-emit-sil", "-module-name", target.module_name, "-o",
                                      folder.file("emitted.sil")});
   arguments.insert(arguments.end(), target.sources.begin(), target.sources.end());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 #include <vector>
@@ -21,8 +22,8 @@ struct Target {
 };
 
 /// The flags with which swiftc prints SIL as a check needs it.
-inline const std::vector<std::string> kPrintingFlags = {"-Xllvm", "-sil-print-types", "-Xllvm",
-                                                        "-sil-print-debuginfo"};
+inline constexpr std::array kPrintingFlags = {"-Xllvm", "-sil-print-types", "-Xllvm",
+                                              "-sil-print-debuginfo"};
 
 struct TargetReport {
   std::vector<Finding> findings;

@@ -1,7 +1,8 @@
 #include "sil/lint/walk/buffers.h"
 
 #include <algorithm>
-#include <map>
+
+#include "sil/lint/walk/tables.h"
 
 namespace whittle::sil::lint {
 namespace {
@@ -11,7 +12,7 @@ using Layout = Container::Layout;
 /// Copying this many elements costs about as much as the allocation does.
 constexpr int64_t kLargestSmallCount = 64;
 
-const std::map<std::string_view, Container> kContainers = {
+constexpr Named<Container> kContainers[] = {
     {"Array", {"Array", Layout::Array}},
     {"ContiguousArray", {"ContiguousArray", Layout::Array}},
     {"_ContiguousArrayBuffer", {"Array", Layout::Array}},
@@ -34,7 +35,7 @@ const std::map<std::string_view, Container> kContainers = {
     {"Data.LargeSlice", {"Data", Layout::DataSlice}},
 };
 
-constexpr std::pair<std::string_view, std::string_view> kSymbolPrefixes[] = {
+constexpr Named<std::string_view> kSymbolPrefixes[] = {
     {"$sSa", "Array"},
     {"$ss15ContiguousArrayV", "ContiguousArray"},
     {"$ss10ArraySliceV", "ArraySlice"},
@@ -46,9 +47,9 @@ constexpr std::pair<std::string_view, std::string_view> kSymbolPrefixes[] = {
     {"$s20FoundationEssentials4DataV", "Data"},
 };
 
-const Key kArrayHeader = Key::field("countAndCapacity");
-const Key kArrayCount = Key::field(kArrayCountField);
-const Key kHashedCount = Key::field(kHashedCountField);
+constexpr Key kArrayHeader = Key::field("countAndCapacity");
+constexpr Key kArrayCount = Key::field(kArrayCountField);
+constexpr Key kHashedCount = Key::field(kHashedCountField);
 
 /// Data keeps up to 14 bytes inline. A walk is about buffers, so it takes each Data to have one.
 Term* data_buffer_address(Heap& heap, Term* address) {
@@ -66,8 +67,7 @@ Term* data_buffer_address(Heap& heap, Term* address) {
 }  // namespace
 
 const Container* container_named(std::string_view type_name) {
-  const auto found = kContainers.find(type_name);
-  return found == kContainers.end() ? nullptr : &found->second;
+  return look_up(kContainers, type_name);
 }
 
 const Container* container_on(const Stack& stack) {

@@ -31,9 +31,9 @@ struct Key {
   std::string_view name;  ///< For an element, its region: a dictionary has keys and values.
   Term* index = nullptr;  ///< Of an element.
 
-  static Key field(std::string_view name) { return {Kind::Field, name}; }
+  static constexpr Key field(std::string_view name) { return {Kind::Field, name}; }
   static Key position(size_t position);
-  static Key of_case(std::string_view name) { return {Kind::Case, name}; }
+  static constexpr Key of_case(std::string_view name) { return {Kind::Case, name}; }
   static Key element(Term* index, std::string_view region = {}) {
     return {Kind::Element, region, index};
   }

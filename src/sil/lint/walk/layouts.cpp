@@ -1,9 +1,9 @@
 #include "sil/lint/walk/layouts.h"
 
 #include <algorithm>
-#include <map>
 
 #include "sil/ir/scan.h"
+#include "sil/lint/walk/tables.h"
 
 namespace whittle::sil::lint {
 namespace {
@@ -17,7 +17,7 @@ constexpr std::string_view kLibraryWrappers =
     "UnsafeMutableRawPointer";
 
 /// The library's structs that the models look into, or that have two fields of one type.
-const std::map<std::string_view, std::string_view> kLibraryFields = {
+constexpr Named<std::string_view> kLibraryFields[] = {
     {"_StringObject", "_countAndFlagsBits, _object"},
     {"_SwiftArrayBodyStorage", "count, _capacityAndFlags"},
     {"_SliceBuffer", "owner, subscriptBaseAddress, startIndex, endIndexAndFlags"},
@@ -63,8 +63,8 @@ std::vector<Key> Layouts::name_fields(Type type, std::span<Value* const> values)
   std::vector<Key> keys;
   if (const Declaration* declared = module_.types.declaration(type.name())) {
     for (const Field& field : declared->fields) keys.push_back(Key::field(field.name));
-  } else if (const auto known = kLibraryFields.find(type.name()); known != kLibraryFields.end()) {
-    for (const std::string_view name : split_list(known->second)) keys.push_back(Key::field(name));
+  } else if (const std::string_view* known = look_up(kLibraryFields, type.name())) {
+    for (const std::string_view name : split_list(*known)) keys.push_back(Key::field(name));
   }
   if (keys.size() == values.size()) return keys;
 

@@ -45,7 +45,7 @@ bool is_partly_shared(const Term* value) {
   return value->is_shared() || std::ranges::any_of(value->parts, is_partly_shared, &Part::term);
 }
 
-const Key kSome = Key::of_case("some");
+constexpr Key kSome = Key::of_case("some");
 
 /// The models, for one call. Each returns whether it fits.
 class Models {

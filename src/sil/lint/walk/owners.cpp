@@ -17,7 +17,7 @@ class BufferSearch {
   std::vector<Holder> found;
 
   /// `term` lies at `within` in the memory of `object`, which is null for a value.
-  void search(const Term* term, const Term* object, std::vector<Key> within) {
+  void search(const Term* term, const Term* object, const std::vector<Key>& within) {
     constexpr size_t kLongestPath = 10;
     if (term == buffer_) {
       const bool is_mutated =
@@ -30,7 +30,7 @@ class BufferSearch {
     const auto step = [&](const Part& part, const Term* memory, std::vector<Key> keys) {
       keys.push_back(part.key);
       path_.push_back(part.key);
-      search(part.term, memory, std::move(keys));
+      search(part.term, memory, keys);
       path_.pop_back();
     };
     for (const Part& part : term->parts) step(part, object, within);

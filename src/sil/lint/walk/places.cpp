@@ -24,9 +24,9 @@ uint32_t number_after_last(std::string_view text, std::string_view word) {
 std::string unescape(std::string_view text) {
   std::string plain;
   for (size_t at = 0; at < text.size(); ++at) {
-    if (text[at] != '\\' || ++at == text.size()) {
-      plain += text[std::min(at, text.size() - 1)];
-    } else if (text[at] == 'u') {
+    if (text[at] != '\\' || at + 1 == text.size()) {
+      plain += text[at];
+    } else if (text[++at] == 'u') {
       plain += static_cast<char>(number_at(text, at + 2, 16));
       at = std::min(text.find('}', at), text.size());
     } else {
