@@ -10,10 +10,9 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+from devtool.paths import ROOT
 from harness import swift
 from harness.table import print_table
-
-from devtool.paths import ROOT
 
 MOST_TIME = 1.5
 MOST_OWN_SHARE = 0.1
