@@ -78,16 +78,16 @@ bool is_amortized(const Series& series) {
   return keeps_its_size && last.copy->swept_at >= last.trip_time;
 }
 
-/// Whether the mutation takes longer than the copy anyway, as sorting does.
-bool reorders_all(const Stack& stack, std::string_view operation) {
+/// Whether the mutation takes longer than a copy anyway, as sorting does, or keeps no element.
+bool rewrites_all(const Stack& stack, std::string_view operation) {
   const auto is_named = [&](std::string_view method) {
     const auto calls_it = [&](const Place& place) {
       return !place.is_in_sources() && symbol_names(place.function, method);
     };
     return LibraryName(operation).method == method || std::ranges::any_of(stack, calls_it);
   };
-  return std::ranges::any_of(std::array{"sort", "sorted", "shuffle", "shuffled", "reverse"},
-                             is_named);
+  return std::ranges::any_of(
+      std::array{"sort", "sorted", "shuffle", "shuffled", "reverse", "removeAll"}, is_named);
 }
 
 /// Nothing for copies that the program needs.
@@ -160,7 +160,7 @@ void find_slow_copies(Program& program, const Goal& loop, std::vector<SlowCopy>&
       const std::optional<Recurrence> recurrence = recurrence_of(series);
       if (!recurrence || size_of(series) == Size::Small) continue;
       std::optional<PlaceInLoop> where = place_in_loop(program, loop, last.site);
-      if (!where || reorders_all(where->stack, last.operation)) continue;
+      if (!where || rewrites_all(where->stack, last.operation)) continue;
       // All kinds of array share one test, so only the methods around it tell them apart.
       const Container* container = container_on(where->stack);
       SlowCopy copy{std::move(*where),

@@ -254,3 +254,12 @@ public func doubling(_ n: Int) -> [Int] {
 public func pathWithName(_ path: [String], _ names: [String], _ visit: ([String]) -> Void) {
   for name in names { visit(path + [name]) }
 }
+
+public func refilled(_ batches: [[Int]], _ rows: inout [[Int]]) {
+  for batch in batches {
+    var row = rows[0]
+    row.removeAll(keepingCapacity: true)
+    row.append(contentsOf: batch)
+    rows[0] = row
+  }
+}

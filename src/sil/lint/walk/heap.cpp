@@ -183,6 +183,8 @@ Term* Heap::replace_along(Term* term, std::span<const Key> path, Term* leaf) {
 
 void Heap::store(const Term* address, Term* term) {
   Term* object = address->base;
+  // Only a wrong guess about its capacity leads to such a store.
+  if (object->is_static) return;
   const Key& cell = address->path.front();
   if (address->path.size() > 1)
     term = replace_along(content(object, cell), std::span(address->path).subspan(1), term);

@@ -90,7 +90,8 @@ struct Term {
   // As a reference.
   int32_t owners = 1;
   bool is_counted = true;  ///< False for literals, and where the walk has lost track.
-  /// What the object owns, and releases when it dies.
+  bool is_static = false;  ///< An empty or literal buffer that all share, and nothing writes to.
+                           /// What the object owns, and releases when it dies.
   std::vector<Part> cells;
   bool borrows_cells = false;          ///< True for a closure on the stack.
   const Function* function = nullptr;  ///< Of a closure, whose captures are its cells.

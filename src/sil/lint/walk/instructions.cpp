@@ -265,7 +265,7 @@ Term* Walk::evaluate(const Instruction& instruction) {
       bits->lineage.size = Size::Small;
       return bits;
     }
-    case Op::global_value: return array_literal(instruction.symbol());
+    case Op::global_value: return global(instruction.symbol());
     case Op::alloc_box: note(Overhead::Kind::Box); return heap_.unknown();
     case Op::alloc_existential_box: note(Overhead::Kind::Existential); return heap_.unknown();
     case Op::alloc_ref: {
@@ -330,30 +330,20 @@ Term* Walk::global(std::string_view name) {
   Term*& object = globals_[name];
   if (object) return object;
   object = heap_.given();
-  if (const auto declared = program_.module().globals.find(name);
-      has_ownership_ && declared != program_.module().globals.end())
-    variables_.declare_global(declared->second.display_name, heap_.address(object, Key::field({})));
-  if (name.starts_with("_swiftEmpty")) {
-    const bool is_array = name == "_swiftEmptyArrayStorage";
+  const auto found = program_.module().globals.find(name);
+  const Global declared = found == program_.module().globals.end() ? Global() : found->second;
+  const bool is_empty_table =
+      name == "_swiftEmptyDictionarySingleton" || name == "_swiftEmptySetSingleton";
+  if (is_empty_table || name == "_swiftEmptyArrayStorage" || declared.tail_elements > 0) {
+    const auto layout = is_empty_table ? Container::Layout::Hashed : Container::Layout::Array;
+    heap_.store(count_address(heap_, layout, object),
+                numbers_.constant(static_cast<int64_t>(declared.tail_elements)));
     object->is_counted = false;
-    heap_.store(count_address(
-                    heap_, is_array ? Container::Layout::Array : Container::Layout::Hashed, object),
-                numbers_.constant(0));
+    object->is_static = true;
+  } else if (has_ownership_) {
+    variables_.declare_global(declared.display_name, heap_.address(object, Key::field({})));
   }
   return object;
-}
-
-Term* Walk::array_literal(std::string_view name) {
-  Term*& literal = globals_[name];
-  if (literal) return literal;
-  literal = heap_.given();
-  literal->is_counted = false;
-  const auto declared = program_.module().globals.find(name);
-  if (declared != program_.module().globals.end()) {
-    heap_.store(count_address(heap_, Container::Layout::Array, literal),
-                numbers_.constant(static_cast<int64_t>(declared->second.tail_elements)));
-  }
-  return literal;
 }
 
 Term* Walk::evaluate_address(const Instruction& instruction) {

@@ -222,8 +222,7 @@ Term* Walk::make_unique(const Term* address, const Container* container,
   if (original->kind == Term::Kind::Unknown && original->is_counted && !original->is_shared())
     return original;
 
-  const bool is_large_literal = !original->is_counted && original->lineage.made_at == 0 &&
-                                original->lineage.first_size == Size::Large;
+  const bool is_large_literal = original->is_static && size_of(original) == Size::Large;
   const std::optional<uint32_t> trip = navigator_.trip();
   // A copy on the trip before the late ones may be the first of every second trip. Ownership SSA
   // hides the age of what an iterator gives, but is asked only about copies that are known.

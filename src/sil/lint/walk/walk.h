@@ -129,7 +129,7 @@ class Walk {
   void cast_in_memory(const Instruction& instruction, bool succeeds);
   Term* test_uniqueness(const Instruction& instruction);
   Term* global(std::string_view name);
-  Term* array_literal(std::string_view name);
+
   void vacate(const Term* address);
 
   // calls.cpp
