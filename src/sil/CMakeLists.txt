@@ -9,7 +9,7 @@ add_library(whittle_sil STATIC ${sil_sources})
 target_link_libraries(whittle_sil PUBLIC whittle_core whittle_platform fmt::fmt
                       PRIVATE nlohmann_json::nlohmann_json)
 
-# Its headers take most of the time of each source, so batches build more than twice as fast.
+# Its headers take most of the time of each source, so it is built in batches.
 set_target_properties(whittle_sil PROPERTIES UNITY_BUILD ON)
 
 add_executable(whittle-sil main.cpp)

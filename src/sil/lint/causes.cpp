@@ -79,12 +79,13 @@ class Diagnosis {
     Cause cause{.operation = copy_.operation,
                 .shared_at = innermost_of(program_.places().stack_of(copy_.shared_at))};
     if (mutated_ != holders_.end()) cause.mutated = *mutated_;
-    if (const Holder* owner = second_owner()) {
+    const Holder* owner = second_owner();
+    if (owner) {
       cause.owner = *owner;
       if (owner->declaration)
         cause.owner_place = innermost_of(program_.places().stack_of(*owner->declaration));
     }
-    cause.kind = kind_of(second_owner());
+    cause.kind = kind_of(owner);
     const bool is_in_property =
         cause.owner && cause.kind != Kind::Helper && cause.kind != Kind::Reduce &&
         std::ranges::any_of(visible_path(*cause.owner), [](const Key& key) {

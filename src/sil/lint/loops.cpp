@@ -65,11 +65,8 @@ std::vector<const Instruction*> exit_tests(Program& program, const Block& header
   std::vector<const Instruction*> tests;
   for (const core::Node node : facts.loops.nodes(header.id)) {
     const Instruction* branch = function.block(node)->terminator();
-    const bool exits = std::ranges::any_of(branch->successors(), [&](const Block* successor) {
-      return !facts.loops.contains(header.id, successor->id) &&
-             facts.to_return[successor->id] != core::kNone;
-    });
-    if (exits && program.places().is_placed(*branch)) tests.push_back(branch);
+    if (facts.may_exit(header, *branch) && program.places().is_placed(*branch))
+      tests.push_back(branch);
   }
   if (tests.empty()) tests.push_back(header.terminator());
   return tests;

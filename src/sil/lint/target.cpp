@@ -15,7 +15,7 @@
 namespace whittle::sil::lint {
 namespace {
 
-/// Reading takes some six times the text's size in memory.
+/// A whole module with its debug scopes is far larger than the usual input file.
 constexpr size_t kMaxSilBytes = size_t{2} << 30;
 
 constexpr std::array kOwnershipFlags = {"-Onone", "-Xfrontend",

@@ -175,10 +175,7 @@ size_t Navigator::choose(const Leg& leg, const Instruction& branch, std::optiona
 
 bool Navigator::is_first_exit_test(const Leg& leg, const Instruction& branch) const {
   const ActiveLoop* loop = innermost_loop(leg);
-  return loop && loop->trip == 0 && std::ranges::any_of(branch.successors(), [&](const Block* to) {
-           return !leg.facts->loops.contains(loop->header->id, to->id) &&
-                  leg.facts->to_return[to->id] != core::kNone;
-         });
+  return loop && loop->trip == 0 && leg.facts->may_exit(*loop->header, branch);
 }
 
 void Navigator::mark_as_short() {

@@ -32,6 +32,12 @@ Distances distances_to(Function& function, std::span<const Block* const> goals) 
   return distances;
 }
 
+bool FunctionFacts::may_exit(const Block& header, const Instruction& branch) const {
+  return std::ranges::any_of(branch.successors(), [&](const Block* successor) {
+    return !loops.contains(header.id, successor->id) && to_return[successor->id] != core::kNone;
+  });
+}
+
 Program::Program(Module& module, std::string_view module_name, std::span<const std::string> sources)
     : module_(module), module_name_(module_name), places_(module, sources), layouts_(module) {
   for (Function* function : module.functions()) {
@@ -79,7 +85,7 @@ const FunctionFacts& Program::facts(const Function& function) {
   for (const Block* block : body.blocks()) {
     if (block->terminator()->is(Op::return_)) returns.push_back(block);
   }
-  facts.size = body.instruction_id_limit();
+
   facts.loops.compute(body.control_flow().graph());
   facts.to_return = distances_to(body, returns);
   return facts;

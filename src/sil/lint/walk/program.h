@@ -26,9 +26,12 @@ struct FunctionFacts {
   std::string_view library_name;
   bool is_specialized = false;
   bool is_own = false;  ///< The module's sources define it.
-  size_t size = 0;      ///< In instructions.
+
   core::Loops loops;
   Distances to_return;
+
+  /// Whether the branch may leave the loop in the normal way, not by a throw or a trap.
+  bool may_exit(const Block& header, const Instruction& branch) const;
 };
 
 /// A module, and what is known of it before any walk.
