@@ -41,25 +41,6 @@ Function* method_of_exact_class(const Module& module, Type type, std::string_vie
   return look_up(module, module.vtables.find(type.name())->second, member);
 }
 
-Function* method_without_overrides(const Module& module, std::string_view member) {
-  if (!module.has_all_subclasses) return nullptr;
-  const Declaration* owner = module.types.declaration(owner_of(member));
-  if (!owner || std::ranges::any_of(module.vtables, [&](const auto& entry) {
-        const Declaration* other = module.types.declaration(entry.first);
-        return other && other->is_open && entry.second.contains(member);
-      })) {
-    return nullptr;
-  }
-  Function* only = nullptr;
-  for (const auto& [name, table] : module.vtables) {
-    if (!table.contains(member)) continue;
-    Function* method = look_up(module, table, member);
-    if (!method || (only && method != only)) return nullptr;
-    only = method;
-  }
-  return owner->is_open ? nullptr : only;
-}
-
 /// Whether two signatures agree but for the class of a guaranteed `self`.
 bool differs_only_in_self(const FunctionType& first, const FunctionType& second) {
   const auto same = [](const Parameter& a, const Parameter& b) {
@@ -150,6 +131,25 @@ void devirtualize_witness_method(const Instruction& method) {
 }
 
 }  // namespace
+
+Function* method_without_overrides(const Module& module, std::string_view member) {
+  if (!module.has_all_subclasses) return nullptr;
+  const Declaration* owner = module.types.declaration(owner_of(member));
+  if (!owner || std::ranges::any_of(module.vtables, [&](const auto& entry) {
+        const Declaration* other = module.types.declaration(entry.first);
+        return other && other->is_open && entry.second.contains(member);
+      })) {
+    return nullptr;
+  }
+  Function* only = nullptr;
+  for (const auto& [name, table] : module.vtables) {
+    if (!table.contains(member)) continue;
+    Function* method = look_up(module, table, member);
+    if (!method || (only && method != only)) return nullptr;
+    only = method;
+  }
+  return owner->is_open ? nullptr : only;
+}
 
 void devirtualize(Function& function) {
   LifetimeExtender extender(function);

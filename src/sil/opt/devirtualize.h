@@ -1,5 +1,7 @@
 #pragma once
 
+#include <string_view>
+
 #include "sil/ir/function.h"
 
 namespace whittle::sil {
@@ -12,5 +14,8 @@ namespace whittle::sil {
 /// and none elsewhere can: see `Module::has_all_subclasses`. A `witness_method` of a concrete
 /// type is looked up in its witness table.
 void devirtualize(Function& function);
+
+/// The function that a `class_method` of this member finds in every object, or null.
+Function* method_without_overrides(const Module& module, std::string_view member);
 
 }  // namespace whittle::sil

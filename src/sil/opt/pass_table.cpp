@@ -22,13 +22,19 @@
 #include "sil/opt/passes.h"
 #include "sil/opt/redundant_phis.h"
 #include "sil/opt/simplify.h"
+#include "sil/opt/sole_owner.h"
 
 namespace whittle::sil {
 namespace {
 
+void make_sole_owners(Module& module, const PassOptions& options) {
+  remove_second_owners(module, options);
+}
+
 // clang-format off
 constexpr Pass kPasses[] = {
     {"differentiate", "Replace the calls of WhittleDiff's operators with derivatives", Pass::kCanonical, nullptr, differentiate},
+    {"sole-owner", "Release the second owner of a buffer before a mutation would copy it", Pass::kCanonical, nullptr, make_sole_owners},
     {"dead-code", "Remove instructions and phis whose results are not needed", Pass::kCanonical, remove_dead_code},
     {"borrow-copies", "Borrow in place of copying, over whole and joined live ranges", Pass::kCanonical, borrow_copies},
     {"borrow-loads", "The same for loads from memory that does not change", Pass::kCanonical, borrow_loads},
@@ -54,6 +60,8 @@ constexpr Pass kPasses[] = {
 /// The order of `-O`. A pass that does not apply to the module's stage is skipped.
 constexpr std::string_view kDefaultOrder[] = {
     "check-noncopyable", "differentiate",
+    // It knows the shapes that swiftc prints, so it goes before the passes that change them.
+    "sole-owner",
     // Take variables and closures off the heap.
     "boxes-to-stack", "closure-lifetimes", "forward-copies", "hoist-destroys",
     // Make callees small, and calls direct.

@@ -10,18 +10,17 @@
 namespace whittle::sil {
 namespace {
 
-/// Bounds the search through fields, which may be recursive.
-constexpr int kMaxTypesVisited = 64;
+/// Bounds the search through fields, which generic types can make endless.
+constexpr size_t kMaxTypesVisited = 64;
 
 bool is_silent(Type root, TypeTable& types) {
   static constexpr std::string_view kContainers[] = {
       "String",     "Substring", "Character",       "DefaultStringInterpolation",
       "Optional",   "Array",     "ArraySlice",      "ContiguousArray",
       "Dictionary", "Set",       "IndexingIterator"};
-  std::vector<Type> pending = {root};
-  for (int visited = 0; !pending.empty(); ++visited) {
-    const Type type = pending.back();
-    pending.pop_back();
+  std::vector<Type> found = {root};
+  for (size_t visited = 0; visited < found.size(); ++visited) {
+    const Type type = found[visited];
     if (type.is_trivial()) continue;
     if (visited > kMaxTypesVisited) return false;
     std::vector<Type> parts(type.elements().begin(), type.elements().end());
@@ -35,7 +34,9 @@ bool is_silent(Type root, TypeTable& types) {
                 std::ranges::find(kContainers, type.name()) == std::end(kContainers))) {
       return false;
     }
-    pending.insert(pending.end(), parts.begin(), parts.end());
+    for (const Type part : parts) {
+      if (std::ranges::count(found, part) == 0) found.push_back(part);
+    }
   }
   return true;
 }
@@ -48,10 +49,12 @@ bool is_local_memory(Value* address) {
 }  // namespace
 
 bool is_released_silently(const Value* value) {
-  if (value->is_undef()) return false;
-  const Function& function = value->block()->function();
-  return !mentions_hidden_type(value->type, function) &&
-         is_silent(value->type.object(), function.module().types);
+  return !value->is_undef() &&
+         is_released_silently(value->type.object(), value->block()->function());
+}
+
+bool is_released_silently(Type type, const Function& function) {
+  return !mentions_hidden_type(type, function) && is_silent(type, function.module().types);
 }
 
 bool observes_releases(const Instruction& instruction) {

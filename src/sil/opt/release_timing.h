@@ -8,6 +8,8 @@ namespace whittle::sil {
 
 /// Whether freeing the value runs no user code and clears no weak reference, as with `[String]`.
 bool is_released_silently(const Value* value);
+/// The same for an object type as `function` spells it.
+bool is_released_silently(Type type, const Function& function);
 
 /// Whether the instruction could notice that a release has moved across it.
 bool observes_releases(const Instruction& instruction);
