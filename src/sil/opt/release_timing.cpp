@@ -14,10 +14,13 @@ namespace {
 constexpr size_t kMaxTypesVisited = 64;
 
 bool is_silent(Type root, TypeTable& types) {
+  // clang-format off
   static constexpr std::string_view kContainers[] = {
-      "String",     "Substring", "Character",       "DefaultStringInterpolation",
-      "Optional",   "Array",     "ArraySlice",      "ContiguousArray",
-      "Dictionary", "Set",       "IndexingIterator"};
+      "String", "String.UTF8View", "String.UnicodeScalarView", "String.Iterator", "Substring",
+      "Character", "DefaultStringInterpolation", "Optional", "Array", "ArraySlice",
+      "ContiguousArray", "Dictionary", "Dictionary.Keys", "Dictionary.Values",
+      "Dictionary.Iterator", "Set", "Set.Iterator", "IndexingIterator"};
+  // clang-format on
   std::vector<Type> found = {root};
   for (size_t visited = 0; visited < found.size(); ++visited) {
     const Type type = found[visited];

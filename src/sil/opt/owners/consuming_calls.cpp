@@ -32,7 +32,9 @@ void retype(Value* value, Type type) {
 }
 
 void set_callee_value(Instruction& call, Value* callee) {
+  Instruction* replaced = call.callee()->defined_by(Op::function_ref);
   call.set_operand(0, callee);
+  if (replaced && replaced->result()->uses().empty()) replaced->erase();
   call.types.back() = callee->type;
 }
 

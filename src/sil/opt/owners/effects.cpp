@@ -131,7 +131,7 @@ class Effects::Query {
 
   /// In a deinit, a global's initializer, or whatever runs during a suspension.
   bool finds_in_hidden_code(Instruction& instruction, const Frame* frame) {
-    if (effect_of(instruction) != Effect::Any) return false;
+    if (effect_of(instruction) != Effect::Any || is_never_run(&instruction)) return false;
     if (instruction.is(Op::builtin) && instruction.quoted() == "once")
       return finds_in(places_.enter_closure(instruction, frame, instruction.operand(1)));
     if (!instruction.is(Op::destroy_value) && !instruction.is(Op::destroy_addr) &&

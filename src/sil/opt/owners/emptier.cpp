@@ -115,6 +115,20 @@ void Emptier::empty(const Route& route, Type container, Instruction* position) {
   ends_.clear();
 }
 
+void Emptier::move_out(const Route& route, Type container, Use operand) {
+  Instruction* call = operand.user;
+  Builder before = Builder::before(call);
+  Value* slot = before.value(fmt::format("alloc_stack ${}", parameter_type(operand).text()));
+  before.emit("store %0 to [init] %1", {operand.value(), slot});
+  heir_ = slot;
+  for (const Step& field : route.place.steps) heir_ = field_address(before, heir_, field);
+  empty(route, container, call);
+  heir_ = nullptr;
+  Builder after = Builder::before(call);
+  call->set_operand(operand.index, after.value("load [take] %0", {slot}));
+  after.emit("dealloc_stack %0", {slot});
+}
+
 Value* Emptier::until_done(const char* end, Value* value) {
   ends_.emplace_back(end, value);
   return value;
@@ -155,7 +169,10 @@ Value* Emptier::element_index(const Step& step) const {
 void Emptier::empty_at(Value* address, Rest steps, Instruction* position) {
   Builder builder = Builder::before(position);
   if (steps.empty()) {
-    builder.emit("store %0 to [assign] %1", {make_empty(builder, container_), address});
+    Value* empty = make_empty(builder, container_);
+    if (heir_)
+      builder.emit("store %0 to [assign] %1", {builder.value("load [take] %0", {address}), heir_});
+    builder.emit(heir_ ? "store %0 to [init] %1" : "store %0 to [assign] %1", {empty, address});
     return;
   }
   const Step& step = steps.front();
@@ -179,20 +196,23 @@ void Emptier::empty_payload(Value* address, Rest steps, Instruction* position) {
   diamond.branch(fmt::format("switch_enum_addr %0, case #{}: bb0, default bb1", step.name),
                  address);
   Builder taking = Builder::before(diamond.taken);
-  Value* payload = payload_address(taking, address, step);
   if (step.is_optional()) {
-    empty_at(payload, steps.subspan(1), diamond.taken);
+    empty_at(payload_address(taking, address, step), steps.subspan(1), diamond.taken);
     return;
   }
-  // Projecting the payload of another enum may clear its tag, so the enum is built anew.
-  Value* slot = taking.value(fmt::format("alloc_stack ${}", step.types.front().text()));
-  taking.emit("copy_addr [take] %0 to [init] %1", {payload, slot});
-  empty_at(slot, steps.subspan(1), diamond.taken);
+  // Projecting the payload of another enum may clear its tag, so a copy is taken apart and rebuilt.
+  Value* copy = taking.value(fmt::format("alloc_stack ${}", step.types.back().text()));
+  Value* payload = taking.value(fmt::format("alloc_stack ${}", step.types.front().text()));
+  taking.emit("copy_addr %0 to [init] %1", {address, copy});
+  taking.emit("copy_addr [take] %0 to [init] %1", {payload_address(taking, copy, step), payload});
+  empty_at(payload, steps.subspan(1), diamond.taken);
   Builder restoring = Builder::before(diamond.taken);
-  payload = restoring.value("init_enum_data_addr %0, #" + step.name, {address});
-  restoring.emit("copy_addr [take] %0 to [init] %1", {slot, payload});
-  restoring.emit("inject_enum_addr %0, #" + step.name, {address});
-  restoring.emit("dealloc_stack %0", {slot});
+  restoring.emit("copy_addr [take] %0 to [init] %1",
+                 {payload, restoring.value("init_enum_data_addr %0, #" + step.name, {copy})});
+  restoring.emit("inject_enum_addr %0, #" + step.name, {copy});
+  restoring.emit("copy_addr [take] %0 to %1", {copy, address});
+  restoring.emit("dealloc_stack %0", {payload});
+  restoring.emit("dealloc_stack %0", {copy});
 }
 
 void Emptier::empty_entry(Value* address, Rest steps, Instruction* position) {

@@ -12,11 +12,17 @@ namespace whittle::sil::owners {
 
 /// Writes the code that stores an empty container to a place. Memory so stays initialized, an enum
 /// keeps its case, and a dictionary keeps its keys and their order.
+///
+/// The store is an assignment. In a loop that both initializes and assigns one address, swiftc 6.3
+/// sinks the initialization and overlooks the assignment, and the program goes wrong.
 class Emptier {
  public:
   explicit Emptier(const Places& places) : places_(places) {}
 
   void empty(const Route& route, Type container, Instruction* position);
+  /// Moves the container into a call's operand, in exchange for the operand's copy of it. Once
+  /// swiftc has put a struct's fields in registers, it may delay a release past the call.
+  void move_out(const Route& route, Type container, Use operand);
 
  private:
   using Rest = std::span<const Step>;
@@ -31,6 +37,7 @@ class Emptier {
 
   const Places& places_;
   Type container_;
+  Value* heir_ = nullptr;
   /// The instructions that end what the route has opened, and their operands.
   std::vector<std::pair<const char*, Value*>> ends_;
   /// By the getter that has been replaced.

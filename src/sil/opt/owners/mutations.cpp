@@ -53,12 +53,24 @@ std::vector<Part> demanded_parts(Use use, const Frame& frame, const std::vector<
   return parts;
 }
 
+Type yielded_type(const Function& function) { return function.signature().yields.front().type; }
+
+/// As does the `modify` accessor that swiftc makes of a getter and a setter. A transparent one has
+/// been inlined where it is called.
+bool yields_container(const Function& function) {
+  const std::vector<Parameter>& yields = function.signature().yields;
+  return yields.size() == 1 && yields.front().convention == Convention::Inout &&
+         !function.has("transparent") && is_container(yielded_type(function), function);
+}
+
 }  // namespace
 
 std::vector<Mutation> find_mutations(Function& function, const DemandsOf& demands_of) {
   std::vector<Mutation> mutations;
   Places places;
   for (Instruction* call : function.instructions()) {
+    if (call->is(Op::yield) && yields_container(function))
+      mutations.push_back({{call, 0}, Mutation::Kind::InPlace, {{{}, yielded_type(function)}}});
     if (!is_call(*call)) continue;
     const Frame* frame = places.enter(*call, nullptr);
     for (uint32_t index = 1; index < call->operands().size(); ++index) {

@@ -19,7 +19,7 @@ struct Demand {
   Part part;
 };
 
-/// An operand of a call that copies a buffer unless it is the sole owner.
+/// An operand of a call or a `yield` that copies a buffer unless it is the sole owner.
 struct Mutation {
   enum class Kind : uint8_t {
     InPlace,   ///< The operand is `inout`.

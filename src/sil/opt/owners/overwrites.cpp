@@ -84,6 +84,7 @@ class OverwriteSearch {
   }
 
   Fate fate_of(Instruction& instruction, const Frame* frame) {
+    if (is_never_run(&instruction)) return Fate::Overwritten;
     if (overwrites(instruction, frame)) {
       has_write_ = true;
       return Fate::Overwritten;

@@ -34,6 +34,15 @@ std::optional<std::vector<Instruction*>> instructions_between(const Instruction*
   return found;
 }
 
+bool is_never_run(const Instruction* instruction) {
+  while (instruction->is(Op::destroy_value) || instruction->is(Op::destroy_addr) ||
+         instruction->is(Op::end_borrow) || instruction->is(Op::end_access) ||
+         instruction->is(Op::dealloc_stack)) {
+    instruction = instruction->next();
+  }
+  return instruction->is(Op::unreachable);
+}
+
 bool is_alive(Value* value, Instruction* position) {
   if (convention_of(value) == Convention::Guaranteed) return true;
   if (value->definition() == position) return false;

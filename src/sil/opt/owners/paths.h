@@ -18,6 +18,10 @@ bool precedes(const Instruction* first, const Instruction* second);
 std::optional<std::vector<Instruction*>> instructions_between(const Instruction* first,
                                                               const Instruction* second);
 
+/// Whether nothing but releases lies between the instruction and an `unreachable`, as after a
+/// `rethrows` call whose closure does not throw.
+bool is_never_run(const Instruction* instruction);
+
 /// Whether the value is owned or borrowed, in its own right, just before `position`.
 bool is_alive(Value* value, Instruction* position);
 

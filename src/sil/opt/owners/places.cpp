@@ -20,10 +20,17 @@ bool is_same_value_as_operand(const Instruction& instruction) {
          instruction.is(Op::begin_borrow) || instruction.is(Op::upcast);
 }
 
-Step payload_step(std::string_view member, const Value* payload, Instruction* origin,
-                  const Frame* frame) {
-  const Type type = payload->type_is_exact ? outer_type(payload->type.object(), frame) : Type();
-  return {Step::Kind::Payload, std::string(member), nullptr, {type}, origin, frame};
+Step payload_step(std::string_view member, const Value* payload, const Value* whole,
+                  Instruction* origin, const Frame* frame) {
+  const auto type_of = [&](const Value* value) {
+    return value->type_is_exact ? outer_type(value->type.object(), frame) : Type();
+  };
+  return {Step::Kind::Payload,
+          std::string(member),
+          nullptr,
+          {type_of(payload), type_of(whole)},
+          origin,
+          frame};
 }
 
 /// The case for which a `switch_enum` goes to `block`; empty for the default.
@@ -68,6 +75,12 @@ bool has_escaping_use(const Value* address) {
     }
   }
   return false;
+}
+
+/// Without its type, and without the backticks that only some spellings have.
+std::string_view bare_name(const Step& step) {
+  const std::string_view name = std::string_view(step.name).substr(step.name.rfind('.') + 1);
+  return name.starts_with('`') && name.ends_with('`') ? name.substr(1, name.size() - 2) : name;
 }
 
 bool is_within(const Frame* inner, const Frame* outer) {
@@ -156,7 +169,8 @@ Place Places::of_address(FrameValue address) {
         definition->is(Op::tuple_element_addr) ? definition->literal() : definition->member();
     place.steps.push_back({Step::Kind::Field, std::string(name), nullptr, {}, definition, frame});
   } else if (definition->is(Op::unchecked_take_enum_data_addr)) {
-    place.steps.push_back(payload_step(definition->member(), address.value, definition, frame));
+    place.steps.push_back(payload_step(definition->member(), address.value, definition->operand(),
+                                       definition, frame));
   } else if (!definition->is(Op::begin_access) && !definition->is(Op::store_borrow)) {
     place.steps.emplace_back();
   }
@@ -245,15 +259,23 @@ std::optional<std::pair<Step, Value*>> Places::projection(FrameValue part) {
     source = from->terminator();
     const std::string_view member = case_of(*source, value->block());
     if (member.empty()) return std::nullopt;
-    return {{payload_step(member, value, value->block()->first(), frame), source->operand()}};
+    return {{payload_step(member, value, source->operand(), value->block()->first(), frame),
+             source->operand()}};
   }
   Step step = {.kind = Step::Kind::Field, .origin = source, .frame = frame};
   switch (source->op) {
     case Op::struct_extract: step.name = source->member(); break;
     case Op::tuple_extract: step.name = source->literal(); break;
     case Op::destructure_tuple: step.name = std::to_string(value->index()); break;
+    case Op::destructure_struct: {
+      const Declaration* declared =
+          source->function().module().types.declaration(source->operand()->type.name());
+      if (!declared || declared->fields.size() != source->results().size()) return std::nullopt;
+      step.name = declared->name + "." + declared->fields[value->index()].name;
+      break;
+    }
     case Op::unchecked_enum_data:
-      step = payload_step(source->member(), value, source, frame);
+      step = payload_step(source->member(), value, source->operand(), source, frame);
       break;
     default: return std::nullopt;
   }
@@ -379,7 +401,7 @@ bool Places::may_overlap(const Place& first, const Place& second) {
     const Step& mine = first.steps[at];
     const Step& theirs = second.steps[at];
     if (mine.kind != theirs.kind || mine.kind == Step::Kind::Unknown) return true;
-    if (mine.name != theirs.name) return mine.kind != Step::Kind::Field;
+    if (bare_name(mine) != bare_name(theirs)) return mine.kind != Step::Kind::Field;
   }
   return true;
 }

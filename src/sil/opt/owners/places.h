@@ -44,8 +44,8 @@ struct Step {
   Kind kind = Kind::Unknown;
   std::string name;                    ///< `S.x`, `0` or `E.a!enumelt`.
   std::shared_ptr<const Place> index;  ///< The value of an index or a key.
-  std::vector<Type> types;             ///< That of a payload, or a subscript's generic arguments.
-  Instruction* origin = nullptr;       ///< Where the program takes this step.
+  std::vector<Type> types;  ///< Of a payload and its enum, or a subscript's generic arguments.
+  Instruction* origin = nullptr;  ///< Where the program takes this step.
   const Frame* frame = nullptr;
 
   bool is_subscript() const { return kind == Kind::Element || kind == Kind::Entry; }

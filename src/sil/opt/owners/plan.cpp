@@ -11,6 +11,7 @@
 #include "sil/opt/owners/snapshots.h"
 #include "sil/opt/owners/trace.h"
 #include "sil/opt/release_timing.h"
+#include "sil/ownership/dependents.h"
 #include "sil/ownership/memory.h"
 
 namespace whittle::sil::owners {
@@ -22,6 +23,26 @@ constexpr int kMaxPositions = 12;
 bool is_direct(const Steps& steps) {
   return std::ranges::all_of(steps, [](const Step& step) {
     return step.kind == Step::Kind::Field || step.kind == Step::Kind::Payload;
+  });
+}
+
+/// Whether the place is a field of a variable that is only loaded and stored, and never stored to
+/// at that field. swiftc keeps it in a register, or else sees no assignment to its address.
+bool is_field_in_register(const Place& place) {
+  const auto is_field = [](const Step& step) { return step.kind == Step::Kind::Field; };
+  if (place.base.frame || !place.base.value->defined_by(Op::alloc_stack) || place.steps.empty() ||
+      !std::ranges::all_of(place.steps, is_field)) {
+    return false;
+  }
+  Places places;
+  return std::ranges::all_of(find_dependents(place.base.value).uses, [&](Use use) {
+    const Instruction& user = *use.user;
+    if (!may_be_address(use) || is_field_address(user) || user.is(Op::begin_access)) return true;
+    const Place used = places.of_address({use.value()});
+    if (!places.may_overlap(used, place) || address_access(use) == Access::None) return true;
+    if (address_access(use) == Access::Read) return !user.is_apply();
+    return used.steps.size() < place.steps.size() && !user.is_apply() &&
+           address_access(use) == Access::Write;
   });
 }
 
@@ -83,7 +104,7 @@ class Planner {
     });
     if (!is_glanced_at || !is_released_silently(container, position->function())) return;
     if (const auto idle = find_idle_holders(places_, holders, position, container, nullptr))
-      plan_.releases.push_back({position, container, *idle, {}});
+      plan_.releases.push_back({position, container, *idle, {}, {}});
   }
 
   void plan_handover(const Mutation& mutation) {
@@ -115,7 +136,7 @@ class Planner {
 
     const std::optional<Convention> convention =
         owners.parameter ? convention_of(owners.parameter->value) : std::nullopt;
-    Release release = {position, container, *idle, {}};
+    Release release = {position, container, *idle, {}, {}};
     for (const Place& place : owners.places) {
       if (!is_overwritten(effects_, place, position, has_objects)) return false;
       std::optional<Route> route = find_route(effects_, place, position, release.values);
@@ -127,6 +148,11 @@ class Planner {
     // The caller is an owner too, and only a consuming copy of this function is rid of it.
     if (convention == Convention::Guaranteed || convention == Convention::InGuaranteed)
       return false;
+    if (!working_copy && !may_be_address(places_.detached) && owners.is_exact &&
+        !owners.places.empty() && owners.places.back().steps.size() == target.steps.size() &&
+        is_field_in_register(owners.places.back())) {
+      release.heir = places_.detached;
+    }
     const bool is_needed = !release.values.empty() || !release.places.empty();
     if (is_needed) plan_.releases.push_back(std::move(release));
     return is_needed || !working_copy;

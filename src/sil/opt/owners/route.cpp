@@ -101,7 +101,8 @@ class Router {
   bool can_modify(const Step& step) const {
     switch (step.kind) {
       case Step::Kind::Field: return true;
-      case Step::Kind::Payload: return step.is_optional() || step.types.front();
+      case Step::Kind::Payload:
+        return step.is_optional() || (step.types.front() && step.types.back());
       case Step::Kind::Element:
       case Step::Kind::Entry: return can_repeat(step);
       case Step::Kind::Unknown: break;
