@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "sil/autodiff/nesting.h"
 #include "sil/autodiff/primitives.h"
 #include "sil/ir/scan.h"
 
@@ -48,7 +49,9 @@ std::vector<const Value*> inputs_of(const Instruction& instruction) {
   std::vector<const Value*> inputs;
   const bool is_apply = is_call(instruction) && !instruction.is(Op::builtin);
   for (size_t index = 0; index < instruction.operands().size(); ++index) {
-    if (is_apply && index > 0 && instruction.parameter_of(index).convention == Convention::Out) {
+    if (is_apply && index > 0 &&
+        (instruction.parameter_of(index).convention == Convention::Out ||
+         only_steers(instruction, index))) {
       continue;
     }
     inputs.push_back(instruction.operand(index));
@@ -90,6 +93,17 @@ bool can_leak_through(const Value* value, const TypeTable& types) {
 
 }  // namespace
 
+bool is_box(const Value* value) {
+  if (value->type.kind() != TypeKind::Box || is_address(value)) return false;
+  while (value->defined_by(Op::copy_value) || value->defined_by(Op::move_value) ||
+         value->defined_by(Op::begin_borrow)) {
+    value = value->definition()->operand();
+  }
+  if (value->is_argument()) return value->is_function_argument() || value->is_phi();
+  return !value->defined_by(Op::unchecked_enum_data) && !value->defined_by(Op::load) &&
+         !value->defined_by(Op::load_borrow);
+}
+
 Value* enclosing_address(const Value* address) {
   const Instruction* definition = address->definition();
   if (!definition) return nullptr;
@@ -107,6 +121,8 @@ Value* enclosing_address(const Value* address) {
     case Op::move_value:
     case Op::begin_borrow: return is_box(address) ? definition->operand() : nullptr;
     case Op::mark_dependence: return is_address(address) ? definition->operand() : nullptr;
+    case Op::unchecked_addr_cast:
+      return joins_halves(*definition) ? definition->operand() : nullptr;
     case Op::store_borrow: return definition->destination();
     case Op::begin_apply:
       return address->index() == 0 && classify(*definition).kind == CallKind::Element
@@ -130,10 +146,8 @@ std::string describe_loss(const Instruction& cause) {
     const bool is_generic = !is_library(callee) && !callee.signature().generic_names.empty();
     if (callee.name.ends_with("KeyPath"))
       return "cannot differentiate this key path; use a closure";
-    if (callee.name.starts_with("$s11WhittleDiff") || callee.name.ends_with("_forward") ||
-        callee.name.ends_with("_reverse")) {
-      return fmt::format("cannot differentiate a derivative{}", kAdvice);
-    }
+    if (const std::string_view derivative = describe_nested_loss(callee); !derivative.empty())
+      return fmt::format("cannot differentiate {}{}", derivative, kAdvice);
     what = fmt::format("a call of {}'{}'", is_generic ? "the generic function " : "", name);
   } else if (cause.is_apply()) {
     what = "a call whose target is not known at compile time";
@@ -217,15 +231,18 @@ void Activity::write(const Value* target, Fact fact, const Instruction& instruct
                                             kAdvice));
   }
   for (; target; target = enclosing_address(target)) {
-    const bool is_own_box = is_memory && is_box(target) && target->definition() != &instruction;
-    if (!is_own_box && !analysis_.leaves_.has_any(target->type)) fact = lose(fact, instruction);
+    const bool is_followed = is_box(target) ? is_memory && target->definition() != &instruction
+                                            : analysis_.leaves_.has_any(target->type);
+    if (!is_followed) fact = lose(fact, instruction);
   }
   raise(facts_[variable->id], fact);
 }
 
 bool Activity::propagate() {
   analysis_.closures_.make_calls_direct(function_);
+  if (!is_generic(function_)) analysis_.leaves_.complete_types(function_);
   facts_.resize(function_.value_id_limit());
+  is_waiting_ = false;
   const std::vector<Instruction*> code = function_.instructions();
   bool has_ever_grown = false;
   do {
@@ -303,8 +320,13 @@ void Activity::transfer_unknown(const Instruction& instruction) {
 
 void Activity::transfer_call(const Instruction& call) {
   Fact input = read_inputs(call);
+  if (input.level == Level::Constant && analysis_.outside_.is_empty()) return;
+  if (call.is_apply() && call.direct_callee() && awaits_body(*call.direct_callee())) {
+    is_waiting_ = true;
+    return;
+  }
   if (input.level == Level::Constant) {
-    if (!analysis_.outside_.is_empty()) transfer_constant_call(call);
+    transfer_constant_call(call);
     return;
   }
   const CallKind kind = classify(call).kind;
@@ -332,7 +354,7 @@ void Activity::transfer_call(const Instruction& call) {
   if (kind == CallKind::Rule) {
     // The variadic tail of `min` and `max`.
     for (const Value* operand : inputs_of(call)) {
-      if (!is_scalar(operand->type) && read(operand).level == Level::Varied) {
+      if (!is_numeric(operand->type) && read(operand).level == Level::Varied) {
         input = lose(input, call);
       }
     }
@@ -427,6 +449,19 @@ bool Activity::is_active(const Value* value) const {
   return read(value).level == Level::Varied && useful_[variable_of(value)->id];
 }
 
+bool Activity::is_waiting() const {
+  std::vector<const Activity*> pending = {this};
+  for (std::set<const Activity*> seen; !pending.empty();) {
+    const Activity* activity = pending.back();
+    pending.pop_back();
+    if (activity->is_waiting_) return true;
+    for (const auto& [call, callee] : activity->callees_) {
+      if (seen.insert(callee).second) pending.push_back(callee);
+    }
+  }
+  return false;
+}
+
 bool Activity::is_in_active_memory(const Value* address) const {
   return is_active(variable_of(address));
 }
@@ -453,6 +488,9 @@ void Analysis::enqueue(Activity* activity) {
 }
 
 void Analysis::solve() {
+  for (const auto& [key, activity] : activities_) {
+    if (activity->is_waiting_) enqueue(activity.get());
+  }
   while (!pending_.empty()) {
     Activity* activity = pending_.front();
     pending_.pop_front();

@@ -53,6 +53,8 @@ class Activity {
   /// Whether a derivative flows through the call.
   bool is_active(const Instruction& call) const;
   Activity& callee(const Instruction& call) const { return *callees_.at(&call); }
+  /// Whether the facts are incomplete, since they depend on a derivative that has no body yet.
+  bool is_waiting() const;
 
  private:
   friend class Analysis;
@@ -81,6 +83,7 @@ class Activity {
   Fact returned_;
   Fact thrown_;
   bool has_grown_ = false;
+  bool is_waiting_ = false;
   std::map<const Instruction*, Activity*> callees_;
   std::vector<Activity*> callers_;
 };
@@ -94,6 +97,7 @@ class Analysis {
   /// The result knows only its inputs until `solve` has run.
   Activity& request(Function& function, const std::vector<Level>& inputs,
                     const SourceLocation& site);
+  /// Call it again when more derivatives have bodies.
   void solve();
 
  private:
@@ -108,10 +112,9 @@ class Analysis {
   std::set<const Activity*> is_pending_;
 };
 
-/// A box holds a variable that closures capture, and is followed like an address.
-inline bool is_box(const Value* value) {
-  return value->type.kind() == TypeKind::Box && !value->type.is_address();
-}
+/// Whether the value is a box that may still be written, which is followed like an address: that of
+/// a variable that closures capture, or a new one. One that comes out of an enum is a mere value.
+bool is_box(const Value* value);
 
 /// The address or box that `address` is a part or a view of, or null.
 Value* enclosing_address(const Value* address);

@@ -7,6 +7,7 @@
 
 #include "sil/autodiff/folds.h"
 #include "sil/autodiff/leaves.h"
+#include "sil/autodiff/nesting.h"
 #include "sil/ir/control_flow.h"
 #include "sil/ir/scan.h"
 #include "sil/opt/inliner.h"
@@ -219,24 +220,65 @@ Function* Closures::with_error(Function& function, const Parameter& error) {
   return wrapper;
 }
 
+/// A copy of `function` that takes as values the captures that it takes in memory.
+Function* Closures::with_loaded_captures(Function& function, size_t count) {
+  Function*& wrapper = loading_[{&function, count}];
+  if (wrapper) return wrapper;
+  const FunctionType& own = function.signature();
+  FunctionType signature{.parameters = own.parameters, .results = own.results, .error = own.error};
+  for (auto& [convention, type] : std::span(signature.parameters).last(count)) {
+    if (convention == Convention::InGuaranteed)
+      convention = type.is_trivial() ? Convention::Unowned : Convention::Guaranteed;
+  }
+  wrapper = declare(module_, "capturing", signature);
+  Values arguments = begin_body(*wrapper);
+  Builder builder = Builder::at_end(wrapper->entry());
+  Values slots;
+  for (size_t index = arguments.size() - count; index < arguments.size(); ++index) {
+    if (own.arguments[index].convention != Convention::InGuaranteed) continue;
+    Value* slot = *slots.insert(slots.begin(), allocate(builder, arguments[index]->type));
+    initialize(builder, slot, std::exchange(arguments[index], slot));
+  }
+  const BodyCopy body(function, *wrapper, arguments);
+  for (const Block* block : wrapper->blocks()) {
+    if (!is_function_exit(*block->terminator())) continue;
+    builder = Builder::before(block->terminator());
+    for (Value* slot : slots) {
+      destroy_at(builder, slot);
+      deallocate(builder, slot);
+    }
+  }
+  return wrapper;
+}
+
 std::optional<Closure> Closures::resolve_partial_apply(Instruction& binding,
                                                        Temporaries& temporaries) {
+  instances_.make_concrete(binding);
   Function* function = binding.direct_callee();
-  if (function && !function->signature().generic_names.empty()) return resolve_generic(binding);
+  if (function && is_generic(*function)) return resolve_generic(binding);
   if (!function || !is_ordinary(*function)) return std::nullopt;
   if (Function* projection = key_path_projection(binding)) return Closure{projection};
-  for (const Parameter& parameter : capture_parameters(*function, binding.arguments().size())) {
-    // A closure may own such a capture, in memory that is gone by the time of the call.
-    const Convention convention = parameter.convention;
-    if (convention == Convention::Owned || convention == Convention::In ||
-        (convention == Convention::InGuaranteed &&
-         !(binding.has("on_stack") && parameter.type.is_trivial()))) {
+  Values originals(binding.arguments().begin(), binding.arguments().end());
+  const std::vector<Parameter> parameters = capture_parameters(*function, originals.size());
+  // Generic code captures in memory, which may be gone by the time of the call.
+  const bool captures_memory =
+      std::ranges::count(parameters, Convention::InGuaranteed, &Parameter::convention) > 0;
+  for (const auto& [convention, type] : parameters) {
+    if (is_consuming(convention) ||
+        (convention == Convention::InGuaranteed && !fields_.is_loadable(type))) {
       return std::nullopt;
     }
   }
-  const Values originals(binding.arguments().begin(), binding.arguments().end());
-  Closure closure = specialize({function, originals}, temporaries);
   Builder builder = Builder::before(&binding);
+  if (captures_memory) {
+    if (!function->has_body()) return std::nullopt;
+    function = with_loaded_captures(*function, originals.size());
+    for (size_t index = 0; index < originals.size(); ++index) {
+      if (parameters[index].convention == Convention::InGuaranteed)
+        originals[index] = temporaries.keep(load(builder, "copy", originals[index]));
+    }
+  }
+  Closure closure = specialize({function, originals}, temporaries);
   for (Value*& capture : closure.captures) capture = temporaries.keep(take(builder, capture));
   return closure;
 }
@@ -333,7 +375,7 @@ Closure Closures::resolve_custom(Instruction& making, Temporaries& temporaries) 
 
 Closure Closures::specialize(Closure call, Temporaries& temporaries) {
   Function& callee = *call.function;
-  if (is_library(callee) || !is_ordinary(callee)) return call;
+  if (is_library(callee) || !is_ordinary(callee) || awaits_body(callee)) return call;
   const FunctionType& original = callee.signature();
   const size_t hidden = original.arguments.size() - original.parameters.size();
   const size_t unbound = original.arguments.size() - call.captures.size();
@@ -396,8 +438,8 @@ void Closures::make_calls_direct(Function& function) {
       !rewritten_.insert(&function).second) {
     return;
   }
-  instances_.make_calls_concrete(function);
   inline_makers(function);
+  instances_.make_calls_concrete(function);
   Temporaries temporaries;
   for (Instruction* instruction : function.instructions()) {
     if (instruction->is_erased()) continue;
@@ -412,9 +454,11 @@ void Closures::inline_makers(Function& function) {
   if (!inlined_into_.insert(&function).second) return;
   for (size_t depth = 0; depth < kMaxMakerDepth; ++depth) {
     for (Instruction* call : function.instructions()) {
-      const Function* maker = call->is(Op::apply) ? call->direct_callee() : nullptr;
-      if (!maker || maker == &function || is_library(*maker)) continue;
-      if (call->result()->type.function() && can_inline(*call)) inline_call(*call);
+      if (call->is_erased() || !call->is(Op::apply) || !call->result()->type.function()) continue;
+      instances_.make_concrete(*call);
+      const Function* maker = call->direct_callee();
+      if (maker && maker != &function && !is_library(*maker) && can_inline(*call))
+        inline_call(*call);
     }
   }
 }
@@ -427,9 +471,11 @@ void Closures::specialize_use(Instruction& use, Temporaries& temporaries) {
   Builder builder = Builder::before(&use);
   use.result()->replace_all_uses_with(make_closure(builder, *closure->function, closure->captures,
                                                    use.result()->type.text(), use.has("on_stack")));
-  for (Value* capture : use.arguments()) {
-    if (!use.has("on_stack") && capture->ownership == Ownership::Owned)
-      builder.destroy_value(capture);
+  for (size_t index = 1; index < use.operands().size() && !use.has("on_stack"); ++index) {
+    Value* capture = use.operand(index);
+    if (capture->ownership == Ownership::Owned) builder.destroy_value(capture);
+    if (use.parameter_of(index).convention == Convention::InGuaranteed)
+      destroy_at(builder, capture);
   }
   use.erase();
 }

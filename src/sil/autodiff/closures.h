@@ -25,7 +25,10 @@ struct Closure {
 /// same code with the same values, so it is made in the original function.
 class Closures {
  public:
-  explicit Closures(Module& module) : module_(module), instances_(module) {}
+  Closures(Module& module, Fields& fields)
+      : module_(module), fields_(fields), instances_(module, fields) {}
+
+  Instances& instances() { return instances_; }
 
   /// The captures are copies, held by `temporaries`, and can be used wherever `value` can.
   std::optional<Closure> resolve(Value* value, Temporaries& temporaries);
@@ -56,6 +59,7 @@ class Closures {
   std::optional<Closure> resolve_as(const FunctionType& type, Value* value,
                                     Temporaries& temporaries);
   Function* with_error(Function& function, const Parameter& error);
+  Function* with_loaded_captures(Function& function, size_t count);
   std::optional<Closure> resolve_partial_apply(Instruction& binding, Temporaries& temporaries);
   std::optional<Closure> resolve_generic(const Instruction& binding);
   std::optional<Closure> resolve_global(Instruction& reading, Temporaries& temporaries);
@@ -67,12 +71,14 @@ class Closures {
   bool rewrite_fold(Instruction& call, Temporaries& temporaries);
 
   Module& module_;
+  Fields& fields_;
   Instances instances_;
   std::set<const Function*> rewritten_;
   std::set<const Function*> inlined_into_;
   std::map<std::pair<Function*, Bindings>, Function*> copies_;
   std::map<const Function*, size_t> copy_depths_;
   std::map<std::pair<const Function*, std::string_view>, Function*> throwing_;
+  std::map<std::pair<const Function*, size_t>, Function*> loading_;
   std::vector<PendingCopy> pending_;
   std::map<std::string_view, GlobalClosure> globals_;
   size_t nesting_ = 0;

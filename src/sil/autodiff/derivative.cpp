@@ -65,10 +65,11 @@ class Generator {
       visit_return(instruction);
     } else {
       for (size_t lane = 0; lane < body_.mode.lanes; ++lane) {
-        visit_box(instruction, lane);
         visit_value(instruction, lane);
         visit_address(instruction, lane);
         visit_memory(instruction, lane);
+        // The others may copy a box that this releases.
+        visit_box(instruction, lane);
       }
     }
   }
@@ -173,7 +174,12 @@ class Generator {
       Builder builder = Builder::at_start(body_.copy[target]);
       Value* payload = take(builder, body_.shadow(choice.operand(), lane));
       if (!cases[index].empty()) {
-        payload = builder.value("unchecked_enum_data %0, #Optional.some!enumelt", {payload});
+        payload = builder.value(fmt::format("unchecked_enum_data %0, #{}.`{}`!enumelt",
+                                            choice.operand()->type.name(), cases[index]),
+                                {payload});
+        payload->type = target->arguments()[0]->type;
+        payload->type_is_exact = true;
+        infer_results(*payload->definition());
       }
       body_.define(target->arguments()[0], payload);
     }
@@ -241,6 +247,10 @@ class Generator {
       visit_copy(instruction, lane);
       return;
     }
+    if (instruction.is(Op::partial_apply) && !instruction.has("on_stack")) {
+      visit_captures(instruction, lane);
+      return;
+    }
     const bool is_store = instruction.is(Op::store) || instruction.is(Op::store_borrow) ||
                           instruction.is(Op::store_weak) || instruction.is(Op::store_unowned);
     if (instruction.operands().empty()) return;
@@ -293,6 +303,17 @@ class Generator {
     }
   }
 
+  /// A closure on the heap moves what it captures out of memory.
+  void visit_captures(const Instruction& binding, size_t lane) {
+    Builder builder = body_.before(binding);
+    for (size_t index = 1; index < binding.operands().size(); ++index) {
+      const Convention convention = binding.parameter_of(index).convention;
+      const bool is_moved = convention == Convention::In || convention == Convention::InGuaranteed;
+      if (is_moved && body_.is_shadowed(binding.operand(index)))
+        destroy_at(builder, body_.shadow(binding.operand(index), lane));
+    }
+  }
+
   void visit_copy(const Instruction& copy, size_t lane) {
     const Value* source = copy.source();
     const Value* destination = copy.destination();
@@ -318,16 +339,21 @@ Function* Derivatives::request(Activity& activity, Mode mode) {
   if (!derivative) {
     derivative = declare(module_, mode.is_reverse ? "reverse" : "forward",
                          derivative_signature(activity, mode));
-    pending_.emplace_back(&activity, mode, derivative);
   }
+  pending_.emplace_back(&activity, mode);
   return derivative;
 }
 
-void Derivatives::generate() {
+void Derivatives::generate(Activity& activity, Mode mode) {
+  // What else was requested may have to wait for this derivative.
+  pending_ = {{&activity, mode}};
   while (!pending_.empty()) {
-    const auto [activity, mode, derivative] = pending_.back();
+    const auto next = pending_.back();
     pending_.pop_back();
-    Generator(*this, leaves_, *activity, mode, *derivative).run();
+    Function& derivative = *declared_.at(next);
+    if (derivative.has_body()) continue;
+    Generator(*this, leaves_, *next.first, next.second, derivative).run();
+    infer_types_and_ownership(derivative);
   }
 }
 

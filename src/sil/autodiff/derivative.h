@@ -1,7 +1,7 @@
 #pragma once
 
 #include <map>
-#include <tuple>
+#include <utility>
 #include <vector>
 
 #include "sil/autodiff/activity.h"
@@ -23,14 +23,14 @@ class Derivatives {
 
   /// Declares the derivative. The activity's varied arguments must be final.
   Function* request(Activity& activity, Mode mode);
-  /// Gives bodies to all that were requested, and to those that they call.
-  void generate();
+  /// Gives the derivative a body, unless it has one, and then all those that it calls.
+  void generate(Activity& activity, Mode mode);
 
  private:
   Module& module_;
   Leaves& leaves_;
   std::map<std::pair<Activity*, Mode>, Function*> declared_;
-  std::vector<std::tuple<Activity*, Mode, Function*>> pending_;
+  std::vector<std::pair<Activity*, Mode>> pending_;
 };
 
 }  // namespace whittle::sil::autodiff

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "sil/autodiff/derivative.h"
+#include "sil/autodiff/hosts.h"
 #include "sil/autodiff/moves.h"
 #include "sil/ir/scan.h"
 #include "sil/ownership/inference.h"
@@ -18,14 +19,15 @@ namespace {
 
 constexpr std::string_view kUnknownFunction =
     "cannot tell which function is differentiated here; it must be a named function or a closure "
-    "literal, passed on through 'let' constants and parameters, outside generic code";
+    "literal, passed on through 'let' constants and parameters";
 
 class Differentiator {
  public:
   explicit Differentiator(Module& module)
       : module_(module),
         leaves_(module),
-        closures_(module),
+        closures_(module, leaves_.fields()),
+        hosts_(module, leaves_.fields().conformances()),
         outside_(module, leaves_),
         analysis_(leaves_, closures_, outside_),
         derivatives_(module, leaves_) {}
@@ -39,48 +41,66 @@ class Differentiator {
         }
       }
     } while (insist_where_reachable());
-    analysis_.solve();
-    for (const Entry& entry : entries_) check(entry);
-    derivatives_.generate();
-    for (const Entry& entry : entries_) complete_tangents(entry);
-    for (const std::string_view name : open_) {
-      if (!reachable_.contains(name)) module_.remove_function(module_.find_function(name));
-    }
+    generate_innermost_first();
+    hosts_.retire(reachable_);
   }
 
  private:
   struct Entry {
-    const Activity* activity;
+    Activity* activity;
     Function* derivative;
     Mode mode;
     size_t captures;
     SourceLocation place;
   };
 
+  /// Where operators nest, the outer one differentiates the code that the inner one has become.
+  void generate_innermost_first() {
+    for (std::vector<Entry> waiting = entries_; !waiting.empty();) {
+      analysis_.solve();
+      const auto ready = std::ranges::partition(
+          waiting, [](const Entry& entry) { return entry.activity->is_waiting(); });
+      if (ready.empty())
+        fail(waiting.front().place, "cannot differentiate a function that uses its own derivative");
+      for (const Entry& entry : ready) check(entry);
+      for (const Entry& entry : ready) {
+        derivatives_.generate(*entry.activity, entry.mode);
+        complete_tangents(entry);
+      }
+      waiting.erase(ready.begin(), ready.end());
+    }
+    // A later round may have found more places in which a value can be left.
+    for (const Entry& entry : entries_) check(entry);
+  }
+
   /// Returns whether there was anything new to do.
   bool visit(Function& function) {
     const auto is_new = [&](const Instruction* reference) {
-      return reference->is(Op::function_ref) && !seen_.contains(reference) &&
-             (is_placeholder(reference->symbol()) || open_.contains(reference->symbol()));
+      return hosts_.leads_to_operator(*reference) && !seen_.contains(reference);
     };
     if (std::ranges::none_of(function.instructions(), is_new)) return false;
     closures_.inline_makers(function);
+    hosts_.devirtualize_calls(function);
     Temporaries temporaries;
     for (Instruction* reference : function.instructions()) {
       if (reference->is_erased() || !is_new(reference)) continue;
       seen_.insert(reference);
-      const std::string_view callee = reference->symbol();
+      const bool is_operator =
+          reference->is(Op::function_ref) && is_placeholder(reference->symbol());
       for (const Use use : std::vector(reference->result()->uses())) {
-        if (!is_placeholder(callee)) {
+        if (is_operator) {
+          replace_placeholder(*use.user, temporaries);
+        } else if (hosts_.is_generic_host(*reference)) {
+          closures_.instances().make_concrete(*use.user);
+        } else {
           closures_.specialize_use(*use.user, temporaries);
-        } else if (!replace_placeholder(*use.user, temporaries)) {
-          open_.insert(function.name);
         }
       }
+      if (reference->is_erased()) continue;
       if (reference->result()->uses().empty()) {
         reference->erase();
-      } else if (!is_placeholder(callee)) {
-        open_.insert(function.name);
+      } else {
+        hosts_.add(function);
       }
     }
     temporaries.destroy_after_last_uses();
@@ -88,32 +108,22 @@ class Differentiator {
     return true;
   }
 
-  /// An open function that can still run has to do with what it knows. Returns whether one is new.
+  /// A host that can still run has to do with what it knows. Returns whether one is new.
   bool insist_where_reachable() {
-    std::vector<std::string_view> pending;
-    std::ranges::copy_if(open_, std::back_inserter(pending), [&](std::string_view name) {
-      const auto names_it = [&](const Module::Item& item) {
-        return !item.function && mentions(item.text, name);
-      };
-      return module_.find_function(name)->linkage.empty() || name.ends_with("_adapter") ||
-             std::ranges::any_of(module_.items, names_it);
-    });
     const size_t known = reachable_.size();
-    for (std::set<std::string_view> met; !pending.empty();) {
-      const std::string_view name = pending.back();
-      pending.pop_back();
-      if (!open_.contains(name) || !met.insert(name).second) continue;
-      reachable_.insert(name);
-      for (const Instruction* reference : module_.find_function(name)->instructions()) {
-        if (!reference->is(Op::function_ref)) continue;
-        pending.push_back(reference->symbol());
-        if (is_placeholder(reference->symbol())) seen_.erase(reference);
+    for (Function* host : hosts_.find_reachable()) {
+      reachable_.insert(host->name);
+      for (const Instruction* reference : host->instructions()) {
+        if (reference->is(Op::function_ref) && is_placeholder(reference->symbol()))
+          seen_.erase(reference);
       }
     }
     return reachable_.size() > known;
   }
 
-  bool replace_placeholder(Instruction& site, Temporaries& temporaries) {
+  /// Leaves the call where a caller may yet tell more.
+  void replace_placeholder(Instruction& site, Temporaries& temporaries) {
+    if (depends_on_generic_parameters(site)) return;
     Value* replacement = nullptr;
     if (const std::string_view name = site.direct_callee()->name;
         name.starts_with("whittle_walk")) {
@@ -126,10 +136,9 @@ class Differentiator {
     } else {
       replacement = derive(site, temporaries);
     }
-    if (!replacement) return false;
+    if (!replacement) return;
     site.result()->replace_all_uses_with(replacement);
     site.erase();
-    return true;
   }
 
   /// Null if a caller may yet tell which function is meant.
@@ -218,13 +227,12 @@ class Differentiator {
   Module& module_;
   Leaves leaves_;
   Closures closures_;
+  Hosts hosts_;
   OutsideState outside_;
   Analysis analysis_;
   Derivatives derivatives_;
   std::vector<Entry> entries_;
-  /// Functions that lead to an operator whose function is not wholly known. Callers that know more
-  /// are given copies, and what is then out of use is removed.
-  std::set<std::string_view> open_;
+  /// The hosts that can still run.
   std::set<std::string_view> reachable_;
   std::set<const Instruction*> seen_;
 };

@@ -13,12 +13,26 @@
 namespace whittle::sil::autodiff {
 namespace {
 
+/// The shadows of the arguments come first, then the arguments, and in reverse the tape.
+std::string sweep_type(std::string_view name) {
+  const bool is_differential = name.starts_with("sweep_differential");
+  std::string arguments = "@guaranteed _Linearization<A, R>";
+  if (!name.starts_with("sweep_gradient"))
+    arguments.insert(0, is_differential ? "@in_guaranteed A, " : "@in_guaranteed R, ");
+  return fmt::format("<A, R> ({0}, {0}{1}) -> @out {2}", arguments,
+                     name.ends_with("_record") ? ", @inout _Tape" : "",
+                     is_differential ? "R" : "A");
+}
+
 /// The SIL types of WhittleDiff's functions. They must agree with its Swift source.
 std::string runtime_type(std::string_view name) {
   constexpr std::pair<std::string_view, std::string_view> kTypes[] = {
       {"scale", "(Double, Double) -> Double"},
       {"record", "(Int, Double, Int, Double, @inout _Tape) -> Int"},
       {"clearing_cursor", "() -> @owned _Cursor"},
+      {"unspecialized", "() -> Never"},
+      {"clear_Tape", "(@inout _Tape) -> ()"},
+      {"clear_Linearization", "<A, R> (@inout _Linearization<A, R>) -> ()"},
       {"visit_Double", "(@inout Double, @inout _Cursor) -> ()"},
       {"visit_Float", "(@inout Float, @inout _Cursor) -> ()"},
       {"reshape",
@@ -43,7 +57,8 @@ std::string runtime_type(std::string_view name) {
   for (const auto& [known, type] : kTypes) {
     if (known == name) return std::string(type);
   }
-  if (name.starts_with("rule_")) {
+  if (name.starts_with("sweep_")) return sweep_type(name);
+  if (name.starts_with("rule_") || name.starts_with("curvature_")) {
     return "(Double, Double, Double, Double) -> (Double, Double, Double)";
   }
   if (name.starts_with("select_")) {

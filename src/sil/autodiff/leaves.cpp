@@ -6,6 +6,10 @@
 
 #include <fmt/core.h>
 
+#include "sil/autodiff/substitution.h"
+#include "sil/autodiff/vectors.h"
+#include "sil/autodiff/visits.h"
+#include "sil/ir/scan.h"
 #include "sil/ir/standard_types.h"
 
 namespace whittle::sil::autodiff {
@@ -33,6 +37,9 @@ bool is_integer(Type type) {
          standard_scalar_storage(type.text()).starts_with("Builtin.Int");
 }
 
+/// A tape holds partial derivatives, which have derivatives in turn where operators nest.
+bool is_recording(Type type) { return type.name() == "_Tape" || type.name() == "_Linearization"; }
+
 }  // namespace
 
 bool is_scalar(Type type) {
@@ -40,6 +47,8 @@ bool is_scalar(Type type) {
   return text == "Double" || text == "Float" || text == "Builtin.FPIEEE64" ||
          text == "Builtin.FPIEEE32";
 }
+
+bool is_numeric(Type type) { return is_scalar(type) || is_vector(type); }
 
 bool is_library_sequence(Type type) {
   if (is_named(type, kViews)) return std::ranges::all_of(type.elements(), is_library_sequence);
@@ -51,45 +60,28 @@ bool can_shadow_sequence(Type type) {
   return is_named(type, kRanges) ? is_integer(type.elements().front()) : is_library_sequence(type);
 }
 
-Value* zero_scalar(Builder& builder, Type type) {
+Value* zero_of(Builder& builder, Type type) {
+  if (is_vector(type)) return make_vector(builder, type, {});
   const std::string_view storage = standard_scalar_storage(type.text());
   Value* zero =
       builder.value(fmt::format("float_literal ${}, 0x0", storage.empty() ? type.text() : storage));
   return storage.empty() ? zero : builder.structure(type, {zero});
 }
 
-Leaves::Leaves(Module& module) : module_(module) {
-  for (Function* function : module.functions()) {
-    if (!function->has_body()) continue;
-    for (const Instruction* instruction : function->instructions()) {
-      if (!instruction->is(Op::struct_extract) && !instruction->is(Op::struct_element_addr)) {
-        continue;
-      }
-      if (!instruction->result()->type_is_exact) continue;
-      field_types_[{instruction->operand()->type.object().text(), instruction->field()}] =
-          instruction->result()->type.object();
-    }
-  }
+const Declaration* Leaves::structure(Type type) const {
+  return fields_.declared_as(Declaration::Kind::Struct, type);
 }
 
-const Declaration* Leaves::structure(Type type) const {
-  if (type.kind() != TypeKind::Nominal) return nullptr;
-  const Declaration* declared = module_.types.declaration(type.name());
-  const bool is_struct = declared && declared->kind == Declaration::Kind::Struct;
-  return is_struct && !declared->is_noncopyable ? declared : nullptr;
+const Declaration* Leaves::enumeration(Type type) const {
+  const Declaration* declared = fields_.declared_as(Declaration::Kind::Enum, type);
+  const auto has_payload = [](const Field& each) { return !each.type.empty(); };
+  return declared && std::ranges::any_of(declared->fields, has_payload) ? declared : nullptr;
 }
 
 std::vector<Type> Leaves::parts(Type type) {
   if (type.text().size() > kMaxTypeLength) return {};
-  if (const Declaration* declared = structure(type)) {
-    std::vector<Type> fields;
-    for (const Field& field : declared->fields) {
-      const auto seen = field_types_.find({type.text(), field.name});
-      fields.push_back(seen != field_types_.end() ? seen->second
-                                                  : module_.types.field_type(type, field.name));
-    }
-    return fields;
-  }
+  if (structure(type) || enumeration(type)) return fields_.of(type);
+  if (type.kind() == TypeKind::Box) return {fields_.content_of(type)};
   if (module_.types.declaration(type.name())) return {};
   if (type.kind() == TypeKind::Tuple || is_named(type, kContainers) || is_named(type, kViews)) {
     return {type.elements().begin(), type.elements().end()};
@@ -110,38 +102,67 @@ Type Leaves::find_part(Type type, bool (Leaves::*test)(Type) const) {
   return {};
 }
 
-bool Leaves::is_leaf(Type type) const { return is_scalar(type) && !structure(type); }
+bool Leaves::is_leaf(Type type) const {
+  return (is_numeric(type) || is_recording(type)) && !module_.types.is_declared(type.name());
+}
 
 bool Leaves::is_other(Type type) const {
-  return !is_scalar(type) && type.kind() != TypeKind::Tuple && !structure(type) &&
+  return !is_leaf(type) && type.kind() != TypeKind::Tuple && !structure(type) &&
          !is_named(type, kContainers);
 }
 
 bool Leaves::is_hidden(Type type) const {
   if (type.text().size() > kMaxTypeLength) return true;
-  if (type.kind() == TypeKind::Tuple || structure(type) || is_named(type, kContainers)) {
-    return false;
-  }
+  if (!is_other(type) || type.kind() == TypeKind::Box) return false;
   const std::string_view text = type.text();
-  const bool is_plain = text == "String" || text == "Character" || text == "Range<Int>";
-  if (is_scalar(type) || is_integer(type) || (is_plain && !module_.types.is_declared(type.name())))
-    return false;
-  const Declaration* declared = module_.types.declaration(type.name());
-  return !declared || declared->kind != Declaration::Kind::Enum ||
-         std::ranges::any_of(declared->fields, [](const Field& f) { return !f.type.empty(); });
+  const bool is_plain = text == "String" || text == "Character" || text == "Range<Int>" ||
+                        (is_simd(type) && is_integer(type.elements().front()));
+  if (is_integer(type) || (is_plain && !module_.types.is_declared(type.name()))) return false;
+  return !fields_.declared_as(Declaration::Kind::Enum, type);
 }
 
 bool Leaves::has_any(Type type) {
   const auto [entry, is_new] = has_any_.try_emplace(type.object().text());
-  if (is_new) entry->second = static_cast<bool>(find_part(type, &Leaves::is_leaf));
-  return entry->second;
+  if (!is_new) return entry->second;
+  fields_.learn_triviality_of(type);
+  return entry->second = static_cast<bool>(find_part(type, &Leaves::is_leaf));
+}
+
+void Leaves::complete_types(Function& function) {
+  const auto complete = [&](Value* value, Type type, bool is_address) {
+    // The spelling of a function or a metatype depends on where it is.
+    if (!has_any(type) || type.text().find("->") != npos || mentions(type.text(), "Type")) return;
+    value->type = is_address ? type.address() : type.object();
+    value->type_is_exact = true;
+  };
+  for (const Instruction* user : function.instructions()) {
+    const bool is_copy = user->is(Op::copy_addr);
+    if ((is_copy || user->is(Op::store)) && !user->source()->type_is_exact &&
+        user->destination()->type_is_exact) {
+      complete(user->source(), user->destination()->type, is_copy);
+    }
+    if (!user->is_apply()) continue;
+    const FunctionType& callee = user->callee_type();
+    const std::vector<Type> arguments = user->substitutions();
+    const Substitution concrete(fields_.conformances(), callee.generic_names, arguments);
+    const auto complete_as = [&](Value* value, const Parameter& parameter) {
+      if (!value->type_is_exact)
+        complete(value, concrete(parameter.type), is_indirect(parameter.convention));
+    };
+    for (size_t index = 1; index < user->operands().size(); ++index)
+      complete_as(user->operand(index), user->parameter_of(index));
+    const auto results = user->is(Op::begin_apply) ? callee.yields : callee.direct_results();
+    if (results.size() == 1 && (user->is(Op::apply) || user->is(Op::begin_apply)))
+      complete_as(user->result(), results.front());
+  }
 }
 
 void Leaves::require_differentiable(Type type, const SourceLocation& place) {
   if (const Type hidden = find_part(type, &Leaves::is_hidden)) {
     fail(place,
-         fmt::format("cannot differentiate the type '{}'{}; use Float, Double, and structs, "
-                     "tuples and arrays of them",
+         fmt::format("cannot differentiate the type '{}'{}; use Float, Double, their SIMD types, "
+                     "and structs, "
+                     "enums, tuples and arrays of them",
                      type.text(),
                      hidden == type ? "" : fmt::format(", which holds '{}'", hidden.text())));
   }
@@ -176,6 +197,18 @@ Function* Leaves::walk(Type type, const SourceLocation& place, Visit visit) {
     if (!has_any(part)) continue;
     if (is_scalar(part)) {
       call_runtime(builder, fmt::format("visit_{}", part.text()), {address, cursor});
+    } else if (is_leaf(part) && is_vector(part)) {
+      visit_lanes(builder, address, part, cursor);
+    } else if (is_leaf(part)) {
+      call_runtime(builder, fmt::format("clear{}", part.name()), {address},
+                   {part.elements().begin(), part.elements().end()});
+    } else if (part.kind() == TypeKind::Box) {
+      visit_content(builder, address, part, *walk(parts(part).front(), place, visit), cursor);
+    } else if (enumeration(part)) {
+      std::vector<const Function*> walks;
+      for (const Type payload : parts(part))
+        walks.push_back(has_any(payload) ? walk(payload, place, visit) : nullptr);
+      visit_payload(builder, address, *enumeration(part), walks, cursor);
     } else if (is_named(part, kContainers)) {
       const Type element = part.elements().front();
       Value* closure = walk_closure(builder, element, place, visit);
@@ -208,15 +241,26 @@ Value* Leaves::walk_closure(Builder& builder, Type type, const SourceLocation& p
 void Leaves::clear(Builder& builder, Value* address, const SourceLocation& place) {
   const Type type = address->type.object();
   if (!has_any(type)) return;
-  if (is_scalar(type)) {
-    initialize(builder, address, zero_scalar(builder, type));
-    return;
+  if (is_numeric(type) && is_leaf(type)) {
+    builder.emit("store %0 to [trivial] %1", {zero_of(builder, type), address});
+  } else {
+    call(builder, *clearing(type, place), {address});
   }
+}
+
+Function* Leaves::clearing(Type type, const SourceLocation& place) {
+  Function*& function = clearings_[type.text()];
+  if (function) return function;
+  function = declare(module_, "clear", {.parameters = {{Convention::Inout, type}}});
+  Value* address = begin_body(*function).front();
+  Builder builder = Builder::at_end(function->entry());
   Value* cursor = allocate(builder, module_.types.get("_Cursor"));
   builder.emit("store %0 to [init] %1", {call_runtime(builder, "clearing_cursor", {}), cursor});
   call(builder, *walk(type, place), {address, cursor});
   destroy_at(builder, cursor);
   deallocate(builder, cursor);
+  return_nothing(builder);
+  return function;
 }
 
 void Leaves::copy_all_but_leaves(Builder& builder, Value* model, Value* target,
@@ -227,7 +271,7 @@ void Leaves::copy_all_but_leaves(Builder& builder, Value* model, Value* target,
     pending.pop_back();
     if (!has_any(type)) {
       builder.emit("copy_addr %0 to %1", {from, to});
-    } else if (is_named(type, kContainers) && has_other_parts(type)) {
+    } else if (enumeration(type) || (is_named(type, kContainers) && has_other_parts(type))) {
       Value* closure = walk_closure(builder, type, place);
       call_runtime(builder, "reshape", {to, from, closure}, {type});
       builder.destroy_value(closure);

@@ -21,8 +21,8 @@ std::string captured_variables(Type type) { return fmt::format("var {}", type.ob
 const Instruction* place_source(const Value* address) {
   for (; address && address->definition(); address = enclosing_address(address)) {
     const Instruction* source = address->definition();
-    const bool is_captured_variable =
-        source->is(Op::project_box) && !source->operand()->type.text().starts_with("{ let ");
+    const bool is_captured_variable = source->is(Op::project_box) && is_box(source->operand()) &&
+                                      !source->operand()->type.text().starts_with("{ let ");
     if (is_captured_variable || source->is(Op::ref_element_addr) || source->is(Op::global_addr) ||
         source->is(Op::pointer_to_address)) {
       return source;
@@ -84,7 +84,8 @@ bool OutsideState::note_call(const Instruction& call, CallKind kind) {
   const size_t known = places_.size();
   if (kind == CallKind::Custom) add_writes_of_functions(may_be_hand_written);
   if (kind == CallKind::Opaque && !call.is(Op::builtin)) {
-    if (may_write_outside(*call.direct_callee())) places_.insert(kOutsideTheModule);
+    const Function* callee = call.direct_callee();
+    if (callee && may_write_outside(*callee)) places_.insert(kOutsideTheModule);
     add_writes_of_functions(is_standard_witness);
   }
   return places_.size() > known;
@@ -136,8 +137,10 @@ bool OutsideState::is_read_by(const Instruction& call, CallKind kind) const {
   if (kind != CallKind::Dynamic && kind != CallKind::Opaque) return false;
   const Function* callee = call.direct_callee();
   const auto is_closure = [](const Value* argument) { return argument->type.function(); };
-  if (!callee || !is_library(*callee) || std::ranges::any_of(call.arguments(), is_closure))
-    return true;
+  if (std::ranges::any_of(call.arguments(), is_closure)) return true;
+  // An opaque requirement is one of the standard library's, on one of its types.
+  if (!callee) return kind == CallKind::Dynamic;
+  if (!is_library(*callee)) return true;
   return places_.contains(kOutsideTheModule) && may_read_outside(*callee);
 }
 

@@ -3,6 +3,9 @@
 #include <algorithm>
 
 #include "sil/autodiff/leaves.h"
+#include "sil/autodiff/nesting.h"
+#include "sil/autodiff/requirements.h"
+#include "sil/autodiff/vectors.h"
 #include "sil/ir/scan.h"
 #include "sil/ir/symbols.h"
 
@@ -30,6 +33,7 @@ constexpr std::pair<std::string_view, std::string_view> kRules[] = {
     {"fpext", "convert"}, {"fptrunc", "convert"},
     {"Double.init(_:)", "convert"}, {"Float.init(_:)", "convert"},
     {"Double.init<A>(_:)", "convert"}, {"Float.init<A>(_:)", "convert"},
+    {"BinaryFloatingPoint.init<A>(_:)", "convert"},
     {"floor", "step"}, {"ceil", "step"}, {"trunc", "step"}, {"round", "step"}, {"rint", "step"},
     {"nearbyint", "step"},
     {"fabs", "abs"}, {"abs<A>(_:)", "abs"},
@@ -38,16 +42,6 @@ constexpr std::pair<std::string_view, std::string_view> kRules[] = {
     {"static FloatingPoint.minimum(_:_:)", "min"},
     {"fmax", "max"}, {"max<A>(_:_:)", "max"}, {"max<A>(_:_:_:_:)", "max"},
     {"static FloatingPoint.maximum(_:_:)", "max"}};
-
-/// Requirements of the numeric protocols, as generic code calls them.
-constexpr std::pair<std::string_view, std::string_view> kWitnessRules[] = {
-    {R"(AdditiveArithmetic."+")", "add"}, {R"(AdditiveArithmetic."+=")", "add"},
-    {R"(AdditiveArithmetic."-")", "subtract"}, {R"(AdditiveArithmetic."-=")", "subtract"},
-    {R"(Numeric."*")", "multiply"}, {R"(Numeric."*=")", "multiply"},
-    {R"(FloatingPoint."/")", "divide"}, {R"(FloatingPoint."/=")", "divide"},
-    {R"(SignedNumeric."-")", "negate"}, {"SignedNumeric.negate", "negate"},
-    {"FloatingPoint.squareRoot", "sqrt"}, {"FloatingPoint.addingProduct", "fma"},
-    {"FloatingPoint.minimum", "min"}, {"FloatingPoint.maximum", "max"}};
 
 /// Structural members of Array and ArraySlice.
 constexpr std::string_view kArrayMembers[] = {
@@ -64,6 +58,13 @@ constexpr std::string_view kSequenceMembers[] = {
     "removeFirst()", "removeLast()", "popLast()", "removeFirst(_:)", "removeLast(_:)",
     "prefix(upTo:)", "prefix(through:)", "suffix(from:)", "removeSubrange(_:)",
     "insert<A>(contentsOf:at:)"};
+
+/// Members of the SIMD types that swiftc does not inline, and that only move lanes.
+constexpr std::string_view kSimdMembers[] = {
+    "init(_:_:)", "init(arrayLiteral:)", "init(repeating:)", "init(lowHalf:highHalf:)",
+    "subscript.getter", "subscript.setter"};
+constexpr std::string_view kLaneBuiltins[] = {
+    "extractelement", "insertelement", "shufflevector", "select"};
 
 constexpr std::pair<std::string_view, std::string_view> kSelections[] = {
     {"Sequence<>.min()", "select_min"}, {"Sequence<>.max()", "select_max"},
@@ -129,6 +130,10 @@ std::string_view rule_of(const Function& function) {
 CallInfo classify_builtin(const Instruction& builtin) {
   std::string_view name = builtin.quoted();
   if (name.starts_with("fcmp_") || name.starts_with("cmp_")) return {CallKind::Constant};
+  if (is_one_of(name.substr(0, name.find('_')), kLaneBuiltins) &&
+      is_numeric(builtin.result()->type)) {
+    return {CallKind::Structural};
+  }
   consume(name, "int_");
   const std::string_view rule = find_rule(name.substr(0, name.find('_')));
   if (rule.empty() || !is_scalar(builtin.result()->type)) return {CallKind::Opaque};
@@ -158,17 +163,19 @@ CallKind classify_collection_call(const Instruction& call, std::string_view name
   return is_structural && call.is(Op::apply) ? CallKind::Structural : CallKind::Opaque;
 }
 
-CallInfo classify_indirect(const Instruction& call) {
-  const Instruction* method = call.callee()->defined_by(Op::witness_method);
-  if (!method || !is_scalar(method->types.front())) return {CallKind::Dynamic};
-  const std::string_view member = method->member();
-  for (const auto& [known, rule] : kWitnessRules) {
-    if (known == member) return {CallKind::Rule, rule};
+CallInfo classify_simd_call(const Instruction& call, std::string_view name) {
+  const size_t dot = name.find('.');
+  if (!name.starts_with("SIMD") || dot == npos || !call.is(Op::apply)) return {};
+  const std::string_view member = name.substr(dot + 1);
+  if (member == "init<A>(_:)") {
+    const std::vector<Type> types = call.substitutions();
+    if (name.substr(0, dot) == "SIMD")
+      return {can_shadow_sequence(types.back()) ? CallKind::Structural : CallKind::Opaque};
+    const bool converts = is_vector(rule_result(call)->type) && rule_operands(call).size() == 1;
+    return converts ? CallInfo{CallKind::Rule, "convert"} : CallInfo{};
   }
-  // The witness for a protocol of the user's may do anything.
-  const bool is_test = member.starts_with("Comparable.") || member.starts_with("Equatable.") ||
-                       member.starts_with("FloatingPoint.is");
-  return {is_test ? CallKind::Constant : CallKind::Dynamic};
+  const bool is_half = member.ends_with("Half.getter") || member.ends_with("Half.setter");
+  return {is_half || is_one_of(member, kSimdMembers) ? CallKind::Structural : CallKind::Opaque};
 }
 
 /// The first argument that is passed in this way, or null.
@@ -201,7 +208,8 @@ bool is_stateless_c_function(const Function& function) {
 CallInfo classify(const Instruction& call) {
   if (call.is(Op::builtin)) return classify_builtin(call);
   const Function* callee = call.direct_callee();
-  if (!callee) return classify_indirect(call);
+  if (!callee) return classify_requirement(call);
+  if (const std::optional<CallInfo> generated = classify_generated(*callee)) return *generated;
   if (!is_library(*callee)) {
     return {callee->has_body() && callee->is_ossa() ? CallKind::Direct : CallKind::Dynamic};
   }
@@ -223,6 +231,8 @@ CallInfo classify(const Instruction& call) {
         return {selection.empty() ? CallKind::Constant : CallKind::Selection, selection};
       }
     }
+    const CallInfo simd = classify_simd_call(call, callee->display_name);
+    if (simd.kind != CallKind::Opaque) return simd;
     const CallKind kind = classify_collection_call(call, callee->display_name);
     if (kind != CallKind::Opaque) return {kind};
   }
@@ -233,6 +243,16 @@ CallInfo classify(const Instruction& call) {
   const bool is_foreign =
       callee->name.starts_with("$s") && !is_standard(*callee) && !is_toolchain_extension(*callee);
   return {is_foreign ? CallKind::Dynamic : CallKind::Opaque};
+}
+
+bool joins_halves(const Instruction& cast) {
+  const Type pair = cast.operand()->type.object();
+  const Type whole = cast.result()->type.object();
+  const auto is_half = [&](Type half) {
+    return is_vector(half) && std::ranges::equal(half.elements(), whole.elements());
+  };
+  return is_simd(whole) && pair.kind() == TypeKind::Tuple && pair.elements().size() == 2 &&
+         std::ranges::all_of(pair.elements(), is_half);
 }
 
 Value* rule_result(const Instruction& call) {
@@ -246,7 +266,7 @@ std::vector<Value*> rule_operands(const Instruction& call) {
   const bool skips_result = find_argument(call, Convention::Out) != nullptr;
   std::vector<Value*> operands;
   for (Value* operand : call.operands().subspan(skips_result ? 2 : 0)) {
-    if (is_scalar(operand->type)) operands.push_back(operand);
+    if (is_numeric(operand->type)) operands.push_back(operand);
   }
   return operands;
 }

@@ -15,6 +15,8 @@ enum class CallKind : uint8_t {
   Selection,   ///< Picks or orders numbers by size; `rule` does the same to their derivatives.
   Element,     ///< Yields the address of an array's element.
   Literal,     ///< Finishes an array literal.
+  Partials,    ///< A derivative's call of `rule`, whose own derivative is that rule's curvature.
+  Sweep,       ///< Reads a tape; `rule` tells how.
   Custom,      ///< Has a pullback written by hand.
   Direct,      ///< A function whose body can be analysed.
   Opaque,      ///< Any other builtin, C function or function of the standard library.
@@ -34,6 +36,9 @@ bool is_stateless_c_function(const Function& function);
 
 /// For a builtin, `apply`, `try_apply` or `begin_apply`.
 CallInfo classify(const Instruction& call);
+
+/// Whether the cast makes a vector of a pair of its halves, as `init(lowHalf:highHalf:)` does.
+bool joins_halves(const Instruction& cast);
 
 /// A rule's operands, and its result, which may be addresses.
 std::vector<Value*> rule_operands(const Instruction& call);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "sil/autodiff/leaves.h"
+#include "sil/autodiff/vectors.h"
 
 namespace whittle::sil::autodiff {
 namespace {
@@ -109,25 +110,68 @@ Value* record(Builder& builder, const std::vector<Term>& terms, Type type, Value
   return scalars.from_step(step, type);
 }
 
-}  // namespace
+/// `partials` is a tuple, of which the element `first` belongs to the first operand.
+Values combine(Builder& builder, const std::vector<RuleOperand>& operands, Value* partials,
+               size_t first, Type type, Value* tape) {
+  std::vector<Term> terms;
+  for (size_t index = 0; index < operands.size(); ++index) {
+    if (operands[index].shadows.empty()) continue;
+    terms.push_back(
+        {&operands[index].shadows,
+         builder.value(fmt::format("tuple_extract %0, {}", first + index), {partials})});
+  }
+  return tape ? Values{record(builder, terms, type, tape)} : push_forward(builder, terms, type);
+}
 
-Values apply_rule(Builder& builder, std::string_view rule, const std::vector<RuleOperand>& operands,
-                  Value* result, Value* tape) {
+Values apply_scalar_rule(Builder& builder, std::string_view rule,
+                         const std::vector<RuleOperand>& operands, Value* result, Value* tape) {
   Scalars scalars(builder);
   Values arguments;
   for (const RuleOperand& operand : operands) arguments.push_back(scalars.to_double(operand.value));
   arguments.resize(kRuleArity, scalars.constant("0x7FF8000000000000"));
   arguments.push_back(scalars.to_double(result));
   Value* partials = call_runtime(builder, fmt::format("rule_{}", rule), arguments);
+  return combine(builder, operands, partials, 0, result->type, tape);
+}
 
-  std::vector<Term> terms;
-  for (size_t index = 0; index < operands.size(); ++index) {
-    if (operands[index].shadows.empty()) continue;
-    terms.push_back({&operands[index].shadows,
-                     builder.value(fmt::format("tuple_extract %0, {}", index), {partials})});
+}  // namespace
+
+Values apply_rule(Builder& builder, std::string_view rule, const std::vector<RuleOperand>& operands,
+                  Value* result, Value* tape) {
+  if (!is_vector(result->type)) return apply_scalar_rule(builder, rule, operands, result, tape);
+  const Values results = extract_lanes(builder, result);
+  std::vector<std::vector<RuleOperand>> scalars(results.size());
+  for (const RuleOperand& operand : operands) {
+    for (size_t at = 0; Value* element : extract_lanes(builder, operand.value))
+      scalars[at++].push_back({element});
+    for (Value* shadow : operand.shadows) {
+      for (size_t at = 0; Value* element : extract_lanes(builder, shadow))
+        scalars[at++].back().shadows.push_back(element);
+    }
   }
-  return tape ? Values{record(builder, terms, result->type, tape)}
-              : push_forward(builder, terms, result->type);
+  std::vector<Values> elements;
+  for (size_t at = 0; at < results.size(); ++at) {
+    const Values shadows = apply_scalar_rule(builder, rule, scalars[at], results[at], tape);
+    elements.resize(shadows.size());
+    for (size_t lane = 0; lane < shadows.size(); ++lane) elements[lane].push_back(shadows[lane]);
+  }
+  Values vectors;
+  for (const Values& each : elements) vectors.push_back(make_vector(builder, result->type, each));
+  return vectors;
+}
+
+Values apply_curvature(Builder& builder, std::string_view rule,
+                       const std::vector<RuleOperand>& operands, const Values& arguments,
+                       Value* tape) {
+  // These are the derivatives by x and x, by x and y, and by y and y.
+  Value* seconds = call_runtime(builder, fmt::format("curvature_{}", rule), arguments);
+  const Type type = arguments.front()->type;
+  const Values by_x = combine(builder, operands, seconds, 0, type, tape);
+  const Values by_y = combine(builder, operands, seconds, 1, type, tape);
+  Values shadows;
+  for (size_t lane = 0; lane < by_x.size(); ++lane)
+    shadows.push_back(builder.tuple({by_x[lane], by_y[lane], zero_of(builder, type)}));
+  return shadows;
 }
 
 }  // namespace whittle::sil::autodiff

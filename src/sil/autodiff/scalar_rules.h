@@ -22,8 +22,15 @@ struct RuleOperand {
   Values shadows;  ///< One a lane; none for a constant.
 };
 
-/// The chain rule for one primitive: returns the shadows of `result`. `tape` is null going forward.
+/// The chain rule for one primitive: returns the shadows of `result`. It goes through vectors lane
+/// by lane. `tape` is null going forward.
 Values apply_rule(Builder& builder, std::string_view rule, const std::vector<RuleOperand>& operands,
                   Value* result, Value* tape);
+
+/// The same for a call of a rule, which returns partial derivatives: the rule's own curvature gives
+/// their shadows. `arguments` are the call's, and `operands` its first two.
+Values apply_curvature(Builder& builder, std::string_view rule,
+                       const std::vector<RuleOperand>& operands, const Values& arguments,
+                       Value* tape);
 
 }  // namespace whittle::sil::autodiff

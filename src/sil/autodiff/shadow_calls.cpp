@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include <fmt/core.h>
+
+#include "sil/autodiff/nesting.h"
 #include "sil/autodiff/primitives.h"
 #include "sil/autodiff/signature.h"
 
@@ -23,8 +26,13 @@ class CallGenerator {
       visit_rule(call, rule);
     } else if (kind == CallKind::Literal) {
       finish_literal(call);
-    } else if (kind == CallKind::Structural || kind == CallKind::Selection) {
-      visit_structural_call(call, rule);
+    } else if (kind == CallKind::Partials) {
+      visit_partials(call, rule);
+    } else if (kind == CallKind::Structural && call.is(Op::builtin)) {
+      visit_structural_builtin(call);
+    } else if (kind == CallKind::Structural || kind == CallKind::Selection ||
+               kind == CallKind::Sweep) {
+      visit_structural_call(call, {kind, rule});
     } else if (kind == CallKind::Custom) {
       visit_custom_call(call);
     } else if (kind == CallKind::Direct) {
@@ -125,28 +133,64 @@ class CallGenerator {
     }
   }
 
-  void visit_structural_call(const Instruction& call, std::string_view selection) {
+  void visit_partials(const Instruction& call, std::string_view rule) {
+    Values arguments;
+    for (const Value* argument : call.arguments()) arguments.push_back(body_.copy[argument]);
+    std::vector<RuleOperand> operands;
+    for (const Value* operand : call.arguments().first(2)) {
+      operands.push_back({body_.copy[operand], body_.activity.is_active(operand)
+                                                   ? body_.shadows[operand->id]
+                                                   : Values()});
+    }
+    Builder builder = body_.before(call);
+    for (Value* shadow : apply_curvature(builder, rule, operands, arguments, body_.tape))
+      body_.define(call.result(), shadow);
+  }
+
+  void visit_structural_builtin(const Instruction& builtin) {
+    Builder builder = body_.before(builtin);
+    for (size_t lane = 0; lane < body_.mode.lanes; ++lane) {
+      Values operands;
+      for (const Value* operand : builtin.operands())
+        operands.push_back(body_.shadow_or_zero(builder, operand, lane));
+      body_.define(builtin.result(), builder.clone(builtin, operands)->result());
+    }
+  }
+
+  /// Calls what does to the shadows, which are the `operands`, what `call` does to the values.
+  Value* call_on_shadows(Builder& builder, const Instruction& call, const CallInfo& info,
+                         Values operands) const {
+    if (info.kind == CallKind::Structural) return builder.clone(call, operands)->result();
+    operands.erase(operands.begin());
+    const bool is_sweep = info.kind == CallKind::Sweep;
+    for (const Value* value : is_sweep ? call.arguments().subspan(1) : call.arguments().last(1))
+      operands.push_back(body_.copy[value]);
+    std::string name(info.rule);
+    if (is_sweep) name = fmt::format("sweep_{}_{}", info.rule, body_.tape ? "record" : "forward");
+    if (is_sweep && body_.tape) operands.push_back(body_.tape);
+    Value* result = call_runtime(builder, name, operands, call.substitutions());
+    result->type = call.result()->type;
+    result->type_is_exact = call.result()->type_is_exact;
+    return result;
+  }
+
+  void visit_structural_call(const Instruction& call, const CallInfo& info) {
     Builder builder = body_.before(call);
     std::vector<bool> passed(call.operands().size());
     for (size_t lane = 0; lane < body_.mode.lanes; ++lane) {
       std::vector<Scratch> scratch;
       Values operands = {body_.copy[call.callee()]};
       for (size_t index = 1; index < call.operands().size(); ++index) {
+        if (only_steers(call, index)) {
+          operands.push_back(body_.copy[call.operand(index)]);
+          continue;
+        }
         Value* argument = shadow_argument(builder, call, index, lane, scratch);
         const bool is_consumed = call.parameter_of(index).convention == Convention::Owned;
         operands.push_back(is_consumed ? take(builder, argument) : argument);
         passed[index] = body_.activity.is_active(call.operand(index));
       }
-      if (selection.empty()) {
-        body_.define(call.result(), builder.clone(call, operands)->result());
-      } else {
-        operands.erase(operands.begin());
-        operands.push_back(body_.copy[call.operands().back()]);
-        Value* selected = call_runtime(builder, selection, operands, call.substitutions());
-        selected->type = call.result()->type;
-        selected->type_is_exact = call.result()->type_is_exact;
-        body_.define(call.result(), selected);
-      }
+      body_.define(call.result(), call_on_shadows(builder, call, info, operands));
       release(builder, scratch, false);
     }
     settle(call, *body_.copy[&call], passed, {});

@@ -15,7 +15,7 @@ ShadowedBody::ShadowedBody(Leaves& leaves, Activity& activity, Mode mode, Functi
 Value* ShadowedBody::shadow_or_zero(Builder& builder, const Value* value, size_t lane) {
   if (activity.is_active(value)) return shadow(value, lane);
   if (!leaves.has_any(value->type)) return copy[value];
-  if (is_scalar(value->type)) return zero_scalar(builder, value->type);
+  if (is_numeric(value->type)) return zero_of(builder, value->type);
   Value* slot = allocate(builder, value->type);
   initialize(builder, slot, copy[value]);
   leaves.clear(builder, slot, place);

@@ -34,7 +34,7 @@ std::optional<Declaration::Kind> nominal_kind(std::string_view keyword) {
   return std::nullopt;
 }
 
-/// Spells `[K: V]?` as SIL does. The result is only ever read, never printed.
+/// Spells `[K: V]?` as SIL does. Aliases stay, and no type is lowered.
 std::string desugar(std::string_view text, size_t depth = 0) {
   text = trim(text);
   if (text == "Void") return "()";
@@ -58,13 +58,17 @@ std::string desugar(std::string_view text, size_t depth = 0) {
   if (text.starts_with('(') && skip_group(text, 0) == text.size()) {
     const std::vector<std::string_view> items = split_list(take_group(text));
     std::string elements;
+    bool has_label = false;
     for (const std::string_view item : items) {
-      const size_t colon = find_outside(item, ":");
+      const size_t colon = find_outside(item.substr(0, find_outside(item, " = ")), ":");
       const std::string_view type = colon == npos ? item : item.substr(colon + 1);
       if (!elements.empty()) elements += ", ";
+      has_label = colon != npos && name_at(item, 0) != "_";
+      if (has_label) elements.append(item.substr(0, std::min(colon, item.find(' ')))) += ": ";
       elements += desugar(type.substr(0, find_outside(type, " = ")), depth + 1);
     }
-    return items.size() == 1 ? elements : "(" + elements + ")";
+    // The payload of `case a(x: Int)` is a tuple of one element.
+    return items.size() == 1 && !has_label ? elements : "(" + elements + ")";
   }
   return std::string(text);
 }

@@ -94,12 +94,12 @@ REFUSALS = {
           return table[0]!
         }""",
     ),
-    "enum_payload": (
-        "a value of the type 'Term'",
-        """enum Term { case number(Double), none }
+    "hidden_payload": (
+        "cannot differentiate",
+        """enum Term { case number(Double), other(Any) }
         func f(_ x: Double) -> Double {
-          let term = x > 0 ? Term.number(x) : .none  // here
-          if case .number(let y) = term { return y }
+          let term = x > 0 ? Term.other(x) : .number(x)  // here
+          if case .other(let y as Double) = term { return y }
           return 0
         }""",
     ),
@@ -125,10 +125,15 @@ REFUSALS = {
         let layers: [any Layer] = []
         func f(_ x: Double) -> Double { layers[0].run(x) }  // here""",
     ),
-    "associated_type": (
-        "generic function",
-        """func head<C: Collection>(_ all: C) -> C.Element { all.first! }
-        func f(_ x: Double) -> Double { head([x]) }  // here""",
+    "generic_code_behind_a_protocol_value": (
+        "cannot specialize 'Sloped.slope'",
+        """func f(_ x: Double) -> Double { x }
+        protocol Sloped { func slope() }
+        struct Line<T: BinaryFloatingPoint>: Sloped {
+          func slope() { print(derivative(at: T(1)) { $0 }) }
+        }
+        let all: [any Sloped] = [Line<Float>()]
+        all[0].slope()  // here""",
     ),
     "variable_of_a_stored_closure": (
         "not known at compile time",
@@ -139,9 +144,10 @@ REFUSALS = {
           return total
         }""",
     ),
-    "nested_operator": (
-        "cannot differentiate a derivative",
-        "func f(_ x: Double) -> Double { derivative(at: x) { $0 * $0 * $0 } }  // here",
+    "third_derivative": (
+        "this second derivative once more",
+        """func g(_ x: Double) -> Double { derivative(at: x) { sin($0) } }  // here
+        func f(_ x: Double) -> Double { derivative(at: x, of: g) }""",
     ),
     "function_chosen_at_run_time": (
         "cannot",

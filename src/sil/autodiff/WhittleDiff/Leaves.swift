@@ -3,7 +3,7 @@
 
 /// What a walk does at each leaf, and how far it has come.
 public struct _Cursor {
-  public enum Action { case clear, number, collect, collectNumbers, fill }
+  public enum Action { case clear, number, collect, collectNumbers, fill, fillNumbers }
 
   public let action: Action
   public var values: [Double]
@@ -38,6 +38,7 @@ public func _visit(_ leaf: inout Double, _ cursor: inout _Cursor) {
   case .collect: cursor.values.append(leaf)
   case .collectNumbers: cursor.values.append(Double(leaf.bitPattern))
   case .fill: leaf = cursor.nextValue()
+  case .fillNumbers: leaf = Double(bitPattern: UInt64(cursor.nextValue()))
   }
 }
 
@@ -49,6 +50,7 @@ public func _visit(_ leaf: inout Float, _ cursor: inout _Cursor) {
   case .collect: cursor.values.append(Double(leaf))
   case .collectNumbers: cursor.values.append(Double(leaf.bitPattern))
   case .fill: leaf = Float(cursor.nextValue())
+  case .fillNumbers: leaf = Float(bitPattern: UInt32(cursor.nextValue()))
   }
 }
 
@@ -82,9 +84,11 @@ func _leaves<T>(of value: T, _ walk: _Walk<T>, _ action: _Cursor.Action = .colle
 
 /// A value like `shape` with other leaves.
 @inlinable
-func _filled<T>(_ shape: T, with leaves: [Double], _ walk: _Walk<T>) -> T {
+func _filled<T>(
+  _ shape: T, with leaves: [Double], _ walk: _Walk<T>, _ action: _Cursor.Action = .fill
+) -> T {
   var value = shape
-  var cursor = _Cursor(.fill, leaves)
+  var cursor = _Cursor(action, leaves)
   walk(&value, &cursor)
   return value
 }
@@ -93,4 +97,10 @@ func _filled<T>(_ shape: T, with leaves: [Double], _ walk: _Walk<T>) -> T {
 @inlinable @_silgen_name("whittle_reshape")
 public func _reshape<T>(_ value: inout T, like shape: T, _ walk: @escaping _Walk<T>) {
   value = _filled(shape, with: _leaves(of: value, walk), walk)
+}
+
+/// What is left of generic code with an operator, whose known callers have been given instances.
+@_silgen_name("whittle_unspecialized")
+public func _unspecialized() -> Never {
+  fatalError("generic code that uses a derivative was called with types that Whittle could not see")
 }

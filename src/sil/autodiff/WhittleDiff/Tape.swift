@@ -22,6 +22,24 @@ public struct _Tape {
     }
   }
 
+  /// Owns the steps. Only one copy of a tape may record.
+  @usableFromInline final class Storage {
+    var memory: UnsafeMutableRawPointer?
+
+    /// A step's number has to fit in the bits of a finite Float.
+    @usableFromInline @inline(never)
+    func resize(to capacity: Int) -> UnsafeMutablePointer<Step> {
+      guard capacity < Float.infinity.bitPattern,
+        let resized = realloc(memory, capacity * MemoryLayout<Step>.stride)
+      else { fatalError("the function takes too many steps to differentiate") }
+      memory = resized
+      return resized.bindMemory(to: Step.self, capacity: capacity)
+    }
+
+    deinit { free(memory) }
+  }
+
+  @usableFromInline let storage = Storage()
   @usableFromInline let inputs: Int
   @usableFromInline var count: Int
   @usableFromInline var capacity: Int
@@ -34,21 +52,8 @@ public struct _Tape {
     self.inputs = inputs
     count = inputs + 1
     capacity = count + 1024
-    steps = _Tape.resized(nil, to: capacity)
+    steps = storage.resize(to: capacity)
   }
-
-  /// A step's number has to fit in the bits of a finite Float.
-  @usableFromInline @inline(never)
-  static func resized(_ steps: UnsafeMutableRawPointer?, to capacity: Int)
-    -> UnsafeMutablePointer<Step>
-  {
-    guard capacity < Float.infinity.bitPattern,
-      let memory = realloc(steps, capacity * MemoryLayout<Step>.stride)
-    else { fatalError("the function takes too many steps to differentiate") }
-    return memory.bindMemory(to: Step.self, capacity: capacity)
-  }
-
-  @inlinable func deallocate() { free(steps) }
 
   /// Turns the derivatives by the steps of the result into those by the inputs.
   @usableFromInline func pullBack(_ seeds: [Double], from outputs: [Double]) -> [Double] {
@@ -107,7 +112,7 @@ public func _record(
   let number = tape.count
   if _slowPath(number == tape.capacity) {
     tape.capacity *= 2
-    tape.steps = _Tape.resized(tape.steps, to: tape.capacity)
+    tape.steps = tape.storage.resize(to: tape.capacity)
   }
   (tape.steps + number).initialize(to: _Tape.Step(first, firstWeight, second, secondWeight))
   tape.count = number &+ 1
@@ -117,9 +122,18 @@ public func _record(
 /// Takes the step numbers of the argument, and the argument. Returns the same of the result.
 public typealias _Recorder<A, R> = (inout _Tape, A, A) -> (R, R)
 
+/// An empty tape for a run at this point, and the step numbers of the point's leaves.
+@inlinable @_silgen_name("whittle_begin_recording")
+public func _beginRecording<A>(at point: A, _ walk: _Walk<A>) -> (_Tape, A) {
+  var numbered = point
+  var cursor = _Cursor(.number)
+  walk(&numbered, &cursor)
+  return (_Tape(inputs: cursor.position), numbered)
+}
+
 /// A function's value at a point, and its linear map there.
 public final class _Linearization<A, R> {
-  public let value: R
+  @usableFromInline let result: R
   @usableFromInline let point: A
   @usableFromInline let tape: _Tape
   @usableFromInline let outputs: [Double]
@@ -127,15 +141,10 @@ public final class _Linearization<A, R> {
   @usableFromInline let walkValue: _Walk<R>
 
   @inlinable public init(
-    at point: A, _ recorder: _Recorder<A, R>, _ walkPoint: @escaping _Walk<A>,
+    recorded tape: _Tape, _ point: A, _ numbers: R, _ value: R, _ walkPoint: @escaping _Walk<A>,
     _ walkValue: @escaping _Walk<R>
   ) {
-    var numbered = point
-    var cursor = _Cursor(.number)
-    walkPoint(&numbered, &cursor)
-    var tape = _Tape(inputs: cursor.position)
-    let (numbers, value) = recorder(&tape, numbered, point)
-    self.value = value
+    self.result = value
     self.point = point
     self.tape = tape
     self.outputs = _leaves(of: numbers, walkValue, .collectNumbers)
@@ -143,18 +152,37 @@ public final class _Linearization<A, R> {
     self.walkValue = walkValue
   }
 
-  @inlinable deinit { tape.deallocate() }
+  @inlinable public var value: R {
+    @_silgen_name("whittle_linearized_value") get { result }
+  }
 
-  @inlinable public func gradient() -> A {
+  @inlinable @_silgen_name("whittle_linearized_gradient")
+  public func gradient() -> A {
     _filled(point, with: tape.pullBack([1], from: outputs), walkPoint)
   }
 
-  @inlinable public func pullback(_ vector: R) -> A {
+  @inlinable @_silgen_name("whittle_linearized_pullback")
+  public func pullback(_ vector: R) -> A {
     _filled(point, with: tape.pullBack(_leaves(of: vector, walkValue), from: outputs), walkPoint)
   }
 
-  @inlinable public func differential(_ vector: A) -> R {
+  @inlinable @_silgen_name("whittle_linearized_differential")
+  public func differential(_ vector: A) -> R {
     _filled(value, with: tape.pushForward(_leaves(of: vector, walkPoint), to: outputs), walkValue)
+  }
+}
+
+extension _Linearization {
+  /// Transparent, so that an enclosing operator sees the call of the recorder.
+  @_transparent @_alwaysEmitIntoClient
+  public convenience init(
+    at point: A, _ recorder: _Recorder<A, R>, _ walkPoint: @escaping _Walk<A>,
+    _ walkValue: @escaping _Walk<R>
+  ) {
+    let start = _beginRecording(at: point, walkPoint)
+    var tape = start.0
+    let (numbers, value) = recorder(&tape, start.1, point)
+    self.init(recorded: tape, point, numbers, value, walkPoint, walkValue)
   }
 }
 

@@ -89,28 +89,33 @@ public struct AnyDerivative: AdditiveArithmetic {
 // The gradient by a few scalars takes one forward run with a tangent for each, and no tape. The
 // seeds use -0.0 because adding it folds away, and the final `+ 0` turns it back into 0.0.
 
-@inlinable
+@inlinable @_silgen_name("whittle_convert_tangent")
+public func _convert<T: BinaryFloatingPoint, R: BinaryFloatingPoint>(_ tangent: R) -> T {
+  T(tangent) + 0
+}
+
+@_transparent @_alwaysEmitIntoClient
 public func _gradient<T: BinaryFloatingPoint, R: BinaryFloatingPoint>(
   at point: T, _ run: (T, T) -> (R, R)
 ) -> (value: R, gradient: T) {
   let (dx, value) = run(1, point)
-  return (value, T(dx) + 0)
+  return (value, _convert(dx))
 }
 
-@inlinable
+@_transparent @_alwaysEmitIntoClient
 public func _gradient<T: BinaryFloatingPoint, U: BinaryFloatingPoint, R: BinaryFloatingPoint>(
   at x: T, _ y: U, _ run: (T, T, U, U, T, U) -> (R, R, R)
 ) -> (value: R, gradient: (T, U)) {
   let (dx, dy, value) = run(1, -0.0, -0.0, 1, x, y)
-  return (value, (T(dx) + 0, U(dy) + 0))
+  return (value, (_convert(dx), _convert(dy)))
 }
 
-@inlinable
+@_transparent @_alwaysEmitIntoClient
 public func _gradient<
   T: BinaryFloatingPoint, U: BinaryFloatingPoint, V: BinaryFloatingPoint, R: BinaryFloatingPoint
 >(
   at x: T, _ y: U, _ z: V, _ run: (T, T, T, U, U, U, V, V, V, T, U, V) -> (R, R, R, R)
 ) -> (value: R, gradient: (T, U, V)) {
   let (dx, dy, dz, value) = run(1, -0.0, -0.0, -0.0, 1, -0.0, -0.0, -0.0, 1, x, y, z)
-  return (value, (T(dx) + 0, U(dy) + 0, V(dz) + 0))
+  return (value, (_convert(dx), _convert(dy), _convert(dz)))
 }
