@@ -7,11 +7,14 @@
 #include "sil/driver/commands.h"
 #include "sil/driver/copies.h"
 #include "sil/lint/command.h"
+#include "sil/replace/command.h"
+#include "sil/replace/stand_in.h"
 
 namespace whittle::sil {
 namespace {
 
 constexpr int kUsageError = 2;
+constexpr const char* kForPackages = "For a package";
 
 void add_swiftc_options(CLI::App& command, SwiftOptions& swift) {
   command.add_option("--module-name", swift.module_name, "The module's name")
@@ -28,13 +31,28 @@ void add_swift_options(CLI::App& command, SwiftOptions& swift) {
   add_swiftc_options(command, swift);
 }
 
-void add_lint_options(CLI::App& command, lint::LintCommand& lint) {
+void add_files_or_package(CLI::App& command, SwiftOptions& swift) {
   command
-      .add_option("inputs", lint.swift.sources,
-                  "The Swift files of one module, or a package's folder")
+      .add_option("inputs", swift.sources, "The Swift files of one module, or a package's folder")
       ->required()
       ->check(CLI::ExistingPath);
-  add_swiftc_options(command, lint.swift);
+  add_swiftc_options(command, swift);
+}
+
+void add_swiftpm_options(CLI::App& command, std::string_view folder, std::string& scratch_path,
+                         std::vector<std::string>& flags) {
+  command
+      .add_option("--scratch-path", scratch_path,
+                  fmt::format("Where to build; .build/{} in the package by default", folder))
+      ->group(kForPackages);
+  command
+      .add_option("--swiftpm-flag", flags, "A flag for swift build: --swiftpm-flag=--traits=Fast")
+      ->allow_extra_args(false)
+      ->group(kForPackages);
+}
+
+void add_lint_options(CLI::App& command, lint::LintCommand& lint) {
+  add_files_or_package(command, lint.swift);
   std::vector<std::string> rules(lint::kRuleNames.begin(), lint::kRuleNames.end());
   rules.emplace_back("all");
   command.add_option("--rules", lint.rules, "The rules to check, with commas between them")
@@ -53,29 +71,45 @@ void add_lint_options(CLI::App& command, lint::LintCommand& lint) {
       ->excludes(baseline);
   command.add_flag("-q,--quiet", lint.is_quiet, "Print no progress and no summary");
 
-  const std::string for_packages = "For a package";
   command.add_option("--target", lint.package.targets, "Check only this target; may be repeated")
       ->allow_extra_args(false)
-      ->group(for_packages);
-  command
-      .add_option("--scratch-path", lint.package.scratch_path,
-                  "Where to build; .build/whittle-lint in the package by default")
-      ->group(for_packages);
-  command
-      .add_option("--swiftpm-flag", lint.package.swiftpm_flags,
-                  "A flag for swift build: --swiftpm-flag=--traits=Fast")
-      ->allow_extra_args(false)
-      ->group(for_packages);
+      ->group(kForPackages);
+  add_swiftpm_options(command, "whittle-lint", lint.package.scratch_path,
+                      lint.package.swiftpm_flags);
   command
       .add_option("-j,--jobs", lint.package.jobs,
                   "How many targets at a time; one for each core by default")
       ->check(CLI::Range(1, 1024))
-      ->group(for_packages);
+      ->group(kForPackages);
 }
 
 void add_pass_options(CLI::App& command, PassOptions& options) {
   command.add_flag("--verify-each", options.verify_each,
                    "Verify after every pass and after every single inlining");
+}
+
+void add_build_options(CLI::App& command, BuildCommand& build) {
+  add_files_or_package(command, build.swift);
+  command.add_option("-o,--output", build.output, "The program or library; needed for files");
+  command.add_flag("-O", build.is_optimizing, "Build with swiftc -O, or a package for release");
+  CLI::Option* quiet =
+      command.add_flag("-q,--quiet", build.is_quiet, "Print no progress and no summary");
+  command.add_flag("-v,--verbose", build.is_verbose, "Name every function in the summary")
+      ->excludes(quiet);
+  add_pass_options(command, build.options);
+  add_swiftpm_options(command, "whittle", build.scratch_path, build.swiftpm_flags);
+  command.parse_complete_callback([&] {
+    const bool is_package = build.builds_package();
+    if (is_package && build.swift.sources.size() > 1)
+      throw CLI::ValidationError("name one package's folder, or only Swift files");
+    for (const std::string option :
+         {"--output", "--module-name", "--scratch-path", "--swiftpm-flag"}) {
+      const bool is_for_packages = command.get_option(option)->get_group() == kForPackages;
+      if (command.count(option) > 0 && is_for_packages != is_package)
+        throw CLI::ValidationError(option, is_package ? "not for a package" : "only for a package");
+    }
+    if (!is_package && build.output.empty()) throw CLI::RequiredError("--output");
+  });
 }
 
 void add_pass_flags(CLI::App& command, Pipeline& pipeline) {
@@ -91,6 +125,8 @@ void add_pass_flags(CLI::App& command, Pipeline& pipeline) {
 }
 
 int run(int argc, char** argv) {
+  if (const Arguments arguments(argv + 1, argv + argc); is_standing_in(arguments))
+    return run_as_frontend(arguments);
   CLI::App app("Verifies and optimizes Swift SIL in ownership SSA.", "whittle sil");
   app.require_subcommand(1);
   int status = 0;
@@ -117,10 +153,8 @@ int run(int argc, char** argv) {
   add_pass_flags(*command, opt.pipeline);
 
   BuildCommand build;
-  command = add_command("build", "Emit, optimize and compile Swift sources", build);
-  add_swift_options(*command, build.swift);
-  command->add_option("-o,--output", build.output, "The program")->required();
-  add_pass_options(*command, build.options);
+  command = add_command("build", "Compile Swift, with the functions that Whittle improves", build);
+  add_build_options(*command, build);
 
   CopiesCommand copies;
   command = add_command("copies", "List the copies that must stay, and say why", copies);

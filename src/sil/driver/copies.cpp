@@ -11,6 +11,7 @@
 #include "sil/ir/control_flow.h"
 #include "sil/opt/copy_reasons.h"
 #include "sil/ownership/operand_use.h"
+#include "sil/standalone/text_route.h"
 #include "sil/text/printer.h"
 
 namespace whittle::sil {
@@ -34,10 +35,6 @@ SourceLocation source_location(const Instruction& instruction) {
     if (at->location) return at->location;
   }
   return {};
-}
-
-std::string_view readable_name(const Function& function) {
-  return function.display_name.empty() ? function.name : function.display_name;
 }
 
 std::vector<Copy> find_copies(const Module& module, bool has_sources) {

@@ -4,10 +4,11 @@
 #include <vector>
 
 #include "platform/linux/process.h"
-#include "sil/ir/module.h"
 
-/// The two ends of the round trip: from Swift source to SIL text, and from that to a program.
 namespace whittle::sil {
+
+/// What swiftc prints of a whole module is far larger than the usual input file.
+inline constexpr size_t kMaxModuleBytes = size_t{2} << 30;
 
 struct SwiftOptions {
   std::vector<std::string> sources;
@@ -21,20 +22,8 @@ ProcessResult run_swiftc(std::vector<std::string> arguments, std::string compile
 /// The path, spelled so that swiftc takes it neither for a flag nor for a response file.
 std::string as_operand(const std::string& path);
 
-/// The sources' SIL in ownership SSA, with operand types and source locations, and mended so that
-/// swiftc reads it back. Passes on swiftc's warnings, and throws Error with its errors.
-std::string emit_sil(const SwiftOptions& options, Stage stage);
-
-/// Compiles and links SIL text of either stage.
-ProcessResult compile_sil(const std::string& text, const SwiftOptions& options,
-                          const std::string& program);
-
-/// Compiles the sources as swiftc alone would.
-ProcessResult compile_sources(const SwiftOptions& options, const std::string& output);
-
-/// The output is LLVM IR, not optimized.
-ProcessResult emit_llvm_of_sil(const std::string& text, const SwiftOptions& options);
-/// The same for the sources. Throws Error with swiftc's errors.
-std::string emit_llvm_of_sources(const SwiftOptions& options);
+/// Runs swiftc with the user's flags, and these after them.
+ProcessResult run_on_module(std::vector<std::string> arguments, const SwiftOptions& options,
+                            const std::vector<std::string>& inputs, const std::string& output);
 
 }  // namespace whittle::sil

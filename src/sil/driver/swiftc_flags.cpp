@@ -31,24 +31,6 @@ std::vector<std::string> words_of_response_file(const std::string& path) {
   return words;
 }
 
-/// swiftc leaves a word such as `@executable_path` alone if there is no such file.
-std::vector<std::string> with_response_files(std::span<const std::string> flags) {
-  std::vector<std::string> expanded;
-  std::vector<std::string> pending(flags.rbegin(), flags.rend());
-  for (int files = 0; !pending.empty();) {
-    const std::string word = pending.back();
-    pending.pop_back();
-    if (!word.starts_with('@') || !std::filesystem::is_regular_file(word.substr(1))) {
-      expanded.push_back(word);
-      continue;
-    }
-    if (++files > kMaxResponseFiles) throw Error(word + ": response files name each other");
-    const std::vector<std::string> words = words_of_response_file(word.substr(1));
-    pending.insert(pending.end(), words.rbegin(), words.rend());
-  }
-  return expanded;
-}
-
 bool asks_for_other_product(std::string_view flag) {
   constexpr std::string_view kFlags[] = {"-c", "-S", "-index-store-path", "-serialize-diagnostics"};
   return (flag.starts_with("-emit-") && flag != "-emit-executable") ||
@@ -69,6 +51,24 @@ bool is_64_bit(std::string_view triple) {
 }
 
 }  // namespace
+
+/// swiftc leaves a word such as `@executable_path` alone if there is no such file.
+std::vector<std::string> with_response_files(std::span<const std::string> flags) {
+  std::vector<std::string> expanded;
+  std::vector<std::string> pending(flags.rbegin(), flags.rend());
+  for (int files = 0; !pending.empty();) {
+    const std::string word = pending.back();
+    pending.pop_back();
+    if (!word.starts_with('@') || !std::filesystem::is_regular_file(word.substr(1))) {
+      expanded.push_back(word);
+      continue;
+    }
+    if (++files > kMaxResponseFiles) throw Error(word + ": response files name each other");
+    const std::vector<std::string> words = words_of_response_file(word.substr(1));
+    pending.insert(pending.end(), words.rbegin(), words.rend());
+  }
+  return expanded;
+}
 
 SwiftcFlags::SwiftcFlags(std::span<const std::string> flags) {
   const std::vector<std::string> words = with_response_files(flags);
@@ -97,6 +97,14 @@ std::vector<std::string> SwiftcFlags::unoptimized() const {
   return {"-Onone", "-assert-config", configuration};
 }
 
+bool SwiftcFlags::is_optimizing() const {
+  bool is_on = false;
+  for (const std::string& flag : compiler_) {
+    if (flag.starts_with("-O")) is_on = flag != "-Onone" && flag != "-Oplayground";
+  }
+  return is_on;
+}
+
 bool SwiftcFlags::exposes_internals() const {
   return std::ranges::any_of(compiler_, [](const std::string& flag) {
     return flag == "-enable-testing" || flag == "-enable-private-imports";
@@ -107,8 +115,8 @@ std::string SwiftcFlags::explain_unsupported() const {
   std::string_view target;
   for (size_t at = 0; at < compiler_.size(); ++at) {
     const std::string& flag = compiler_[at];
-    if (asks_for_other_product(flag))
-      return fmt::format("{} asks for something other than a program", flag);
+    if (flag.starts_with("-lto=") || flag == "Embedded")
+      return fmt::format("{} leaves the code of the module to be made later", flag);
     if (flag == "-profile-generate" || flag == "-profile-coverage-mapping")
       return fmt::format("{} counts the regions of the sources", flag);
     if (flag == "-target" && at + 1 < compiler_.size()) target = compiler_[at + 1];
@@ -116,6 +124,13 @@ std::string SwiftcFlags::explain_unsupported() const {
   }
   if (!target.empty() && !is_64_bit(target))
     return fmt::format("{} is not a 64-bit target", target);
+  return {};
+}
+
+std::string SwiftcFlags::explain_other_product() const {
+  if (const auto flag = std::ranges::find_if(compiler_, asks_for_other_product);
+      flag != compiler_.end())
+    return fmt::format("{} asks for something other than a program", *flag);
   const auto exporting = std::ranges::find_if(linker_, exports_symbols);
   if (exporting == linker_.end()) return {};
   return fmt::format("the linker's {} lets other modules use this one", *exporting);

@@ -6,6 +6,9 @@
 
 namespace whittle::sil {
 
+/// The words, with those of each `@file` in its place. Throws Error.
+std::vector<std::string> with_response_files(std::span<const std::string> flags);
+
 /// What the user's flags for swiftc mean for the round trip. Response files count too.
 class SwiftcFlags {
  public:
@@ -18,9 +21,13 @@ class SwiftcFlags {
   /// Whether other modules may subclass classes that are not `open`.
   bool exposes_internals() const;
 
-  /// A flag whose product cannot be made from mended SIL, and why; or nothing. Mending keeps what
-  /// a program does, but not the declarations and symbols that other modules rely on.
+  bool is_optimizing() const;
+
+  /// A flag under which Whittle's functions cannot stand in for swiftc's, and why; or nothing.
   std::string explain_unsupported() const;
+
+  /// A flag that asks for more than a program whose symbols no other module uses; or nothing.
+  std::string explain_other_product() const;
 
  private:
   std::vector<std::string> compiler_;

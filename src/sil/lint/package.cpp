@@ -9,8 +9,7 @@
 #include <nlohmann/json.hpp>
 
 #include "platform/files.h"
-#include "platform/linux/process.h"
-#include "sil/ir/scan.h"
+#include "sil/driver/swiftpm.h"
 #include "sil/lint/walk/tables.h"
 
 namespace whittle::sil::lint {
@@ -31,43 +30,6 @@ constexpr Named<size_t> kOutputFlags[] = {
 
 bool is_inside(const fs::path& path, const fs::path& folder) {
   return std::ranges::mismatch(folder, path).in1 == folder.end();
-}
-
-Json edited_dependencies(Json& state) {
-  Json edited = Json::array();
-  for (const Json& dependency : state["object"]["dependencies"]) {
-    if (dependency.at("state").at("name") == "edited") edited.push_back(dependency);
-  }
-  return edited;
-}
-
-/// `swift package edit` is recorded in a build's folder, so ours has to be told of the user's
-/// edits.
-void follow_edits(const fs::path& root, const fs::path& scratch) {
-  const auto read_state = [](const fs::path& file) {
-    return fs::exists(file) ? Json::parse(read_file(file)) : Json::object();
-  };
-  const fs::path file = scratch / "workspace-state.json";
-  Json theirs = read_state(root / ".build" / file.filename());
-  Json ours = read_state(file);
-  const Json edited = edited_dependencies(theirs);
-  if (edited == edited_dependencies(ours)) return;
-  fs::remove(file);
-  if (edited.empty()) return;
-  theirs["object"].update(
-      {{"dependencies", edited}, {"artifacts", Json::array()}, {"prebuilts", Json::array()}});
-  write_file(file, theirs.dump(2));
-}
-
-ProcessResult run_swiftpm(const std::string& command, Arguments arguments, bool shows_progress) {
-  arguments.insert(arguments.begin(), command);
-  ProcessResult result = run_process(
-      {"swift", "this command needs swift, which is not on the PATH; install Swift 6.3"},
-      std::move(arguments), {.is_watched = shows_progress});
-  if (result.succeeded()) return result;
-  const std::string printed = result.output + result.diagnostics;
-  throw Error(
-      fmt::format("swift {} failed{}{}", command, printed.empty() ? "" : ":\n", trim(printed)));
 }
 
 /// The names of the modules to check: those of the package's own Swift targets, less the tests.
@@ -185,10 +147,7 @@ std::vector<Target> targets_of(const std::set<std::string>& modules, const fs::p
 std::vector<Target> build_package(const std::string& folder, const PackageOptions& options,
                                   const std::vector<std::string>& swiftc_flags,
                                   bool shows_progress) {
-  const fs::path root = fs::canonical(folder);
-  if (!fs::exists(root / "Package.swift"))
-    throw Error(
-        fmt::format("{} has no Package.swift; name a package's folder, or Swift files", folder));
+  const fs::path root = package_root(folder);
   fs::path scratch = options.scratch_path.empty() ? root / ".build" / "whittle-lint"
                                                   : fs::path(options.scratch_path);
   fs::create_directories(scratch / "sil");

@@ -11,12 +11,10 @@
 #include "sil/lint/advice.h"
 #include "sil/lint/overheads.h"
 #include "sil/text/parser.h"
+#include "sil/text/printer.h"
 
 namespace whittle::sil::lint {
 namespace {
-
-/// A whole module with its debug scopes is far larger than the usual input file.
-constexpr size_t kMaxSilBytes = size_t{2} << 30;
 
 constexpr std::array kOwnershipFlags = {"-Onone", "-Xfrontend",
                                         "-sil-stop-optzns-before-lowering-ownership"};
@@ -31,13 +29,11 @@ std::string emit(const Target& target, std::span<const char* const> stage_flags)
   arguments.insert(arguments.end(), target.sources.begin(), target.sources.end());
   const ProcessResult result = run_swiftc(std::move(arguments), target.compiler);
   if (!result.succeeded()) throw Error("swiftc failed:\n" + std::string(trim(result.diagnostics)));
-  return read_file(folder.file("emitted.sil"), kMaxSilBytes);
+  return read_file(folder.file("emitted.sil"), kMaxModuleBytes);
 }
 
 std::string describe_skipped(const Function& function) {
-  return fmt::format("{}: {}",
-                     function.display_name.empty() ? function.name : function.display_name,
-                     function.opaque_reason);
+  return fmt::format("{}: {}", readable_name(function), function.opaque_reason);
 }
 
 void explain(const Target& target, std::span<const SlowCopy> copies, TargetReport& report) {
@@ -58,7 +54,7 @@ void explain(const Target& target, std::span<const SlowCopy> copies, TargetRepor
 
 TargetReport check_target(const Target& target, Rules rules) {
   const std::unique_ptr<Module> module = survey_module(
-      target.optimized_sil ? read_file(*target.optimized_sil, kMaxSilBytes) : emit(target, {}),
+      target.optimized_sil ? read_file(*target.optimized_sil, kMaxModuleBytes) : emit(target, {}),
       target.module_name + ".sil");
   Program program(*module, target.module_name, target.own_sources);
   const bool wants_copies = rules[static_cast<size_t>(Rule::BufferCopy)];

@@ -209,6 +209,10 @@ std::string print(Function& function) {
   return out;
 }
 
+std::string_view readable_name(const Function& function) {
+  return function.display_name.empty() ? function.name : function.display_name;
+}
+
 std::string to_string(const Instruction& instruction) {
   std::string out;
   Printer(out, true).print(instruction);

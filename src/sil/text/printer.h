@@ -14,6 +14,9 @@ std::string print(const Module& module);
 
 std::string print(Function& function);
 
+/// The demangled name, where swiftc has printed it, or else the symbol.
+std::string_view readable_name(const Function& function);
+
 /// One instruction or value, for diagnostics. A value without a name shows its id as `%_7`.
 std::string to_string(const Instruction& instruction);
 std::string to_string(const Value& value);

@@ -1,4 +1,4 @@
-#include "sil/driver/local_types.h"
+#include "sil/standalone/local_types.h"
 
 #include <algorithm>
 #include <vector>

@@ -1,4 +1,4 @@
-#include "sil/driver/mangling.h"
+#include "sil/standalone/mangling.h"
 
 #include <algorithm>
 #include <vector>

@@ -1,4 +1,4 @@
-#include "sil/driver/locations.h"
+#include "sil/standalone/locations.h"
 
 #include <fmt/core.h>
 

@@ -1,4 +1,4 @@
-#include "sil/driver/mend_declarations.h"
+#include "sil/standalone/mend_declarations.h"
 
 #include <algorithm>
 #include <set>

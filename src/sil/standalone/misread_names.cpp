@@ -1,12 +1,12 @@
-#include "sil/driver/misread_names.h"
+#include "sil/standalone/misread_names.h"
 
 #include <algorithm>
 #include <map>
 #include <set>
 #include <span>
 
-#include "sil/driver/mangling.h"
 #include "sil/ir/scan.h"
+#include "sil/standalone/mangling.h"
 #include "sil/text/lines.h"
 
 namespace whittle::sil {

@@ -1,10 +1,10 @@
-#include "sil/driver/mend_classes.h"
+#include "sil/standalone/mend_classes.h"
 
 #include <algorithm>
 #include <vector>
 
-#include "sil/driver/mangling.h"
 #include "sil/ir/scan.h"
+#include "sil/standalone/mangling.h"
 #include "sil/text/lines.h"
 
 namespace whittle::sil {

@@ -1,4 +1,4 @@
-#include "sil/driver/unreadable.h"
+#include "sil/standalone/unreadable.h"
 
 #include <charconv>
 #include <set>
@@ -6,8 +6,8 @@
 
 #include <fmt/core.h>
 
-#include "sil/driver/locations.h"
 #include "sil/ir/scan.h"
+#include "sil/standalone/locations.h"
 #include "sil/text/declarations.h"
 #include "sil/text/lines.h"
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "sil/driver/mend_declarations.h"
+#include "sil/standalone/mend_declarations.h"
 
 namespace whittle::sil {
 

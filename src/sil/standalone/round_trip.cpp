@@ -1,4 +1,4 @@
-#include "sil/driver/round_trip.h"
+#include "sil/standalone/round_trip.h"
 
 #include <algorithm>
 #include <optional>
@@ -7,11 +7,13 @@
 
 #include <fmt/core.h>
 
-#include "sil/driver/locations.h"
-#include "sil/driver/mend_classes.h"
-#include "sil/driver/misread_names.h"
-#include "sil/driver/unreadable.h"
+#include "sil/driver/swiftc_flags.h"
 #include "sil/ir/scan.h"
+#include "sil/standalone/locations.h"
+#include "sil/standalone/mend_classes.h"
+#include "sil/standalone/misread_names.h"
+#include "sil/standalone/text_route.h"
+#include "sil/standalone/unreadable.h"
 #include "sil/text/lines.h"
 
 namespace whittle::sil {
@@ -143,6 +145,11 @@ Fault describe(const MisreadName& name, std::string_view sil) {
 }  // namespace
 
 std::string explain_round_trip_fault(const std::string& sil, const SwiftOptions& options) {
+  const SwiftcFlags flags(options.swiftc_flags);
+  for (const std::string& cause : {flags.explain_other_product(), flags.explain_unsupported()}) {
+    if (!cause.empty())
+      return "warning: the text is good only for a self-contained program: " + cause;
+  }
   const std::string& source = options.sources.front();
   const auto warning = [&](const Fault& fault) {
     return fmt::format("{}: warning: swiftc miscompiles its own SIL for {}\nnote: {}",

@@ -1,0 +1,123 @@
+#include "sil/replace/misreading.h"
+
+#include <algorithm>
+#include <set>
+#include <unordered_map>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "sil/ir/scan.h"
+#include "sil/text/lines.h"
+
+namespace whittle::sil {
+namespace {
+
+/// Dispatch thunks, and descriptors of methods and of properties.
+constexpr std::string_view kMemberEndings[] = {"Tj", "TjTu", "Tq", "MV"};
+/// A type's metadata and the ways to fetch it, and a protocol's descriptor.
+constexpr std::string_view kTypeEndings[] = {"N", "Mf", "Ma", "MD", "Md", "Mp"};
+
+/// What a function's code says of the declarations that its SIL was taken to name.
+class Footprint {
+ public:
+  Footprint(const LlvmModule& module, const LlvmSymbol& function) : module_(module) {
+    read_parameters(function.text.substr(0, function.text.find('\n')));
+    read_slots(function.text);
+    read_symbols(function);
+  }
+
+  size_t parameters = 0;
+  std::set<std::string_view> members;
+  std::set<std::string_view> types;
+  /// The places in vtables and witness tables that it takes methods from.
+  std::multiset<std::string_view> slots;
+
+ private:
+  void read_parameters(std::string_view header) {
+    const std::vector<LlvmToken> tokens = llvm_tokens(header);
+    header.remove_prefix(std::ranges::find(tokens, '@', &LlvmToken::sigil)->end);
+    parameters = split_list(take_group(header)).size();
+  }
+
+  void read_symbols(const LlvmSymbol& user) {
+    for (const std::string_view name : user.references()) {
+      const LlvmSymbol& symbol = *module_.find(name);
+      if (!symbol.has_identity()) {
+        if (!symbol.is_function && visited_.insert(name).second) read_symbols(symbol);
+        continue;
+      }
+      if (!name.starts_with("$s")) continue;
+      const auto ends_it = [&](std::string_view ending) { return name.ends_with(ending); };
+      if (std::ranges::any_of(kMemberEndings, ends_it)) members.insert(name);
+      if (const auto* ending = std::ranges::find_if(kTypeEndings, ends_it);
+          ending != std::end(kTypeEndings)) {
+        types.insert(name.substr(0, name.size() - ending->size()));
+      }
+    }
+  }
+
+  /// Follows each indirect call back to the constant that chose its callee. Other tables are read
+  /// for the debugger too, so they differ anyway.
+  void read_slots(std::string_view body) {
+    std::unordered_map<std::string_view, std::string_view> slot_behind;
+    for (Lines lines(body); lines.advance();) {
+      std::string_view line = trim(lines.raw());
+      line = line.substr(0, line.find(", !"));
+      const std::vector<LlvmToken> tokens = llvm_tokens(line);
+      const size_t equals = line.find(" = ");
+      const bool has_result = line.starts_with('%') && equals != npos;
+      const std::string_view operation = has_result ? line.substr(equals + 3) : line;
+      const std::string_view last = line.substr(line.rfind(' ') + 1);
+      std::string_view slot;
+      for (const LlvmToken& token : std::span(tokens).subspan(has_result ? 1 : 0)) {
+        const auto known = slot_behind.find(token.name);
+        if (token.sigil != '%' || known == slot_behind.end()) continue;
+        slot = known->second;
+        if (is_callee(line, token)) slots.insert(slot);
+      }
+      if (!has_result || mentions(operation, "call")) continue;
+      const bool has_index = operation.starts_with("getelementptr inbounds ptr, ") ||
+                             operation.starts_with("add i64 ");
+      if (has_index && name_at(last, 0) == last && is_digit(last.front())) {
+        // An async function's address is relative to its slot's contents, with no constant.
+        slot = last;
+      }
+      if (!slot.empty()) slot_behind.emplace(tokens.front().name, slot);
+    }
+  }
+
+  /// An async function is an argument of the intrinsic that suspends its caller.
+  static bool is_callee(std::string_view line, const LlvmToken& token) {
+    if (line.substr(token.end).starts_with('(')) return true;
+    const size_t dispatcher = line.find("@", line.find("@llvm.coro.suspend.async") + 1);
+    return line.find("@llvm.coro.suspend.async") != npos && dispatcher < token.start &&
+           line.substr(line.rfind('@', token.start), token.start - line.rfind('@', token.start))
+                   .find('%') == npos;
+  }
+
+  const LlvmModule& module_;
+  std::set<std::string_view> visited_;
+};
+
+}  // namespace
+
+std::string explain_misreading(std::string_view function, const LlvmModule& of_sources,
+                               const LlvmModule& of_text) {
+  const LlvmSymbol* read = of_text.find(function);
+  if (!read || !read->is_defined) return "swiftc makes no code of its SIL";
+  const Footprint wanted(of_sources, *of_sources.find(function));
+  const Footprint found(of_text, *read);
+  if (getenv("KEEP") && (wanted.slots != found.slots || wanted.members != found.members ||
+                         wanted.types != found.types))
+    fmt::print(stderr, "{}\n {} {} {}\n {} {} {}\n", function, wanted.slots, wanted.members,
+               wanted.types, found.slots, found.members, found.types);
+  if (wanted.parameters != found.parameters)
+    return "swiftc reads its SIL with other hidden parameters, as for a conditional conformance";
+  if (wanted.slots != found.slots || wanted.members != found.members)
+    return "it calls one of several overloads that SIL text does not tell apart";
+  if (wanted.types != found.types) return "it uses a type that another of its name hides";
+  return {};
+}
+
+}  // namespace whittle::sil

@@ -1,0 +1,184 @@
+#include "sil/replace/patch.h"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "sil/driver/mend_code.h"
+#include "sil/ir/scan.h"
+#include "sil/text/lines.h"
+#include "sil/text/printer.h"
+
+namespace whittle::sil {
+namespace {
+
+std::string text_of(Function& function) {
+  return function.revision() == 0 ? std::string(function.text) : print(function);
+}
+
+/// Attributes that ask for more code, or that say how other modules see the function.
+bool is_for_the_original(std::string_view attribute) {
+  constexpr std::string_view kPrefixes[] = {"serialized", "_specialize", "clang ", "used",
+                                            "section "};
+  return std::ranges::any_of(kPrefixes, [&](auto prefix) { return attribute.starts_with(prefix); });
+}
+
+std::string header_of(const Function& function, std::string_view linkage, std::string_view type,
+                      std::string_view unwanted) {
+  std::string header = fmt::format("sil {} ", linkage);
+  for (const std::string_view attribute : function.attributes) {
+    if (!is_for_the_original(attribute) && attribute != unwanted)
+      header += fmt::format("[{}] ", attribute);
+  }
+  return header + fmt::format("@{} : ${}", function.name, type);
+}
+
+/// `loc "a.swift":1:2` of the first instruction that has a place.
+std::string place_of(Function& function) {
+  for (const Instruction* instruction : function.instructions()) {
+    if (const SourceLocation& at = instruction->location)
+      return fmt::format("loc \"{}\":{}:{}", at.file, at.line, at.column);
+  }
+  return R"(loc "<compiler-generated>":0:0)";
+}
+
+}  // namespace
+
+std::vector<std::string> symbols_named_by(Function& function) {
+  const Module& module = function.module();
+  std::vector<std::string> symbols;
+  for (const Instruction* instruction : function.instructions()) {
+    const std::string_view syntax = instruction->syntax;
+    for (size_t at = syntax.find('@'); at != npos; at = syntax.find('@', at + 1)) {
+      const std::string_view name =
+          syntax.substr(at + 1, syntax.find_first_of(" ,:)", at) - at - 1);
+      if (module.find_function(name) || module.globals.contains(name)) symbols.emplace_back(name);
+    }
+  }
+  return symbols;
+}
+
+Patch::Patch(const Module& module, const PatchContents& contents) {
+  const auto defines = [&](std::string_view name) {
+    return contents.exported.contains(name) || contents.carried.contains(name);
+  };
+  std::vector<Function*> functions = module.functions();
+  std::erase_if(functions, [&](const Function* function) { return !defines(function->name); });
+  // A function that returns `some P` is called with the type behind that.
+  std::map<std::string_view, std::string_view> called_as;
+  for (Function* function : functions) {
+    for (const std::string& symbol : symbols_named_by(*function)) {
+      if (!defines(symbol)) users_[symbol].emplace(function->name);
+    }
+    for (const Instruction* instruction : function->instructions()) {
+      if (instruction->is(Op::function_ref))
+        called_as.emplace(instruction->symbol(), instruction->types.back().text());
+    }
+  }
+
+  write_imports(module, contents.has_prespecializations);
+  write_globals(module);
+  for (const auto& [symbol, users] : users_) {
+    const Function* callee = module.find_function(symbol);
+    if (!callee) continue;
+    const auto type = called_as.find(symbol);
+    write_declaration(*callee, type == called_as.end() ? callee->type.text() : type->second);
+  }
+  for (Function* function : functions)
+    write_definition(*function, contents.exported.contains(function->name));
+}
+
+Names Patch::functions_needing(uint32_t line) const {
+  const auto next = item_at_line_.upper_bound(line);
+  if (next == item_at_line_.begin()) return {};
+  const std::string& symbol = std::prev(next)->second;
+  const auto users = users_.find(symbol);
+  return users == users_.end() ? Names{symbol} : users->second;
+}
+
+void Patch::write_imports(const Module& module, bool has_prespecializations) {
+  write_line("sil_stage canonical");
+  // swiftc adds these three to sources, and prints none of them. The second has internal types of
+  // common names, which would be taken for the module's local ones.
+  write_line("import _Concurrency");
+  const auto uses_regex = [](const Function* function) {
+    return function->name.find("17_StringProcessing") != npos;
+  };
+  if (std::ranges::any_of(module.functions(), uses_regex)) write_line("import _StringProcessing");
+  if (has_prespecializations) write_line("import SwiftOnoneSupport");
+  for (Lines lines(module.items.front().text); lines.advance();) {
+    if (lines.raw().starts_with("import ")) write_line(lines.code());
+  }
+  write_line(formal_alias_declaration());
+}
+
+void Patch::write_globals(const Module& module) {
+  for (const Module::Item& item : module.items) {
+    for (Lines lines(item.text); lines.advance();) {
+      std::string_view code = lines.code();
+      if (!lines.raw().starts_with("sil_global ")) continue;
+      const size_t at = find_outside(code, "@") + 1;
+      const std::string_view name = code.substr(at, code.find(' ', at) - at);
+      if (!users_.contains(name)) continue;
+      start_item(name);
+      // The text of a global that a pass has made is an item of its own.
+      if (trim(item.text).data() == code.data() && !item.text.starts_with("\n\n")) {
+        for (Lines all(trim(item.text)); all.advance();) write_line(all.code());
+        break;
+      }
+      consume(code, "sil_global");
+      consume(code, name_at(code, 0));
+      std::string declaration = "sil_global public_external ";
+      while (code.starts_with('[')) {
+        const std::string_view attribute = take_group(code);
+        if (!is_for_the_original(attribute)) declaration += fmt::format("[{}] ", attribute);
+      }
+      if (name.starts_with("$s")) prefixed_globals_.emplace(name);
+      write_line(
+          with_prefixed_globals(declaration.append(code.substr(0, find_outside(code, " = ")))));
+    }
+  }
+}
+
+void Patch::write_declaration(const Function& function, std::string_view type) {
+  // swiftc looks for the body of a hidden function in the modules that it imports.
+  const bool is_public = function.linkage.empty() || function.linkage.starts_with("public") ||
+                         function.linkage.starts_with("package");
+  start_item(function.name);
+  write_line(header_of(function, is_public ? "public_external" : "hidden_external", type, "ossa"));
+}
+
+void Patch::write_definition(Function& function, bool is_exported) {
+  start_item(function.name);
+  const uint32_t scope = lines_ + 1;
+  write_line(fmt::format("sil_scope {} {{ {} parent @{} : ${} }}", scope, place_of(function),
+                         function.name, function.type.text()));
+  write_line(header_of(function, is_exported ? "public" : "private", function.type.text(),
+                       is_exported ? "transparent" : "") +
+             " {");
+  const std::string text = text_of(function);
+  Lines lines(text);
+  for (lines.advance(); lines.advance();) {
+    const std::string_view code = lines.code();
+    if (code.empty() || code.starts_with('[') || code.starts_with("debug_value ")) continue;
+    const bool has_place = find_outside(code, ", loc ") != npos;
+    write_line(with_prefixed_globals(code) + (has_place ? fmt::format(", scope {}", scope) : ""));
+  }
+}
+
+std::string Patch::with_prefixed_globals(std::string_view line) const {
+  std::string prefixed(line);
+  const size_t at = find_outside(line, "@$s");
+  if (at != npos && prefixed_globals_.contains(name_at(line, at + 1)))
+    prefixed.insert(at + 1, kGlobalPrefix);
+  return prefixed;
+}
+
+void Patch::start_item(std::string_view symbol) { item_at_line_.emplace(lines_ + 1, symbol); }
+
+void Patch::write_line(std::string_view line) {
+  text_.append(line) += '\n';
+  ++lines_;
+}
+
+}  // namespace whittle::sil

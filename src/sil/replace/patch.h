@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "sil/ir/module.h"
+
+namespace whittle::sil {
+
+using Names = std::set<std::string, std::less<>>;
+
+/// The functions and globals of the module that a function's body names.
+std::vector<std::string> symbols_named_by(Function& function);
+
+/// swiftc refuses a `sil_global` that has a variable's name but not its linkage and formal type. So
+/// the patch puts this before such names, and it has to be taken off in LLVM IR.
+inline constexpr std::string_view kGlobalPrefix = "whittle_global_";
+
+struct PatchContents {
+  Names exported = {};  ///< The functions to compile.
+  Names carried = {};   ///< Callees of theirs, which swiftc may inline, specialize or leave out.
+  bool has_prespecializations = false;
+};
+
+/// SIL text with the bodies of some functions, for swiftc to read beside the declarations of the
+/// compiled module. It has no Swift declaration and no table.
+class Patch {
+ public:
+  Patch(const Module& module, const PatchContents& contents);
+
+  const std::string& text() const { return text_; }
+  /// The functions that cannot be compiled if this line cannot be read.
+  Names functions_needing(uint32_t line) const;
+
+ private:
+  void write_imports(const Module& module, bool has_prespecializations);
+  void write_globals(const Module& module);
+  void write_declaration(const Function& function, std::string_view type);
+  void write_definition(Function& function, bool is_exported);
+  void start_item(std::string_view symbol);
+  void write_line(std::string_view line);
+  std::string with_prefixed_globals(std::string_view line) const;
+
+  std::string text_;
+  Names prefixed_globals_;
+  uint32_t lines_ = 0;
+  std::map<uint32_t, std::string> item_at_line_;
+  std::map<std::string, Names, std::less<>> users_;  ///< Of what the patch does not define.
+};
+
+}  // namespace whittle::sil

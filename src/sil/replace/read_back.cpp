@@ -1,0 +1,118 @@
+#include "sil/replace/read_back.h"
+
+#include <charconv>
+
+#include <fmt/core.h>
+
+#include "platform/files.h"
+#include "platform/linux/temporary_folder.h"
+#include "sil/driver/swiftc.h"
+#include "sil/ir/scan.h"
+#include "sil/text/lines.h"
+
+namespace whittle::sil {
+namespace {
+
+/// swiftc reports all that it cannot parse in one run, but only one crash.
+constexpr int kMaxRuns = 24;
+constexpr std::string_view kPatchFile = "whittle-patch.sil";
+
+std::string explain_parse_error(std::string_view message) {
+  std::string_view type = message;
+  if (!consume(type, "cannot find type"))
+    return fmt::format("swiftc cannot parse its SIL: {}", message);
+  return fmt::format("SIL text cannot name the type {}, which is local or not imported",
+                     type.substr(0, type.rfind('\'') + 1));
+}
+
+std::string explain_crash(std::string_view diagnostics) {
+  constexpr std::string_view kVerifier = "SIL verification failed: ";
+  const size_t at = diagnostics.find(kVerifier);
+  if (at == npos) return "swiftc crashes on its SIL";
+  const std::string_view rule = diagnostics.substr(at + kVerifier.size());
+  return fmt::format("swiftc's verifier rejects its SIL: {}",
+                     rule.substr(0, std::min(rule.find(": "), rule.find('\n'))));
+}
+
+Causes blame(std::string_view diagnostics, const Patch& patch, const PatchContents& contents) {
+  constexpr std::string_view kError = "error: ";
+  constexpr std::string_view kFunction = "unction \"@";
+  Causes causes;
+  for (Lines lines(diagnostics); lines.advance();) {
+    const std::string_view text = lines.raw();
+    if (const size_t at = text.find(kFunction); at != npos) {
+      // A specialization's name starts with that of its function.
+      const std::string_view name = name_at(text, at + kFunction.size());
+      for (const Names* names : {&contents.exported, &contents.carried}) {
+        const auto next = names->upper_bound(name);
+        if (next != names->begin() && name.starts_with(*std::prev(next)))
+          causes.emplace(*std::prev(next), explain_crash(diagnostics));
+      }
+    }
+    const size_t file = text.find(fmt::format("{}:", kPatchFile));
+    const size_t error = text.find(kError, file);
+    if (file == npos || (error == npos && text.find("With parser at") == npos)) continue;
+    uint32_t line = 0;
+    const std::string_view digits = name_at(text, file + kPatchFile.size() + 1);
+    std::from_chars(digits.data(), digits.data() + digits.size(), line);
+    for (const std::string& function : patch.functions_needing(line)) {
+      causes.emplace(function, error == npos
+                                   ? "swiftc's parser crashes on its SIL"
+                                   : explain_parse_error(text.substr(error + kError.size())));
+    }
+  }
+  return causes;
+}
+
+}  // namespace
+
+ReadBack read_back(const FrontendJob& job, const std::string& declarations, const Module& module,
+                   PatchContents contents, const Arguments& flags) {
+  const TemporaryFolder folder;
+  const std::string input = folder.file(std::string(kPatchFile));
+  const std::string output = folder.file("patch.ll");
+  Arguments arguments = {
+      "-emit-irgen", "-primary-file", input, declarations, "-o", output, "-parse-sil",
+      // Private types can be named, and their metadata is left to the sources.
+      "-disable-access-control", "-enable-private-imports",
+      // Swift 6 mode refuses signatures that its own library has. The SIL is the same in both.
+      "-swift-version", "5",
+      // The types of `Span`'s methods are read only with the feature that declares them.
+      "-enable-experimental-feature", "Lifetimes", "-diagnostic-style", "llvm", "-Xllvm",
+      "-disable-symbolication"};
+  if (job.has_debug_info()) arguments.emplace_back("-gline-tables-only");
+  arguments.insert(arguments.end(), flags.begin(), flags.end());
+
+  ReadBack result = {.llvm = std::make_unique<LlvmModule>()};
+  for (int run = 1; !contents.exported.empty(); ++run) {
+    const Patch patch(module, contents);
+    write_file(input, patch.text());
+    if (getenv("KEEP"))
+      write_file(fmt::format("{}/patch{}.{}.sil", getenv("KEEP"), flags.size(), run), patch.text());
+    const ProcessResult compiled = job.run_aside(arguments);
+    if (getenv("KEEP"))
+      write_file(fmt::format("{}/patch{}.{}.err", getenv("KEEP"), flags.size(), run),
+                 compiled.diagnostics);
+    if (compiled.succeeded()) {
+      std::string llvm = read_file(output, kMaxModuleBytes);
+      replace_all(llvm, fmt::format("@\"{}$s", kGlobalPrefix), "@\"$s");
+      result.llvm = std::make_unique<LlvmModule>(std::move(llvm));
+      break;
+    }
+    Causes causes = blame(compiled.diagnostics, patch, contents);
+    const std::string general =
+        causes.empty() ? "swiftc fails on the SIL of this module's functions, and names none"
+                       : fmt::format("swiftc still fails on other functions after {} runs", run);
+    if (causes.empty() || run == kMaxRuns) {
+      for (const std::string& name : contents.exported) causes.emplace(name, general);
+    }
+    for (const auto& [name, cause] : causes) {
+      contents.exported.erase(name);
+      contents.carried.erase(name);
+    }
+    result.refused.merge(causes);
+  }
+  return result;
+}
+
+}  // namespace whittle::sil
