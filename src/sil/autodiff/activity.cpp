@@ -240,7 +240,8 @@ void Activity::write(const Value* target, Fact fact, const Instruction& instruct
 
 bool Activity::propagate() {
   analysis_.closures_.make_calls_direct(function_);
-  if (!is_generic(function_)) analysis_.leaves_.complete_types(function_);
+  if (facts_.size() < function_.value_id_limit() && !is_generic(function_))
+    analysis_.leaves_.complete_types(function_);
   facts_.resize(function_.value_id_limit());
   is_waiting_ = false;
   const std::vector<Instruction*> code = function_.instructions();

@@ -42,6 +42,10 @@ void Fields::read(Function& function) {
       case Op::unchecked_take_enum_data_addr:
         note(function, *instruction->operand(), instruction->field(), *instruction->result());
         break;
+      case Op::struct_: note_all(function, *instruction->result(), instruction->operands()); break;
+      case Op::destructure_struct:
+        note_all(function, *instruction->operand(), instruction->results());
+        break;
       case Op::enum_:
         for (const Value* payload : instruction->operands())
           note(function, *instruction->result(), instruction->field(), *payload);
@@ -55,6 +59,14 @@ void Fields::read(Function& function) {
       default: break;
     }
   }
+}
+
+void Fields::note_all(const Function& function, const Value& owner,
+                      std::span<Value* const> fields) {
+  const Declaration* declared = declared_as(Declaration::Kind::Struct, owner.type);
+  if (!declared || declared->fields.size() != fields.size()) return;
+  for (size_t index = 0; index < fields.size(); ++index)
+    note(function, owner, declared->fields[index].name, *fields[index]);
 }
 
 void Fields::note(const Function& function, const Value& owner, std::string_view name,

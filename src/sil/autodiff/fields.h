@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <span>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -20,6 +21,8 @@ class Fields {
   Conformances& conformances() { return conformances_; }
   /// Takes note of the types that the function's instructions spell.
   void read(Function& function);
+  /// Grows whenever that shows something new.
+  size_t revision() const { return spelled_.size(); }
 
   /// The declaration, if the type is a copyable one of this kind; or null.
   const Declaration* declared_as(Declaration::Kind kind, Type type) const;
@@ -43,6 +46,7 @@ class Fields {
 
   void note(const Function& function, const Value& owner, std::string_view name,
             const Value& field);
+  void note_all(const Function& function, const Value& owner, std::span<Value* const> fields);
   Type type_of(Type owner, const Declaration& declared, const Field& field);
   /// Unknown for a type that may not be loadable.
   Triviality loadable_triviality(Type type, size_t depth);

@@ -155,6 +155,7 @@ void Leaves::complete_types(Function& function) {
     if (results.size() == 1 && (user->is(Op::apply) || user->is(Op::begin_apply)))
       complete_as(user->result(), results.front());
   }
+  fields_.read(function);
 }
 
 void Leaves::require_differentiable(Type type, const SourceLocation& place) {
@@ -249,6 +250,11 @@ void Leaves::clear(Builder& builder, Value* address, const SourceLocation& place
 }
 
 Function* Leaves::clearing(Type type, const SourceLocation& place) {
+  // An earlier walk may have passed over a field that is now known to have leaves.
+  if (std::exchange(walked_revision_, fields_.revision()) != fields_.revision()) {
+    walks_.clear();
+    clearings_.clear();
+  }
   Function*& function = clearings_[type.text()];
   if (function) return function;
   function = declare(module_, "clear", {.parameters = {{Convention::Inout, type}}});

@@ -75,6 +75,7 @@ class Leaves {
   std::map<std::string_view, bool> has_any_;
   std::map<std::pair<std::string_view, Visit>, Function*> walks_;
   std::map<std::string_view, Function*> clearings_;
+  size_t walked_revision_ = 0;
 };
 
 /// The zero of a scalar or a vector type, which is also the number of the tape's step for
