@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
-#include <unordered_map>
+
 #include <unordered_set>
 
 #include <fmt/format.h>
@@ -61,7 +61,7 @@ struct Renaming {
 class Linker {
  public:
   Linker(const Compilations& compilations, const Resolution& resolution)
-      : sources_(*compilations[kSources]), resolution_(resolution) {
+      : sources_(*compilations[kSources]), resolution_(resolution), types_(types_of(sources_)) {
     size_t attribute_groups = first_free_number(sources_.attribute_groups);
     size_t metadata = first_free_number(sources_.metadata);
     for (const Origin origin : {kPatch, kReference}) {
@@ -77,7 +77,7 @@ class Linker {
   std::string run() {
     write_all(sources_.preamble);
     write_all(sources_.types);
-    for (const std::string_view line : sources_.types) types_.emplace(defined_name(line), line);
+
     for (auto& [origin, renaming] : added_) write_types(renaming);
     for (const Choice choice : resolution_.choices) write(choice);
     write_all(sources_.attribute_groups);
@@ -101,20 +101,7 @@ class Linker {
 
   /// A type that is the same in both stays one, or LLVM would not inline a call that passes it.
   void write_types(Renaming& renaming) {
-    const auto clashes = [&](std::string_view line) {
-      const std::vector<LlvmToken> tokens = llvm_tokens(line);
-      const auto known = types_.find(tokens.front().name);
-      if (known == types_.end() || line.ends_with(" opaque")) return false;
-      return known->second != line || std::ranges::any_of(tokens, [&](const LlvmToken& token) {
-               return renaming.clashing_types.contains(token.name);
-             });
-    };
-    for (size_t before = npos; before != renaming.clashing_types.size();) {
-      before = renaming.clashing_types.size();
-      for (const std::string_view line : renaming.module->types) {
-        if (clashes(line)) renaming.clashing_types.insert(defined_name(line));
-      }
-    }
+    renaming.clashing_types = find_clashing_types(types_, *renaming.module);
     for (const std::string_view line : renaming.module->types) {
       const std::string renamed = renaming.apply(line);
       if (renaming.clashing_types.contains(defined_name(line)) ||
@@ -186,7 +173,7 @@ class Linker {
   const LlvmModule& sources_;
   const Resolution& resolution_;
   std::map<Origin, Renaming> added_;
-  std::unordered_map<std::string_view, std::string> types_;
+  LlvmTypes types_;
   std::string out_;
 };
 

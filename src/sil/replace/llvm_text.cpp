@@ -133,4 +133,27 @@ const LlvmSymbol* LlvmModule::find(std::string_view name) const {
   return found == positions_.end() ? nullptr : &symbols[found->second];
 }
 
+LlvmTypes types_of(const LlvmModule& module) {
+  LlvmTypes types;
+  for (const std::string_view line : module.types) types.emplace(token_at(line, 0).name, line);
+  return types;
+}
+
+std::unordered_set<std::string_view> find_clashing_types(const LlvmTypes& known,
+                                                         const LlvmModule& module) {
+  std::unordered_set<std::string_view> clashing;
+  const auto clashes = [&](const LlvmToken& token) { return clashing.contains(token.name); };
+  for (size_t before = npos; before != clashing.size();) {
+    before = clashing.size();
+    for (const std::string_view line : module.types) {
+      const std::vector<LlvmToken> tokens = llvm_tokens(line);
+      const auto namesake = known.find(tokens.front().name);
+      if (namesake == known.end() || line.ends_with(" opaque")) continue;
+      if (namesake->second != line || std::ranges::any_of(tokens, clashes))
+        clashing.insert(tokens.front().name);
+    }
+  }
+  return clashing;
+}
+
 }  // namespace whittle::sil

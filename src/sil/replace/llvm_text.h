@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 /// LLVM IR as swiftc prints it, taken apart just far enough to move definitions between modules.
@@ -56,5 +57,14 @@ class LlvmModule {
   std::string text_;
   std::unordered_map<std::string_view, size_t> positions_;
 };
+
+/// The lines that define named types, by those names.
+using LlvmTypes = std::unordered_map<std::string_view, std::string>;
+
+LlvmTypes types_of(const LlvmModule& module);
+
+/// The types of `module` that have the name of a known one, but another layout.
+std::unordered_set<std::string_view> find_clashing_types(const LlvmTypes& known,
+                                                         const LlvmModule& module);
 
 }  // namespace whittle::sil

@@ -15,8 +15,8 @@ namespace {
 
 /// Dispatch thunks, and descriptors of methods and of properties.
 constexpr std::string_view kMemberEndings[] = {"Tj", "TjTu", "Tq", "MV"};
-/// A type's metadata and the ways to fetch it, and a protocol's descriptor.
-constexpr std::string_view kTypeEndings[] = {"N", "Mf", "Ma", "MD", "Md", "Mp"};
+/// A type's metadata and the ways to fetch it, and a protocol's descriptor and requirements.
+constexpr std::string_view kTypeEndings[] = {"N", "Mf", "Ma", "MD", "Md", "Mp", "TL"};
 
 /// What a function's code says of the declarations that its SIL was taken to name.
 class Footprint {
@@ -28,6 +28,7 @@ class Footprint {
   }
 
   size_t parameters = 0;
+  size_t value_witnesses = 0;  ///< How often it looks one up, to copy or destroy a value.
   std::set<std::string_view> members;
   std::set<std::string_view> types;
   /// The places in vtables and witness tables that it takes methods from.
@@ -79,8 +80,9 @@ class Footprint {
       if (!has_result || mentions(operation, "call")) continue;
       const bool has_index = operation.starts_with("getelementptr inbounds ptr, ") ||
                              operation.starts_with("add i64 ");
-      if (has_index && name_at(last, 0) == last && is_digit(last.front())) {
-        // An async function's address is relative to its slot's contents, with no constant.
+      if (has_index && operation.find("valueWitnesses") != npos) {
+        ++value_witnesses;
+      } else if (has_index && is_digit(last.front())) {
         slot = last;
       }
       if (!slot.empty()) slot_behind.emplace(tokens.front().name, slot);
@@ -102,12 +104,16 @@ class Footprint {
 
 }  // namespace
 
-std::string explain_misreading(std::string_view function, const LlvmModule& of_sources,
-                               const LlvmModule& of_text) {
-  const LlvmSymbol* read = of_text.find(function);
+Misreadings::Misreadings(const LlvmModule& of_sources, const LlvmModule& of_text)
+    : of_sources_(of_sources),
+      of_text_(of_text),
+      clashing_types_(find_clashing_types(types_of(of_sources), of_text)) {}
+
+std::string Misreadings::explain(std::string_view function) const {
+  const LlvmSymbol* read = of_text_.find(function);
   if (!read || !read->is_defined) return "swiftc makes no code of its SIL";
-  const Footprint wanted(of_sources, *of_sources.find(function));
-  const Footprint found(of_text, *read);
+  const Footprint wanted(of_sources_, *of_sources_.find(function));
+  const Footprint found(of_text_, *read);
   if (getenv("KEEP") && (wanted.slots != found.slots || wanted.members != found.members ||
                          wanted.types != found.types))
     fmt::print(stderr, "{}\n {} {} {}\n {} {} {}\n", function, wanted.slots, wanted.members,
@@ -115,8 +121,16 @@ std::string explain_misreading(std::string_view function, const LlvmModule& of_s
   if (wanted.parameters != found.parameters)
     return "swiftc reads its SIL with other hidden parameters, as for a conditional conformance";
   if (wanted.slots != found.slots || wanted.members != found.members)
-    return "it calls one of several overloads that SIL text does not tell apart";
+    return "swiftc takes a method in its SIL for another, such as an overload with other labels";
+  if (wanted.value_witnesses < found.value_witnesses)
+    return "swiftc would reach the deinit of a noncopyable type in it only through metadata";
   if (wanted.types != found.types) return "it uses a type that another of its name hides";
+  for (const LlvmToken& token : llvm_tokens(read->text)) {
+    if (token.sigil == '%' && clashing_types_.contains(token.name)) {
+      if (getenv("KEEP")) fmt::print(stderr, "{} {}\n", function, token.name);
+      return "swiftc gives a type in its SIL another layout";
+    }
+  }
   return {};
 }
 

@@ -10,10 +10,18 @@ namespace whittle::sil {
 /// SIL text names a method without its argument labels, and a type without its module or scope.
 /// Where two then look alike, swiftc silently takes one for the other. The text cannot show that,
 /// but the function's LLVM IR does.
-///
-/// Both modules are compiled without optimization. Says how the function differs between them, or
-/// nothing.
-std::string explain_misreading(std::string_view function, const LlvmModule& of_sources,
-                               const LlvmModule& of_text);
+class Misreadings {
+ public:
+  /// Both are compiled without optimization.
+  Misreadings(const LlvmModule& of_sources, const LlvmModule& of_text);
+
+  /// Says how the function differs between the two, or nothing.
+  std::string explain(std::string_view function) const;
+
+ private:
+  const LlvmModule& of_sources_;
+  const LlvmModule& of_text_;
+  std::unordered_set<std::string_view> clashing_types_;
+};
 
 }  // namespace whittle::sil

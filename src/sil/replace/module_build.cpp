@@ -140,9 +140,10 @@ class ModuleBuild {
     }
     ReadBack unchanged =
         read_back(job_, declarations(), improvement_->original(), contents, reference_flags());
+    const Misreadings misreadings(reference, *unchanged.llvm);
     for (const std::string& name : contents.exported) {
       if (unchanged.refused.contains(name)) continue;
-      const std::string cause = explain_misreading(name, reference, *unchanged.llvm);
+      const std::string cause = misreadings.explain(name);
       if (!cause.empty()) causes.emplace(name, cause);
     }
     causes.merge(unchanged.refused);

@@ -18,6 +18,8 @@ constexpr int kMaxRuns = 24;
 constexpr std::string_view kPatchFile = "whittle-patch.sil";
 
 std::string explain_parse_error(std::string_view message) {
+  if (message.find("defined with mismatching type") != npos && mentions(message, "some"))
+    return "it returns an opaque type, which swiftc's SIL spells in two ways";
   std::string_view type = message;
   if (!consume(type, "cannot find type"))
     return fmt::format("swiftc cannot parse its SIL: {}", message);
