@@ -170,6 +170,7 @@ SourceLocation Activity::place_of(const Instruction& instruction) const {
 /// What is known of a part of a value, given the whole.
 Fact Activity::part(Fact whole, const Value* value) const {
   Leaves& leaves = analysis_.leaves_;
+  if (leaves.no_derivative().contains(value)) return {};
   if (whole.level != Level::Varied || leaves.has_any(value->type) || is_box(value)) return whole;
   // To put a varied value in such a type would have made the whole Lost.
   if (value->type_is_exact || value->uses().empty() || leaves.is_transparent(value->type))
@@ -364,7 +365,10 @@ void Activity::transfer_constant_call(const Instruction& call) {
 }
 
 void Activity::transfer_direct_call(const Instruction& call, const Fact& input) {
-  Function& target = *call.direct_callee();
+  std::vector<bool> varies;
+  for (const Value* each : call.arguments()) varies.push_back(read(each).level != Level::Constant);
+  Function& target =
+      analysis_.closures_.pullbacks().stand_in(*call.direct_callee(), varies, place_of(call));
   const bool is_supported = is_ordinary(target);
   std::vector<Level> levels;
   for (size_t index = 1; index < call.operands().size(); ++index) {

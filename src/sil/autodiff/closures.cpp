@@ -333,7 +333,7 @@ Closure Closures::resolve_custom(Instruction& making, Temporaries& temporaries) 
 
 Closure Closures::specialize(Closure call, Temporaries& temporaries) {
   Function& callee = *call.function;
-  if (is_library(callee) || !is_ordinary(callee)) return call;
+  if (is_library(callee) || !is_ordinary(callee) || pullbacks_.is_bound_to(callee)) return call;
   const FunctionType& original = callee.signature();
   const size_t hidden = original.arguments.size() - original.parameters.size();
   const size_t unbound = original.arguments.size() - call.captures.size();
@@ -396,6 +396,7 @@ void Closures::make_calls_direct(Function& function) {
       !rewritten_.insert(&function).second) {
     return;
   }
+  pullbacks_.redirect_calls(function);
   instances_.make_calls_concrete(function);
   inline_makers(function);
   Temporaries temporaries;
@@ -405,6 +406,7 @@ void Closures::make_calls_direct(Function& function) {
     if (!rewrite_fold(*instruction, temporaries)) rewrite_call(*instruction, temporaries);
   }
   temporaries.destroy_after_last_uses();
+  pullbacks_.redirect_calls(function);
   finish_copies();
 }
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "sil/autodiff/instances.h"
+#include "sil/autodiff/pullbacks.h"
 
 namespace whittle::sil::autodiff {
 
@@ -25,7 +26,8 @@ struct Closure {
 /// same code with the same values, so it is made in the original function.
 class Closures {
  public:
-  explicit Closures(Module& module) : module_(module), instances_(module) {}
+  Closures(Module& module, Leaves& leaves) : module_(module), instances_(module), pullbacks_(module, leaves) {}
+  Pullbacks& pullbacks() { return pullbacks_; }
 
   /// The captures are copies, held by `temporaries`, and can be used wherever `value` can.
   std::optional<Closure> resolve(Value* value, Temporaries& temporaries);
@@ -68,6 +70,7 @@ class Closures {
 
   Module& module_;
   Instances instances_;
+  Pullbacks pullbacks_;
   std::set<const Function*> rewritten_;
   std::set<const Function*> inlined_into_;
   std::map<std::pair<Function*, Bindings>, Function*> copies_;

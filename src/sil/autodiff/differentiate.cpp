@@ -25,12 +25,13 @@ class Differentiator {
   explicit Differentiator(Module& module)
       : module_(module),
         leaves_(module),
-        closures_(module),
+        closures_(module, leaves_),
         outside_(module, leaves_),
         analysis_(leaves_, closures_, outside_),
         derivatives_(module, leaves_) {}
 
   void run() {
+    closures_.pullbacks().choose_modes();
     do {
       // Resolving a closure may copy a function that has operators of its own.
       for (bool has_more = true; std::exchange(has_more, false);) {
@@ -123,6 +124,12 @@ class Differentiator {
       if (visit == Visit::Variables) require_movable(type, leaves_, module_, site.location);
       Builder builder = Builder::before(&site);
       replacement = leaves_.walk_closure(builder, type, site.location, visit);
+    } else if (name == "whittle_bridge") {
+      const std::vector<Type> types = site.substitutions();
+      leaves_.require_differentiable(types[0], site.location);
+      Builder builder = Builder::before(&site);
+      replacement =
+          closures_.pullbacks().bridges().closure(builder, types[0], types[1], site.location);
     } else {
       replacement = derive(site, temporaries);
     }
@@ -245,6 +252,7 @@ void require_valid(Module& module) {
 
 bool is_placeholder(std::string_view symbol) {
   return symbol == "whittle_walk" || symbol == "whittle_walk_variables" ||
+         symbol == "whittle_bridge" || symbol.starts_with("whittle_needs_tape_") ||
          symbol.starts_with("whittle_tangent") || symbol.starts_with("whittle_recorder_");
 }
 

@@ -39,6 +39,28 @@ std::string runtime_type(std::string_view name) {
       {"custom_forward", "<A, R> (@in_guaranteed A, @guaranteed _CustomResult<A, R>) -> @out R"},
       {"custom_record",
        "<A, R> (@in_guaranteed A, @guaranteed _CustomResult<A, R>, @inout _Tape) -> @out R"},
+      {"custom_call",
+       "<A, R> (@in_guaranteed R, @guaranteed @callee_guaranteed @substituted <τ_0_0> (@inout "
+       "τ_0_0, @inout _Cursor) -> () for <A>, @guaranteed @callee_guaranteed @substituted <τ_0_0> "
+       "(@inout τ_0_0, @inout _Cursor) -> () for <R>, @guaranteed @callee_guaranteed @substituted "
+       "<τ_0_0, τ_0_1> (@in_guaranteed τ_0_0, @inout τ_0_1) -> () for <R, A>) -> @owned "
+       "_Custom<A, R>"},
+      {"to_tangent",
+       "<T, V where V : AdditiveArithmetic> (@in_guaranteed T, @guaranteed @callee_guaranteed "
+       "@substituted <τ_0_0, τ_0_1> (@inout τ_0_0, @inout τ_0_1, Bool) -> () for <T, V>) -> @out V"},
+      {"bridge_number", "<T> (@inout T, @inout T, Bool) -> ()"},
+      {"bridge_numbers",
+       "<T where T : Differentiable> (@inout Array<T>, @inout Array<T>.DifferentiableView, Bool) "
+       "-> ()"},
+      {"bridge_Array",
+       "<T where T : Differentiable> (@inout Array<T>, @inout "
+       "Array<T.TangentVector>.DifferentiableView, Bool, @guaranteed @callee_guaranteed "
+       "@substituted <τ_0_0, τ_0_1> (@inout τ_0_0, @inout τ_0_1, Bool) -> () for <T, "
+       "T.TangentVector>) -> ()"},
+      {"bridge_Optional",
+       "<T where T : Differentiable> (@inout Optional<T>, @inout Optional<T>.TangentVector, Bool, "
+       "@guaranteed @callee_guaranteed @substituted <τ_0_0, τ_0_1> (@inout τ_0_0, @inout τ_0_1, "
+       "Bool) -> () for <T, T.TangentVector>) -> ()"},
   };
   for (const auto& [known, type] : kTypes) {
     if (known == name) return std::string(type);

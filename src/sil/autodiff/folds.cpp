@@ -34,7 +34,7 @@ void emit_loop(Builder& builder, Value* count, const Instruction& site, const Ea
 }
 
 constexpr std::pair<std::string_view, Fold> kFolds[] = {
-    {"Array.differentiableMap<A>(_:)", Fold::Map},
+    {"Array.DifferentiableMap<A>(_:)", Fold::Map},
     {"Collection.map<A, B>(_:)", Fold::Map},
     {"Sequence.map<A, B>(_:)", Fold::Map},
     {"Sequence.compactMap<A>(_:)", Fold::CompactMap},
@@ -42,7 +42,7 @@ constexpr std::pair<std::string_view, Fold> kFolds[] = {
     {"Sequence.filter(_:)", Fold::Filter},
     {"_ArrayProtocol.filter(_:)", Fold::Filter},
     {"Sequence.forEach(_:)", Fold::ForEach},
-    {"Array.differentiableReduce<A>(_:_:)", Fold::Reduce},
+    {"Array.DifferentiableReduce<A>(_:_:)", Fold::Reduce},
     {"Sequence.reduce<A>(_:_:)", Fold::Reduce},
     {"Sequence.reduce<A>(into:_:)", Fold::ReduceInto},
 };

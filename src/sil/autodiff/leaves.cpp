@@ -87,6 +87,7 @@ std::vector<Type> Leaves::parts(Type type) {
       const auto seen = field_types_.find({type.text(), field.name});
       fields.push_back(seen != field_types_.end() ? seen->second
                                                   : module_.types.field_type(type, field.name));
+      if (no_derivative_.contains(*declared, field)) fields.back() = module_.types.get("Int");
     }
     return fields;
   }

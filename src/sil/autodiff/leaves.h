@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "sil/autodiff/editing.h"
+#include "sil/autodiff/no_derivative.h"
 
 namespace whittle::sil::autodiff {
 
@@ -25,6 +26,7 @@ class Leaves {
  public:
   explicit Leaves(Module& module);
 
+  const NoDerivativeFields& no_derivative() const { return no_derivative_; }
   /// Whether a value of this type can carry a derivative.
   bool has_any(Type type);
   /// Whether all parts are known: none of them can hide a number from a walk.
@@ -59,6 +61,7 @@ class Leaves {
   const Declaration* structure(Type type) const;
 
   Module& module_;
+  NoDerivativeFields no_derivative_{module_};
   /// By struct and field, as the instructions spell them. Declarations use aliases and sugar.
   std::map<std::pair<std::string_view, std::string_view>, Type> field_types_;
   std::map<std::string_view, bool> has_any_;

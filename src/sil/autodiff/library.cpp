@@ -5,11 +5,14 @@
 #include <algorithm>
 #include <cstdlib>
 #include <filesystem>
+#include <set>
 
 #include <fmt/core.h>
+#include <nlohmann/json.hpp>
 
 #include "platform/files.h"
 #include "platform/linux/temporary_folder.h"
+#include "sil/autodiff/plain_source.h"
 #include "sil/ir/scan.h"
 #include "support/error.h"
 #include "whittle_diff_source.h"
@@ -54,12 +57,42 @@ void compile_library(const fs::path& folder) {
   }
 }
 
+bool any_source_mentions(const SwiftOptions& options, std::string_view name) {
+  return std::ranges::any_of(
+      options.sources, [&](const std::string& path) { return mentions(read_file(path), name); });
+}
+
+/// The flags that have swiftc read each source's `plain_source` under the source's own name.
+std::vector<std::string> overlay_flags(const SwiftOptions& options) {
+  static const TemporaryFolder folder;
+  const auto keep = [](const std::string& text) {
+    const std::string path = folder.file(fmt::format("{:016x}", std::hash<std::string>()(text)));
+    write_file(path, text, {.only_if_changed = true});
+    return path;
+  };
+  // A file without an import of its own has that of another file, which may be swiftc's module.
+  const bool has_both = any_source_mentions(options, "_Differentiation");
+  nlohmann::json files = nlohmann::json::array();
+  for (const std::string& path : options.sources) {
+    const std::string source = read_file(path);
+    if (has_both && !mentions(source, "WhittleDiff")) continue;
+    const std::string plain = autodiff::plain_source(source);
+    if (plain == source) continue;
+    for (const fs::path& name :
+         std::set{fs::absolute(path).lexically_normal(), fs::canonical(path)}) {
+      files.push_back({{"type", "file"}, {"name", name}, {"external-contents", keep(plain)}});
+    }
+  }
+  if (files.empty()) return {};
+  const nlohmann::json overlay = {{"version", 0}, {"use-external-names", false}, {"roots", files}};
+  return {"-vfsoverlay",
+          keep(overlay.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace))};
+}
+
 }  // namespace
 
 bool may_import_whittle_diff(const SwiftOptions& options) {
-  return std::ranges::any_of(options.sources, [](const std::string& path) {
-    return mentions(read_file(path), "WhittleDiff");
-  });
+  return any_source_mentions(options, "WhittleDiff");
 }
 
 SwiftOptions with_whittle_diff(SwiftOptions options) {
@@ -71,6 +104,7 @@ SwiftOptions with_whittle_diff(SwiftOptions options) {
                           fmt::format("WhittleDiff-{:016x}", std::hash<std::string>()(identity));
   if (!fs::exists(folder)) compile_library(folder);
   options.swiftc_flags.insert(options.swiftc_flags.end(), {"-I", folder, "-L", folder});
+  std::ranges::copy(overlay_flags(options), std::back_inserter(options.swiftc_flags));
   return options;
 }
 

@@ -202,6 +202,7 @@ CallInfo classify(const Instruction& call) {
   if (call.is(Op::builtin)) return classify_builtin(call);
   const Function* callee = call.direct_callee();
   if (!callee) return classify_indirect(call);
+  if (callee->has(kNoDerivativeAttribute)) return {CallKind::Constant};
   if (!is_library(*callee)) {
     return {callee->has_body() && callee->is_ossa() ? CallKind::Direct : CallKind::Dynamic};
   }

@@ -83,3 +83,30 @@ public func _record<A, R>(_ numbers: A, through result: _CustomResult<A, R>, on 
   result.custom.walkValue(&numbered, &cursor)
   return numbered
 }
+
+// What generated code needs for one call of a function that has a `@derivative(of:)`.
+
+/// `pullBack` takes the weights on the value, and sets the leaves of a cleared copy of the point.
+@inlinable @_silgen_name("whittle_custom_call")
+public func _custom<A, R>(
+  value: R, _ walkPoint: @escaping _Walk<A>, _ walkValue: @escaping _Walk<R>,
+  _ pullBack: @escaping (_ weights: R, _ derivative: inout A) -> Void
+) -> _Custom<A, R> {
+  _Custom(walkPoint, walkValue) { point in
+    var (zero, cursor) = (point, _clearingCursor())
+    walkPoint(&zero, &cursor)
+    let pullback = { [zero] (weights: R) in
+      var derivative = zero
+      pullBack(weights, &derivative)
+      return derivative
+    }
+    return (value, pullback)
+  }
+}
+
+@inlinable @_silgen_name("whittle_to_tangent")
+public func _tangentVector<T, V: AdditiveArithmetic>(
+  of derivative: T, _ bridge: @escaping _Bridge<T, V>
+) -> V {
+  _toTangent(derivative, zero: .zero, bridge)
+}

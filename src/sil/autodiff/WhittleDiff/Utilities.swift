@@ -1,5 +1,5 @@
 /// Returns `value`, which differentiation then takes for a constant.
-@inlinable @_silgen_name("whittle_without_derivative")
+@inlinable @_semantics("autodiff.nonvarying") @_silgen_name("whittle_without_derivative")
 public func withoutDerivative<T>(at value: T) -> T { value }
 
 /// Calls `body` with `value` as a constant.
@@ -8,20 +8,14 @@ public func withoutDerivative<T, R>(at value: T, in body: (T) -> R) -> R {
   body(withoutDerivative(at: value))
 }
 
-/// No operator asks for this protocol. It gives a type the names that Swift's own would.
-public protocol Differentiable {}
-
 extension Differentiable {
-  public typealias TangentVector = Self
-
   /// Adds each Float and Double of `offset` to the one in the same place, except in a `let`.
-  @_transparent @_alwaysEmitIntoClient
-  public mutating func move(by offset: Self) { _move(&self, by: offset, _walkVariables()) }
+  /// The last parameter keeps swiftc from inferring that `TangentVector` is `Self`.
+  @_transparent @_alwaysEmitIntoClient @_disfavoredOverload
+  public mutating func move(by offset: Self, _: Void = ()) {
+    _move(&self, by: offset, _walkVariables())
+  }
 }
-
-extension Float: Differentiable {}
-extension Double: Differentiable {}
-extension Array: Differentiable where Element: Differentiable {}
 
 @inlinable public func _move<T>(_ value: inout T, by offset: T, _ walk: _Walk<T>) {
   let (leaves, steps) = (_leaves(of: value, walk), _leaves(of: offset, walk))
@@ -29,16 +23,17 @@ extension Array: Differentiable where Element: Differentiable {}
   value = _filled(value, with: zip(leaves, steps).map(+), walk)
 }
 
+// Sources spell these two with a small letter, which plain_source.h changes.
 extension Array {
   /// Like `map`, and differentiable by the elements and by what `transform` captures.
   @inlinable
-  public func differentiableMap<Result>(_ transform: (Element) -> Result) -> [Result] {
+  public func DifferentiableMap<Result>(_ transform: (Element) -> Result) -> [Result] {
     map(transform)
   }
 
   /// Like `reduce`, and differentiable by the elements, `initial` and what `combine` captures.
   @inlinable
-  public func differentiableReduce<Result>(
+  public func DifferentiableReduce<Result>(
     _ initial: Result, _ combine: (Result, Element) -> Result
   ) -> Result {
     reduce(initial, combine)
@@ -47,42 +42,80 @@ extension Array {
 
 /// A derivative of any differentiable type. Two that meet must have the same type and shape, unless
 /// one is `zero`.
-public struct AnyDerivative: AdditiveArithmetic {
+public struct AnyDerivative: AdditiveArithmetic, Differentiable {
+  public typealias TangentVector = AnyDerivative
+
+  private struct Arithmetic {
+    let zero: Any
+    let add: (Any, Any) -> Any
+    let subtract: (Any, Any) -> Any
+    let equal: (Any, Any) -> Bool
+  }
+
   /// The wrapped value. That of `zero` is `()`.
   public let base: Any
-  private let leaves: [Double]
-  private let refill: (([Double]) -> AnyDerivative)?
+  private let arithmetic: Arithmetic?
+
+  public init<T: AdditiveArithmetic>(_ base: T) { self.init(base, zero: .zero, +, -, ==) }
 
   @_transparent @_alwaysEmitIntoClient
   public init<T>(_ base: T) { self.init(_base: base, _walk()) }
 
   public init<T>(_base base: T, _ walk: @escaping _Walk<T>) {
-    self.base = base
-    leaves = _leaves(of: base, walk)
-    refill = { AnyDerivative(_base: _filled(base, with: $0, walk), walk) }
+    func combine(_ operation: @escaping (Double, Double) -> Double) -> (T, T) -> T {
+      { left, right in
+        let leaves = (_leaves(of: left, walk), _leaves(of: right, walk))
+        guard leaves.0.count == leaves.1.count else { fatalError("derivatives differ in shape") }
+        return _filled(left, with: zip(leaves.0, leaves.1).map(operation), walk)
+      }
+    }
+    self.init(base, zero: combine { _, _ in 0 }(base, base), combine(+), combine(-)) {
+      _leaves(of: $0, walk) == _leaves(of: $1, walk)
+    }
   }
 
-  private init() { (base, leaves, refill) = ((), [], nil) }
+  private init<T>(
+    _ base: T, zero: T, _ add: @escaping (T, T) -> T, _ subtract: @escaping (T, T) -> T,
+    _ equal: @escaping (T, T) -> Bool
+  ) {
+    func open(_ value: Any) -> T {
+      guard type(of: value) == T.self else {
+        fatalError("derivatives of \(T.self) and \(type(of: value)) do not match")
+      }
+      return value as! T
+    }
+    self.base = base
+    arithmetic = Arithmetic(
+      zero: zero, add: { add(open($0), open($1)) }, subtract: { subtract(open($0), open($1)) },
+      equal: { type(of: $0) == type(of: $1) && equal(open($0), open($1)) })
+  }
 
-  public static var zero: AnyDerivative { AnyDerivative() }
+  private init(_ base: Any, _ arithmetic: Arithmetic?) {
+    (self.base, self.arithmetic) = (base, arithmetic)
+  }
 
-  public static func + (left: Self, right: Self) -> Self { left.adding(right, times: 1) }
-  public static func - (left: Self, right: Self) -> Self { left.adding(right, times: -1) }
+  public static var zero: AnyDerivative { AnyDerivative((), nil) }
+
+  public static func + (left: Self, right: Self) -> Self {
+    guard let (arithmetic, x, y) = operands(left, right) else { return .zero }
+    return AnyDerivative(arithmetic.add(x, y), arithmetic)
+  }
+
+  public static func - (left: Self, right: Self) -> Self {
+    guard let (arithmetic, x, y) = operands(left, right) else { return .zero }
+    return AnyDerivative(arithmetic.subtract(x, y), arithmetic)
+  }
 
   public static func == (left: Self, right: Self) -> Bool {
-    if left.refill == nil || right.refill == nil {
-      return (left.leaves + right.leaves).allSatisfy { $0 == 0 }
-    }
-    return type(of: left.base) == type(of: right.base) && left.leaves == right.leaves
+    guard let (arithmetic, x, y) = operands(left, right) else { return true }
+    return arithmetic.equal(x, y)
   }
 
-  private func adding(_ other: Self, times factor: Double) -> Self {
-    guard let refillOther = other.refill else { return self }
-    guard let refill else { return refillOther(other.leaves.map { 0 + factor * $0 }) }
-    guard type(of: base) == type(of: other.base), leaves.count == other.leaves.count else {
-      fatalError("derivatives of \(type(of: base)) and \(type(of: other.base)) do not match")
-    }
-    return refill(zip(leaves, other.leaves).map { $0 + factor * $1 })
+  /// `zero` takes the type of the other operand. Nil if both are `zero`.
+  private static func operands(_ left: Self, _ right: Self) -> (Arithmetic, Any, Any)? {
+    guard let arithmetic = left.arithmetic ?? right.arithmetic else { return nil }
+    let value = { (each: Self) in each.arithmetic == nil ? arithmetic.zero : each.base }
+    return (arithmetic, value(left), value(right))
   }
 }
 

@@ -1,0 +1,129 @@
+#include "sil/autodiff/bridges.h"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "sil/ir/scan.h"
+
+namespace whittle::sil::autodiff {
+namespace {
+
+constexpr std::string_view kArrayTangent = "Array.DifferentiableView";
+
+Value* typed(Value* address, Type type) {
+  address->type = type.address();
+  address->type_is_exact = true;
+  return address;
+}
+
+[[noreturn]] void refuse_tangent(Type type, Type tangent, std::string_view reason,
+                                 const SourceLocation& place) {
+  fail(place, fmt::format("cannot use '{}' as the TangentVector of '{}': {}; each stored property "
+                          "that is not @noDerivative needs its own TangentVector there, under the "
+                          "same name",
+                          tangent.text(), type.text(), reason));
+}
+
+}  // namespace
+
+Type Bridges::resolve(Type type) {
+  constexpr std::string_view kMember = ".TangentVector";
+  const std::string_view text = type.text();
+  if (text.ends_with(kMember) && !module_.types.declaration(type.name())) {
+    const Type owner = resolve(module_.types.get(text.substr(0, text.size() - kMember.size())));
+    const Type tangent = tangent_of(owner);
+    return tangent ? tangent : type;
+  }
+  std::string resolved(text);
+  for (const Type element : type.elements())
+    replace_all(resolved, element.text(), resolve(element).text());
+  return module_.types.get(resolved);
+}
+
+Value* Bridges::closure(Builder& builder, Type type, Type tangent, const SourceLocation& place) {
+  return make_closure(builder, *bridge(resolve(type), resolve(tangent), place), {},
+                      fmt::format("@callee_guaranteed @substituted <τ_0_0, τ_0_1> (@inout τ_0_0, "
+                                  "@inout τ_0_1, Bool) -> () for <{}, {}>",
+                                  resolve(type).text(), resolve(tangent).text()));
+}
+
+Function* Bridges::bridge(Type type, Type tangent, const SourceLocation& place) {
+  Function*& function = bridges_[{type.text(), tangent.text()}];
+  if (function) return function;
+  function = declare(module_, "bridge",
+                     {.parameters = {{Convention::Inout, type},
+                                     {Convention::Inout, tangent},
+                                     {Convention::Unowned, module_.types.get("Bool")}}});
+  const Values arguments = begin_body(*function);
+  Builder builder = Builder::at_end(function->entry());
+  connect(builder, {arguments[0], arguments[1]}, arguments[2], place);
+  return_nothing(builder);
+  return function;
+}
+
+void Bridges::connect(Builder& builder, Pair pair, Value* direction, const SourceLocation& place) {
+  const Type type = pair.value->type.object();
+  const Type tangent = pair.tangent->type.object();
+  const std::string_view name = type.name();
+  const bool is_array = name == "Array" && tangent.name() == kArrayTangent;
+  if (type.kind() == TypeKind::Tuple) {
+    for (size_t index = 0; index < type.elements().size(); ++index) {
+      const std::string text = fmt::format("tuple_element_addr %0, {}", index);
+      connect(builder, {builder.value(text, {pair.value}), builder.value(text, {pair.tangent})},
+              direction, place);
+    }
+  } else if (module_.types.declaration(name)) {
+    for (const Pair part : pair_fields(builder, pair, place))
+      connect(builder, part, direction, place);
+  } else if (tangent != tangent_of(type)) {
+    refuse_tangent(type, tangent, "the types differ", place);
+  } else if (is_scalar(type) || name.starts_with("SIMD")) {
+    call_runtime(builder, "bridge_number", {pair.value, pair.tangent, direction}, {type});
+  } else if (is_array && is_scalar(type.elements().front())) {
+    call_runtime(builder, "bridge_numbers", {pair.value, pair.tangent, direction},
+                 {type.elements().front()});
+  } else if (is_array || name == "Optional") {
+    const Type element = type.elements().front();
+    Value* each = closure(builder, element, tangent_of(element), place);
+    call_runtime(builder, fmt::format("bridge_{}", name),
+                 {pair.value, pair.tangent, direction, each}, {element});
+    builder.destroy_value(each);
+  } else {
+    fail(place, fmt::format("cannot differentiate the type '{}'", type.text()));
+  }
+}
+
+std::vector<Bridges::Pair> Bridges::pair_fields(Builder& builder, Pair whole,
+                                                const SourceLocation& place) {
+  const Type type = whole.value->type.object();
+  const Type tangent = whole.tangent->type.object();
+  const Declaration& declared = *module_.types.declaration(type.name());
+  const Declaration* mirror = module_.types.declaration(tangent.name());
+  if (declared.kind != Declaration::Kind::Struct || !mirror || mirror->kind != declared.kind)
+    refuse_tangent(type, tangent, "they are not both structs of this module", place);
+
+  const auto project = [&](Value* address, const Field& field, Type field_type) {
+    const std::string text =
+        fmt::format("struct_element_addr %0, #{}.`{}`", address->type.name(), field.name);
+    return typed(builder.value(text, {address}), resolve(field_type));
+  };
+  const std::vector<Type> types = leaves_.parts(type);
+  const std::vector<Type> tangents = leaves_.parts(tangent);
+  std::vector<Pair> pairs;
+  for (size_t index = 0; index < types.size(); ++index) {
+    const Field& field = declared.fields[index];
+    if (!leaves_.has_any(types[index])) continue;
+    const Field* twin = mirror->field(field.name);
+    if (!twin) refuse_tangent(type, tangent, fmt::format("it stores no '{}'", field.name), place);
+    pairs.push_back({project(whole.value, field, types[index]),
+                     project(whole.tangent, *twin, tangents[twin - mirror->fields.data()])});
+  }
+  for (const Field& field : mirror->fields) {
+    if (!declared.field(field.name) && !leaves_.no_derivative().contains(*mirror, field))
+      refuse_tangent(type, tangent, fmt::format("only it stores '{}'", field.name), place);
+  }
+  return pairs;
+}
+
+}  // namespace whittle::sil::autodiff

@@ -1,0 +1,57 @@
+#include "sil/autodiff/no_derivative.h"
+
+#include <utility>
+#include <vector>
+
+#include "sil/ir/scan.h"
+#include "sil/text/declarations.h"
+#include "sil/text/lines.h"
+
+namespace whittle::sil::autodiff {
+namespace {
+
+/// `Outer.Inner` from what follows `extension`, and `name` from what follows other keywords.
+std::string declared_name(std::string_view rest) {
+  std::string name(rest.substr(0, rest.find_first_of(" :<")));
+  std::erase(name, '`');
+  return name;
+}
+
+}  // namespace
+
+NoDerivativeFields::NoDerivativeFields(const Module& module) : types_(module.types) {
+  for (const Module::Item& item : module.items) {
+    if (item.function || !mentions(item.text, "noDerivative")) continue;
+    // The column and the full name of each enclosing type.
+    std::vector<std::pair<uint32_t, std::string>> owners;
+    for (Lines lines(item.text); lines.advance();) {
+      if (lines.code().empty()) continue;
+      while (!owners.empty() && owners.back().first >= lines.column()) owners.pop_back();
+      const DeclarationLine line(lines.code());
+      std::string name = owners.empty() ? "" : owners.back().second + '.';
+      name += declared_name(line.rest);
+      if (line.declares_type() || line.keyword == "extension") {
+        owners.emplace_back(lines.column(), std::move(name));
+      } else if (line.has("@noDerivative") && line.has("@_hasStorage") && !line.has("static")) {
+        names_.insert(std::move(name));
+      }
+    }
+  }
+}
+
+bool NoDerivativeFields::contains(const Declaration& owner, const Field& field) const {
+  return !names_.empty() && names_.contains(owner.name + '.' + field.name);
+}
+
+bool NoDerivativeFields::contains(const Value* part) const {
+  const Instruction* source = names_.empty() ? nullptr : part->definition();
+  if (!source) return false;
+  const bool is_projection = source->is(Op::struct_extract) || source->is(Op::struct_element_addr);
+  if (!is_projection && !source->is(Op::destructure_struct)) return false;
+  const Declaration* owner = types_.declaration(source->operand()->type.name());
+  if (!owner || part->index() >= owner->fields.size()) return false;
+  const Field* field = is_projection ? owner->field(source->field()) : &owner->fields[part->index()];
+  return field && contains(*owner, *field);
+}
+
+}  // namespace whittle::sil::autodiff

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <set>
+#include <string>
+
+#include "sil/ir/module.h"
+
+namespace whittle::sil::autodiff {
+
+/// The stored properties that are `@noDerivative`, by the user's word or by swiftc's inference.
+/// What is read from one is a constant, whatever was stored there.
+class NoDerivativeFields {
+ public:
+  explicit NoDerivativeFields(const Module& module);
+
+  bool contains(const Declaration& owner, const Field& field) const;
+  /// Whether the value is such a property, or the address of one.
+  bool contains(const Value* part) const;
+
+ private:
+  const TypeTable& types_;
+  std::set<std::string, std::less<>> names_;  ///< `Outer.Inner.field`.
+};
+
+/// Marks a function or an accessor that is declared `@noDerivative`.
+inline constexpr std::string_view kNoDerivativeAttribute = R"(_semantics "autodiff.nonvarying")";
+
+}  // namespace whittle::sil::autodiff
