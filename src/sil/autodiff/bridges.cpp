@@ -114,13 +114,26 @@ std::vector<Bridges::Pair> Bridges::pair_fields(Builder& builder, Pair whole,
   for (size_t index = 0; index < types.size(); ++index) {
     const Field& field = declared.fields[index];
     if (!leaves_.has_any(types[index])) continue;
-    const Field* twin = mirror->field(field.name);
-    if (!twin) refuse_tangent(type, tangent, fmt::format("it stores no '{}'", field.name), place);
-    pairs.push_back({project(whole.value, field, types[index]),
-                     project(whole.tangent, *twin, tangents[twin - mirror->fields.data()])});
+    Value* part = project(whole.value, field, types[index]);
+    const std::string_view name = property_name(field, module_.types);
+    // The tangent of a wrapped property is that of its value, not that of the wrapper.
+    if (type != tangent && name != field.name) {
+      const Declaration* wrapper = module_.types.declaration(part->type.name());
+      const Field* stored = wrapper->field("wrappedValue");
+      if (!stored) {
+        fail(place, fmt::format("cannot differentiate by '{}.{}': the property wrapper '{}' does "
+                                "not store its wrappedValue",
+                                declared.name, name, wrapper->name));
+      }
+      part = project(part, *stored, leaves_.parts(types[index])[stored - wrapper->fields.data()]);
+    }
+    const Field* twin = mirror->field(type == tangent ? field.name : name);
+    if (!twin) refuse_tangent(type, tangent, fmt::format("it stores no '{}'", name), place);
+    pairs.push_back({part, project(whole.tangent, *twin, tangents[twin - mirror->fields.data()])});
   }
   for (const Field& field : mirror->fields) {
-    if (!declared.field(field.name) && !leaves_.no_derivative().contains(*mirror, field))
+    const bool has_twin = declared.field(field.name) || declared.field('_' + field.name);
+    if (!has_twin && !leaves_.no_derivative().contains(*mirror, field))
       refuse_tangent(type, tangent, fmt::format("only it stores '{}'", field.name), place);
   }
   return pairs;

@@ -48,6 +48,8 @@ std::string runtime_type(std::string_view name) {
       {"to_tangent",
        "<T, V where V : AdditiveArithmetic> (@in_guaranteed T, @guaranteed @callee_guaranteed "
        "@substituted <τ_0_0, τ_0_1> (@inout τ_0_0, @inout τ_0_1, Bool) -> () for <T, V>) -> @out V"},
+      {"attach_Double", "(Double, Double, Double) -> Double"},
+      {"attach_Float", "(Float, Float, Float) -> Float"},
       {"bridge_number", "<T> (@inout T, @inout T, Bool) -> ()"},
       {"bridge_numbers",
        "<T where T : Differentiable> (@inout Array<T>, @inout Array<T>.DifferentiableView, Bool) "

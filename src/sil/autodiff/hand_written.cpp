@@ -1,6 +1,7 @@
 #include "sil/autodiff/hand_written.h"
 
 #include <algorithm>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -90,6 +91,9 @@ class StandInMaker {
     point_ = module_.types.tuple(inputs);
     value_ = module_.types.tuple(outputs_);
     require_supported();
+    const bool is_of_scalars = is_scalar(value_) && signature_.results.size() == 1 &&
+                               std::ranges::count(inputs, value_) == std::ssize(inputs);
+    if (written_.is_linear && is_of_scalars) return make_scalar_stand_in();
     custom_ = module_.types.get(fmt::format("_Custom<{}, {}>", point_.text(), value_.text()));
     module_.types.learn(custom_, Triviality::NonTrivial);
     return make_stand_in();
@@ -118,11 +122,72 @@ class StandInMaker {
     leaves_.require_differentiable(value_, place_);
   }
 
+  Values parameters_among(const Values& arguments) const {
+    return {arguments.end() - std::ssize(signature_.parameters), arguments.end()};
+  }
+
+  Function& declare_run(std::vector<Parameter> results) {
+    Function* function = declare(
+        module_, "run", {.parameters = signature_.parameters, .results = std::move(results)});
+    function->display_name = module_.save(fmt::format("@derivative(of: {})", stub_.display_name));
+    return *function;
+  }
+
+  Function& make_scalar_stand_in() {
+    Function& function = *declare(module_, "stand_in", stub_.type);
+    const Values arguments = begin_body(function);
+    const Values parameters = parameters_among(arguments);
+    Builder builder = Builder::at_end(function.entry());
+    Values inputs;
+    for (const size_t index : written_.parameters) {
+      Value* input = parameters[index];
+      inputs.push_back(input->type.is_address() ? load(builder, "copy", input) : input);
+    }
+    const Values numbers =
+        unpack(builder, call(builder, make_scalar_run(), parameters), inputs.size() + 1);
+    Value* result = numbers.front();
+    for (size_t index = 0; index < inputs.size(); ++index) {
+      result = call_runtime(builder, fmt::format("attach_{}", value_.text()),
+                            {result, inputs[index], numbers[index + 1]});
+    }
+    if (is_indirect(signature_.results.front().convention)) {
+      initialize(builder, arguments.front(), result);
+      result = builder.tuple({});
+    }
+    builder.emit("return %0", {result});
+    return function;
+  }
+
+  /// `(parameters…) -> (result, partials…)`
+  Function& make_scalar_run() {
+    const size_t count = written_.parameters.size() + 1;
+    Function& function = declare_run({count, {Convention::Unowned, value_}});
+    const Values parameters = begin_body(function);
+    Builder builder = Builder::at_end(function.entry());
+    Slots slots(builder);
+    Values numbers;
+    while (numbers.size() < count) numbers.push_back(slots.add(value_));
+    Value* closure = call_into(builder, nullptr, own_, std::span(numbers).first(1), parameters)[0];
+    const std::string_view one = value_.text() == "Float" ? "FPIEEE32, 0x3F800000"
+                                                          : "FPIEEE64, 0x3FF0000000000000";
+    Value* weight =
+        builder.structure(value_, {builder.value(fmt::format("float_literal $Builtin.{}", one))});
+    if (is_indirect(pullback().parameters.front().convention)) {
+      Value* slot = slots.add(value_);
+      initialize(builder, slot, std::exchange(weight, slot));
+    }
+    call_into(builder, closure, pullback(), std::span(numbers).subspan(1), {weight});
+    builder.destroy_value(closure);
+    for (Value*& number : numbers) number = load(builder, "copy", number);
+    slots.release();
+    builder.emit("return %0", {builder.tuple(numbers)});
+    return function;
+  }
+
   Function& make_stand_in() {
     Function& function = *declare(module_, "stand_in", stub_.type);
     const Values arguments = begin_body(function);
-    const Values parameters(arguments.begin() + static_cast<ptrdiff_t>(first_parameter(signature_)),
-                            arguments.end());
+    const Values parameters = parameters_among(arguments);
     Builder builder = Builder::at_end(function.entry());
     Slots slots(builder);
     Value* point = slots.add(point_);
@@ -155,10 +220,7 @@ class StandInMaker {
 
   /// `(parameters…) -> _Custom`, which calls the hand-written function.
   Function& make_run() {
-    Function& function = *declare(
-        module_, "run",
-        {.parameters = signature_.parameters, .results = {{Convention::Owned, custom_}}});
-    function.attributes.insert(function.attributes.begin(), kNoDerivativeAttribute);
+    Function& function = declare_run({{Convention::Owned, custom_}});
     const Values parameters = begin_body(function);
     Builder builder = Builder::at_end(function.entry());
     Slots slots(builder);
@@ -280,6 +342,15 @@ FunctionType concrete_signature(const Function& function, const std::vector<Type
     for (Parameter& each : *list) each.type = concrete(each.type);
   }
   return signature;
+}
+
+std::optional<CallInfo> classify_stand_in_call(const Instruction& call) {
+  const std::string_view name = call.direct_callee()->name;
+  if (name.starts_with("whittle_attach_")) return CallInfo{CallKind::Rule, "attach"};
+  if (!call.direct_callee()->display_name.starts_with("@derivative")) return std::nullopt;
+  // In a derivative of the stand-in, the pullback is no constant: a second derivative needs its own.
+  return CallInfo{call.function().name.ends_with("_stand_in") ? CallKind::Constant
+                                                              : CallKind::Dynamic};
 }
 
 void refuse_hand_written(const Function& original, const SourceLocation& place) {

@@ -19,6 +19,12 @@ std::string declared_name(std::string_view rest) {
 
 }  // namespace
 
+std::string_view property_name(const Field& field, const TypeTable& types) {
+  const Declaration* declared = types.declaration(field.type.substr(0, field.type.find('<')));
+  const bool is_wrapped = declared && declared->is_property_wrapper && field.name.starts_with('_');
+  return std::string_view(field.name).substr(is_wrapped ? 1 : 0);
+}
+
 NoDerivativeFields::NoDerivativeFields(const Module& module) : types_(module.types) {
   for (const Module::Item& item : module.items) {
     if (item.function || !mentions(item.text, "noDerivative")) continue;
@@ -32,7 +38,7 @@ NoDerivativeFields::NoDerivativeFields(const Module& module) : types_(module.typ
       name += declared_name(line.rest);
       if (line.declares_type() || line.keyword == "extension") {
         owners.emplace_back(lines.column(), std::move(name));
-      } else if (line.has("@noDerivative") && line.has("@_hasStorage") && !line.has("static")) {
+      } else if (line.has("@noDerivative") && !line.has("static")) {
         names_.insert(std::move(name));
       }
     }
@@ -40,7 +46,8 @@ NoDerivativeFields::NoDerivativeFields(const Module& module) : types_(module.typ
 }
 
 bool NoDerivativeFields::contains(const Declaration& owner, const Field& field) const {
-  return !names_.empty() && names_.contains(owner.name + '.' + field.name);
+  return !names_.empty() &&
+         names_.contains(owner.name + '.' + std::string(property_name(field, types_)));
 }
 
 bool NoDerivativeFields::contains(const Value* part) const {

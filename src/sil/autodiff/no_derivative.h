@@ -7,6 +7,9 @@
 
 namespace whittle::sil::autodiff {
 
+/// The field's name in the source: a wrapped property `x` is stored as `_x`.
+std::string_view property_name(const Field& field, const TypeTable& types);
+
 /// The stored properties that are `@noDerivative`, by the user's word or by swiftc's inference.
 /// What is read from one is a constant, whatever was stored there.
 class NoDerivativeFields {

@@ -82,7 +82,8 @@ bool is_standard_witness(const Function& function) {
 
 bool OutsideState::note_call(const Instruction& call, CallKind kind) {
   const size_t known = places_.size();
-  if (kind == CallKind::Custom) add_writes_of_functions(may_be_hand_written);
+  if (kind == CallKind::Custom || classify(call).rule == "attach")
+    add_writes_of_functions(may_be_hand_written);
   if (kind == CallKind::Opaque && !call.is(Op::builtin)) {
     if (may_write_outside(*call.direct_callee())) places_.insert(kOutsideTheModule);
     add_writes_of_functions(is_standard_witness);

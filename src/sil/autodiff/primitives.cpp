@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "sil/autodiff/hand_written.h"
 #include "sil/autodiff/leaves.h"
 #include "sil/ir/scan.h"
 #include "sil/ir/symbols.h"
@@ -202,6 +203,7 @@ CallInfo classify(const Instruction& call) {
   if (call.is(Op::builtin)) return classify_builtin(call);
   const Function* callee = call.direct_callee();
   if (!callee) return classify_indirect(call);
+  if (const std::optional<CallInfo> known = classify_stand_in_call(call)) return *known;
   if (callee->has(kNoDerivativeAttribute)) return {CallKind::Constant};
   if (!is_library(*callee)) {
     return {callee->has_body() && callee->is_ossa() ? CallKind::Direct : CallKind::Dynamic};

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "sil/autodiff/linearity.h"
 #include "sil/autodiff/signature.h"
 #include "sil/ir/control_flow.h"
 #include "sil/ir/scan.h"
@@ -85,7 +86,9 @@ void Pullbacks::read_witnesses(std::string_view text) {
                        "it, or give it to a function of your own that makes the call",
                        original->display_name));
     }
-    written_.emplace(original, HandWritten{function, parameter_indices(header)});
+    const bool is_linear = has_linear_pullback(*function);
+    written_.emplace(original, HandWritten{function, parameter_indices(header), is_linear});
+    if (!is_linear) nonlinear_.insert(original);
   }
 }
 
@@ -176,7 +179,7 @@ void Pullbacks::choose_modes() {
     for (Instruction* site : function->instructions()) {
       const Function* callee = site->is(Op::apply) && !site->is_erased() ? site->direct_callee() : nullptr;
       if (!callee || !callee->name.starts_with("whittle_needs_tape_")) continue;
-      fold_branch(*site, !written_.empty() && may_reach_pullback(site->arguments().front()));
+      fold_branch(*site, !nonlinear_.empty() && may_reach_nonlinear(site->arguments().front()));
       has_changed = true;
     }
     if (has_changed) remove_unreachable_blocks(*function);
@@ -184,7 +187,7 @@ void Pullbacks::choose_modes() {
 }
 
 /// Errs toward yes, which only costs time.
-bool Pullbacks::may_reach_pullback(Value* closure) const {
+bool Pullbacks::may_reach_nonlinear(Value* closure) const {
   const auto is_closure = [](const Value* value) { return value->type.function() != nullptr; };
   std::vector<Function*> pending;
   for (Values values = {closure}; !values.empty();) {
@@ -198,7 +201,7 @@ bool Pullbacks::may_reach_pullback(Value* closure) const {
   for (std::set<const Function*> seen; !pending.empty();) {
     Function* function = pending.back();
     pending.pop_back();
-    if (written_.contains(function)) return true;
+    if (nonlinear_.contains(function)) return true;
     if (!function || !function->has_body() || is_library(*function) ||
         !seen.insert(function).second) {
       continue;

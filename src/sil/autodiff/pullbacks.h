@@ -1,7 +1,7 @@
 #pragma once
 
 #include <map>
-#include <span>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -42,12 +42,14 @@ class Pullbacks {
   /// The pullbacks whose constraints hold for the stub's types.
   std::vector<const HandWritten*> candidates(const Stub& stub, const FunctionType& signature);
   Function* find_stub(const Instruction& call);
-  bool may_reach_pullback(Value* closure) const;
+  bool may_reach_nonlinear(Value* closure) const;
 
   Module& module_;
   Leaves& leaves_;
   Bridges bridges_;
   std::multimap<const Function*, HandWritten> written_;  ///< By original.
+  /// The originals with a pullback that forward mode, which only tries weights of 1, could misread.
+  std::set<const Function*> nonlinear_;
   std::map<std::pair<const Function*, std::string>, Function*> stubs_by_call_;
   std::map<const Function*, Stub> stubs_;
 };

@@ -110,3 +110,15 @@ public func _tangentVector<T, V: AdditiveArithmetic>(
 ) -> V {
   _toTangent(derivative, zero: .zero, bridge)
 }
+
+// A linear pullback between scalars is called at once, for its partial derivatives. These give one
+// to the value, which they return as it is.
+
+@inlinable @inline(__always) @_silgen_name("whittle_attach_Double")
+public func _attach(to value: Double, _ argument: Double, _ partial: Double) -> Double { value }
+
+@inlinable @inline(__always) @_silgen_name("whittle_attach_Float")
+public func _attach(to value: Float, _ argument: Float, _ partial: Float) -> Float { value }
+
+@inlinable @inline(__always) @_silgen_name("whittle_rule_attach")
+public func _attachRule(x: Double, y: Double, z: Double, r: Double) -> _Partials { (1, z, 0) }

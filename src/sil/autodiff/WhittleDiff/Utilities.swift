@@ -9,18 +9,12 @@ public func withoutDerivative<T, R>(at value: T, in body: (T) -> R) -> R {
 }
 
 extension Differentiable {
-  /// Adds each Float and Double of `offset` to the one in the same place, except in a `let`.
+  /// Moves by a derivative that has the type of its value, such as `slopes.map { -rate * $0 }`.
   /// The last parameter keeps swiftc from inferring that `TangentVector` is `Self`.
   @_transparent @_alwaysEmitIntoClient @_disfavoredOverload
   public mutating func move(by offset: Self, _: Void = ()) {
-    _move(&self, by: offset, _walkVariables())
+    move(by: _toTangent(offset, zero: TangentVector.zero, _bridge()))
   }
-}
-
-@inlinable public func _move<T>(_ value: inout T, by offset: T, _ walk: _Walk<T>) {
-  let (leaves, steps) = (_leaves(of: value, walk), _leaves(of: offset, walk))
-  guard leaves.count == steps.count else { fatalError("the offset is not shaped like the value") }
-  value = _filled(value, with: zip(leaves, steps).map(+), walk)
 }
 
 // Sources spell these two with a small letter, which plain_source.h changes.
