@@ -8,9 +8,7 @@ import Glibc
   import WhittleDiff
 #endif
 
-#if PEER
-  @differentiable(reverse)
-#endif
+@differentiable(reverse)
 func loopFree(_ x: Double, _ y: Double) -> Double {
   let valley = y - x * x
   let offset = 1 - x
@@ -19,9 +17,7 @@ func loopFree(_ x: Double, _ y: Double) -> Double {
 }
 
 /// Where a damped spring ends up.
-#if PEER
-  @differentiable(reverse)
-#endif
+@differentiable(reverse)
 func loop(_ stiffness: Double, _ damping: Double) -> Double {
   var position = 1.0
   var velocity = 0.0
@@ -39,9 +35,7 @@ struct Network: Differentiable {
   var biases: [Double]
   var outputs: [Double]
 
-  #if PEER
-    @differentiable(reverse, wrt: self)
-  #endif
+  @differentiable(reverse, wrt: self)
   func callAsFunction(_ x: Double) -> Double {
     var sum = 0.0
     for unit in 0..<withoutDerivative(at: weights.count) {
@@ -51,9 +45,7 @@ struct Network: Differentiable {
   }
 }
 
-#if PEER
-  @differentiable(reverse, wrt: network)
-#endif
+@differentiable(reverse, wrt: network)
 func meanSquaredError(of network: Network, on inputs: [Double]) -> Double {
   var sum = 0.0
   for x in inputs {

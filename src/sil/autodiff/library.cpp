@@ -38,14 +38,14 @@ fs::path cache_folder() {
   return until_exit.file("");
 }
 
-void compile_library(const fs::path& folder) {
+void compile_library(const fs::path& folder, const std::string& definition) {
   // Builds may run side by side, so the folder appears whole or not at all.
   const fs::path draft = fmt::format("{}.{}", folder.string(), getpid());
   fs::create_directories(draft);
   write_file(draft / "WhittleDiff.swift", kWhittleDiffSource);
   // The link name makes swiftc link the archive into just those programs that import the module.
   const ProcessResult result =
-      run_swiftc({"-O", "-wmo", "-parse-as-library", "-module-name", "WhittleDiff", "-emit-module",
+      run_swiftc({"-O", "-wmo", definition, "-parse-as-library", "-module-name", "WhittleDiff", "-emit-module",
                   "-emit-module-path", draft / "WhittleDiff.swiftmodule", "-emit-library",
                   "-static", "-module-link-name", "WhittleDiff", draft / "WhittleDiff.swift", "-o",
                   draft / "libWhittleDiff.a"});
@@ -60,6 +60,20 @@ void compile_library(const fs::path& folder) {
 bool any_source_mentions(const SwiftOptions& options, std::string_view name) {
   return std::ranges::any_of(
       options.sources, [&](const std::string& path) { return mentions(read_file(path), name); });
+}
+
+/// Many programs make an array's tangent vector a collection themselves, and swiftc would refuse
+/// that beside WhittleDiff's conformance.
+bool conforms_view(const std::string& path) {
+  constexpr std::string_view kView = ".DifferentiableView";
+  const std::string source = read_file(path);
+  for (size_t at = 0; (at = source.find(kView, at)) != npos;) {
+    at += kView.size();
+    const std::string_view list = std::string_view(source).substr(at, source.find('{', at) - at);
+    if (trim(list).starts_with(':') && (mentions(list, "Sequence") || list.find("Collection") != npos))
+      return true;
+  }
+  return false;
 }
 
 /// The flags that have swiftc read each source's `plain_source` under the source's own name.
@@ -98,11 +112,14 @@ bool may_import_whittle_diff(const SwiftOptions& options) {
 SwiftOptions with_whittle_diff(SwiftOptions options) {
   if (!may_import_whittle_diff(options)) return options;
 
+  const std::string definition = std::ranges::any_of(options.sources, conforms_view)
+                                     ? "-DPROGRAM_CONFORMS_VIEW"
+                                     : "-DLIBRARY_CONFORMS_VIEW";
   // Without inputs, `-v` reports the version and the target, and fails.
-  const std::string identity = run_swiftc({"-v"}).diagnostics + kWhittleDiffSource;
+  const std::string identity = run_swiftc({"-v"}).diagnostics + definition + kWhittleDiffSource;
   const fs::path folder = fs::absolute(cache_folder()) /
                           fmt::format("WhittleDiff-{:016x}", std::hash<std::string>()(identity));
-  if (!fs::exists(folder)) compile_library(folder);
+  if (!fs::exists(folder)) compile_library(folder, definition);
   options.swiftc_flags.insert(options.swiftc_flags.end(), {"-I", folder, "-L", folder});
   std::ranges::copy(overlay_flags(options), std::back_inserter(options.swiftc_flags));
   return options;

@@ -90,8 +90,8 @@ func slopeByLocalType() -> Double {
 print(slopeByLocalType())  // 4.0
 
 // `move(by:)` leaves constants alone, at any depth.
-struct Scaled: Differentiable { var w: Double; let scale: Double }
-struct Tower: Differentiable { var floors: [Scaled]; var top: Scaled?; let base: Scaled }
+struct Scaled: Differentiable { var w: Double; @noDerivative let scale: Double }
+struct Tower: Differentiable { var floors: [Scaled]; var top: Scaled?; @noDerivative let base: Scaled }
 let unit = Scaled(w: 1, scale: 2)
 var (scaled, tower) = (unit, Tower(floors: [unit], top: unit, base: unit))
 scaled.move(by: gradient(at: scaled) { $0.w * $0.scale })

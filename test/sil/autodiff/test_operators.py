@@ -57,6 +57,18 @@ def test_operators_in_ordinary_programs(build):
     assert swift.run(build(text)).stdout.splitlines() == expected_output(text)
 
 
+def test_a_program_for_swifts_own_module_prints_the_same(build, tmp_path):
+    text = (HERE / "migrated.swift").read_text()
+    program = build(text)
+    peer = tmp_path / "peer" / "main.swift"
+    peer.parent.mkdir()
+    peer.write_text(text.replace("import WhittleDiff", "import _Differentiation"))
+    swift.run("swiftc", peer, "-o", peer.with_suffix(""))
+    expected = swift.run(peer.with_suffix("")).stdout
+    assert swift.run(program).stdout.splitlines() == expected.splitlines()
+    assert derivatives.leaked_blocks(program) == 0
+
+
 def test_each_construct_agrees_with_central_differences(build):
     text = (HERE / "language.swift").read_text()
     names = re.findall(r"^func (check\w+)", text, re.MULTILINE)

@@ -158,47 +158,47 @@ REFUSALS = {
         }
         print(g())""",
     ),
-    "move_past_an_observer": (
-        "the observer of 'Model.w'",
+    "tangent_vector_with_other_properties": (
+        "it stores no 'turns'",
         """func f(_ x: Double) -> Double { x }
-        struct Model: Differentiable { var w = 0.0 { didSet { w = min(w, 1) } } }
-        func step(_ model: inout Model) { model.move(by: model) }  // here""",
+        struct Angle: Differentiable {
+          var turns = 0.0
+          mutating func move(by step: TangentVector) { turns += step.degrees / 360 }
+          struct TangentVector: Differentiable, AdditiveArithmetic { var degrees: Double }
+        }
+        print(gradient(at: Angle()) { $0.turns })  // here""",
     ),
-    "move_past_an_observer_of_a_local_type": (
-        "the observer of 'Model.w'",
-        """func f(_ x: Double) -> Double { x }
-        func step() {
-          struct Model: Differentiable { var w = 0.0 { didSet { w = min(w, 1) } } }
-          var model = Model()
-          model.move(by: model)  // here
-        }""",
-    ),
-    "move_past_a_move_in_a_constrained_extension": (
-        "the move(by:) of 'Part'",
-        """func f(_ x: Double) -> Double { x }
-        struct Part<T> { var w: T }
-        extension Part where T == Double { mutating func move(by other: Part) { w -= other.w } }
-        struct Model: Differentiable { var part: Part<Double> }
-        func step(_ model: inout Model) { model.move(by: model) }  // here""",
-    ),
-    "move_past_a_wrapper": (
+    "wrapper_that_computes_its_value": (
         "the property wrapper 'Unit'",
         """func f(_ x: Double) -> Double { x }
         @propertyWrapper struct Unit {
           var value = 0.0
-          var wrappedValue: Double { get { value } set { value = min(newValue, 1) } }
+          var wrappedValue: Double { get { value * 2 } set { value = newValue / 2 } }
         }
         struct Model: Differentiable { @Unit var w: Double }
-        func step(_ model: inout Model) { model.move(by: model) }  // here""",
+        print(gradient(at: Model()) { $0.w })  // here""",
     ),
-    "move_past_that_of_a_part": (
-        "the move(by:) of 'Angle'",
-        """func f(_ x: Double) -> Double { x }
-        struct Angle: Differentiable {
-          var turns = 0.0
-          mutating func move(by other: Angle) { turns = fmod(turns + other.turns, 1) }
-        }
-        func step(_ all: inout [Angle]) { all.move(by: all) }  // here""",
+    "derivative_of_an_inlined_function": (
+        "whose calls swiftc has inlined",
+        """@_transparent func f(_ x: Double) -> Double { x }
+        @derivative(of: f)
+        func g(_ x: Double) -> (value: Double, pullback: (Double) -> Double) {  // here
+          (x, { $0 * 2 })
+        }""",
+    ),
+    "derivative_of_a_throwing_function": (
+        "the hand-written derivative of 'g(_:)'",
+        """func g(_ x: Double) throws -> Double { x }
+        @derivative(of: g)
+        func h(_ x: Double) throws -> (value: Double, pullback: (Double) -> Double) { (x, { $0 }) }
+        func f(_ x: Double) -> Double { try! g(x) }  // here""",
+    ),
+    "second_derivative_of_a_pullback": (
+        "@derivative(of: g(_:))",
+        """func g(_ x: Double) -> Double { x * x }
+        @derivative(of: g)
+        func h(_ x: Double) -> (value: Double, pullback: (Double) -> Double) { (x * x, { $0 * x }) }
+        func f(_ x: Double) -> Double { gradient(at: x) { g($0) } }  // here""",
     ),
     "class_argument": (
         "the type 'Model'",

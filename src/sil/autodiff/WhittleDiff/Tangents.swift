@@ -96,21 +96,23 @@ public struct _TangentMap<A, DA, R, DR: AdditiveArithmetic> {
   }
 }
 
-/// The gradient of an array can be read and scaled as the array can.
-extension Array.DifferentiableView: @retroactive RandomAccessCollection,
-  @retroactive MutableCollection
-{
-  @inlinable public var startIndex: Int { 0 }
-  @inlinable public var endIndex: Int { base.count }
+#if LIBRARY_CONFORMS_VIEW
+  /// The gradient of an array can be read and scaled as the array can.
+  extension Array.DifferentiableView: @retroactive RandomAccessCollection,
+    @retroactive MutableCollection
+  {
+    @inlinable public var startIndex: Int { 0 }
+    @inlinable public var endIndex: Int { base.count }
 
-  @inlinable public subscript(index: Int) -> Element {
-    get { base[index] }
-    _modify {
-      // `base` has a getter and a setter, through which each change would copy the array.
-      var elements = base
-      base = []
-      defer { base = elements }
-      yield &elements[index]
+    @inlinable public subscript(index: Int) -> Element {
+      get { base[index] }
+      _modify {
+        // `base` has a getter and a setter, through which each change would copy the array.
+        var elements = base
+        base = []
+        defer { base = elements }
+        yield &elements[index]
+      }
     }
   }
-}
+#endif
