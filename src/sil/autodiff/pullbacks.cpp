@@ -46,6 +46,13 @@ Function* function_named_in(std::string_view code, const Module& module) {
   return module.find_function(code.substr(start + 1, code.find(' ', start) - start - 1));
 }
 
+bool may_return_scalar(const Function& function) {
+  const FunctionType& signature = function.signature();
+  if (signature.results.size() != 1) return false;
+  const Type type = signature.results.front().type;
+  return is_scalar(type) || std::ranges::count(signature.generic_names, type.text()) > 0;
+}
+
 /// Follows a `Bool` to the branch on it, and makes that go one way.
 void fold_branch(Instruction& question, bool answer) {
   for (const Use bit : std::vector(question.result()->uses())) {
@@ -88,7 +95,7 @@ void Pullbacks::read_witnesses(std::string_view text) {
     }
     const bool is_linear = has_linear_pullback(*function);
     written_.emplace(original, HandWritten{function, parameter_indices(header), is_linear});
-    if (!is_linear) nonlinear_.insert(original);
+    if (!is_linear || !may_return_scalar(*original)) taped_.insert(original);
   }
 }
 
@@ -179,7 +186,7 @@ void Pullbacks::choose_modes() {
     for (Instruction* site : function->instructions()) {
       const Function* callee = site->is(Op::apply) && !site->is_erased() ? site->direct_callee() : nullptr;
       if (!callee || !callee->name.starts_with("whittle_needs_tape_")) continue;
-      fold_branch(*site, !nonlinear_.empty() && may_reach_nonlinear(site->arguments().front()));
+      fold_branch(*site, !taped_.empty() && may_need_tape(site->arguments().front()));
       has_changed = true;
     }
     if (has_changed) remove_unreachable_blocks(*function);
@@ -187,7 +194,7 @@ void Pullbacks::choose_modes() {
 }
 
 /// Errs toward yes, which only costs time.
-bool Pullbacks::may_reach_nonlinear(Value* closure) const {
+bool Pullbacks::may_need_tape(Value* closure) const {
   const auto is_closure = [](const Value* value) { return value->type.function() != nullptr; };
   std::vector<Function*> pending;
   for (Values values = {closure}; !values.empty();) {
@@ -201,7 +208,7 @@ bool Pullbacks::may_reach_nonlinear(Value* closure) const {
   for (std::set<const Function*> seen; !pending.empty();) {
     Function* function = pending.back();
     pending.pop_back();
-    if (nonlinear_.contains(function)) return true;
+    if (taped_.contains(function)) return true;
     if (!function || !function->has_body() || is_library(*function) ||
         !seen.insert(function).second) {
       continue;

@@ -42,14 +42,15 @@ class Pullbacks {
   /// The pullbacks whose constraints hold for the stub's types.
   std::vector<const HandWritten*> candidates(const Stub& stub, const FunctionType& signature);
   Function* find_stub(const Instruction& call);
-  bool may_reach_nonlinear(Value* closure) const;
+  bool may_need_tape(Value* closure) const;
 
   Module& module_;
   Leaves& leaves_;
   Bridges bridges_;
   std::multimap<const Function*, HandWritten> written_;  ///< By original.
-  /// The originals with a pullback that forward mode, which only tries weights of 1, could misread.
-  std::set<const Function*> nonlinear_;
+  /// The originals that do not suit forward mode, which calls a pullback once for each number of
+  /// the result, with the weight 1.
+  std::set<const Function*> taped_;
   std::map<std::pair<const Function*, std::string>, Function*> stubs_by_call_;
   std::map<const Function*, Stub> stubs_;
 };

@@ -1,10 +1,10 @@
 /// A function whose pullback was written by hand.
 public struct _Custom<A, R> {
-  let function: (A) -> (value: R, pullback: (R) -> A)
-  let walkPoint: _Walk<A>
-  let walkValue: _Walk<R>
+  @usableFromInline let function: (A) -> (value: R, pullback: (R) -> A)
+  @usableFromInline let walkPoint: _Walk<A>
+  @usableFromInline let walkValue: _Walk<R>
 
-  public init(
+  @inlinable public init(
     _ walkPoint: @escaping _Walk<A>, _ walkValue: @escaping _Walk<R>,
     _ function: @escaping (A) -> (value: R, pullback: (R) -> A)
   ) {
@@ -14,73 +14,103 @@ public struct _Custom<A, R> {
   }
 }
 
-@_silgen_name("whittle_custom_value")
+@inlinable @_silgen_name("whittle_custom_value")
 public func _value<A, R>(at point: A, of custom: _Custom<A, R>) -> R {
   custom.function(point).value
 }
 
-/// A hand-written pullback, from the leaves of a value to those of the argument.
-struct LinearMap {
-  let outputs: Int
-  let pullBack: ([Double]) -> [Double]
+/// One call of such a function, as a map from the leaves of its value to those of its argument.
+public class _CustomCall {
+  /// On a tape, where `callInputs` has the steps of the argument, and the steps of the value.
+  @usableFromInline final var inputs = 0..<0
+  @usableFromInline final var outputs = 0..<0
+
+  @inlinable init() {}
+
+  /// Reads the weights from one cursor, and writes the derivatives to the other.
+  @usableFromInline func pullBack(_ weights: inout _Cursor, to derivatives: inout _Cursor) {}
+
+  /// Leaves the derivatives in `derivatives`, a cursor that is used again to spare allocations.
+  final func pullBack(
+    _ sums: inout [Double], from start: Int, to derivatives: inout _Cursor, count: Int
+  ) {
+    var weights = _Cursor(.fill)
+    weights.position = start
+    swap(&weights.values, &sums)
+    derivatives.values.removeAll(keepingCapacity: true)
+    pullBack(&weights, to: &derivatives)
+    swap(&weights.values, &sums)
+    guard derivatives.values.count == count else {
+      fatalError("a pullback's result is not shaped like the function's argument")
+    }
+  }
 
   /// Only the pullback is known, so this calls it once for each output.
-  func pushForward(_ tangent: [Double]) -> [Double] {
-    (0..<outputs).map { output in
-      let row = pullBack((0..<outputs).map { $0 == output ? 1 : 0 })
-      return zip(tangent, row).reduce(0) { $0 + _scale($1.0, $1.1) }
+  @usableFromInline final func pushForward(_ tangent: [Double], outputs count: Int) -> [Double] {
+    var weights = [Double](repeating: 0, count: count)
+    var row = _Cursor(.collect)
+    return (0..<count).map { output in
+      weights[output] = 1
+      pullBack(&weights, from: 0, to: &row, count: tangent.count)
+      weights[output] = 0
+      return zip(tangent, row.values).reduce(0) { $0 + _scale($1.0, $1.1) }
     }
   }
 }
 
-/// The outcome of one call of such a function.
-public final class _CustomResult<A, R> {
-  let custom: _Custom<A, R>
-  let value: R
-  let map: LinearMap
+public final class _CustomResult<A, R>: _CustomCall {
+  @usableFromInline let value: R
+  @usableFromInline let pullback: (R) -> A
+  @usableFromInline let walkPoint: _Walk<A>
+  @usableFromInline let walkValue: _Walk<R>
 
-  init(at point: A, of custom: _Custom<A, R>) {
-    let (value, pullback) = custom.function(point)
-    let inputs = _leaves(of: point, custom.walkPoint).count
-    self.custom = custom
-    self.value = value
-    map = LinearMap(outputs: _leaves(of: value, custom.walkValue).count) { vector in
-      let pulled = pullback(_filled(value, with: vector, custom.walkValue))
-      let leaves = _leaves(of: pulled, custom.walkPoint)
-      guard leaves.count == inputs else {
-        fatalError("a pullback's result is not shaped like the function's argument")
-      }
-      return leaves
-    }
+  @inlinable init(at point: A, of custom: _Custom<A, R>) {
+    (value, pullback) = custom.function(point)
+    walkPoint = custom.walkPoint
+    walkValue = custom.walkValue
+    super.init()
   }
+
+  @inlinable override func pullBack(_ weights: inout _Cursor, to derivatives: inout _Cursor) {
+    var vector = value
+    walkValue(&vector, &weights)
+    var pulled = pullback(vector)
+    walkPoint(&pulled, &derivatives)
+  }
+
+  @inlinable deinit {}
 }
 
-@_silgen_name("whittle_custom_linearize")
+@inlinable @_silgen_name("whittle_custom_linearize")
 public func _linearize<A, R>(at point: A, of custom: _Custom<A, R>) -> _CustomResult<A, R> {
   _CustomResult(at: point, of: custom)
 }
 
-@_silgen_name("whittle_custom_result")
+@inlinable @_silgen_name("whittle_custom_result")
 public func _value<A, R>(of result: _CustomResult<A, R>) -> R { result.value }
 
-@_silgen_name("whittle_custom_forward")
+@inlinable @_silgen_name("whittle_custom_forward")
 public func _pushForward<A, R>(_ tangent: A, through result: _CustomResult<A, R>) -> R {
-  let leaves = result.map.pushForward(_leaves(of: tangent, result.custom.walkPoint))
-  return _filled(result.value, with: leaves, result.custom.walkValue)
+  let leaves = result.pushForward(
+    _leaves(of: tangent, result.walkPoint),
+    outputs: _leaves(of: result.value, result.walkValue).count)
+  return _filled(result.value, with: leaves, result.walkValue)
 }
 
-@_silgen_name("whittle_custom_record")
+@inlinable @_silgen_name("whittle_custom_record")
 public func _record<A, R>(_ numbers: A, through result: _CustomResult<A, R>, on tape: inout _Tape)
   -> R
 {
-  let inputs = _leaves(of: numbers, result.custom.walkPoint, .collectNumbers).map { Int($0) }
-  let outputs = tape.count..<tape.count + result.map.outputs
-  tape.calls.append((inputs, outputs, result.map))
-  for _ in outputs { _ = _record(0, 0, 0, 0, on: &tape) }
-  var cursor = _Cursor(.number)
-  cursor.position = outputs.lowerBound - 1
-  var numbered = result.value
-  result.custom.walkValue(&numbered, &cursor)
+  var numbers = numbers
+  let start = tape.callInputs.values.count
+  result.walkPoint(&numbers, &tape.callInputs)
+  result.inputs = start..<tape.callInputs.values.count
+  var (numbered, cursor) = (result.value, _Cursor(.number))
+  cursor.position = tape.count - 1
+  result.walkValue(&numbered, &cursor)
+  result.outputs = tape.count..<cursor.position + 1
+  for _ in result.outputs { _ = _record(0, 0, 0, 0, on: &tape) }
+  tape.calls.append(result)
   return numbered
 }
 

@@ -28,7 +28,8 @@ public struct _Tape {
   @usableFromInline var steps: UnsafeMutablePointer<Step>
   /// The calls of functions with hand-written pullbacks, in order. The steps that are their outputs
   /// hold nothing.
-  var calls: [(inputs: [Int], outputs: Range<Int>, map: LinearMap)] = []
+  @usableFromInline var calls: [_CustomCall] = []
+  @usableFromInline var callInputs = _Cursor(.collectNumbers)
 
   @usableFromInline init(inputs: Int) {
     self.inputs = inputs
@@ -55,13 +56,14 @@ public struct _Tape {
     guard seeds.count == outputs.count else { fatalError("the vector is not shaped like the result") }
     var sums = [Double](repeating: 0, count: count)
     for (output, seed) in zip(outputs, seeds) { sums[Int(output)] += seed }
-    var end = count
+    var (end, derivatives) = (count, _Cursor(.collect))
     for call in calls.reversed() {
       pullBack(&sums, through: call.outputs.upperBound..<end)
       end = call.outputs.lowerBound
       guard sums[call.outputs].contains(where: { $0 != 0 }) else { continue }
-      for (input, sum) in zip(call.inputs, call.map.pullBack(Array(sums[call.outputs]))) {
-        sums[input] += sum
+      call.pullBack(&sums, from: end, to: &derivatives, count: call.inputs.count)
+      for (input, sum) in zip(call.inputs, derivatives.values) {
+        sums[Int(callInputs.values[input])] += sum
       }
     }
     pullBack(&sums, through: inputs + 1..<end)
@@ -84,7 +86,8 @@ public struct _Tape {
     sums.reserveCapacity(count)
     for call in calls {
       pushForward(&sums, upTo: call.outputs.lowerBound)
-      sums += call.map.pushForward(call.inputs.map { sums[$0] })
+      let tangent = callInputs.values[call.inputs].map { sums[Int($0)] }
+      sums += call.pushForward(tangent, outputs: call.outputs.count)
     }
     pushForward(&sums, upTo: count)
     return outputs.map { sums[Int($0)] }
