@@ -5,13 +5,17 @@
 #include <fmt/format.h>
 
 #include "sil/ir/scan.h"
+#include "sil/ir/symbols.h"
 
 namespace whittle::sil::autodiff {
 namespace {
 
 constexpr std::string_view kArrayTangent = "Array.DifferentiableView";
+constexpr std::string_view kOptionalTangent = "Optional.TangentVector";
 
-Value* typed(Value* address, Type type) {
+Value* field_address(Builder& builder, Value* whole, const Field& field, Type type) {
+  Value* address = builder.value(
+      fmt::format("struct_element_addr %0, #{}.`{}`", whole->type.name(), field.name), {whole});
   address->type = type.address();
   address->type_is_exact = true;
   return address;
@@ -27,25 +31,21 @@ Value* typed(Value* address, Type type) {
 
 }  // namespace
 
-Type Bridges::resolve(Type type) {
-  constexpr std::string_view kMember = ".TangentVector";
-  const std::string_view text = type.text();
-  if (text.ends_with(kMember) && !module_.types.declaration(type.name())) {
-    const Type owner = resolve(module_.types.get(text.substr(0, text.size() - kMember.size())));
-    const Type tangent = tangent_of(owner);
-    return tangent ? tangent : type;
-  }
-  std::string resolved(text);
-  for (const Type element : type.elements())
-    replace_all(resolved, element.text(), resolve(element).text());
-  return module_.types.get(resolved);
+Bridges::Bridges(Module& module, Leaves& leaves) : module_(module), leaves_(leaves) {
+  // The text does not show the library's two structs, which are frozen.
+  module.types.declare({.name = std::string(kArrayTangent),
+                        .generic_names = {"Element"},
+                        .fields = {{"_base", "Array<Element>"}}});
+  module.types.declare({.name = std::string(kOptionalTangent),
+                        .generic_names = {"Wrapped"},
+                        .fields = {{"value", "Optional<Wrapped.TangentVector>"}}});
 }
 
 Value* Bridges::closure(Builder& builder, Type type, Type tangent, const SourceLocation& place) {
-  return make_closure(builder, *bridge(resolve(type), resolve(tangent), place), {},
+  return make_closure(builder, *bridge(type, tangent, place), {},
                       fmt::format("@callee_guaranteed @substituted <τ_0_0, τ_0_1> (@inout τ_0_0, "
                                   "@inout τ_0_1, Bool) -> () for <{}, {}>",
-                                  resolve(type).text(), resolve(tangent).text()));
+                                  type.text(), tangent.text()));
 }
 
 Function* Bridges::bridge(Type type, Type tangent, const SourceLocation& place) {
@@ -73,6 +73,12 @@ void Bridges::connect(Builder& builder, Pair pair, Value* direction, const Sourc
       connect(builder, {builder.value(text, {pair.value}), builder.value(text, {pair.tangent})},
               direction, place);
     }
+  } else if (name == kArrayTangent || name == kOptionalTangent) {
+    const Field& content = module_.types.declaration(name)->fields.front();
+    connect(
+        builder,
+        {field_address(builder, pair.value, content, leaves_.parts(type).front()), pair.tangent},
+        direction, place);
   } else if (module_.types.declaration(name)) {
     for (const Pair part : pair_fields(builder, pair, place))
       connect(builder, part, direction, place);
@@ -103,18 +109,13 @@ std::vector<Bridges::Pair> Bridges::pair_fields(Builder& builder, Pair whole,
   if (declared.kind != Declaration::Kind::Struct || !mirror || mirror->kind != declared.kind)
     refuse_tangent(type, tangent, "they are not both structs of this module", place);
 
-  const auto project = [&](Value* address, const Field& field, Type field_type) {
-    const std::string text =
-        fmt::format("struct_element_addr %0, #{}.`{}`", address->type.name(), field.name);
-    return typed(builder.value(text, {address}), resolve(field_type));
-  };
   const std::vector<Type> types = leaves_.parts(type);
   const std::vector<Type> tangents = leaves_.parts(tangent);
   std::vector<Pair> pairs;
   for (size_t index = 0; index < types.size(); ++index) {
     const Field& field = declared.fields[index];
     if (!leaves_.has_any(types[index])) continue;
-    Value* part = project(whole.value, field, types[index]);
+    Value* part = field_address(builder, whole.value, field, types[index]);
     const std::string_view name = property_name(field, module_.types);
     // The tangent of a wrapped property is that of its value, not that of the wrapper.
     if (type != tangent && name != field.name) {
@@ -125,11 +126,13 @@ std::vector<Bridges::Pair> Bridges::pair_fields(Builder& builder, Pair whole,
                                 "not store its wrappedValue",
                                 declared.name, name, wrapper->name));
       }
-      part = project(part, *stored, leaves_.parts(types[index])[stored - wrapper->fields.data()]);
+      part = field_address(builder, part, *stored,
+                           leaves_.parts(types[index])[stored - wrapper->fields.data()]);
     }
     const Field* twin = mirror->field(type == tangent ? field.name : name);
     if (!twin) refuse_tangent(type, tangent, fmt::format("it stores no '{}'", name), place);
-    pairs.push_back({part, project(whole.tangent, *twin, tangents[twin - mirror->fields.data()])});
+    pairs.push_back({part, field_address(builder, whole.tangent, *twin,
+                                         tangents[twin - mirror->fields.data()])});
   }
   for (const Field& field : mirror->fields) {
     const bool has_twin = declared.field(field.name) || declared.field('_' + field.name);
@@ -137,6 +140,19 @@ std::vector<Bridges::Pair> Bridges::pair_fields(Builder& builder, Pair whole,
       refuse_tangent(type, tangent, fmt::format("only it stores '{}'", field.name), place);
   }
   return pairs;
+}
+
+bool only_moves_tangents(const Function& function) {
+  if (function.name == "whittle_to_tangent" || function.name == "whittle_from_tangent") return true;
+  std::string_view member = function.display_name;
+  if (!is_library(function) || !consume(member, "Array<A>.DifferentiableView")) return false;
+  consume(member, "<>");
+  consume(member, ".");
+  constexpr std::string_view kMembers[] = {"init(_:)", "init(arrayLiteral:)", "base.getter",
+                                           "base.setter", "subscript.getter"};
+  const std::string home = defining_module(function.name);
+  return std::ranges::count(kMembers, member) > 0 &&
+         (home == "_Differentiation" || home == "WhittleDiff");
 }
 
 }  // namespace whittle::sil::autodiff

@@ -5,7 +5,6 @@
 #include <utility>
 #include <vector>
 
-#include "sil/autodiff/conformances.h"
 #include "sil/autodiff/leaves.h"
 
 namespace whittle::sil::autodiff {
@@ -19,11 +18,12 @@ namespace whittle::sil::autodiff {
 /// `TangentVector` that does not mirror its type in this way is an error.
 class Bridges {
  public:
-  Bridges(Module& module, Leaves& leaves) : module_(module), leaves_(leaves), conformances_(module) {}
-  Conformances& conformances() { return conformances_; }
+  Bridges(Module& module, Leaves& leaves);
 
   /// The type's `TangentVector`. Unknown if it does not conform to `Differentiable`.
-  Type tangent_of(Type type) { return conformances_.associated_type(type, "TangentVector"); }
+  Type tangent_of(Type type) {
+    return leaves_.fields().conformances().associated_type(type, "TangentVector");
+  }
   /// An owned closure of the type `_Bridge<T, V>`. The two may be tuples of such types.
   Value* closure(Builder& builder, Type type, Type tangent, const SourceLocation& place);
 
@@ -37,15 +37,16 @@ class Bridges {
     Value* tangent;
   };
 
-  /// Spells `Double.TangentVector` and the like as the types that they name.
-  Type resolve(Type type);
   void connect(Builder& builder, Pair pair, Value* direction, const SourceLocation& place);
   std::vector<Pair> pair_fields(Builder& builder, Pair whole, const SourceLocation& place);
 
   Module& module_;
   Leaves& leaves_;
-  Conformances conformances_;
   std::map<std::pair<std::string_view, std::string_view>, Function*> bridges_;
 };
+
+/// Whether the function is a conversion to or from a tangent vector, or a member of an array's
+/// tangent vector that only moves its elements about.
+bool only_moves_tangents(const Function& function);
 
 }  // namespace whittle::sil::autodiff

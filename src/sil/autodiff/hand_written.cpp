@@ -51,8 +51,10 @@ void copy_into(Builder& builder, Value* source, Value* address) {
 }
 
 void move_into(Builder& builder, Value* value, Value* address) {
-  const bool is_trivial = value->ownership == Ownership::None && address->type.object().is_trivial();
-  builder.emit(fmt::format("store %0 to [{}] %1", is_trivial ? "trivial" : "init"), {value, address});
+  const bool is_trivial =
+      value->ownership == Ownership::None && address->type.object().is_trivial();
+  builder.emit(fmt::format("store %0 to [{}] %1", is_trivial ? "trivial" : "init"),
+               {value, address});
 }
 
 /// Gives a call's direct results the types that the signature has for them.
@@ -76,7 +78,7 @@ class StandInMaker {
         signature_(stub.signature()),
         substitutions_(written.function->signature().generic_names.empty() ? std::vector<Type>()
                                                                            : substitutions),
-        own_(concrete_signature(*written.function, substitutions, bridges.conformances())),
+        own_(concrete_signature(*written.function, substitutions, leaves.fields().conformances())),
         leaves_(leaves),
         bridges_(bridges),
         place_(place) {}
@@ -168,8 +170,8 @@ class StandInMaker {
     Values numbers;
     while (numbers.size() < count) numbers.push_back(slots.add(value_));
     Value* closure = call_into(builder, nullptr, own_, std::span(numbers).first(1), parameters)[0];
-    const std::string_view one = value_.text() == "Float" ? "FPIEEE32, 0x3F800000"
-                                                          : "FPIEEE64, 0x3FF0000000000000";
+    const std::string_view one =
+        value_.text() == "Float" ? "FPIEEE32, 0x3F800000" : "FPIEEE64, 0x3FF0000000000000";
     Value* weight =
         builder.structure(value_, {builder.value(fmt::format("float_literal $Builtin.{}", one))});
     if (is_indirect(pullback().parameters.front().convention)) {
@@ -235,7 +237,8 @@ class StandInMaker {
     }
 
     const Values closures = {
-        leaves_.walk_closure(builder, point_, place_), leaves_.walk_closure(builder, value_, place_),
+        leaves_.walk_closure(builder, point_, place_),
+        leaves_.walk_closure(builder, value_, place_),
         make_closure(builder, make_pull_back(), {closure},
                      fmt::format("@callee_guaranteed @substituted <τ_0_0, τ_0_1> (@in_guaranteed "
                                  "τ_0_0, @inout τ_0_1) -> () for <{}, {}>",
@@ -256,7 +259,8 @@ class StandInMaker {
     Values arguments;
     Values direct;
     for (size_t index = 0; index < addresses.size(); ++index)
-      (is_indirect(type.results[index].convention) ? arguments : direct).push_back(addresses[index]);
+      (is_indirect(type.results[index].convention) ? arguments : direct)
+          .push_back(addresses[index]);
     arguments.insert(arguments.end(), parameters.begin(), parameters.end());
     Value* returned = closure ? builder.apply(closure, arguments)
                               : call(builder, *written_.function, arguments, substitutions_);
@@ -284,7 +288,7 @@ class StandInMaker {
       const auto [convention, tangent] = pullback().parameters[index];
       Value* slot = slots.add(tangent, convention != Convention::In);
       Value* bridge = bridges_.closure(builder, outputs_[index], tangent, place_);
-      call_runtime(builder, "to_tangent", {slot, weights[index], bridge},
+      call_runtime(builder, "as_tangent", {slot, weights[index], bridge},
                    {outputs_[index], tangent});
       builder.destroy_value(bridge);
       parameters.push_back(is_indirect(convention) ? slot : load(builder, "copy", slot));
@@ -348,7 +352,8 @@ std::optional<CallInfo> classify_stand_in_call(const Instruction& call) {
   const std::string_view name = call.direct_callee()->name;
   if (name.starts_with("whittle_attach_")) return CallInfo{CallKind::Rule, "attach"};
   if (!call.direct_callee()->display_name.starts_with("@derivative")) return std::nullopt;
-  // In a derivative of the stand-in, the pullback is no constant: a second derivative needs its own.
+  // In a derivative of the stand-in, the pullback is no constant: a second derivative needs its
+  // own.
   return CallInfo{call.function().name.ends_with("_stand_in") ? CallKind::Constant
                                                               : CallKind::Dynamic};
 }

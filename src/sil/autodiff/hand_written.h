@@ -25,7 +25,8 @@ std::optional<CallInfo> classify_stand_in_call(const Instruction& call);
 
 [[noreturn]] void refuse_hand_written(const Function& original, const SourceLocation& place);
 
-/// A function of the type of `stub` that calls the hand-written one, and that the analysis can follow:
+/// A function of the type of `stub` that calls the hand-written one, and that the analysis can
+/// follow:
 ///
 ///   point = (arguments of wrt:)
 ///   custom = run(arguments)          // A constant: the value, and the pullback behind bridges.

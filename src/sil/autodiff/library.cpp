@@ -45,10 +45,10 @@ void compile_library(const fs::path& folder, const std::string& definition) {
   write_file(draft / "WhittleDiff.swift", kWhittleDiffSource);
   // The link name makes swiftc link the archive into just those programs that import the module.
   const ProcessResult result =
-      run_swiftc({"-O", "-wmo", definition, "-parse-as-library", "-module-name", "WhittleDiff", "-emit-module",
-                  "-emit-module-path", draft / "WhittleDiff.swiftmodule", "-emit-library",
-                  "-static", "-module-link-name", "WhittleDiff", draft / "WhittleDiff.swift", "-o",
-                  draft / "libWhittleDiff.a"});
+      run_swiftc({"-O", "-wmo", definition, "-parse-as-library", "-module-name", "WhittleDiff",
+                  "-emit-module", "-emit-module-path", draft / "WhittleDiff.swiftmodule",
+                  "-emit-library", "-static", "-module-link-name", "WhittleDiff",
+                  draft / "WhittleDiff.swift", "-o", draft / "libWhittleDiff.a"});
   std::error_code ignored;
   if (result.succeeded()) fs::rename(draft, folder, ignored);
   fs::remove_all(draft, ignored);
@@ -70,7 +70,8 @@ bool conforms_view(const std::string& path) {
   for (size_t at = 0; (at = source.find(kView, at)) != npos;) {
     at += kView.size();
     const std::string_view list = std::string_view(source).substr(at, source.find('{', at) - at);
-    if (trim(list).starts_with(':') && (mentions(list, "Sequence") || list.find("Collection") != npos))
+    if (trim(list).starts_with(':') &&
+        (mentions(list, "Sequence") || list.find("Collection") != npos))
       return true;
   }
   return false;

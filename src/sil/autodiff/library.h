@@ -11,7 +11,8 @@ bool may_import_whittle_diff(const SwiftOptions& options);
 /// as `plain_source` leaves them. That changes nothing for sources that do not import it. The flags
 /// are good until this program exits; for a package, `sources` must have those of all targets.
 ///
-/// The module's source is part of this program. It is compiled once for each version of either, and kept in
+/// The module's source is part of this program. It is compiled once for each version of either, and
+/// kept in
 /// `$XDG_CACHE_HOME/whittle` or `~/.cache/whittle`; where that fails, in a temporary folder.
 SwiftOptions with_whittle_diff(SwiftOptions options);
 

@@ -25,7 +25,7 @@ std::string_view property_name(const Field& field, const TypeTable& types) {
   return std::string_view(field.name).substr(is_wrapped ? 1 : 0);
 }
 
-NoDerivativeFields::NoDerivativeFields(const Module& module) : types_(module.types) {
+NoDerivativeFields::NoDerivativeFields(Module& module) : types_(module.types) {
   for (const Module::Item& item : module.items) {
     if (item.function || !mentions(item.text, "noDerivative")) continue;
     // The column and the full name of each enclosing type.
@@ -57,8 +57,17 @@ bool NoDerivativeFields::contains(const Value* part) const {
   if (!is_projection && !source->is(Op::destructure_struct)) return false;
   const Declaration* owner = types_.declaration(source->operand()->type.name());
   if (!owner || part->index() >= owner->fields.size()) return false;
-  const Field* field = is_projection ? owner->field(source->field()) : &owner->fields[part->index()];
+  const Field* field =
+      is_projection ? owner->field(source->field()) : &owner->fields[part->index()];
   return field && contains(*owner, *field);
+}
+
+std::vector<Type> NoDerivativeFields::masked(const Declaration& owner,
+                                             std::vector<Type> types) const {
+  for (size_t index = 0; index < types.size(); ++index) {
+    if (contains(owner, owner.fields[index])) types[index] = types_.get("Int");
+  }
+  return types;
 }
 
 }  // namespace whittle::sil::autodiff

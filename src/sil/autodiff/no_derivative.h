@@ -2,6 +2,7 @@
 
 #include <set>
 #include <string>
+#include <vector>
 
 #include "sil/ir/module.h"
 
@@ -14,14 +15,16 @@ std::string_view property_name(const Field& field, const TypeTable& types);
 /// What is read from one is a constant, whatever was stored there.
 class NoDerivativeFields {
  public:
-  explicit NoDerivativeFields(const Module& module);
+  explicit NoDerivativeFields(Module& module);
 
   bool contains(const Declaration& owner, const Field& field) const;
   /// Whether the value is such a property, or the address of one.
   bool contains(const Value* part) const;
+  /// The types of a struct's fields, with one that holds no number in place of each such property.
+  std::vector<Type> masked(const Declaration& owner, std::vector<Type> types) const;
 
  private:
-  const TypeTable& types_;
+  TypeTable& types_;
   std::set<std::string, std::less<>> names_;  ///< `Outer.Inner.field`.
 };
 

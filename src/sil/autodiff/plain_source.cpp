@@ -117,7 +117,8 @@ class SourceEditor {
     const size_t open = rest().find_first_not_of(' ');
     if (open == npos || rest()[open] != '(') return 0;
     const std::string_view first = name_at(trim(rest().substr(open + 1)), 0);
-    if (first != "reverse" && first != "wrt" && first != "where" && first != "_forward" && first != "_linear")
+    if (first != "reverse" && first != "wrt" && first != "where" && first != "_forward" &&
+        first != "_linear")
       return 0;
     const size_t end = skip_group(rest(), open);
     return end == npos ? 0 : end;

@@ -5,7 +5,8 @@
 
 namespace whittle::sil::autodiff {
 
-/// Swift source in which nothing asks swiftc for a derivative. Each token keeps its line and column.
+/// Swift source in which nothing asks swiftc for a derivative. Each token keeps its line and
+/// column.
 ///
 ///   @differentiable(reverse) func f(…)             =>   func f(…)
 ///   @differentiable(reverse) (T, @noDerivative U)  =>   (T, U)

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "sil/autodiff/differentiate.h"
 #include "sil/autodiff/linearity.h"
 #include "sil/autodiff/signature.h"
 #include "sil/ir/control_flow.h"
@@ -51,6 +52,24 @@ bool may_return_scalar(const Function& function) {
   if (signature.results.size() != 1) return false;
   const Type type = signature.results.front().type;
   return is_scalar(type) || std::ranges::count(signature.generic_names, type.text()) > 0;
+}
+
+/// Whether a generic function, or generic code that it calls, uses an operator. Stand-ins are made
+/// when all operators have been replaced, which is too late for an instance of it.
+bool is_generic_host(Function& root) {
+  std::vector<Function*> pending = {&root};
+  for (std::set<const Function*> seen; !pending.empty();) {
+    Function* function = pending.back();
+    pending.pop_back();
+    if (!function || !seen.insert(function).second) continue;
+    if (is_placeholder(function->name)) return true;
+    if (!function->has_body() || function->signature().generic_names.empty()) continue;
+    for (const Instruction* reference : function->instructions()) {
+      if (reference->is(Op::function_ref))
+        pending.push_back(root.module().find_function(reference->symbol()));
+    }
+  }
+  return false;
 }
 
 /// Follows a `Bool` to the branch on it, and makes that go one way.
@@ -103,6 +122,10 @@ bool Pullbacks::is_bound_to(const Function& function) const {
   return written_.contains(&function) || stubs_.contains(&function);
 }
 
+bool Pullbacks::awaits_stub(const Instruction& call) const {
+  return written_.contains(call.direct_callee()) && !stubs_.contains(&call.function());
+}
+
 void Pullbacks::redirect_calls(Function& function) {
   if (written_.empty() || stubs_.contains(&function)) return;
   for (Instruction* old : function.instructions()) {
@@ -124,13 +147,17 @@ Function* Pullbacks::find_stub(const Instruction& site) {
   for (const Type type : stub.substitutions) key.append(type.text()) += ';';
   const auto [entry, is_new] = stubs_by_call_.try_emplace({original, key});
   if (!is_new) return entry->second;
-  const FunctionType signature = concrete_signature(*original, stub.substitutions, bridges_.conformances());
-  if (candidates(stub, signature).empty()) return nullptr;
+  const FunctionType signature =
+      concrete_signature(*original, stub.substitutions, leaves_.fields().conformances());
   const auto is_known = [](const Parameter& each) { return static_cast<bool>(each.type); };
   if (!std::ranges::all_of(signature.parameters, is_known) ||
       !std::ranges::all_of(signature.results, is_known) || signature.error || !site.is(Op::apply)) {
+    if (candidates(stub, signature).empty()) return nullptr;
     refuse_hand_written(*original, site.location);
   }
+
+  // A library's function needs no instance, and may have a rule, which a stub would only hide.
+  if (is_library(*original) && candidates(stub, signature).empty()) return nullptr;
 
   Function* function = declare(module_, "stub", signature);
   function->display_name = original->display_name;
@@ -146,7 +173,8 @@ std::vector<const HandWritten*> Pullbacks::candidates(const Stub& stub,
   std::vector<const HandWritten*> found;
   for (auto [each, end] = written_.equal_range(stub.original); each != end; ++each) {
     const HandWritten& written = each->second;
-    const FunctionType own = concrete_signature(*written.function, stub.substitutions, bridges_.conformances());
+    const FunctionType own =
+        concrete_signature(*written.function, stub.substitutions, leaves_.fields().conformances());
     const auto holds = [&](size_t index) {
       const Type type = signature.parameters[index].type;
       return type && own.parameters[index].type == type && bridges_.tangent_of(type);
@@ -173,6 +201,11 @@ Function& Pullbacks::stand_in(Function& callee, const std::vector<bool>& varies,
     if (is_smaller && std::ranges::includes(each->parameters, varied)) best = each;
   }
   if (!best || varied.empty()) return callee;
+  if (is_generic_host(*best->function)) {
+    fail(place, fmt::format("cannot use the hand-written derivative of '{}', which is generic and "
+                            "calls a differential operator",
+                            callee.display_name));
+  }
   Function*& function = stub.stand_ins[best->function];
   if (!function)
     function = &make_stand_in(*best, callee, stub.substitutions, leaves_, bridges_, place);
@@ -184,7 +217,8 @@ void Pullbacks::choose_modes() {
     if (!function->has_body() || is_library(*function)) continue;
     bool has_changed = false;
     for (Instruction* site : function->instructions()) {
-      const Function* callee = site->is(Op::apply) && !site->is_erased() ? site->direct_callee() : nullptr;
+      const Function* callee =
+          site->is(Op::apply) && !site->is_erased() ? site->direct_callee() : nullptr;
       if (!callee || !callee->name.starts_with("whittle_needs_tape_")) continue;
       fold_branch(*site, !taped_.empty() && may_need_tape(site->arguments().front()));
       has_changed = true;

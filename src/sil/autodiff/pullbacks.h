@@ -23,6 +23,8 @@ class Pullbacks {
   Bridges& bridges() { return bridges_; }
   /// Whether a copy of the function would lose a hand-written pullback.
   bool is_bound_to(const Function& function) const;
+  /// Whether the call or `partial_apply` must keep its callee until `redirect_calls` has seen it.
+  bool awaits_stub(const Instruction& call) const;
   /// Puts stubs in the calls of a function that is not generic.
   void redirect_calls(Function& function);
   /// What to differentiate in place of `callee`, of whose arguments those marked vary.

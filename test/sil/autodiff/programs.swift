@@ -56,7 +56,7 @@ print(descend({ $0[0] * $0[0] + $0[1] }, [4, 0], steps: 2))  // [1.0, -0.5]
 
 let step: Line.TangentVector = gradient(at: line) { $0.predict(3) }
 line.move(by: step)
-print(step, line)  // Line(3.0, 1.0) Line(5.0, 2.0)
+print(step, line)  // TangentVector(slope: 3.0, offset: 1.0) Line(5.0, 2.0)
 let data = [(1.0, 2.0), (2.0, 5.0)]
 let fit = gradient(at: line) { model in
   var sum = 0.0

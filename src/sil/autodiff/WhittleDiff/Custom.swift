@@ -134,7 +134,7 @@ public func _custom<A, R>(
   }
 }
 
-@inlinable @_silgen_name("whittle_to_tangent")
+@inlinable @_silgen_name("whittle_as_tangent")
 public func _tangentVector<T, V: AdditiveArithmetic>(
   of derivative: T, _ bridge: @escaping _Bridge<T, V>
 ) -> V {

@@ -53,7 +53,7 @@ public func _bridge<T: Differentiable>(
 }
 
 /// The tangent vector of a derivative that has the type of its value.
-@inlinable
+@inlinable @_silgen_name("whittle_to_tangent")
 public func _toTangent<T, V>(_ derivative: __owned T, zero: __owned V, _ bridge: _Bridge<T, V>) -> V {
   var (derivative, tangent) = (derivative, zero)
   bridge(&derivative, &tangent, true)
@@ -61,7 +61,7 @@ public func _toTangent<T, V>(_ derivative: __owned T, zero: __owned V, _ bridge:
 }
 
 /// The reverse: a value like `shape`, with the numbers of the tangent vector.
-@inlinable
+@inlinable @_silgen_name("whittle_from_tangent")
 public func _fromTangent<T, V>(_ tangent: V, like shape: T, _ walk: _Walk<T>, _ bridge: _Bridge<T, V>)
   -> T
 {
@@ -69,31 +69,6 @@ public func _fromTangent<T, V>(_ tangent: V, like shape: T, _ walk: _Walk<T>, _ 
   walk(&derivative, &cursor)
   bridge(&derivative, &tangent, false)
   return derivative
-}
-
-/// A function's linear map at a point, between tangent vectors: `DA` of `A`, and `DR` of `R`.
-public struct _TangentMap<A, DA, R, DR: AdditiveArithmetic> {
-  @usableFromInline let zero: DA
-  @usableFromInline let bridgePoint: _Bridge<A, DA>
-  @usableFromInline let bridgeValue: _Bridge<R, DR>
-
-  @inlinable public init(
-    zero: DA, _ bridgePoint: @escaping _Bridge<A, DA>, _ bridgeValue: @escaping _Bridge<R, DR>
-  ) {
-    self.zero = zero
-    self.bridgePoint = bridgePoint
-    self.bridgeValue = bridgeValue
-  }
-
-  @inlinable public func pullback(_ vector: DR, through map: _Linearization<A, R>) -> DA {
-    let seed = _fromTangent(vector, like: map.value, map.walkValue, bridgeValue)
-    return _toTangent(map.pullback(seed), zero: zero, bridgePoint)
-  }
-
-  @inlinable public func differential(_ vector: DA, through map: _Linearization<A, R>) -> DR {
-    let seed = _fromTangent(vector, like: map.point, map.walkPoint, bridgePoint)
-    return _toTangent(map.differential(seed), zero: .zero, bridgeValue)
-  }
 }
 
 #if LIBRARY_CONFORMS_VIEW
