@@ -376,6 +376,7 @@ Closure Closures::resolve_custom(Instruction& making, Temporaries& temporaries) 
 Closure Closures::specialize(Closure call, Temporaries& temporaries) {
   Function& callee = *call.function;
   if (is_library(callee) || !is_ordinary(callee) || awaits_body(callee)) return call;
+  if (pullbacks_.is_bound_to(callee) || callee.has(kNoDerivativeAttribute)) return call;
   const FunctionType& original = callee.signature();
   const size_t hidden = original.arguments.size() - original.parameters.size();
   const size_t unbound = original.arguments.size() - call.captures.size();
@@ -439,6 +440,7 @@ void Closures::make_calls_direct(Function& function) {
     return;
   }
   inline_makers(function);
+  pullbacks_.redirect_calls(function);
   instances_.make_calls_concrete(function);
   Temporaries temporaries;
   for (Instruction* instruction : function.instructions()) {
@@ -447,6 +449,7 @@ void Closures::make_calls_direct(Function& function) {
     if (!rewrite_fold(*instruction, temporaries)) rewrite_call(*instruction, temporaries);
   }
   temporaries.destroy_after_last_uses();
+  pullbacks_.redirect_calls(function);
   finish_copies();
 }
 

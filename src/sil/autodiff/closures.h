@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "sil/autodiff/instances.h"
+#include "sil/autodiff/pullbacks.h"
 
 namespace whittle::sil::autodiff {
 
@@ -25,10 +26,14 @@ struct Closure {
 /// same code with the same values, so it is made in the original function.
 class Closures {
  public:
-  Closures(Module& module, Fields& fields)
-      : module_(module), fields_(fields), instances_(module, fields) {}
+  Closures(Module& module, Leaves& leaves)
+      : module_(module),
+        fields_(leaves.fields()),
+        pullbacks_(module, leaves),
+        instances_(module, fields_, pullbacks_) {}
 
   Instances& instances() { return instances_; }
+  Pullbacks& pullbacks() { return pullbacks_; }
 
   /// The captures are copies, held by `temporaries`, and can be used wherever `value` can.
   std::optional<Closure> resolve(Value* value, Temporaries& temporaries);
@@ -72,6 +77,7 @@ class Closures {
 
   Module& module_;
   Fields& fields_;
+  Pullbacks pullbacks_;
   Instances instances_;
   std::set<const Function*> rewritten_;
   std::set<const Function*> inlined_into_;

@@ -53,6 +53,9 @@ constexpr StandardMember kStandardMembers[] = {
     {"Int Int8 Int16 Int32 Int64 UInt UInt8 UInt16 UInt32 UInt64", "IntegerLiteralType", "Self"},
     {"Int Int8 Int16 Int32 Int64 UInt UInt8 UInt16 UInt32 UInt64", "Stride", "Int"},
     {"Int UInt", "Magnitude", "UInt"},
+    {"Float Double SIMD2 SIMD3 SIMD4 SIMD8 SIMD16 SIMD32 SIMD64", "TangentVector", "Self"},
+    {"Array", "TangentVector", "Array<A.TangentVector>.DifferentiableView"},
+    {"Optional", "TangentVector", "Optional<A>.TangentVector"},
     {"SIMD2 SIMD3 SIMD4 SIMD8 SIMD16 SIMD32 SIMD64", "Scalar ArrayLiteralElement", "A"}};
 // clang-format on
 
@@ -159,6 +162,9 @@ Type Conformances::find_associated_type(Type type, std::string_view name) {
     if (const auto bound = match(table, type))
       return Substitution(*this, table.generic_names, *bound)(module_.types.get(entry->second));
   }
+  if (name == "TangentVector" && type.name() == "Optional.TangentVector") return type;
+  if (name == "TangentVector" && type.name() == "Array.DifferentiableView")
+    return associated_type(module_.types.get(type.text().substr(0, type.text().rfind('.'))), name);
   if (type.kind() != TypeKind::Nominal || module_.types.is_declared(type.name())) return {};
   std::vector<std::string_view> names = {"Self", "A", "B"};
   std::vector<Type> types = {type};

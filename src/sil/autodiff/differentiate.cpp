@@ -7,7 +7,6 @@
 
 #include "sil/autodiff/derivative.h"
 #include "sil/autodiff/hosts.h"
-#include "sil/autodiff/moves.h"
 #include "sil/ir/scan.h"
 #include "sil/ownership/inference.h"
 #include "sil/ownership/verifier.h"
@@ -26,13 +25,14 @@ class Differentiator {
   explicit Differentiator(Module& module)
       : module_(module),
         leaves_(module),
-        closures_(module, leaves_.fields()),
+        closures_(module, leaves_),
         hosts_(module, leaves_.fields().conformances()),
         outside_(module, leaves_),
         analysis_(leaves_, closures_, outside_),
         derivatives_(module, leaves_) {}
 
   void run() {
+    closures_.pullbacks().choose_modes();
     do {
       // Resolving a closure may copy a function that has operators of its own.
       for (bool has_more = true; std::exchange(has_more, false);) {
@@ -125,14 +125,17 @@ class Differentiator {
   void replace_placeholder(Instruction& site, Temporaries& temporaries) {
     if (depends_on_generic_parameters(site)) return;
     Value* replacement = nullptr;
-    if (const std::string_view name = site.direct_callee()->name;
-        name.starts_with("whittle_walk")) {
-      const Visit visit = name == "whittle_walk" ? Visit::All : Visit::Variables;
+    if (const std::string_view name = site.direct_callee()->name; name == "whittle_walk") {
       const Type type = site.substitutions().front();
       leaves_.require_differentiable(type, site.location);
-      if (visit == Visit::Variables) require_movable(type, leaves_, module_, site.location);
       Builder builder = Builder::before(&site);
-      replacement = leaves_.walk_closure(builder, type, site.location, visit);
+      replacement = leaves_.walk_closure(builder, type, site.location);
+    } else if (name == "whittle_bridge") {
+      const std::vector<Type> types = site.substitutions();
+      leaves_.require_differentiable(types[0], site.location);
+      Builder builder = Builder::before(&site);
+      replacement =
+          closures_.pullbacks().bridges().closure(builder, types[0], types[1], site.location);
     } else {
       replacement = derive(site, temporaries);
     }
@@ -252,8 +255,9 @@ void require_valid(Module& module) {
 }  // namespace autodiff
 
 bool is_placeholder(std::string_view symbol) {
-  return symbol == "whittle_walk" || symbol == "whittle_walk_variables" ||
-         symbol.starts_with("whittle_tangent") || symbol.starts_with("whittle_recorder_");
+  return symbol == "whittle_walk" || symbol == "whittle_bridge" ||
+         symbol.starts_with("whittle_needs_tape_") || symbol.starts_with("whittle_tangent") ||
+         symbol.starts_with("whittle_recorder_");
 }
 
 void differentiate(Module& module, const PassOptions& /*options*/) {

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "sil/autodiff/no_derivative.h"
 #include "sil/autodiff/primitives.h"
 #include "sil/autodiff/substitution.h"
 #include "sil/ir/scan.h"
@@ -30,7 +31,8 @@ constexpr std::string_view kShownFunctions[] = {"SIMD<>.sum()",
                                                 "pointwiseMax<A>(_:_:)"};
 
 bool may_copy(const Function& function) {
-  if (!function.has_body() || !function.is_ossa()) return false;
+  if (!function.has_body() || !function.is_ossa() || function.has(kNoDerivativeAttribute))
+    return false;
   if (!is_library(function)) return true;
   if (is_standard(function)) return std::ranges::count(kShownFunctions, function.display_name) > 0;
   // The closures that the operators return.
@@ -101,7 +103,7 @@ std::optional<GenericCall> Instances::find_target(const Instruction& call) const
 }
 
 void Instances::make_concrete(Instruction& call) {
-  if (!call.is_apply() || is_generic(call.function())) return;
+  if (!call.is_apply() || is_generic(call.function()) || pullbacks_.awaits_stub(call)) return;
   const std::optional<GenericCall> target = find_target(call);
   const Function* instance = target ? instantiate(*target) : nullptr;
   if (!instance) return;

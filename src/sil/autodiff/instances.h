@@ -7,6 +7,7 @@
 
 #include "sil/autodiff/editing.h"
 #include "sil/autodiff/fields.h"
+#include "sil/autodiff/pullbacks.h"
 
 namespace whittle::sil::autodiff {
 
@@ -19,7 +20,8 @@ namespace whittle::sil::autodiff {
 /// memory, as the generic body must, and that is valid for every type but functions and metatypes.
 class Instances {
  public:
-  Instances(Module& module, Fields& fields) : module_(module), fields_(fields) {}
+  Instances(Module& module, Fields& fields, const Pullbacks& pullbacks)
+      : module_(module), fields_(fields), pullbacks_(pullbacks) {}
 
   /// Rewrites the calls in a function that is not generic. Those it cannot stay as they are.
   void make_calls_concrete(Function& function);
@@ -38,6 +40,7 @@ class Instances {
 
   Module& module_;
   Fields& fields_;
+  const Pullbacks& pullbacks_;
   std::map<const Function*, std::map<std::string, Function*>> instances_;
 };
 

@@ -82,7 +82,8 @@ bool is_standard_witness(const Function& function) {
 
 bool OutsideState::note_call(const Instruction& call, CallKind kind) {
   const size_t known = places_.size();
-  if (kind == CallKind::Custom) add_writes_of_functions(may_be_hand_written);
+  if (kind == CallKind::Custom || classify(call).rule == "attach")
+    add_writes_of_functions(may_be_hand_written);
   if (kind == CallKind::Opaque && !call.is(Op::builtin)) {
     const Function* callee = call.direct_callee();
     if (callee && may_write_outside(*callee)) places_.insert(kOutsideTheModule);

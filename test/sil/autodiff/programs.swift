@@ -56,7 +56,7 @@ print(descend({ $0[0] * $0[0] + $0[1] }, [4, 0], steps: 2))  // [1.0, -0.5]
 
 let step: Line.TangentVector = gradient(at: line) { $0.predict(3) }
 line.move(by: step)
-print(step, line)  // Line(3.0, 1.0) Line(5.0, 2.0)
+print(step, line)  // TangentVector(slope: 3.0, offset: 1.0) Line(5.0, 2.0)
 let data = [(1.0, 2.0), (2.0, 5.0)]
 let fit = gradient(at: line) { model in
   var sum = 0.0
@@ -90,8 +90,8 @@ func slopeByLocalType() -> Double {
 print(slopeByLocalType())  // 4.0
 
 // `move(by:)` leaves constants alone, at any depth.
-struct Scaled: Differentiable { var w: Double; let scale: Double }
-struct Tower: Differentiable { var floors: [Scaled]; var top: Scaled?; let base: Scaled }
+struct Scaled: Differentiable { var w: Double; @noDerivative let scale: Double }
+struct Tower: Differentiable { var floors: [Scaled]; var top: Scaled?; @noDerivative let base: Scaled }
 let unit = Scaled(w: 1, scale: 2)
 var (scaled, tower) = (unit, Tower(floors: [unit], top: unit, base: unit))
 scaled.move(by: gradient(at: scaled) { $0.w * $0.scale })

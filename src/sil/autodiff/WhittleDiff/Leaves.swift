@@ -27,9 +27,6 @@ public typealias _Walk<T> = (inout T, inout _Cursor) -> Void
 /// Whittle replaces each call with the walk over `T`.
 @_silgen_name("whittle_walk") public func _walk<T>() -> _Walk<T>
 
-/// The same, but the walk leaves out `let` properties.
-@_silgen_name("whittle_walk_variables") public func _walkVariables<T>() -> _Walk<T>
-
 @inlinable @inline(__always) @_silgen_name("whittle_visit_Double")
 public func _visit(_ leaf: inout Double, _ cursor: inout _Cursor) {
   switch cursor.action {
