@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "core/phi_congruence.h"
 #include "sil/ir/control_flow.h"
@@ -22,11 +23,50 @@ std::vector<Value*> incoming_values(const Value* phi) {
   return values;
 }
 
+bool has_no_ownership(const Value* value) { return value->ownership == Ownership::None; }
+
+/// Ends what comes in for an owned phi on each edge, unless a borrow depends on it there.
+bool destroy_incoming(Value* phi) {
+  const auto reaches_phi = [](Value* value) {
+    return !has_no_ownership(value) && find_dependents(value).reaches_phi();
+  };
+  if (reaches_phi(phi) || std::ranges::any_of(incoming_values(phi), reaches_phi)) return false;
+  for (const Block* from : phi->block()->predecessors()) {
+    Value* incoming = from->terminator()->operand(phi->index());
+    if (!has_no_ownership(incoming)) Builder::before(from->terminator()).destroy_value(incoming);
+  }
+  return true;
+}
+
+void remove_phi(Value* phi, Value* replacement) {
+  phi->replace_all_uses_with(replacement);
+  phi->block()->remove_argument(phi->index());
+}
+
+/// Replaces each owned phi that has a twin without ownership. Returns both of each pair.
+std::set<const Value*> merge_into_trivial_twins(const std::vector<Value*>& values,
+                                                const core::PhiCongruence& congruence) {
+  std::set<const Value*> merged;
+  for (Value* phi : values) {
+    if (phi->ownership != Ownership::Owned || !phi->is_phi()) continue;
+    const auto phis = phi->block()->arguments();
+    const auto found = std::ranges::find_if(phis, [&](const Value* other) {
+      return has_no_ownership(other) && congruence.leader(other->id) == congruence.leader(phi->id);
+    });
+    if (found == phis.end() || !destroy_incoming(phi)) continue;
+    merged.insert({phi, *found});
+    remove_phi(phi, *found);
+  }
+  return merged;
+}
+
 void describe(Value* value, std::map<std::string, uint64_t>& labels,
               core::PhiCongruence& congruence) {
   const Instruction* definition = value->definition();
+  // An aggregate of values without ownership may be spelled as owned, though it holds nothing.
   const bool is_operation =
-      definition && value->ownership == Ownership::None && effect_of(*definition) == Effect::Pure;
+      definition && effect_of(*definition) == Effect::Pure &&
+      (has_no_ownership(value) || std::ranges::all_of(definition->operands(), has_no_ownership));
   if (!is_operation && !value->is_phi()) return;
   std::vector<uint32_t> operands;
   for (Value* operand :
@@ -50,23 +90,13 @@ void replace_phi(Value* phi, Value* equal) {
     const bool only_passes_on =
         std::ranges::all_of(incoming, [&](const Value* value) { return value == equal; });
     if (!only_passes_on) {
-      if (!equal->is_phi() || equal->block() != phi->block() || find_dependents(phi).reaches_phi())
-        return;
-      for (const Block* from : phi->block()->predecessors()) {
-        Value* arriving = from->terminator()->operand(phi->index());
-        if (find_dependents(arriving).reaches_phi()) return;
-      }
-      for (const Block* from : phi->block()->predecessors()) {
-        Builder::before(from->terminator())
-            .destroy_value(from->terminator()->operand(phi->index()));
-      }
+      if (!equal->is_phi() || equal->block() != phi->block() || !destroy_incoming(phi)) return;
       equal = Builder::at_start(phi->block()).copy_value(equal);
     }
   } else if (phi->ownership != Ownership::None) {
     return;
   }
-  phi->replace_all_uses_with(equal);
-  phi->block()->remove_argument(phi->index());
+  remove_phi(phi, equal);
 }
 
 }  // namespace
@@ -97,7 +127,10 @@ void remove_redundant_phis(Function& function) {
       [&](uint32_t value, uint32_t by) {
         if (by_id[value]->is_phi()) replacements.emplace_back(by_id[value], by_id[by]);
       });
-  for (const auto& [phi, equal] : replacements) replace_phi(phi, equal);
+  const std::set<const Value*> merged = merge_into_trivial_twins(values, congruence);
+  for (const auto& [phi, equal] : replacements) {
+    if (!merged.contains(phi) && !merged.contains(equal)) replace_phi(phi, equal);
+  }
 }
 
 }  // namespace whittle::sil
