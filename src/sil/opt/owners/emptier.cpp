@@ -91,6 +91,7 @@ Value* root_address(const Place& place, Value* object, Builder& builder) {
 
 void Emptier::empty(const Route& route, Type container, Instruction* position) {
   container_ = container;
+  empty_case_ = route.empty_case;
   Value* address = route.access;
   if (!address) {
     Builder builder = Builder::before(position);
@@ -169,7 +170,8 @@ Value* Emptier::element_index(const Step& step) const {
 void Emptier::empty_at(Value* address, Rest steps, Instruction* position) {
   Builder builder = Builder::before(position);
   if (steps.empty()) {
-    Value* empty = make_empty(builder, container_);
+    Value* empty =
+        empty_case_.empty() ? make_empty(builder, container_) : builder.value(empty_case_);
     if (heir_)
       builder.emit("store %0 to [assign] %1", {builder.value("load [take] %0", {address}), heir_});
     builder.emit(heir_ ? "store %0 to [init] %1" : "store %0 to [assign] %1", {empty, address});

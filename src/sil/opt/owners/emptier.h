@@ -1,6 +1,7 @@
 #pragma once
 
 #include <span>
+#include <string>
 #include <unordered_map>
 #include <utility>
 #include <vector>
@@ -10,8 +11,8 @@
 
 namespace whittle::sil::owners {
 
-/// Writes the code that stores an empty container to a place. Memory so stays initialized, an enum
-/// keeps its case, and a dictionary keeps its keys and their order.
+/// Writes the code that stores an empty container to a place. Memory so stays initialized, and
+/// a dictionary keeps its keys and their order.
 ///
 /// The store is an assignment. In a loop that both initializes and assigns one address, swiftc 6.3
 /// sinks the initialization and overlooks the assignment, and the program goes wrong.
@@ -37,6 +38,7 @@ class Emptier {
 
   const Places& places_;
   Type container_;
+  std::string empty_case_;
   Value* heir_ = nullptr;
   /// The instructions that end what the route has opened, and their operands.
   std::vector<std::pair<const char*, Value*>> ends_;

@@ -1,9 +1,13 @@
 #include "sil/opt/owners/plan.h"
 
 #include <algorithm>
+#include <ranges>
+
+#include <fmt/core.h>
 
 #include "core/dominators.h"
 #include "sil/ir/control_flow.h"
+#include "sil/ir/module.h"
 #include "sil/opt/owners/early_ends.h"
 #include "sil/opt/owners/glances.h"
 #include "sil/opt/owners/overwrites.h"
@@ -20,6 +24,8 @@ namespace {
 /// How many dominators of a mutation are tried, to get out of its inner loops and branches.
 constexpr int kMaxPositions = 12;
 
+bool is_field(const Step& step) { return step.kind == Step::Kind::Field; }
+
 bool is_direct(const Steps& steps) {
   return std::ranges::all_of(steps, [](const Step& step) {
     return step.kind == Step::Kind::Field || step.kind == Step::Kind::Payload;
@@ -29,7 +35,6 @@ bool is_direct(const Steps& steps) {
 /// Whether the place is a field of a variable that is only loaded and stored, and never stored to
 /// at that field. swiftc keeps it in a register, or else sees no assignment to its address.
 bool is_field_in_register(const Place& place) {
-  const auto is_field = [](const Step& step) { return step.kind == Step::Kind::Field; };
   if (place.base.frame || !place.base.value->defined_by(Op::alloc_stack) || place.steps.empty() ||
       !std::ranges::all_of(place.steps, is_field)) {
     return false;
@@ -44,6 +49,19 @@ bool is_field_in_register(const Place& place) {
     return used.steps.size() < place.steps.size() && !user.is_apply() &&
            address_access(use) == Access::Write;
   });
+}
+
+/// The instruction that makes a case without payload of the step's enum, or nothing.
+std::string empty_case(const Step& payload, const Function& function) {
+  const Type type = payload.types.empty() ? Type() : payload.types.back();
+  if (!is_released_silently(type, function) || type.text().find('@') != std::string_view::npos)
+    return {};
+  if (payload.is_optional()) return fmt::format("enum ${}, #Optional.none!enumelt", type.text());
+  const Declaration* declared = function.module().types.declaration(type.name());
+  if (!declared) return {};
+  const auto found = std::ranges::find(declared->fields, "", &Field::type);
+  if (found == declared->fields.end()) return {};
+  return fmt::format("enum ${}, #{}.`{}`!enumelt", type.text(), declared->name, found->name);
 }
 
 /// The terminator of the immediate dominator, or null.
@@ -138,8 +156,9 @@ class Planner {
         owners.parameter ? convention_of(owners.parameter->value) : std::nullopt;
     Release release = {position, container, *idle, {}, {}};
     for (const Place& place : owners.places) {
-      if (!is_overwritten(effects_, place, position, has_objects)) return false;
-      std::optional<Route> route = find_route(effects_, place, position, release.values);
+      std::optional<Route> route = has_objects ? std::nullopt : route_to_enum(place, release);
+      if (!route && is_overwritten(effects_, place, position, has_objects))
+        route = find_route(effects_, place, position, release.values);
       if (!route) return false;
       release.places.push_back(std::move(*route));
     }
@@ -153,9 +172,39 @@ class Planner {
         is_field_in_register(owners.places.back())) {
       release.heir = places_.detached;
     }
+    if (working_copy && convention == Convention::Inout && is_left_to_swiftc(release)) return true;
     const bool is_needed = !release.values.empty() || !release.places.empty();
     if (is_needed) plan_.releases.push_back(std::move(release));
     return is_needed || !working_copy;
+  }
+
+  /// Changing an enum's case is cheaper than emptying its payload, and swiftc then drops the store.
+  std::optional<Route> route_to_enum(Place place, const Release& release) {
+    const auto payload =
+        std::ranges::find(place.steps | std::views::reverse, Step::Kind::Payload, &Step::kind)
+            .base();
+    const size_t depth = payload - place.steps.begin();
+    if (depth == 0 || !is_direct({payload, place.steps.end()}) ||
+        (depth > 1 && place.steps[depth - 2].kind == Step::Kind::Entry)) {
+      return std::nullopt;
+    }
+    const std::string text = empty_case(place.steps[depth - 1], release.position->function());
+    place.steps.resize(depth - 1);
+    if (text.empty() || !is_overwritten(effects_, place, release.position, false))
+      return std::nullopt;
+    std::optional<Route> route = find_route(effects_, place, release.position, release.values);
+    if (route) route->empty_case = text;
+    return route;
+  }
+
+  /// swiftc releases early an `inout` parameter that is assigned as a whole, and at less cost.
+  bool is_left_to_swiftc(const Release& release) {
+    if (release.places.size() != 1 || !release.values.empty()) return false;
+    Place whole = release.places.front().place;
+    if (!release.places.front().empty_case.empty() || !std::ranges::all_of(whole.steps, is_field))
+      return false;
+    whole.steps.clear();
+    return is_overwritten(effects_, whole, release.position, false);
   }
 
   void add_demand(const Holder& parameter, Type container) {

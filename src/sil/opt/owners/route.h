@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "sil/opt/owners/effects.h"
@@ -10,6 +11,8 @@ namespace whittle::sil::owners {
 /// How new code can get at a place.
 struct Route {
   Place place;
+  /// If the place is an enum around the container: an `enum` instruction for a case without one.
+  std::string empty_case;
   /// An open access that holds the place, from which `depth` of its steps are already taken.
   Value* access = nullptr;
   size_t depth = 0;
