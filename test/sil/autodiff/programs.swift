@@ -63,8 +63,8 @@ let fit = gradient(at: line) { model in
   for (x, y) in data { sum += pow(model.predict(x) - y, 2) }
   return sum
 }
-print(fit)  // Line(38.0, 24.0)
-print(gradient(at: line, 3.0, [1.0]) { $0.predict($1) * $2[0] })  // (Line(3.0, 1.0), 5.0, [17.0])
+print(fit)  // TangentVector(slope: 38.0, offset: 24.0)
+print(gradient(at: line, 3.0, [1.0]) { $0.predict($1) * $2[0] })  // (main.Line.TangentVector(slope: 3.0, offset: 1.0), 5.0, [17.0])
 print(pullback(at: 2.0) { Line(slope: $0 * $0, offset: $0) }(Line(slope: 1, offset: 10)))  // 14.0
 print(differential(at: line) { $0.predict(2) }(Line(slope: 1, offset: 10)))  // 12.0
 print(AnyDerivative(line).base as! Line)  // Line(5.0, 2.0)
