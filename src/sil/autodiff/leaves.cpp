@@ -80,7 +80,8 @@ const Declaration* Leaves::enumeration(Type type) const {
 
 std::vector<Type> Leaves::parts(Type type) {
   if (type.text().size() > kMaxTypeLength) return {};
-  if (structure(type) || enumeration(type)) return fields_.of(type);
+  if (structure(type)) return no_derivative_.masked(*structure(type), fields_.of(type));
+  if (enumeration(type)) return fields_.of(type);
   if (type.kind() == TypeKind::Box) return {fields_.content_of(type)};
   if (module_.types.declaration(type.name())) return {};
   if (type.kind() == TypeKind::Tuple || is_named(type, kContainers) || is_named(type, kViews)) {
@@ -180,8 +181,8 @@ Value* Leaves::project(Builder& builder, Value* address, Type type, size_t index
                        {address});
 }
 
-Function* Leaves::walk(Type type, const SourceLocation& place, Visit visit) {
-  Function*& function = walks_[{type.text(), visit}];
+Function* Leaves::walk(Type type, const SourceLocation& place) {
+  Function*& function = walks_[type.text()];
   if (function) return function;
   function = declare(module_, "walk",
                      {.parameters = {{Convention::Inout, type},
@@ -203,15 +204,15 @@ Function* Leaves::walk(Type type, const SourceLocation& place, Visit visit) {
       call_runtime(builder, fmt::format("clear{}", part.name()), {address},
                    {part.elements().begin(), part.elements().end()});
     } else if (part.kind() == TypeKind::Box) {
-      visit_content(builder, address, part, *walk(parts(part).front(), place, visit), cursor);
+      visit_content(builder, address, part, *walk(parts(part).front(), place), cursor);
     } else if (enumeration(part)) {
       std::vector<const Function*> walks;
       for (const Type payload : parts(part))
-        walks.push_back(has_any(payload) ? walk(payload, place, visit) : nullptr);
+        walks.push_back(has_any(payload) ? walk(payload, place) : nullptr);
       visit_payload(builder, address, *enumeration(part), walks, cursor);
     } else if (is_named(part, kContainers)) {
       const Type element = part.elements().front();
-      Value* closure = walk_closure(builder, element, place, visit);
+      Value* closure = walk_closure(builder, element, place);
       call_runtime(builder, fmt::format("visit_{}", part.name()), {address, cursor, closure},
                    {element});
       builder.destroy_value(closure);
@@ -219,10 +220,8 @@ Function* Leaves::walk(Type type, const SourceLocation& place, Visit visit) {
       fail(place,
            fmt::format("cannot differentiate this use of '{}'; make an Array of it", part.text()));
     } else {
-      const Declaration* declared = structure(part);
       const std::vector<Type> fields = parts(part);
       for (size_t index = fields.size(); index-- > 0;) {
-        if (visit == Visit::Variables && declared && declared->fields[index].is_let) continue;
         pending.emplace_back(project(builder, address, part, index), fields[index]);
       }
     }
@@ -231,8 +230,8 @@ Function* Leaves::walk(Type type, const SourceLocation& place, Visit visit) {
   return function;
 }
 
-Value* Leaves::walk_closure(Builder& builder, Type type, const SourceLocation& place, Visit visit) {
-  return make_closure(builder, *walk(type, place, visit), {},
+Value* Leaves::walk_closure(Builder& builder, Type type, const SourceLocation& place) {
+  return make_closure(builder, *walk(type, place), {},
                       fmt::format("@callee_guaranteed @substituted <τ_0_0> (@inout τ_0_0, @inout "
                                   "_Cursor) -> () for <{}>",
                                   type.text()));

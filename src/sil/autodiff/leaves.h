@@ -7,6 +7,7 @@
 
 #include "sil/autodiff/editing.h"
 #include "sil/autodiff/fields.h"
+#include "sil/autodiff/no_derivative.h"
 
 namespace whittle::sil::autodiff {
 
@@ -20,15 +21,13 @@ bool is_library_sequence(Type type);
 /// it yields zeros in their place.
 bool can_shadow_sequence(Type type);
 
-/// Which leaves a walk visits: `Variables` leaves out all that is in a `let` property.
-enum class Visit : uint8_t { All, Variables };
-
 /// Knows where in a type its leaves, the Floats and Doubles, are, and generates walks over them.
 class Leaves {
  public:
   explicit Leaves(Module& module) : module_(module), fields_(module) {}
 
   Fields& fields() { return fields_; }
+  const NoDerivativeFields& no_derivative() const { return no_derivative_; }
 
   /// Whether a value of this type can carry a derivative.
   bool has_any(Type type);
@@ -41,10 +40,9 @@ class Leaves {
   void require_differentiable(Type type, const SourceLocation& place);
 
   /// The function `(inout T, inout _Cursor) -> Void` that visits each leaf.
-  Function* walk(Type type, const SourceLocation& place, Visit visit = Visit::All);
+  Function* walk(Type type, const SourceLocation& place);
   /// The same as an owned closure, of the type `_Walk<T>`.
-  Value* walk_closure(Builder& builder, Type type, const SourceLocation& place,
-                      Visit visit = Visit::All);
+  Value* walk_closure(Builder& builder, Type type, const SourceLocation& place);
   /// Sets all leaves at the address to zero.
   void clear(Builder& builder, Value* address, const SourceLocation& place);
   /// Makes the value at `target` like that at `model` in all but its leaves.
@@ -72,8 +70,9 @@ class Leaves {
 
   Module& module_;
   Fields fields_;
+  NoDerivativeFields no_derivative_{module_};
   std::map<std::string_view, bool> has_any_;
-  std::map<std::pair<std::string_view, Visit>, Function*> walks_;
+  std::map<std::string_view, Function*> walks_;
   std::map<std::string_view, Function*> clearings_;
 };
 

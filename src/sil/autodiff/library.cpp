@@ -5,11 +5,14 @@
 #include <algorithm>
 #include <cstdlib>
 #include <filesystem>
+#include <set>
 
 #include <fmt/core.h>
+#include <nlohmann/json.hpp>
 
 #include "platform/files.h"
 #include "platform/linux/temporary_folder.h"
+#include "sil/autodiff/plain_source.h"
 #include "sil/ir/scan.h"
 #include "support/error.h"
 #include "whittle_diff_source.h"
@@ -35,17 +38,17 @@ fs::path cache_folder() {
   return until_exit.file("");
 }
 
-void compile_library(const fs::path& folder) {
+void compile_library(const fs::path& folder, const std::string& definition) {
   // Builds may run side by side, so the folder appears whole or not at all.
   const fs::path draft = fmt::format("{}.{}", folder.string(), getpid());
   fs::create_directories(draft);
   write_file(draft / "WhittleDiff.swift", kWhittleDiffSource);
   // The link name makes swiftc link the archive into just those programs that import the module.
   const ProcessResult result =
-      run_swiftc({"-O", "-wmo", "-parse-as-library", "-module-name", "WhittleDiff", "-emit-module",
-                  "-emit-module-path", draft / "WhittleDiff.swiftmodule", "-emit-library",
-                  "-static", "-module-link-name", "WhittleDiff", draft / "WhittleDiff.swift", "-o",
-                  draft / "libWhittleDiff.a"});
+      run_swiftc({"-O", "-wmo", definition, "-parse-as-library", "-module-name", "WhittleDiff",
+                  "-emit-module", "-emit-module-path", draft / "WhittleDiff.swiftmodule",
+                  "-emit-library", "-static", "-module-link-name", "WhittleDiff",
+                  draft / "WhittleDiff.swift", "-o", draft / "libWhittleDiff.a"});
   std::error_code ignored;
   if (result.succeeded()) fs::rename(draft, folder, ignored);
   fs::remove_all(draft, ignored);
@@ -54,23 +57,72 @@ void compile_library(const fs::path& folder) {
   }
 }
 
+bool any_source_mentions(const SwiftOptions& options, std::string_view name) {
+  return std::ranges::any_of(
+      options.sources, [&](const std::string& path) { return mentions(read_file(path), name); });
+}
+
+/// Many programs make an array's tangent vector a collection themselves, and swiftc would refuse
+/// that beside WhittleDiff's conformance.
+bool conforms_view(const std::string& path) {
+  constexpr std::string_view kView = ".DifferentiableView";
+  const std::string source = read_file(path);
+  for (size_t at = 0; (at = source.find(kView, at)) != npos;) {
+    at += kView.size();
+    const std::string_view list = std::string_view(source).substr(at, source.find('{', at) - at);
+    if (trim(list).starts_with(':') &&
+        (mentions(list, "Sequence") || list.find("Collection") != npos))
+      return true;
+  }
+  return false;
+}
+
+/// The flags that have swiftc read each source's `plain_source` under the source's own name.
+std::vector<std::string> overlay_flags(const SwiftOptions& options) {
+  static const TemporaryFolder folder;
+  const auto keep = [](const std::string& text) {
+    const std::string path = folder.file(fmt::format("{:016x}", std::hash<std::string>()(text)));
+    write_file(path, text, {.only_if_changed = true});
+    return path;
+  };
+  // A file without an import of its own has that of another file, which may be swiftc's module.
+  const bool has_both = any_source_mentions(options, "_Differentiation");
+  nlohmann::json files = nlohmann::json::array();
+  for (const std::string& path : options.sources) {
+    const std::string source = read_file(path);
+    if (has_both && !mentions(source, "WhittleDiff")) continue;
+    const std::string plain = autodiff::plain_source(source);
+    if (plain == source) continue;
+    for (const fs::path& name :
+         std::set{fs::absolute(path).lexically_normal(), fs::canonical(path)}) {
+      files.push_back({{"type", "file"}, {"name", name}, {"external-contents", keep(plain)}});
+    }
+  }
+  if (files.empty()) return {};
+  const nlohmann::json overlay = {{"version", 0}, {"use-external-names", false}, {"roots", files}};
+  return {"-vfsoverlay",
+          keep(overlay.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace))};
+}
+
 }  // namespace
 
 bool may_import_whittle_diff(const SwiftOptions& options) {
-  return std::ranges::any_of(options.sources, [](const std::string& path) {
-    return mentions(read_file(path), "WhittleDiff");
-  });
+  return any_source_mentions(options, "WhittleDiff");
 }
 
 SwiftOptions with_whittle_diff(SwiftOptions options) {
   if (!may_import_whittle_diff(options)) return options;
 
+  const std::string definition = std::ranges::any_of(options.sources, conforms_view)
+                                     ? "-DPROGRAM_CONFORMS_VIEW"
+                                     : "-DLIBRARY_CONFORMS_VIEW";
   // Without inputs, `-v` reports the version and the target, and fails.
-  const std::string identity = run_swiftc({"-v"}).diagnostics + kWhittleDiffSource;
+  const std::string identity = run_swiftc({"-v"}).diagnostics + definition + kWhittleDiffSource;
   const fs::path folder = fs::absolute(cache_folder()) /
                           fmt::format("WhittleDiff-{:016x}", std::hash<std::string>()(identity));
-  if (!fs::exists(folder)) compile_library(folder);
+  if (!fs::exists(folder)) compile_library(folder, definition);
   options.swiftc_flags.insert(options.swiftc_flags.end(), {"-I", folder, "-L", folder});
+  std::ranges::copy(overlay_flags(options), std::back_inserter(options.swiftc_flags));
   return options;
 }
 

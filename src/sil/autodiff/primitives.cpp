@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "sil/autodiff/hand_written.h"
 #include "sil/autodiff/leaves.h"
 #include "sil/autodiff/nesting.h"
 #include "sil/autodiff/requirements.h"
@@ -210,6 +211,9 @@ CallInfo classify(const Instruction& call) {
   const Function* callee = call.direct_callee();
   if (!callee) return classify_requirement(call);
   if (const std::optional<CallInfo> generated = classify_generated(*callee)) return *generated;
+  if (const std::optional<CallInfo> known = classify_stand_in_call(call)) return *known;
+  if (callee->has(kNoDerivativeAttribute)) return {CallKind::Constant};
+  if (call.is(Op::apply) && only_moves_tangents(*callee)) return {CallKind::Structural};
   if (!is_library(*callee)) {
     return {callee->has_body() && callee->is_ossa() ? CallKind::Direct : CallKind::Dynamic};
   }
