@@ -14,6 +14,8 @@ func scale(_ x: Double, by factor: Double) -> Double { x * factor }
 @differentiable(reverse where T: Differentiable, T == T.TangentVector)
 func first<T>(_ x: T, _ y: T) -> T { x }
 
+@noDerivative func constant<T>(_ x: T) -> T { x }
+
 func twice(_ f: @differentiable(reverse) (Double, @noDerivative Int) -> Double, _ x: Double) -> Double {
   f(f(x, 2), 3)
 }
@@ -41,7 +43,7 @@ struct Dense: Differentiable {
 
 func attributes() {
   print(gradient(at: 3.0, of: square), gradient(at: 3.0) { scale($0, by: 4) })
-  print(gradient(at: 3.0) { first($0 * $0, $0) })
+  print(gradient(at: 3.0) { first($0 * $0, $0) }, gradient(at: 3.0) { constant($0) * $0 })
   print(gradient(at: 3.0) { twice({ $0 * $0 * Double($1) }, $0) })
   print(slope(of: square), slope { $0 * 5 })
   let dense = Dense(weights: [2, 3], bias: 1)
@@ -76,6 +78,13 @@ struct Point: Differentiable, AdditiveArithmetic {
   var y: Double
 }
 
+@propertyWrapper struct Tracked<T> { var wrappedValue: T }
+
+struct Wrapped: Differentiable {
+  @Tracked var weight: Double
+  @noDerivative @Tracked var scale: Double
+}
+
 struct Positive: Differentiable {
   var value: Double
   var offset: Double
@@ -106,6 +115,7 @@ func tangents() {
   print(gradient(at: Pair(left: 2.0, right: 3.0)) { $0.left * $0.right })
   print(gradient(at: Pair(left: [2.0], right: [3.0])) { $0.left[0] * $0.right[0] })
   print(valueWithGradient(at: Point(x: 1, y: 2), 3.0, [4.0]) { $0.x * $0.y * $1 * $2[0] })
+  print(gradient(at: Wrapped(weight: 2, scale: 3)) { $0.weight * $0.scale })
 
   var positive = Positive(value: 1, offset: 4)
   positive.move(by: gradient(at: positive) { -$0.value * $0.offset })
@@ -141,6 +151,12 @@ func doubledDerivative<T: Differentiable>(_ x: T)
   -> (value: T, pullback: (T.TangentVector) -> T.TangentVector)
 {
   (x, { $0 + $0 })
+}
+
+func fixed(_ x: Double) -> Double { x }
+@derivative(of: fixed)
+func fixedDerivative(_ x: Double) -> (value: Double, pullback: (Double) -> Double) {
+  (x, { x > 0 ? 10 : $0 })
 }
 
 func product(_ x: Double, _ y: Double, _ label: String) -> Double { x * y }
@@ -204,6 +220,7 @@ extension Dense {
 func handWritten() {
   print(cube(2), gradient(at: 2.0, of: cube), pullback(at: 2.0) { cube(cube($0)) * $0 }(1))
   print(gradient(at: 3.0) { clipped($0 * 2) * 10 }, gradient(at: Float(3)) { clipped($0) * 0.5 })
+  print(gradient(at: 3.0) { fixed($0) * 5 }, gradient(at: 3.0, of: doubled))
   print(gradient(at: [1.0, 2.0]) { doubled($0)[0] * doubled($0[1]) })
   print(gradient(at: 2.0) { product(5, $0, "abc") }, gradient(at: 2.0) { product($0, $0, "abc") })
   print(gradient(at: 3.0) { tgamma($0) }, gradient(at: 1.0, 2.0) { min($0, $1) * Double(min(2, 3)) })
