@@ -127,10 +127,10 @@ print(gradient(at: 3.0) { labelled($0) })  // 6.0
 
 // An array's gradient serves as a collection, or as an array where one is asked for.
 var weights = [1.0, 2.0]
-let slopes = gradient(at: weights) { $0[0] * $0[1] }
-let plainSlopes: [Double] = gradient(at: weights) { $0[0] * $0[1] }
-weights.move(by: slopes.map { -0.5 * $0 })
-print(weights, Array(zip(slopes, plainSlopes)))  // [0.0, 1.5] [(2.0, 2.0), (1.0, 1.0)]
+let weightSlopes = gradient(at: weights) { $0[0] * $0[1] }
+let asArray: [Double] = gradient(at: weights) { $0[0] * $0[1] }
+weights.move(by: weightSlopes.map { -0.5 * $0 })
+print(weights, Array(zip(weightSlopes, asArray)))  // [0.0, 1.5] [(2.0, 2.0), (1.0, 1.0)]
 
 // Second derivatives pass through tangent vectors.
 print(gradient(at: [2.0, 3]) { gradient(at: $0) { $0[0] * $0[0] * $0[1] }[0] })  // [6.0, 4.0]
