@@ -59,13 +59,8 @@ class OwnerRemover {
     }
     owners::Emptier emptier(places);
     for (const owners::Release& release : plan.releases) {
-      for (const owners::Route& route : release.places) {
-        if (release.heir.user && &route == &release.places.back()) {
-          emptier.move_out(route, release.container, release.heir);
-        } else {
-          emptier.empty(route, release.container, release.position);
-        }
-      }
+      for (const owners::Route& route : release.places)
+        emptier.empty(route, release.container, release.position);
     }
     for (const owners::Mutation& handover : plan.handovers) hand_over(handover);
     for (Instruction* instruction : function.instructions()) {

@@ -225,7 +225,7 @@ bool Effects::contains(const Place& outer, const Place& inner) {
   }
   const auto is_same_step = [&](const Step& first, const Step& second) {
     return first.kind == second.kind && first.kind != Step::Kind::Unknown &&
-           first.name == second.name &&
+           first.name == second.name && (first.kind != Step::Kind::Entry || has_plain_key(first)) &&
            (!first.index || is_same_value(*first.index, *second.index));
   };
   if (outer.object) {
@@ -235,6 +235,13 @@ bool Effects::contains(const Place& outer, const Place& inner) {
       return false;
   }
   return std::equal(outer.steps.begin(), outer.steps.end(), inner.steps.begin(), is_same_step);
+}
+
+/// An object that is used as a key may have changed, and then finds another entry.
+bool Effects::has_plain_key(const Step& entry) const {
+  std::vector<Function*> unused;
+  return witnesses_.collect(entry.types.front(), position_of(entry.origin, entry.frame)->function(),
+                            {}, unused);
 }
 
 bool Effects::is_same_value(const Place& first, const Place& second) {

@@ -33,6 +33,7 @@ class Effects {
  private:
   class Query;
 
+  bool has_plain_key(const Step& entry) const;
   bool is_same_operation(FrameValue first, FrameValue second);
   bool has_other_owner(Instruction& destroy, const Frame* frame);
   bool is_kept_alive(const Place& value, const Instruction* until);

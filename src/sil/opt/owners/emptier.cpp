@@ -1,10 +1,12 @@
 #include "sil/opt/owners/emptier.h"
 
+#include <algorithm>
 #include <ranges>
 
 #include <fmt/core.h>
 
 #include "sil/opt/owners/library.h"
+#include "sil/opt/owners/paths.h"
 
 namespace whittle::sil::owners {
 namespace {
@@ -87,9 +89,36 @@ Value* root_address(const Place& place, Value* object, Builder& builder) {
   }
 }
 
+/// Keeps swiftc from putting a variable in a register at first, by taking its address where it
+/// ends. Of a value that goes around a loop, swiftc 6.3 may delay the release to the loop's last
+/// call, and so past the mutation.
+void keep_in_memory(const Place& place, const Instruction* position) {
+  Value* slot = place.base.value;
+  if (place.base.frame || !slot->defined_by(Op::alloc_stack) ||
+      std::ranges::any_of(place.steps, &Step::is_subscript)) {
+    return;
+  }
+  const auto stretch = instructions_between(slot->definition(), position);
+  if (stretch && std::ranges::count(*stretch, position) == 0) return;
+  for (const Use use : std::vector(slot->uses())) {
+    const bool is_end = use.user->is(Op::destroy_addr) || (use.index == 0 && use.user->has("take"));
+    if (!is_end) continue;
+    Builder builder = Builder::before(use.user);
+    Value* address = slot;
+    for (const Step& step : place.steps) {
+      if (step.kind != Step::Kind::Field) break;
+      address = field_address(builder, address, step);
+    }
+    Value* pointer = builder.value("address_to_pointer %0 to $Builtin.RawPointer", {address});
+    builder.emit("fix_lifetime %0",
+                 {builder.value("pointer_to_address %0 to $*Builtin.Int64", {pointer})});
+  }
+}
+
 }  // namespace
 
 void Emptier::empty(const Route& route, Type container, Instruction* position) {
+  keep_in_memory(route.place, position);
   container_ = container;
   empty_case_ = route.empty_case;
   Value* address = route.access;
@@ -114,20 +143,6 @@ void Emptier::empty(const Route& route, Type container, Instruction* position) {
   for (const auto& [end, value] : ends_ | std::views::reverse)
     Builder::before(position).emit(end, {value});
   ends_.clear();
-}
-
-void Emptier::move_out(const Route& route, Type container, Use operand) {
-  Instruction* call = operand.user;
-  Builder before = Builder::before(call);
-  Value* slot = before.value(fmt::format("alloc_stack ${}", parameter_type(operand).text()));
-  before.emit("store %0 to [init] %1", {operand.value(), slot});
-  heir_ = slot;
-  for (const Step& field : route.place.steps) heir_ = field_address(before, heir_, field);
-  empty(route, container, call);
-  heir_ = nullptr;
-  Builder after = Builder::before(call);
-  call->set_operand(operand.index, after.value("load [take] %0", {slot}));
-  after.emit("dealloc_stack %0", {slot});
 }
 
 Value* Emptier::until_done(const char* end, Value* value) {
@@ -172,9 +187,7 @@ void Emptier::empty_at(Value* address, Rest steps, Instruction* position) {
   if (steps.empty()) {
     Value* empty =
         empty_case_.empty() ? make_empty(builder, container_) : builder.value(empty_case_);
-    if (heir_)
-      builder.emit("store %0 to [assign] %1", {builder.value("load [take] %0", {address}), heir_});
-    builder.emit(heir_ ? "store %0 to [init] %1" : "store %0 to [assign] %1", {empty, address});
+    builder.emit("store %0 to [assign] %1", {empty, address});
     return;
   }
   const Step& step = steps.front();

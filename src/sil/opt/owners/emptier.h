@@ -21,9 +21,6 @@ class Emptier {
   explicit Emptier(const Places& places) : places_(places) {}
 
   void empty(const Route& route, Type container, Instruction* position);
-  /// Moves the container into a call's operand, in exchange for the operand's copy of it. Once
-  /// swiftc has put a struct's fields in registers, it may delay a release past the call.
-  void move_out(const Route& route, Type container, Use operand);
 
  private:
   using Rest = std::span<const Step>;
@@ -39,7 +36,6 @@ class Emptier {
   const Places& places_;
   Type container_;
   std::string empty_case_;
-  Value* heir_ = nullptr;
   /// The instructions that end what the route has opened, and their operands.
   std::vector<std::pair<const char*, Value*>> ends_;
   /// By the getter that has been replaced.

@@ -15,7 +15,6 @@
 #include "sil/opt/owners/snapshots.h"
 #include "sil/opt/owners/trace.h"
 #include "sil/opt/release_timing.h"
-#include "sil/ownership/dependents.h"
 #include "sil/ownership/memory.h"
 
 namespace whittle::sil::owners {
@@ -32,25 +31,6 @@ bool is_direct(const Steps& steps) {
   });
 }
 
-/// Whether the place is a field of a variable that is only loaded and stored, and never stored to
-/// at that field. swiftc keeps it in a register, or else sees no assignment to its address.
-bool is_field_in_register(const Place& place) {
-  if (place.base.frame || !place.base.value->defined_by(Op::alloc_stack) || place.steps.empty() ||
-      !std::ranges::all_of(place.steps, is_field)) {
-    return false;
-  }
-  Places places;
-  return std::ranges::all_of(find_dependents(place.base.value).uses, [&](Use use) {
-    const Instruction& user = *use.user;
-    if (!may_be_address(use) || is_field_address(user) || user.is(Op::begin_access)) return true;
-    const Place used = places.of_address({use.value()});
-    if (!places.may_overlap(used, place) || address_access(use) == Access::None) return true;
-    if (address_access(use) == Access::Read) return !user.is_apply();
-    return used.steps.size() < place.steps.size() && !user.is_apply() &&
-           address_access(use) == Access::Write;
-  });
-}
-
 /// The instruction that makes a case without payload of the step's enum, or nothing.
 std::string empty_case(const Step& payload, const Function& function) {
   const Type type = payload.types.empty() ? Type() : payload.types.back();
@@ -62,6 +42,17 @@ std::string empty_case(const Step& payload, const Function& function) {
   const auto found = std::ranges::find(declared->fields, "", &Field::type);
   if (found == declared->fields.end()) return {};
   return fmt::format("enum ${}, #{}.`{}`!enumelt", type.text(), declared->name, found->name);
+}
+
+bool is_borrowed_from_caller(const Owners& owners) {
+  const auto is_borrowed = [](const Value* value) {
+    return convention_of(value) == Convention::Guaranteed ||
+           convention_of(value) == Convention::InGuaranteed;
+  };
+  return std::ranges::any_of(owners.values, is_borrowed, &Holder::value) ||
+         std::ranges::any_of(owners.places, [&](const Place& place) {
+           return place.root == Place::Root::Argument && is_borrowed(place.base.value);
+         });
 }
 
 /// The terminator of the immediate dominator, or null.
@@ -122,7 +113,7 @@ class Planner {
     });
     if (!is_glanced_at || !is_released_silently(container, position->function())) return;
     if (const auto idle = find_idle_holders(places_, holders, position, container, nullptr))
-      plan_.releases.push_back({position, container, *idle, {}, {}});
+      plan_.releases.push_back({position, container, *idle, {}});
   }
 
   void plan_handover(const Mutation& mutation) {
@@ -152,9 +143,7 @@ class Planner {
     const auto idle = find_idle_holders(places_, owners.values, position, container, working_copy);
     if (!idle) return false;
 
-    const std::optional<Convention> convention =
-        owners.parameter ? convention_of(owners.parameter->value) : std::nullopt;
-    Release release = {position, container, *idle, {}, {}};
+    Release release = {position, container, *idle, {}};
     for (const Place& place : owners.places) {
       std::optional<Route> route = has_objects ? std::nullopt : route_to_enum(place, release);
       if (!route && is_overwritten(effects_, place, position, has_objects))
@@ -165,14 +154,8 @@ class Planner {
     if (owners.parameter && is_direct(owners.parameter->steps))
       add_demand(*owners.parameter, container);
     // The caller is an owner too, and only a consuming copy of this function is rid of it.
-    if (convention == Convention::Guaranteed || convention == Convention::InGuaranteed)
-      return false;
-    if (!working_copy && !may_be_address(places_.detached) && owners.is_exact &&
-        !owners.places.empty() && owners.places.back().steps.size() == target.steps.size() &&
-        is_field_in_register(owners.places.back())) {
-      release.heir = places_.detached;
-    }
-    if (working_copy && convention == Convention::Inout && is_left_to_swiftc(release)) return true;
+    if (is_borrowed_from_caller(owners) || blocks_a_route(release)) return false;
+    if (working_copy && is_left_to_swiftc(release)) return true;
     const bool is_needed = !release.values.empty() || !release.places.empty();
     if (is_needed) plan_.releases.push_back(std::move(release));
     return is_needed || !working_copy;
@@ -201,10 +184,29 @@ class Planner {
   bool is_left_to_swiftc(const Release& release) {
     if (release.places.size() != 1 || !release.values.empty()) return false;
     Place whole = release.places.front().place;
-    if (!release.places.front().empty_case.empty() || !std::ranges::all_of(whole.steps, is_field))
+    if (convention_of(whole.base.value) != Convention::Inout ||
+        whole.root != Place::Root::Argument || !release.places.front().empty_case.empty() ||
+        !std::ranges::all_of(whole.steps, is_field))
       return false;
     whole.steps.clear();
     return is_overwritten(effects_, whole, release.position, false);
+  }
+
+  /// Whether one of this release and an earlier one empties what the other reads on its route.
+  bool blocks_a_route(const Release& release) {
+    const auto blocks = [&](const Route& emptying, const Route& reading) {
+      return std::ranges::any_of(reading.objects, [&](const Place& object) {
+        return places_.may_overlap(emptying.place, object);
+      });
+    };
+    for (const Release& other : plan_.releases) {
+      for (const Route& theirs : other.places) {
+        for (const Route& mine : release.places) {
+          if (blocks(mine, theirs) || blocks(theirs, mine)) return true;
+        }
+      }
+    }
+    return false;
   }
 
   void add_demand(const Holder& parameter, Type container) {

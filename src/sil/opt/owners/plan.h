@@ -13,7 +13,6 @@ struct Release {
   Type container;
   std::vector<Value*> values;  ///< Copies and scopes to end, innermost first.
   std::vector<Route> places;   ///< To empty.
-  Use heir;                    ///< An operand to move the contents of the last place into.
 };
 
 struct Plan {

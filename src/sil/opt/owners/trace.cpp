@@ -182,7 +182,7 @@ class Tracer {
     if (!is_plain || !place.read_in) return false;
     place.read_by = position_of(place.read_by, place.read_in);
     place.read_in = nullptr;
-    found_.is_certain = found_.is_exact = false;
+    found_.is_certain = false;
     return effects_.is_unchanged(place, position_);
   }
 
@@ -263,7 +263,6 @@ class Tracer {
       follow(arms.front());
       return;
     }
-    found_.is_exact = false;
     const Owners before = found_;
     for (Instruction* arm : arms) {
       follow(arm);

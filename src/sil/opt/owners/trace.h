@@ -25,8 +25,6 @@ struct Owners {
   bool is_updated_in_place = false;
   /// On every path, the places hold this container or none.
   bool is_certain = true;
-  /// On every path, they hold this container.
-  bool is_exact = true;
 
   bool has_source() const { return !places.empty() || parameter || is_updated_in_place; }
 };

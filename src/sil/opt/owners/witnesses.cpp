@@ -46,13 +46,26 @@ Witnesses::Witnesses(Module& module) : module_(module) {
       // Coding takes an encoder or a decoder, which is no plain value.
       if (module.types.declaration(protocol) || protocol == "Encodable" || protocol == "Decodable")
         continue;
-      Conformance& conformance = conformances_.emplace_back(Conformance{head.substr(0, colon), {}});
-      for (size_t name = table.find(": @"); name != npos; name = table.find(": @", name + 1)) {
-        if (Function* witness = module.find_function(name_at(table, name + 3)))
-          conformance.witnesses.push_back(witness);
-      }
+      conformances_.push_back(read_conformance(head.substr(0, colon), table));
     }
   }
+}
+
+Witnesses::Conformance Witnesses::read_conformance(std::string_view type,
+                                                   std::string_view table) const {
+  Conformance conformance = {.type = type};
+  while (!table.empty()) {
+    std::string_view line = trim(table.substr(0, table.find('\n')));
+    table.remove_prefix(std::min(table.find('\n'), table.size() - 1) + 1);
+    if (consume(line, "associated_type ")) {
+      conformance.associated_types.push_back(
+          module_.types.get(trim(line.substr(line.find(':') + 1))));
+    } else if (consume(line, "method ") && line.find(": @") != npos) {
+      // A function that is missing is one that nothing is known of.
+      conformance.witnesses.push_back(module_.find_function(name_at(line, line.rfind(": @") + 3)));
+    }
+  }
+  return conformance;
 }
 
 bool Witnesses::collect(Type type, const Function& function,
@@ -76,8 +89,9 @@ bool Witnesses::collect(Type type, const Function& function,
         return false;
       }
       for (const Conformance& conformance : conformances_) {
-        if (mentions(conformance.type, last_name(name)))
-          std::ranges::copy(conformance.witnesses, std::back_inserter(found));
+        if (!mentions(conformance.type, last_name(name))) continue;
+        std::ranges::copy(conformance.witnesses, std::back_inserter(found));
+        std::ranges::copy(conformance.associated_types, std::back_inserter(parts));
       }
     }
     for (const Type part : parts) {

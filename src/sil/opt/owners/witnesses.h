@@ -25,7 +25,10 @@ class Witnesses {
   struct Conformance {
     std::string_view type;
     std::vector<Function*> witnesses;
+    std::vector<Type> associated_types;
   };
+
+  Conformance read_conformance(std::string_view type, std::string_view table) const;
 
   Module& module_;
   std::vector<Conformance> conformances_;
