@@ -165,6 +165,12 @@ CallKind classify_collection_call(const Instruction& call, std::string_view name
 }
 
 CallInfo classify_simd_call(const Instruction& call, std::string_view name) {
+  // These two are not inlined for the vectors that are AdditiveArithmetic.
+  const bool adds = name == "static SIMD<>.+= infix(_:_:)";
+  if ((adds || name == "static SIMD<>.-= infix(_:_:)") &&
+      std::ranges::all_of(call.arguments().first(2), is_vector, &Value::type)) {
+    return {CallKind::Rule, adds ? "add" : "subtract"};
+  }
   const size_t dot = name.find('.');
   if (!name.starts_with("SIMD") || dot == npos || !call.is(Op::apply)) return {};
   const std::string_view member = name.substr(dot + 1);
@@ -177,6 +183,13 @@ CallInfo classify_simd_call(const Instruction& call, std::string_view name) {
   }
   const bool is_half = member.ends_with("Half.getter") || member.ends_with("Half.setter");
   return {is_half || is_one_of(member, kSimdMembers) ? CallKind::Structural : CallKind::Opaque};
+}
+
+/// Whether it is the library's `move(by:)` on a scalar or a vector.
+bool moves_number(const Instruction& call, const Function& callee) {
+  return callee.display_name.ends_with(".move(by:)") &&
+         defining_module(callee.name) == "_Differentiation" &&
+         std::ranges::all_of(call.arguments(), is_numeric, &Value::type);
 }
 
 /// The first argument that is passed in this way, or null.
@@ -221,6 +234,7 @@ CallInfo classify(const Instruction& call) {
   if (callee->name == "whittle_custom_value") return {CallKind::Custom};
   if (is_one_of(callee->name, kStructuralFunctions)) return {CallKind::Structural};
   if (has_semantics(callee, "array.finalize_intrinsic")) return {CallKind::Literal};
+  if (moves_number(call, *callee)) return {CallKind::Rule, "add"};
   if (is_standard(*callee)) {
     // This handles only rounding rules that do not exist yet.
     if (callee->display_name.ends_with("._roundSlowPath(_:)")) return {CallKind::Constant};

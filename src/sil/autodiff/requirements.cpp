@@ -81,7 +81,9 @@ CallInfo classify_requirement(const Instruction& call) {
 
   if (is_numeric(self) && (protocol == "Comparable" || protocol == "Equatable"))
     return {CallKind::Constant};
-  if (is_scalar(self) && is_listed(protocol, kNumberProtocols))
+  if (is_numeric(self) && member == "Differentiable.move") return {CallKind::Rule, "add"};
+  if (is_scalar(self) ? is_listed(protocol, kNumberProtocols)
+                      : is_vector(self) && protocol == "AdditiveArithmetic")
     return classify_arithmetic(call, member);
   const bool is_container = protocol == "SIMDStorage" ? is_vector(self) : can_shadow_sequence(self);
   if (!is_container) return {CallKind::Dynamic};
