@@ -376,7 +376,7 @@ Closure Closures::resolve_custom(Instruction& making, Temporaries& temporaries) 
 Closure Closures::specialize(Closure call, Temporaries& temporaries) {
   Function& callee = *call.function;
   if (is_library(callee) || !is_ordinary(callee) || awaits_body(callee)) return call;
-  if (pullbacks_.is_bound_to(callee) || callee.has(kNoDerivativeAttribute)) return call;
+  if (pullbacks_.is_bound_to(callee) || has_no_derivative(callee)) return call;
   const FunctionType& original = callee.signature();
   const size_t hidden = original.arguments.size() - original.parameters.size();
   const size_t unbound = original.arguments.size() - call.captures.size();

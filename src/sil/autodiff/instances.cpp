@@ -31,8 +31,7 @@ constexpr std::string_view kShownFunctions[] = {"SIMD<>.sum()",
                                                 "pointwiseMax<A>(_:_:)"};
 
 bool may_copy(const Function& function) {
-  if (!function.has_body() || !function.is_ossa() || function.has(kNoDerivativeAttribute))
-    return false;
+  if (!function.has_body() || !function.is_ossa() || has_no_derivative(function)) return false;
   if (!is_library(function)) return true;
   if (is_standard(function)) return std::ranges::count(kShownFunctions, function.display_name) > 0;
   // The closures that the operators return.

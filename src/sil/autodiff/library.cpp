@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <filesystem>
+#include <map>
 #include <set>
 
 #include <fmt/core.h>
@@ -57,11 +58,6 @@ void compile_library(const fs::path& folder, const std::string& definition) {
   }
 }
 
-bool any_source_mentions(const SwiftOptions& options, std::string_view name) {
-  return std::ranges::any_of(
-      options.sources, [&](const std::string& path) { return mentions(read_file(path), name); });
-}
-
 /// Many programs make an array's tangent vector a collection themselves, and swiftc would refuse
 /// that beside WhittleDiff's conformance.
 bool conforms_view(const std::string& path) {
@@ -81,21 +77,25 @@ bool conforms_view(const std::string& path) {
 std::vector<std::string> overlay_flags(const SwiftOptions& options) {
   static const TemporaryFolder folder;
   const auto keep = [](const std::string& text) {
-    const std::string path = folder.file(fmt::format("{:016x}", std::hash<std::string>()(text)));
+    std::string path = folder.file(fmt::format("{:016x}", std::hash<std::string>()(text)));
     write_file(path, text, {.only_if_changed = true});
     return path;
   };
-  // A file without an import of its own has that of another file, which may be swiftc's module.
-  const bool has_both = any_source_mentions(options, "_Differentiation");
-  nlohmann::json files = nlohmann::json::array();
+  std::map<std::string, autodiff::PlainSource> sources;
+  std::set<std::string> imports;
   for (const std::string& path : options.sources) {
-    const std::string source = read_file(path);
-    if (has_both && !mentions(source, "WhittleDiff")) continue;
-    const std::string plain = autodiff::plain_source(source);
-    if (plain == source) continue;
+    const autodiff::PlainSource& plain = sources[path] = autodiff::plain_source(read_file(path));
+    imports.insert(plain.imports.begin(), plain.imports.end());
+  }
+  // A file that imports neither module has what another file exports.
+  const bool takes_all = imports.contains("WhittleDiff") && !imports.contains("_Differentiation");
+  nlohmann::json files = nlohmann::json::array();
+  for (const auto& [path, plain] : sources) {
+    if (!(takes_all || plain.imports.contains("WhittleDiff")) || file_holds(path, plain.text))
+      continue;
     for (const fs::path& name :
          std::set{fs::absolute(path).lexically_normal(), fs::canonical(path)}) {
-      files.push_back({{"type", "file"}, {"name", name}, {"external-contents", keep(plain)}});
+      files.push_back({{"type", "file"}, {"name", name}, {"external-contents", keep(plain.text)}});
     }
   }
   if (files.empty()) return {};
@@ -107,7 +107,9 @@ std::vector<std::string> overlay_flags(const SwiftOptions& options) {
 }  // namespace
 
 bool may_import_whittle_diff(const SwiftOptions& options) {
-  return any_source_mentions(options, "WhittleDiff");
+  return std::ranges::any_of(options.sources, [](const std::string& path) {
+    return mentions(read_file(path), "WhittleDiff");
+  });
 }
 
 SwiftOptions with_whittle_diff(SwiftOptions options) {

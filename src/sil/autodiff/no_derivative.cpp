@@ -1,5 +1,6 @@
 #include "sil/autodiff/no_derivative.h"
 
+#include <algorithm>
 #include <utility>
 #include <vector>
 
@@ -68,6 +69,12 @@ std::vector<Type> NoDerivativeFields::masked(const Declaration& owner,
     if (contains(owner, owner.fields[index])) types[index] = types_.get("Int");
   }
   return types;
+}
+
+bool has_no_derivative(const Function& function) {
+  return function.has(R"(_semantics "autodiff.nonvarying")") &&
+         std::ranges::count(function.signature().parameters, Convention::Inout,
+                            &Parameter::convention) == 0;
 }
 
 }  // namespace whittle::sil::autodiff

@@ -28,7 +28,8 @@ class NoDerivativeFields {
   std::set<std::string, std::less<>> names_;  ///< `Outer.Inner.field`.
 };
 
-/// Marks a function or an accessor that is declared `@noDerivative`.
-inline constexpr std::string_view kNoDerivativeAttribute = R"(_semantics "autodiff.nonvarying")";
+/// Whether the function or accessor is declared `@noDerivative`, so that its results are constants.
+/// One that changes an argument does not count: the argument's derivative would be out of date.
+bool has_no_derivative(const Function& function);
 
 }  // namespace whittle::sil::autodiff

@@ -13,7 +13,7 @@ class SourceEditor {
  public:
   explicit SourceEditor(std::string_view source) : text_(source) {}
 
-  std::string run() {
+  PlainSource run() {
     while (at_ < text_.size()) {
       if (!literals_.empty() && literals_.back().open_parentheses == 0) {
         read_literal();
@@ -21,7 +21,7 @@ class SourceEditor {
         read_code();
       }
     }
-    return std::move(text_);
+    return {std::move(text_), std::move(imports_)};
   }
 
  private:
@@ -104,7 +104,10 @@ class SourceEditor {
     } else if (token == ")" && !literals_.empty()) {
       --literals_.back().open_parentheses;
     }
-    if (token.find_first_not_of(" \t\r\n") != npos) previous_ = token;
+    if (token.find_first_not_of(" \t\r\n") == npos) return;
+    // A byte order mark counts as part of the first name.
+    if (previous_ == "import" || previous_ == "\xEF\xBB\xBFimport") imports_.insert(token);
+    previous_ = token;
   }
 
   /// No declaration follows one of these.
@@ -131,6 +134,7 @@ class SourceEditor {
   }
 
   std::string text_;
+  std::set<std::string> imports_;
   size_t at_ = 0;
   std::string previous_;           ///< The last token of code.
   std::vector<Literal> literals_;  ///< Those that enclose the place, outermost first.
@@ -138,6 +142,6 @@ class SourceEditor {
 
 }  // namespace
 
-std::string plain_source(std::string_view source) { return SourceEditor(source).run(); }
+PlainSource plain_source(std::string_view source) { return SourceEditor(source).run(); }
 
 }  // namespace whittle::sil::autodiff

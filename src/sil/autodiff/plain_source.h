@@ -1,9 +1,15 @@
 #pragma once
 
+#include <set>
 #include <string>
 #include <string_view>
 
 namespace whittle::sil::autodiff {
+
+struct PlainSource {
+  std::string text;
+  std::set<std::string> imports;  ///< Also those under an `#if`.
+};
 
 /// Swift source in which nothing asks swiftc for a derivative. Each token keeps its line and
 /// column.
@@ -15,6 +21,6 @@ namespace whittle::sil::autodiff {
 /// swiftc would differentiate all of these in a pass that cannot be turned off, and fail on code
 /// that Whittle accepts. They change no value, and Whittle needs no mark on what it differentiates.
 /// The two methods of arrays get WhittleDiff's names because an import cannot hide an extension.
-std::string plain_source(std::string_view source);
+PlainSource plain_source(std::string_view source);
 
 }  // namespace whittle::sil::autodiff

@@ -212,7 +212,7 @@ CallInfo classify(const Instruction& call) {
   if (!callee) return classify_requirement(call);
   if (const std::optional<CallInfo> generated = classify_generated(*callee)) return *generated;
   if (const std::optional<CallInfo> known = classify_stand_in_call(call)) return *known;
-  if (callee->has(kNoDerivativeAttribute)) return {CallKind::Constant};
+  if (has_no_derivative(*callee)) return {CallKind::Constant};
   if (call.is(Op::apply) && only_moves_tangents(*callee)) return {CallKind::Structural};
   if (!is_library(*callee)) {
     return {callee->has_body() && callee->is_ossa() ? CallKind::Direct : CallKind::Dynamic};

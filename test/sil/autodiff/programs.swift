@@ -135,3 +135,10 @@ print(weights, Array(zip(weightSlopes, asArray)))  // [0.0, 1.5] [(2.0, 2.0), (1
 // Second derivatives pass through tangent vectors.
 print(gradient(at: [2.0, 3]) { gradient(at: $0) { $0[0] * $0[0] * $0[1] }[0] })  // [6.0, 4.0]
 print(gradient(at: 2.0) { x in pullback(at: x) { [$0 * $0 * $0] }([x]) })  // 36.0
+
+// Setting a constant property may change one that has a derivative.
+struct Resettable: Differentiable {
+  var weight: Double
+  @noDerivative var epoch = 0.0 { didSet { weight *= 3 } }
+}
+print(gradient(at: 2.0) { var r = Resettable(weight: $0); r.epoch = 1; return r.weight })  // 3.0

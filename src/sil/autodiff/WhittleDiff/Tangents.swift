@@ -3,7 +3,7 @@
 @_exported import protocol _Differentiation.Differentiable
 
 /// Copies each number of a derivative to its place in a tangent vector, or else back.
-public typealias _Bridge<T, V> = (_ derivative: inout T, _ tangent: inout V, _ toTangent: Bool) -> Void
+public typealias _Bridge<T, V> = (inout T, inout V, _ toTangent: Bool) -> Void
 
 /// Whittle replaces each call with the bridge between `T` and its tangent vector.
 @_silgen_name("whittle_bridge") public func _bridge<T, V>() -> _Bridge<T, V>
@@ -54,7 +54,9 @@ public func _bridge<T: Differentiable>(
 
 /// The tangent vector of a derivative that has the type of its value.
 @inlinable @_silgen_name("whittle_to_tangent")
-public func _toTangent<T, V>(_ derivative: __owned T, zero: __owned V, _ bridge: _Bridge<T, V>) -> V {
+public func _toTangent<T, V>(_ derivative: __owned T, zero: __owned V, _ bridge: _Bridge<T, V>)
+  -> V
+{
   var (derivative, tangent) = (derivative, zero)
   bridge(&derivative, &tangent, true)
   return tangent
@@ -62,9 +64,9 @@ public func _toTangent<T, V>(_ derivative: __owned T, zero: __owned V, _ bridge:
 
 /// The reverse: a value like `shape`, with the numbers of the tangent vector.
 @inlinable @_silgen_name("whittle_from_tangent")
-public func _fromTangent<T, V>(_ tangent: V, like shape: T, _ walk: _Walk<T>, _ bridge: _Bridge<T, V>)
-  -> T
-{
+public func _fromTangent<T, V>(
+  _ tangent: V, like shape: T, _ walk: _Walk<T>, _ bridge: _Bridge<T, V>
+) -> T {
   var (derivative, tangent, cursor) = (shape, tangent, _clearingCursor())
   walk(&derivative, &cursor)
   bridge(&derivative, &tangent, false)
