@@ -1,4 +1,4 @@
-"""The SIL front end beside the Swift toolchain: copies left, speed, and retains executed."""
+"""The SIL front end beside the Swift toolchain: copies left, and speed."""
 
 import argparse
 import re
@@ -8,7 +8,7 @@ from pathlib import Path
 
 from harness import swift
 
-PARTS = ["copies", "speed", "retains"]
+PARTS = ["copies", "speed"]
 FUNCTION = re.compile(r"^sil (?!\w*_external)[^\n]*\{\n.*?^\}", re.MULTILINE | re.DOTALL)
 VALUE_COPY = re.compile(r"= (?:copy_value|load \[copy\]) ")
 MEMORY_COPY = re.compile(r"^  copy_addr (?!\[take\])", re.MULTILINE)
@@ -42,29 +42,6 @@ def report_speed(files: list[Path]) -> None:
     print(f"{theirs / ours:.0f}x")
 
 
-def report_retains(sources: list[Path], folder: Path) -> None:
-    counter = folder / "count_references.so"
-    harness = Path(__file__).parent / "harness"
-    swift.run("cc", "-shared", "-fPIC", "-O2", harness / "count_references.c", "-o", counter)
-    program = folder / "program"
-    totals: dict[str, Counter[str]] = {}
-    for source in sources:
-        swiftc = ["swiftc", "-module-name", "main", *swift.swiftc_flags(source)]
-        whittle = [str(swift.WHITTLE), "build", *swift.whittle_flags(source)]
-        builds = {
-            "swiftc -Onone": [*swiftc, "-Onone"],
-            "whittle sil build": whittle,
-            "swiftc -O": [*swiftc, "-O"],
-        }
-        for name, command in builds.items():
-            swift.run(*command, source, "-o", program)
-            retains, releases = swift.run("env", f"LD_PRELOAD={counter}", program).stderr.split()
-            totals.setdefault(name, Counter()).update(retains=int(retains), releases=int(releases))
-    print(f"{'executed':28}{'retains':>9}{'releases':>10}")
-    for name, total in totals.items():
-        print(f"{name:28}{total['retains']:9}{total['releases']:10}")
-
-
 def report_outside(sil: Path, folder: Path) -> None:
     process = swift.run(swift.WHITTLE, "verify", "--stats", sil, check=False)
     optimized = folder / "outside.sil"
@@ -94,8 +71,6 @@ def main() -> None:
             report_copies(files)
         if "speed" in parts:
             report_speed(files)
-        if "retains" in parts:
-            report_retains(sources, folder)
         for sil in options.outside:
             report_outside(sil, folder)
 

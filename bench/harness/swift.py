@@ -33,11 +33,16 @@ def run(*command: str | Path, check: bool = True) -> Process:
     return process
 
 
-def cpu_seconds(*command: str | Path) -> float:
+def timed_run(*command: str | Path) -> tuple[float, Process]:
+    """The CPU time is that of the command and all that it starts."""
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    run(*command)
+    process = run(*command)
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime, process
+
+
+def cpu_seconds(*command: str | Path) -> float:
+    return timed_run(*command)[0]
 
 
 def swiftc_flags(source: Path) -> list[str]:

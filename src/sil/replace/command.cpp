@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <filesystem>
+#include <thread>
 
 #include <fmt/core.h>
 
@@ -54,14 +55,14 @@ void build_files(const BuildCommand& build) {
   const bool is_program = SwiftcFlags(swift.swiftc_flags).explain_other_product().empty();
   const TemporaryFolder folder;
   const std::string product = is_program ? folder.file("program") : build.output;
-  // WhittleDiff itself is swiftc's to compile.
-  const SwiftOptions with_library = with_whittle_diff(swift);
 
   const TemporaryFolder reports_folder;
-  const ProcessResult result = [&] {
-    const StandIn stand_in(reports_folder.file(""), build.options);
-    return run_on_module({"-wmo", kStandInFlag}, with_library, swift.sources, product);
-  }();
+  SwiftOptions through_whittle = with_whittle_diff(swift);
+  const Arguments stand_in =
+      stand_in_for_frontend(reports_folder.file(""), build.options, swift.swiftc_flags);
+  through_whittle.swiftc_flags.insert(through_whittle.swiftc_flags.begin(), stand_in.begin(),
+                                      stand_in.end());
+  const ProcessResult result = run_on_module({"-wmo"}, through_whittle, swift.sources, product);
   const std::vector<ModuleReport> reports = load_reports(reports_folder.file(""));
   const ModuleReport report = reports.empty() ? ModuleReport{.module = swift.module_name,
                                                              .cause = "the flags ask for no code"}
@@ -107,18 +108,22 @@ void build_package(const BuildCommand& build) {
   follow_edits(root, scratch);
 
   const std::string configuration = build.is_optimizing ? "release" : "debug";
-  Arguments arguments = {"--configuration", configuration,
-                         "--package-path",  root,
-                         "--scratch-path",  scratch,
-                         "--build-system",  "native",
-                         "-Xswiftc",        "-whole-module-optimization",
-                         "-Xswiftc",        kStandInFlag};
+  Arguments arguments = {"--configuration",      configuration, "--package-path", root,
+                         "--scratch-path",       scratch,       "--build-system", "native",
+                         "--disable-index-store"};
   arguments.insert(arguments.end(), build.swiftpm_flags.begin(), build.swiftpm_flags.end());
   const SwiftOptions swift = with_whittle_diff(
       {.sources = swift_files_under(root), .swiftc_flags = build.swift.swiftc_flags});
-  for (const std::string& flag : swift.swiftc_flags)
-    arguments.insert(arguments.end(), {"-Xswiftc", flag});
-  const StandIn stand_in(reports, build.options);
+  // SwiftPM links an object file for each source, which swiftc makes only if it has threads.
+  const Arguments whole_module = {
+      "-whole-module-optimization", "-disable-batch-mode", "-num-threads",
+      std::to_string(std::max(1U, std::thread::hardware_concurrency()))};
+  Arguments user_flags = swift.swiftc_flags;
+  user_flags.insert(user_flags.end(), build.swiftpm_flags.begin(), build.swiftpm_flags.end());
+  for (const Arguments& flags : {stand_in_for_frontend(reports, build.options, user_flags),
+                                 whole_module, swift.swiftc_flags}) {
+    for (const std::string& flag : flags) arguments.insert(arguments.end(), {"-Xswiftc", flag});
+  }
   run_swiftpm("build", std::move(arguments), !build.is_quiet);
   for (const ModuleReport& report : load_reports(reports))
     print_summary(build, summarize(report, build.is_verbose));

@@ -1,5 +1,6 @@
 #include "sil/replace/stand_in.h"
 
+#include <algorithm>
 #include <cstdlib>
 #include <filesystem>
 
@@ -7,6 +8,7 @@
 #include <nlohmann/json.hpp>
 
 #include "sil/driver/swiftc.h"
+#include "sil/driver/swiftc_flags.h"
 #include "sil/ir/scan.h"
 #include "sil/replace/module_build.h"
 #include "support/error.h"
@@ -15,7 +17,6 @@ namespace whittle::sil {
 namespace {
 
 constexpr const char* kSettings = "WHITTLE_SIL_FRONTEND";
-constexpr const char* kFrontendOfDriver = "SWIFT_DRIVER_SWIFT_FRONTEND_EXEC";
 
 /// SwiftPM builds macros and the tools of plug-ins in such folders. Only the build runs them.
 bool is_build_tool(const FrontendJob& job) {
@@ -28,7 +29,8 @@ bool is_build_tool(const FrontendJob& job) {
 
 }  // namespace
 
-StandIn::StandIn(const std::string& reports, const PassOptions& options) {
+Arguments stand_in_for_frontend(const std::string& reports, const PassOptions& options,
+                                const Arguments& user_flags) {
   namespace fs = std::filesystem;
   // The swiftc on the PATH may be a proxy, so it has to say where its toolchain is.
   const ProcessResult target = run_swiftc({"-print-target-info"});
@@ -40,12 +42,17 @@ StandIn::StandIn(const std::string& reports, const PassOptions& options) {
       {"reports", fs::absolute(reports)},
       {"verify_each", options.verify_each}};
   setenv(kSettings, settings.dump().c_str(), 1);
-  setenv(kFrontendOfDriver, fs::read_symlink("/proc/self/exe").c_str(), 1);
-}
-
-StandIn::~StandIn() {
-  unsetenv(kSettings);
-  unsetenv(kFrontendOfDriver);
+  Arguments flags = {"-driver-use-frontend-path", fs::read_symlink("/proc/self/exe")};
+  // The driver would look for the runtime beside its frontend, unless SwiftPM names another.
+  const Arguments words = with_response_files(user_flags);
+  const auto has = [&](std::string_view flag) {
+    return std::ranges::any_of(words,
+                               [&](const std::string& word) { return word.starts_with(flag); });
+  };
+  if (has("--swift-sdk") || has("--static-swift-stdlib")) return flags;
+  const bool is_static = has("-static-stdlib") || has("-static-executable");
+  flags.insert(flags.end(), {"-resource-dir", resources.string() + (is_static ? "_static" : "")});
+  return flags;
 }
 
 bool is_standing_in(const Arguments& arguments) {

@@ -9,19 +9,11 @@
 /// this program in its place, so that all products, flags and platforms stay theirs to handle.
 namespace whittle::sil {
 
-/// swiftc needs this flag meanwhile. It would look for a library beside its frontend, and warn.
-inline constexpr const char* kStandInFlag = "-nonlib-dependency-scanner";
-
-/// While this lives, every swiftc that the process starts runs this program as its frontend, which
-/// leaves a report in the folder for each module.
-class StandIn {
- public:
-  /// Throws Error.
-  StandIn(const std::string& reports, const PassOptions& options);
-  ~StandIn();
-  StandIn(const StandIn&) = delete;
-  StandIn& operator=(const StandIn&) = delete;
-};
+/// The flags that make swiftc run this program as its frontend, which then leaves a report in the
+/// folder for each module. They work in the processes that this one starts. `user_flags` are those
+/// for swiftc and SwiftPM, and must come later. Throws Error.
+Arguments stand_in_for_frontend(const std::string& reports, const PassOptions& options,
+                                const Arguments& user_flags);
 
 /// Whether this process was started in that way, with these arguments.
 bool is_standing_in(const Arguments& arguments);
