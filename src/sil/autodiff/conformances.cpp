@@ -115,13 +115,12 @@ Conformances::Conformances(Module& module) : module_(module) {
 
 /// `hidden <T where T : Equatable> Pair<T>: Equatable module main {`
 void Conformances::read_header(std::string_view code) {
-  for (const std::string_view word :
-       {"hidden ", "private ", "shared ", "package ", "public ", "public_external "}) {
+  const bool is_own = !consume(code, "public_external ") && !consume(code, "shared ");
+  for (const std::string_view word : {"hidden ", "private ", "package ", "public "})
     consume(code, word);
-  }
   while (code.starts_with('[')) take_group(code);
   const std::vector<std::string_view> names = take_generic_names(code, module_.types);
-  tables_.push_back({module_.types.get(trim(code.substr(0, find_outside(code, ":")))), names});
+  tables_.push_back({module_.types.get(trim(code.substr(0, find_outside(code, ":")))), names, is_own});
 }
 
 void Conformances::read_entry(std::string_view code) {
@@ -132,7 +131,7 @@ void Conformances::read_entry(std::string_view code) {
   const std::string_view name = trim(code.substr(0, colon));
   if (is_type) {
     tables_.back().associated_types.emplace_back(name, trim(code.substr(colon + 1)));
-  } else if (const size_t symbol = code.rfind(": @"); symbol != npos) {
+  } else if (const size_t symbol = code.rfind(": @"); symbol != npos && tables_.back().is_own) {
     const size_t start = std::min(colon + 1, symbol);
     tables_.back().methods.push_back(
         {name, trim(code.substr(start, symbol - start)), name_at(code, symbol + 3)});

@@ -42,6 +42,8 @@ class Conformances {
   struct Table {
     Type pattern;  ///< The conforming type, in terms of `generic_names`.
     std::vector<std::string_view> generic_names;
+    /// Otherwise no methods are listed: a library's witnesses need not be linked into the program.
+    bool is_own = false;
     std::vector<std::pair<std::string_view, std::string_view>> associated_types;
     std::vector<Method> methods;
   };
