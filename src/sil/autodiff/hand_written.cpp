@@ -61,6 +61,7 @@ void move_into(Builder& builder, Value* value, Value* address) {
 Values direct_results(Builder& builder, Value* returned, const FunctionType& signature) {
   const std::vector<Parameter> results = signature.direct_results();
   std::vector<Type> types;
+  types.reserve(results.size());
   for (const Parameter& result : results) types.push_back(result.type);
   returned->type = builder.block()->function().module().types.tuple(types);
   returned->type_is_exact = true;
