@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from harness import swift
+from harness.random_kinds import PLAIN, Kind
 from harness.random_swift import PRELUDE, random_function
 
 VERIFY = ["--verify-each", "--swiftc-flag=-Xfrontend", "--swiftc-flag=-sil-verify-all"]
@@ -42,6 +43,15 @@ func compare(_ seed: Int, _ f: @escaping (Double, Double, Double) -> Double) {
       (f(x + a, y + b, z + c) - f(x - a, y - b, z - c)) / (2 * h)
     }
     return (slope(h, 0, 0), slope(0, h, 0), slope(0, 0, h))
+  }
+}
+"""
+# The argument is of the kind's own type, and the operator is in generic code.
+PACKED_MODE = """
+func slopes<T>(at point: T, of f: (T) -> Double) -> T { gradient(at: point, of: f) }
+func comparePacked(_ seed: Int, _ f: (Double, Double, Double) -> Double) {
+  show(seed, "packed") { x, y, z in
+    unpack(slopes(at: pack(x, y, z)) { let (x, y, z) = unpack($0); return f(x, y, z) })
   }
 }
 """
@@ -81,8 +91,9 @@ def _slopes(output: str) -> Slopes:
     return slopes
 
 
-def _source(module: str, seeds: Iterable[int]) -> str:
-    return f"import Glibc\nimport {module}\n{PRELUDE}{''.join(map(random_function, seeds))}{SHOW}"
+def _source(module: str, seeds: Iterable[int], kind: Kind = PLAIN) -> str:
+    functions = "".join(random_function(seed, kind) for seed in seeds)
+    return f"import Glibc\nimport {module}\n{PRELUDE}{kind.prelude}{functions}{SHOW}"
 
 
 def _refused(source: Path, diagnostics: str) -> set[int]:
@@ -113,15 +124,21 @@ def _slopes_by_swift(seeds: list[int], folder: Path) -> Slopes:
         seeds = [seed for seed in seeds if seed not in refused]
 
 
-def compare_random_functions(seeds: list[int], folder: Path, *flags: str) -> Outcome:
+def compare_random_functions(
+    seeds: list[int], folder: Path, *flags: str, kind: Kind = PLAIN
+) -> Outcome:
+    """Only plain functions are also given to _Differentiation."""
     source, program = folder / "random.swift", folder / "random"
-    calls = "".join(
-        f"func run{seed}() {{ compare({seed}, f{seed}) }}\nrun{seed}()\n" for seed in seeds
-    )
-    source.write_text(_source("WhittleDiff", seeds) + ALL_MODES + calls)
+    text = _source("WhittleDiff", seeds, kind) + ALL_MODES + PACKED_MODE * kind.has_packing
+    for seed in seeds:
+        packed = f"; comparePacked({seed}, f{seed})" * kind.has_packing
+        text += f"func run{seed}() {{ compare({seed}, f{seed}){packed} }}\nrun{seed}()\n"
+    source.write_text(text)
     quiet = "--swiftc-flag=-suppress-warnings"
     swift.run(swift.WHITTLE, "build", *VERIFY, quiet, *flags, source, "-o", program)
-    slopes = _slopes(swift.run(program).stdout) | _slopes_by_swift(seeds, folder)
+    slopes = _slopes(swift.run(program).stdout)
+    if kind is PLAIN:
+        slopes |= _slopes_by_swift(seeds, folder)
 
     def agree(seed: int, first: str, second: str) -> bool:
         tolerance = NUMERIC_TOLERANCE if second == "numeric" else EXACT_TOLERANCE
@@ -130,7 +147,7 @@ def compare_random_functions(seeds: list[int], folder: Path, *flags: str) -> Out
 
     outcome = Outcome(leaked_blocks=leaked_blocks(program))
     for seed in seeds:
-        modes = ["forward", "differential", "numeric"]
+        modes = ["forward", "differential", "numeric"] + ["packed"] * kind.has_packing
         if (seed, "swift") in slopes:
             outcome.accepted_by_swift += 1
             if agree(seed, "swift", "numeric"):

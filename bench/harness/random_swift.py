@@ -3,6 +3,8 @@
 import random
 from collections.abc import Callable
 
+from harness.random_kinds import Kind
+
 PRELUDE = """
 struct Pair: Differentiable {
   var a: Double
@@ -21,6 +23,8 @@ func nest(_ x: Double, _ y: Double, _ n: Int) -> Double {
 func split(_ x: Double, _ y: Double) -> (Double, Double) { (x * y, x - y) }
 func damp(_ x: inout Double, by y: Double) { x = x / (y * y + 1) }
 """
+
+SIGNATURE = "(_ x: Double, _ y: Double, _ z: Double) -> Double"
 
 # In the templates a, b and c stand for values, v for a variable, and i and j for indices.
 COMMON_VALUES = [
@@ -80,14 +84,16 @@ WIDER_STEPS = [
     "list.forEach {{ {v} += sin($0) }}",
 ]
 MAX_DEPTH = 3
+# So that about half of a function's statements are of its kind.
+KIND_WEIGHT = 3
 
 
 class _Writer:
-    def __init__(self, seed: int) -> None:
+    def __init__(self, seed: int, kind: Kind) -> None:
         self.random = random.Random(seed)
         is_wide = seed % 4 == 0
-        self.values = COMMON_VALUES + WIDER_VALUES * is_wide
-        self.steps = COMMON_STEPS + WIDER_STEPS * is_wide
+        self.values = COMMON_VALUES + WIDER_VALUES * is_wide + kind.values * KIND_WEIGHT
+        self.steps = COMMON_STEPS + WIDER_STEPS * is_wide + kind.steps * KIND_WEIGHT
         self.names = 0
 
     def fresh(self) -> str:
@@ -140,18 +146,23 @@ class _Writer:
         return [*head, *self.block(constants, depth + 1, in_loop=True), "}"]
 
 
-def random_function(seed: int) -> str:
-    """The source of the function `f<seed>`, which needs the PRELUDE."""
+def random_function(seed: int, kind: Kind) -> str:
+    """The source of the function `f<seed>`, which needs the PRELUDE and that of its kind."""
+    name = f"g{seed}" if kind.wrappers else f"f{seed}"
     lines = [
-        f"func f{seed}(_ x: Double, _ y: Double, _ z: Double) -> Double {{",
+        f"func {name}{SIGNATURE} {{",
         "  var p = x, q = y, r = 0.5",
         "  var pair = Pair(a: z, b: 1.5)",
         "  var list = [y, z, 0.25]",
         "  var bag = Bag(items: [x, 1], pair: pair)",
-        *_Writer(seed).block(["x", "y", "z"], depth=0, in_loop=False),
+        *(f"  {line}" for line in kind.variables),
+        *_Writer(seed, kind).block(["x", "y", "z"], depth=0, in_loop=False),
         "  let scalars: Double = p * q + r",
         "  let parts: Double = pair.a * list[1] + bag.items[0] * bag.pair.b",
-        "  return scalars + parts",
+        f"  return scalars + parts + {kind.result}" if kind.result else "  return scalars + parts",
         "}",
     ]
+    if kind.wrappers:
+        wrapper = kind.wrappers[seed % len(kind.wrappers)].format(g=name)
+        lines.append(f"func f{seed}{SIGNATURE} {{ {wrapper} }}")
     return "\n".join(lines) + "\n"

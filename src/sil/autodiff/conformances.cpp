@@ -120,7 +120,8 @@ void Conformances::read_header(std::string_view code) {
     consume(code, word);
   while (code.starts_with('[')) take_group(code);
   const std::vector<std::string_view> names = take_generic_names(code, module_.types);
-  tables_.push_back({module_.types.get(trim(code.substr(0, find_outside(code, ":")))), names, is_own});
+  tables_.push_back(
+      {module_.types.get(trim(code.substr(0, find_outside(code, ":")))), names, is_own});
 }
 
 void Conformances::read_entry(std::string_view code) {
