@@ -1,4 +1,4 @@
-"""What random Swift functions need to use generic code, SIMD types, enums or inner operators."""
+"""What random Swift functions need to use generics, SIMD, enums, nesting or attributes."""
 
 from dataclasses import dataclass, field
 
@@ -184,5 +184,78 @@ NESTED = Kind(
     ],
 )
 
+# The bodies hide their arguments, so only the hand-written pullbacks give the right derivative.
+ATTRIBUTES = Kind(
+    prelude="""
+struct Cell: Differentiable {
+  var weights: [Double]
+  var bias: Double?
+  @noDerivative var rate = 0.5
+
+  @differentiable(reverse, wrt: (self, x))
+  func callAsFunction(_ x: Double) -> Double { sin(weights[0] * x * rate) + weights[1] * bias! }
+
+  var product: Double { withoutDerivative(at: weights[0] * weights[1]) }
+  @derivative(of: product)
+  func productDerivative() -> (value: Double, pullback: (Double) -> TangentVector) {
+    (product, { TangentVector(weights: [$0 * weights[1], $0 * weights[0]], bias: .zero) })
+  }
+
+  mutating func scale(by k: Double) { weights[0] = withoutDerivative(at: weights[0] * k) }
+  @derivative(of: scale)
+  mutating func scaleDerivative(by k: Double)
+    -> (value: Void, pullback: (inout TangentVector) -> Double)
+  {
+    let old = weights[0]
+    scale(by: k)
+    return ((), { let weight = $0.weights[0]; $0.weights[0] *= k; return weight * old })
+  }
+}
+func wave(_ x: Double, _ y: Double) -> Double { withoutDerivative(at: sin(x) * y) }
+@derivative(of: wave)
+func waveDerivative(_ x: Double, _ y: Double)
+  -> (value: Double, pullback: (Double) -> (Double, Double))
+{
+  (wave(x, y), { ($0 * cos(x) * y, $0 * sin(x)) })
+}
+func pick<T: Differentiable>(_ x: T, _ y: T, first: Bool) -> T {
+  withoutDerivative(at: first ? x : y)
+}
+@derivative(of: pick)
+func pickDerivative<T: Differentiable>(_ x: T, _ y: T, first: Bool)
+  -> (value: T, pullback: (T.TangentVector) -> (T.TangentVector, T.TangentVector))
+{
+  (pick(x, y, first: first), { first ? ($0, .zero) : (.zero, $0) })
+}
+func twice(_ x: Double, _ f: @differentiable(reverse) (Double) -> Double) -> Double { f(f(x)) }
+""",
+    variables=["var cell = Cell(weights: [x, z], bias: y)"],
+    result="cell(y)",
+    values=[
+        "cell({a})",
+        "sin(cell.product)",
+        "cell.rate * {a}",
+        "wave({a}, cos({b}))",
+        "wave(0.5, sin({a}))",
+        "pick({a}, {b}, first: {a} < {c})",
+        "pick(list, bag.items, first: {a} < {b})[{i}]",
+        "twice({a}) {{ wave($0, cos({k})) }}",
+    ],
+    steps=[
+        "cell = Cell(weights: [sin({a}), cos({b})], bias: tanh({c}))",
+        "cell.scale(by: cos({a}))",
+        "cell.rate = {a} < {b} ? 0.25 : 0.75",
+        "cell = pick(cell, Cell(weights: [1, sin({a})], bias: 0.5), first: {b} < {c})",
+        "pair = pick(pair, bag.pair, first: {a} < {b})",
+    ],
+)
+
 PLAIN = Kind()
-KINDS = {"plain": PLAIN, "generic": GENERIC, "simd": SIMD, "enums": ENUMS, "nested": NESTED}
+KINDS = {
+    "plain": PLAIN,
+    "generic": GENERIC,
+    "simd": SIMD,
+    "enums": ENUMS,
+    "nested": NESTED,
+    "attributes": ATTRIBUTES,
+}
