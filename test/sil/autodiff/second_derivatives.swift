@@ -57,7 +57,12 @@ func checkThirdOfPolynomial(_ x: Double, _ y: Double) -> Double {
 func expectSecondDerivatives() {
   // Confusing the two perturbations gives 2.
   expect(derivative(at: 1.0) { x in x * derivative(at: 1.0) { y in x + y } }, 1)
-  expect(gradient(at: [1.0]) { x in x[0] * gradient(at: [1.0]) { y in x[0] + y[0] }[0] }[0], 1)
+  let ones = [1.0]
+  let slopes = gradient(at: ones) { (x: [Double]) -> Double in
+    let inner = gradient(at: ones) { (y: [Double]) -> Double in x[0] + y[0] }
+    return x[0] * inner[0]
+  }
+  expect(slopes[0], 1)
   let cubic = { (p: [Double]) in p[0] * p[0] * p[1] }
   let product = differential(at: [2.0, 3.0]) { gradient(at: $0, of: cubic) }([1, 10])
   expect(product[0], 6 + 4 * 10)
