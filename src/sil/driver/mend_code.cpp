@@ -215,10 +215,9 @@ void drop_incomplete_method_type(std::string& line) {
 std::string formal_alias_declaration() { return fmt::format("typealias {}<T> = T", kFormalAlias); }
 
 std::string mend_for_compiled_module(std::string_view printed) {
-  const std::string text = without_multiline_strings(printed);
-  const std::string declarations = text.substr(0, start_of_code(text));
-  return declarations + mend_code(std::string_view(text).substr(declarations.size()), declarations,
-                                  drop_incomplete_method_type);
+  const std::string declarations(printed.substr(0, start_of_code(printed)));
+  return declarations +
+         mend_code(printed.substr(declarations.size()), declarations, drop_incomplete_method_type);
 }
 
 std::string mend_code(std::string_view code, std::string_view declarations,

@@ -14,7 +14,8 @@ namespace whittle::sil {
 inline constexpr std::string_view kFormalAlias = "_WhittleFormal";
 std::string formal_alias_declaration();
 
-/// A whole file with its code mended, for reading beside the module that was compiled with it.
+/// A whole file with its code mended, for reading beside the module that was compiled with it. It
+/// must be `without_multiline_strings`.
 std::string mend_for_compiled_module(std::string_view printed);
 
 /// `code` is all that follows the Swift `declarations`. `mend_more` sees each of its lines.

@@ -158,6 +158,15 @@ std::string module_named_by(const Piece& piece) {
 
 }  // namespace
 
+bool names_local_type(std::string_view symbol) {
+  for (size_t mark = symbol.find('L'); mark != npos; mark = symbol.find('L', mark + 1)) {
+    const std::string_view kind =
+        symbol.substr(std::min(symbol.find_first_not_of("0123456789", mark + 1), symbol.size()), 2);
+    if (kind == "_V" || kind == "_O" || kind == "_C" || kind == "_P") return true;
+  }
+  return false;
+}
+
 size_t end_of_word(std::string_view name, size_t start) {
   size_t end = start + 1;
   while (end < name.size() && name[end] != '_' &&

@@ -24,6 +24,9 @@ std::vector<QualifiedName> types_in_symbol(std::string_view symbol);
 /// Empty if the symbol is not mangled.
 std::string defining_module(std::string_view symbol);
 
+/// Whether the symbol has the mark of a type that is declared inside a function.
+bool names_local_type(std::string_view symbol);
+
 /// Where the word that starts at `start` ends. A symbol spells each word of its names only once.
 size_t end_of_word(std::string_view name, size_t start);
 

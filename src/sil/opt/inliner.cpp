@@ -17,7 +17,7 @@ namespace {
 
 /// In instructions that become machine code: enough for accessors and small helpers.
 constexpr size_t kMaxCalleeCost = 12;
-constexpr size_t kMaxInlinedSize = 200;
+
 constexpr size_t kMaxCallerSize = 20000;
 
 bool is_serialized(const Function& function) {

@@ -4,6 +4,9 @@
 
 namespace whittle::sil {
 
+/// No function of more instructions is inlined for being small.
+inline constexpr size_t kMaxInlinedSize = 200;
+
 /// Replaces calls of small functions by their bodies, callees first, so that the other passes see
 /// a getter's copy and its caller's destroy together.
 ///

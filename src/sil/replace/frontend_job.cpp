@@ -1,7 +1,10 @@
 #include "sil/replace/frontend_job.h"
 
 #include <algorithm>
-#include <span>
+#include <iomanip>
+#include <sstream>
+
+#include <fmt/core.h>
 
 #include "platform/files.h"
 #include "sil/driver/swiftc_flags.h"
@@ -10,15 +13,17 @@
 namespace whittle::sil {
 namespace {
 
+constexpr std::string_view kOutputFileMap = "-supplementary-output-file-map";
+
 bool is_among(std::string_view flag, std::initializer_list<std::string_view> flags) {
   return std::ranges::count(flags, flag) > 0;
 }
 
 bool names_side_output(std::string_view flag) {
   return (flag.starts_with("-emit-") && (flag.ends_with("-path") || flag.ends_with("-dir"))) ||
-         is_among(flag, {"-supplementary-output-file-map", "-serialize-diagnostics-path",
-                         "-index-store-path", "-save-optimization-record-path", "-sil-output-path",
-                         "-ir-output-path", "-stats-output-dir"});
+         is_among(flag, {kOutputFileMap, "-serialize-diagnostics-path", "-index-store-path",
+                         "-save-optimization-record-path", "-sil-output-path", "-ir-output-path",
+                         "-stats-output-dir"});
 }
 
 void append_lines_of(const std::string& file, Arguments& list) {
@@ -85,6 +90,36 @@ bool FrontendJob::has_debug_info() const {
       has_it = flag != "-gnone";
   }
   return has_it;
+}
+
+FrontendJob FrontendJob::without_side_outputs() const {
+  FrontendJob job = *this;
+  job.side_outputs_.clear();
+  return job;
+}
+
+std::string FrontendJob::add_side_output(std::string_view kind, const std::string& flag,
+                                         const TemporaryFolder& folder) {
+  if (const auto named = std::ranges::find(side_outputs_, flag); named != side_outputs_.end())
+    return named[1];
+  std::string path = folder.file(fmt::format("side.{}", kind));
+  const auto map = std::ranges::find(side_outputs_, kOutputFileMap);
+  if (map == side_outputs_.end()) {
+    side_outputs_.insert(side_outputs_.end(), {flag, path});
+    return path;
+  }
+  // The map is YAML as the driver writes it: a line for the first source, and one for each output.
+  std::string text = read_file(map[1]);
+  const std::string key = fmt::format("\n  {}: ", kind);
+  if (const size_t at = text.find(key); at != std::string::npos) {
+    std::istringstream(text.substr(at + key.size())) >> std::quoted(path);
+    return path;
+  }
+  std::ostringstream entry;
+  entry << key << std::quoted(path);
+  map[1] = path + ".map";
+  write_file(map[1], text.insert(text.find('\n'), entry.str()));
+  return path;
 }
 
 ProcessResult FrontendJob::run_aside(const Arguments& arguments) const {

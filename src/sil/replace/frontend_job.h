@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "platform/linux/process.h"
+#include "platform/linux/temporary_folder.h"
 
 namespace whittle::sil {
 
@@ -24,6 +25,12 @@ class FrontendJob {
   const Arguments& outputs() const { return outputs_; }
   /// All that says neither what to read nor what to write.
   const Arguments& flags() const { return flags_; }
+
+  FrontendJob without_side_outputs() const;
+  /// Returns the path of such an output, which is in `folder` unless the job has one already.
+  /// `kind` is its name in an output file map.
+  std::string add_side_output(std::string_view kind, const std::string& flag,
+                              const TemporaryFolder& folder);
 
   /// Runs the frontend with the job's flags and these after them. It writes only what they name,
   /// and prints no warning.

@@ -4,10 +4,13 @@
 #include <tuple>
 
 #include "sil/autodiff/differentiate.h"
+#include "sil/ir/scan.h"
 #include "sil/ir/symbols.h"
 
 #include "sil/driver/commands.h"
+#include "sil/opt/inliner.h"
 #include "sil/opt/sole_owner.h"
+#include "sil/replace/payoff.h"
 #include "sil/text/parser.h"
 #include "sil/text/printer.h"
 
@@ -16,11 +19,6 @@ namespace {
 
 void run_pass_named(std::string_view name, Module& module, const PassOptions& options) {
   run_passes(module, {&*std::ranges::find(all_passes(), name, &Pass::name)}, options);
-}
-
-void make_opaque(Function& function, std::string reason) {
-  function.opaque_reason = std::move(reason);
-  function.clear_body();
 }
 
 /// The others are the libraries' code, of which a module gets its own copies.
@@ -39,6 +37,16 @@ bool is_replaceable(const Function& function) {
   });
 }
 
+/// Whether a pass may inline the function, or copy it as a closure whose variables move.
+bool may_be_merged_in(const Function& callee) {
+  const auto is_box = [](const Parameter& parameter) {
+    return parameter.type.text().find('{') != npos;
+  };
+  return (callee.signature().generic_names.empty() &&
+          callee.instruction_id_limit() <= kMaxInlinedSize) ||
+         std::ranges::any_of(callee.signature().parameters, is_box);
+}
+
 SourceLocation first_location(Function& function) {
   if (!function.has_body()) return {};
   for (const Instruction* instruction : function.instructions()) {
@@ -49,96 +57,124 @@ SourceLocation first_location(Function& function) {
 
 }  // namespace
 
-Improvement::Improvement(const std::string& text, std::string_view module_name,
+Improvement::Improvement(const std::string& text, const FrontendJob& job,
                          const PassOptions& options)
-    : text_(text),
-      module_name_(module_name),
-      options_(options),
-      original_(parse()),
-      improved_(parse()) {
-  for (const Function* function : original_->functions()) {
-    if (!comes_from_sources(*function, module_name_)) continue;
-    own_.emplace(function->name);
-    if (!function->opaque_reason.empty())
-      excluded_.emplace(function->name, "Whittle cannot read its SIL: " + function->opaque_reason);
-  }
+    : text_(text), job_(job), options_(options), original_(parse()), improved_(parse()) {
   run_pass_named("differentiate", *improved_, options_);
-  required_ = changed_functions();
+  for (const Function* function : original_->functions()) {
+    if (!comes_from_sources(*function, job_.module_name())) continue;
+    own_.emplace(function->name);
+    const Function* improved = improved_->find_function(function->name);
+    if (!function->opaque_reason.empty()) {
+      excluded_.emplace(function->name, "Whittle cannot read its SIL: " + function->opaque_reason);
+    } else if (improved && improved->revision() != 0) {
+      required_.emplace(function->name);
+    }
+  }
 }
 
 std::unique_ptr<Module> Improvement::parse() const {
-  auto module = parse_module(text_, std::string(module_name_) + ".sil");
+  auto module = parse_module(text_, job_.module_name() + ".sil");
   leave_misread_functions(*module);
   return module;
 }
 
-Names Improvement::changed_functions() const {
-  Names changed;
-  for (const Function* function : improved_->functions()) {
-    if (function->has_body() && function->revision() != 0 && own_.contains(function->name))
-      changed.emplace(function->name);
+void Improvement::keep_only_compiled(const LlvmModule& reference) {
+  std::erase_if(own_, [&](const std::string& name) {
+    const LlvmSymbol* compiled = reference.find(name);
+    return !compiled || !compiled->is_defined;
+  });
+  std::erase_if(required_, [&](const std::string& name) { return !own_.contains(name); });
+}
+
+Names Improvement::find_candidates() {
+  Names candidates = own_;
+  if (required_.empty()) {
+    candidates = improve(*parse());
+    if (candidates.empty()) return {};
+    const std::unique_ptr<Module> direct = parse();
+    run_pass_named("devirtualize", *direct, options_);
+    candidates.merge(callees_of(*direct, candidates, [&](const Function& callee) {
+      return own_.contains(callee.name) && (job_.is_optimizing() || may_be_merged_in(callee));
+    }));
   }
-  return changed;
+  for (const std::string& name : candidates) {
+    Function& function = *original_->find_function(name);
+    if (!function.has_body()) continue;
+    if (names_local_type(name) || std::ranges::any_of(symbols_named_by(function), names_local_type))
+      excluded_.emplace(name, "it uses a local type, which SIL text cannot name");
+  }
+  std::erase_if(candidates, [&](const std::string& name) { return excluded_.contains(name); });
+  return candidates;
 }
 
-bool Improvement::has_gain_over_optimizer() const {
-  return !required_.empty() || !remove_second_owners(*parse(), options_).empty();
-}
-
-void Improvement::forget(const std::string& function) {
-  own_.erase(function);
-  if (Function* improved = improved_->find_function(function))
-    make_opaque(*improved, "it has no code");
-}
-
-Causes Improvement::exclude(const Causes& causes) {
-  excluded_.insert(causes.begin(), causes.end());
-  // A derivative's instructions have the places of those that they were copied from.
-  using Site = std::tuple<Op, std::string_view, uint32_t, uint32_t>;
-  const auto site_of = [](const Instruction* at) {
-    return Site(at->op, at->location.file, at->location.line, at->location.column);
-  };
-  const auto names_declaration = [](const Instruction* at) {
-    return at->location && (at->is_apply() || !at->member().empty() || at->is(Op::metatype));
-  };
-  std::map<Site, std::string_view> doubtful;
-  for (const auto& [name, cause] : causes) {
-    for (const Instruction* instruction : original_->find_function(name)->instructions()) {
-      if (names_declaration(instruction)) doubtful.emplace(site_of(instruction), name);
+/// Returns the functions that are worth replacing.
+Names Improvement::improve(Module& module) const {
+  Names worthwhile;
+  for (const Function* function : remove_second_owners(module, options_))
+    worthwhile.emplace(function->name);
+  if (!job_.is_optimizing()) {
+    run_passes(module, default_pipeline(Stage::Canonical), options_);
+    for (Function* function : module.functions()) {
+      if (function->revision() != 0 && function->has_body() && own_.contains(function->name) &&
+          pays_to_replace(*original_->find_function(function->name), *function)) {
+        worthwhile.emplace(function->name);
+      }
     }
   }
-  Causes lost;
-  for (const std::string& name : callees_of(required_, true)) {
-    for (const Instruction* instruction : improved_->find_function(name)->instructions()) {
-      if (const auto source = doubtful.find(site_of(instruction)); source != doubtful.end())
-        lost.insert(*causes.find(source->second));
+  std::erase_if(worthwhile, [&](const std::string& name) {
+    return !own_.contains(name) || !module.find_function(name);
+  });
+  return worthwhile;
+}
+
+Causes Improvement::restrict_to(const Names& candidates, const Causes& misread) {
+  excluded_.insert(misread.begin(), misread.end());
+  const Causes lost = find_lost_derivatives();
+  for (Function* function : original_->functions()) {
+    const bool is_fit = candidates.contains(function->name) && !misread.contains(function->name);
+    Function* improved = improved_->find_function(function->name);
+    if (!is_fit && improved && comes_from_sources(*function, job_.module_name())) {
+      improved->opaque_reason = "it is left to swiftc";
+      improved->clear_body();
     }
-  }
-  for (const auto& [name, cause] : causes) {
-    if (required_.contains(name)) lost.emplace(name, cause);
-    if (Function* function = improved_->find_function(name)) make_opaque(*function, cause);
   }
   return lost;
 }
 
-/// The functions that these lead to, without them.
-Names Improvement::callees_of(const Names& functions, bool only_new) const {
-  Names callees;
-  std::vector<std::string> pending(functions.begin(), functions.end());
-  while (!pending.empty()) {
-    Function& caller = *improved_->find_function(pending.back());
-    pending.pop_back();
-    for (const std::string& symbol : symbols_named_by(caller)) {
-      const Function* callee = improved_->find_function(symbol);
-      if (!callee || !callee->has_body() || functions.contains(symbol)) continue;
-      // How a global is initialized is settled by the compilation of the sources.
-      const bool may_carry = !only_new && own_.contains(symbol) && is_replaceable(*callee) &&
-                             !callee->has("global_init") && !callee->has("global_init_once_fn");
-      const bool is_new = !original_->find_function(symbol);
-      if ((is_new || may_carry) && callees.insert(symbol).second) pending.push_back(symbol);
+/// A derivative's instructions have the places of those that they were copied from.
+Causes Improvement::find_lost_derivatives() const {
+  using Site = std::tuple<Op, std::string_view, uint32_t, uint32_t>;
+  const auto site_of = [](const Instruction* at) {
+    return Site(at->op, at->location.file, at->location.line, at->location.column);
+  };
+  Causes lost;
+  std::map<Site, std::string_view> doubtful;
+  for (const auto& [name, cause] : excluded_) {
+    if (required_.contains(name)) lost.emplace(name, cause);
+    Function& function = *original_->find_function(name);
+    if (!function.has_body()) continue;
+    for (const Instruction* at : function.instructions()) {
+      if (at->location && (at->is_apply() || !at->member().empty() || at->is(Op::metatype)))
+        doubtful.emplace(site_of(at), name);
     }
   }
-  return callees;
+  for (const std::string& name : carried_by(required_, true)) {
+    for (const Instruction* instruction : improved_->find_function(name)->instructions()) {
+      if (const auto source = doubtful.find(site_of(instruction)); source != doubtful.end())
+        lost.insert(*excluded_.find(source->second));
+    }
+  }
+  return lost;
+}
+
+Names Improvement::carried_by(const Names& functions, bool only_new) const {
+  return callees_of(*improved_, functions, [&](const Function& callee) {
+    if (!original_->find_function(callee.name)) return true;
+    // How a global is initialized is settled by the compilation of the sources.
+    return !only_new && own_.contains(callee.name) && is_replaceable(callee) &&
+           !callee.has("global_init") && !callee.has("global_init_once_fn");
+  });
 }
 
 /// swiftc copies a closure, or a function that is generic or takes one, for the sake of a caller.
@@ -165,26 +201,20 @@ void Improvement::add_callers_that_would_copy(Names& functions) const {
   }
 }
 
-PatchContents Improvement::optimize(bool is_optimizing) {
+PatchContents Improvement::optimize() {
+  const bool is_optimizing = job_.is_optimizing();
   PatchContents contents = {.exported = required_, .has_prespecializations = !is_optimizing};
-  if (is_optimizing) {
-    add_callers_that_would_copy(contents.exported);
-    for (const Function* function : remove_second_owners(*improved_, options_)) {
-      if (own_.contains(function->name)) contents.exported.emplace(function->name);
-    }
-    // swiftc sees all subclasses only when it compiles the sources.
-    run_pass_named("devirtualize", *improved_, options_);
-  } else {
-    run_passes(*improved_, default_pipeline(Stage::Canonical), options_);
-    contents.exported = changed_functions();
-  }
+  if (is_optimizing) add_callers_that_would_copy(contents.exported);
+  contents.exported.merge(improve(*improved_));
+  // swiftc sees all subclasses only when it compiles the sources.
+  if (is_optimizing) run_pass_named("devirtualize", *improved_, options_);
   std::erase_if(contents.exported, [&](const std::string& name) {
     const Function* function = improved_->find_function(name);
     if (function && !is_replaceable(*function))
       excluded_.emplace(name, "its symbol is not that of its body, or may be bound to another");
     return !function || !is_replaceable(*function);
   });
-  contents.carried = callees_of(contents.exported, !is_optimizing);
+  contents.carried = carried_by(contents.exported, !is_optimizing);
   return contents;
 }
 

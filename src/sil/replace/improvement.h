@@ -13,44 +13,43 @@ namespace whittle::sil {
 class Improvement {
  public:
   /// Reads swiftc's text, and makes any derivatives. Throws Error.
-  Improvement(const std::string& text, std::string_view module_name, const PassOptions& options);
+  Improvement(const std::string& text, const FrontendJob& job, const PassOptions& options);
 
   const Module& original() const { return *original_; }
   const Module& improved() const { return *improved_; }
-  /// The functions with bodies that come from this module's sources.
-  const Names& own_functions() const { return own_; }
   /// The functions that cannot run as swiftc compiles them, since they ask for derivatives.
   const Names& required() const { return required_; }
 
-  /// Whether `optimize` would change anything under swiftc's optimizer.
-  bool has_gain_over_optimizer() const;
+  /// Leaves out the functions that swiftc makes no code of, as when it inlines all their calls.
+  void keep_only_compiled(const LlvmModule& reference);
 
-  /// Leaves out a function that swiftc makes no code of, as when all its calls are inlined.
-  void forget(const std::string& function);
+  /// Tries the passes on a copy. Returns the functions whose text the patch is likely to draw on.
+  Names find_candidates();
 
-  /// Keeps the passes away from functions that swiftc cannot read back, so that none is inlined.
-  /// Returns those among the derivatives and their callers that were made from such a one.
-  Causes exclude(const Causes& causes);
+  /// Keeps the passes away from all but the candidates that swiftc reads back, so that nothing
+  /// else is inlined. Returns the causes that leave a derivative unmade.
+  Causes restrict_to(const Names& candidates, const Causes& misread);
 
-  /// Runs the passes that pay at swiftc's level, and returns the patch's contents.
-  PatchContents optimize(bool is_optimizing);
+  /// Runs the passes that pay at swiftc's level.
+  PatchContents optimize();
 
-  /// `put_in` has the symbols that were replaced, and `late` the causes that came after `exclude`.
+  /// `put_in` has the symbols that were replaced, and `late` the causes that came after the passes.
   void fill(ModuleReport& report, const Names& put_in, const Causes& late) const;
   KeptFunction describe(std::string_view symbol, const std::string& cause) const;
 
  private:
   std::unique_ptr<Module> parse() const;
-  Names changed_functions() const;
-  Names callees_of(const Names& functions, bool only_new) const;
+  Names improve(Module& module) const;
+  Causes find_lost_derivatives() const;
+  Names carried_by(const Names& functions, bool only_new) const;
   void add_callers_that_would_copy(Names& functions) const;
 
   const std::string& text_;
-  std::string_view module_name_;
+  const FrontendJob& job_;
   PassOptions options_;
   std::unique_ptr<Module> original_;
   std::unique_ptr<Module> improved_;
-  Names own_;
+  Names own_;  ///< The functions with bodies that come from this module's sources.
   Names required_;
   Causes excluded_;
 };

@@ -91,7 +91,8 @@ bool LlvmSymbol::is_local() const {
 }
 
 bool LlvmSymbol::has_identity() const {
-  if (!is_local()) return true;
+  // Top-level code that awaits is in a function of this name.
+  if (!is_local() || name == "async_Main" || name == "async_MainTu") return true;
   const bool is_forwarder = name.ends_with("TA") || name.ends_with("TATu");
   return name.starts_with("$s") && name.find('.') == npos && !is_forwarder &&
          !is_outlined_variable(name);

@@ -18,27 +18,39 @@ constexpr std::string_view kMemberEndings[] = {"Tj", "TjTu", "Tq", "MV"};
 /// A type's metadata and the ways to fetch it, and a protocol's descriptor and requirements.
 constexpr std::string_view kTypeEndings[] = {"N", "Mf", "Ma", "MD", "Md", "Mp", "TL"};
 
+/// The types of a function's parameters, without their attributes and names.
+std::vector<std::string_view> parameter_types(const LlvmSymbol& function) {
+  std::string_view header = function.text.substr(0, function.text.find('\n'));
+  const std::vector<LlvmToken> tokens = llvm_tokens(header);
+  header.remove_prefix(std::ranges::find(tokens, '@', &LlvmToken::sigil)->end);
+  std::vector<std::string_view> types = split_list(take_group(header));
+  for (std::string_view& type : types) type = type.substr(0, find_outside(type, " "));
+  return types;
+}
+
 /// What a function's code says of the declarations that its SIL was taken to name.
 class Footprint {
  public:
   Footprint(const LlvmModule& module, const LlvmSymbol& function) : module_(module) {
-    read_parameters(function.text.substr(0, function.text.find('\n')));
+    read_layouts(function.text);
     read_slots(function.text);
     read_symbols(function);
   }
 
-  size_t parameters = 0;
-  size_t value_witnesses = 0;  ///< How often it looks one up, to copy or destroy a value.
+  std::set<std::string_view> layouts;  ///< LLVM's names of the Swift types that it keeps in memory.
+  size_t value_witnesses = 0;          ///< How often it looks one up, to copy or destroy a value.
   std::set<std::string_view> members;
   std::set<std::string_view> types;
   /// The places in vtables and witness tables that it takes methods from.
   std::multiset<std::string_view> slots;
 
  private:
-  void read_parameters(std::string_view header) {
-    const std::vector<LlvmToken> tokens = llvm_tokens(header);
-    header.remove_prefix(std::ranges::find(tokens, '@', &LlvmToken::sigil)->end);
-    parameters = split_list(take_group(header)).size();
+  void read_layouts(std::string_view body) {
+    for (const LlvmToken& token : llvm_tokens(body)) {
+      const bool is_allocated = body.substr(0, token.start).ends_with("= alloca ");
+      if (is_allocated && token.name.starts_with('T'))
+        layouts.insert(token.name.substr(0, token.name.find('.')));
+    }
   }
 
   void read_symbols(const LlvmSymbol& user) {
@@ -114,17 +126,26 @@ std::string Misreadings::explain(std::string_view function) const {
   if (!read || !read->is_defined) return "swiftc makes no code of its SIL";
   const Footprint wanted(of_sources_, *of_sources_.find(function));
   const Footprint found(of_text_, *read);
-  if (getenv("KEEP") && (wanted.slots != found.slots || wanted.members != found.members ||
-                         wanted.types != found.types))
+  if (getenv("KEEP") &&
+      (wanted.slots != found.slots || wanted.members != found.members ||
+       wanted.types != found.types || !std::ranges::includes(wanted.layouts, found.layouts)))
     fmt::print(stderr, "{}\n {} {} {}\n {} {} {}\n", function, wanted.slots, wanted.members,
-               wanted.types, found.slots, found.members, found.types);
-  if (wanted.parameters != found.parameters)
-    return "swiftc reads its SIL with other hidden parameters, as for a conditional conformance";
+               wanted.layouts, found.slots, found.members, found.layouts);
+  const auto has_other_parameters = [&](std::string_view name) {
+    const LlvmSymbol* ours = of_text_.find(name);
+    const LlvmSymbol* theirs = of_sources_.find(name);
+    return theirs && ours->is_function && ours->has_identity() &&
+           parameter_types(*ours) != parameter_types(*theirs);
+  };
+  if (has_other_parameters(function) ||
+      std::ranges::any_of(read->references(), has_other_parameters))
+    return "swiftc reads its SIL with other parameters than a function has";
   if (wanted.slots != found.slots || wanted.members != found.members)
     return "swiftc takes a method in its SIL for another, such as an overload with other labels";
   if (wanted.value_witnesses < found.value_witnesses)
     return "swiftc would reach the deinit of a noncopyable type in it only through metadata";
-  if (wanted.types != found.types) return "it uses a type that another of its name hides";
+  if (wanted.types != found.types || !std::ranges::includes(wanted.layouts, found.layouts))
+    return "it uses a type that another of its name hides";
   for (const LlvmToken& token : llvm_tokens(read->text)) {
     if (token.sigil == '%' && clashing_types_.contains(token.name)) {
       if (getenv("KEEP")) fmt::print(stderr, "{} {}\n", function, token.name);

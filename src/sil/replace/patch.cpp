@@ -44,20 +44,6 @@ std::string place_of(Function& function) {
 
 }  // namespace
 
-std::vector<std::string> symbols_named_by(Function& function) {
-  const Module& module = function.module();
-  std::vector<std::string> symbols;
-  for (const Instruction* instruction : function.instructions()) {
-    const std::string_view syntax = instruction->syntax;
-    for (size_t at = syntax.find('@'); at != npos; at = syntax.find('@', at + 1)) {
-      const std::string_view name =
-          syntax.substr(at + 1, syntax.find_first_of(" ,:)", at) - at - 1);
-      if (module.find_function(name) || module.globals.contains(name)) symbols.emplace_back(name);
-    }
-  }
-  return symbols;
-}
-
 Patch::Patch(const Module& module, const PatchContents& contents) {
   const auto defines = [&](std::string_view name) {
     return contents.exported.contains(name) || contents.carried.contains(name);
@@ -76,7 +62,7 @@ Patch::Patch(const Module& module, const PatchContents& contents) {
     }
   }
 
-  write_imports(module, contents.has_prespecializations);
+  write_imports(module, contents);
   write_globals(module);
   for (const auto& [symbol, users] : users_) {
     const Function* callee = module.find_function(symbol);
@@ -96,7 +82,7 @@ Names Patch::functions_needing(uint32_t line) const {
   return users == users_.end() ? Names{symbol} : users->second;
 }
 
-void Patch::write_imports(const Module& module, bool has_prespecializations) {
+void Patch::write_imports(const Module& module, const PatchContents& contents) {
   write_line("sil_stage canonical");
   // swiftc adds these three to sources, and prints none of them. The second has internal types of
   // common names, which would be taken for the module's local ones.
@@ -105,11 +91,13 @@ void Patch::write_imports(const Module& module, bool has_prespecializations) {
     return function->name.find("17_StringProcessing") != npos;
   };
   if (std::ranges::any_of(module.functions(), uses_regex)) write_line("import _StringProcessing");
-  if (has_prespecializations) write_line("import SwiftOnoneSupport");
+  if (contents.has_prespecializations) write_line("import SwiftOnoneSupport");
   for (Lines lines(module.items.front().text); lines.advance();) {
     if (lines.raw().starts_with("import ")) write_line(lines.code());
   }
   write_line(formal_alias_declaration());
+  for (const auto& [type, home] : contents.homes)
+    write_line(fmt::format("typealias {0} = {1}.{0}", type, home));
 }
 
 void Patch::write_globals(const Module& module) {

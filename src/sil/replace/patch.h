@@ -2,19 +2,12 @@
 
 #include <cstdint>
 #include <map>
-#include <set>
 #include <string>
 #include <string_view>
-#include <vector>
 
-#include "sil/ir/module.h"
+#include "sil/replace/callees.h"
 
 namespace whittle::sil {
-
-using Names = std::set<std::string, std::less<>>;
-
-/// The functions and globals of the module that a function's body names.
-std::vector<std::string> symbols_named_by(Function& function);
 
 /// swiftc refuses a `sil_global` that has a variable's name but not its linkage and formal type. So
 /// the patch puts this before such names, and it has to be taken off in LLVM IR.
@@ -24,6 +17,8 @@ struct PatchContents {
   Names exported = {};  ///< The functions to compile.
   Names carried = {};   ///< Callees of theirs, which swiftc may inline, specialize or leave out.
   bool has_prespecializations = false;
+  /// The modules of types whose names swiftc finds in several, by those names.
+  std::map<std::string, std::string> homes = {};
 };
 
 /// SIL text with the bodies of some functions, for swiftc to read beside the declarations of the
@@ -37,7 +32,7 @@ class Patch {
   Names functions_needing(uint32_t line) const;
 
  private:
-  void write_imports(const Module& module, bool has_prespecializations);
+  void write_imports(const Module& module, const PatchContents& contents);
   void write_globals(const Module& module);
   void write_declaration(const Function& function, std::string_view type);
   void write_definition(Function& function, bool is_exported);

@@ -8,6 +8,7 @@
 #include "platform/linux/temporary_folder.h"
 #include "sil/driver/swiftc.h"
 #include "sil/ir/scan.h"
+#include "sil/ir/symbols.h"
 #include "sil/text/lines.h"
 
 namespace whittle::sil {
@@ -34,6 +35,25 @@ std::string explain_crash(std::string_view diagnostics) {
   const std::string_view rule = diagnostics.substr(at + kVerifier.size());
   return fmt::format("swiftc's verifier rejects its SIL: {}",
                      rule.substr(0, std::min(rule.find(": "), rule.find('\n'))));
+}
+
+/// In SIL, the internal types of imported modules can be named too, and clash with public ones. The
+/// module's symbols tell which is meant. Returns whether that settles a name in the diagnostics.
+bool find_homes(std::string_view diagnostics, const Module& module, std::string_view own_module,
+                PatchContents& contents) {
+  if (diagnostics.find("is ambiguous") == npos) return false;
+  std::map<std::string, Names> homes;
+  for (const Function* function : module.functions()) {
+    for (const auto& [home, type] : types_in_symbol(function->name)) homes[type].insert(home);
+  }
+  const size_t before = contents.homes.size();
+  for (const auto& [type, modules] : homes) {
+    if (modules.size() == 1 && !modules.contains(own_module) && !modules.contains(kClangModule) &&
+        diagnostics.find(fmt::format("error: '{}' is ambiguous", type)) != npos) {
+      contents.homes.emplace(type, *modules.begin());
+    }
+  }
+  return contents.homes.size() > before;
 }
 
 Causes blame(std::string_view diagnostics, const Patch& patch, const PatchContents& contents) {
@@ -101,11 +121,12 @@ ReadBack read_back(const FrontendJob& job, const std::string& declarations, cons
       result.llvm = std::make_unique<LlvmModule>(std::move(llvm));
       break;
     }
+    if (find_homes(compiled.diagnostics, module, job.module_name(), contents)) continue;
     Causes causes = blame(compiled.diagnostics, patch, contents);
     const std::string general =
         causes.empty() ? "swiftc fails on the SIL of this module's functions, and names none"
                        : fmt::format("swiftc still fails on other functions after {} runs", run);
-    if (causes.empty() || run == kMaxRuns) {
+    if (causes.empty() || run >= kMaxRuns) {
       for (const std::string& name : contents.exported) causes.emplace(name, general);
     }
     for (const auto& [name, cause] : causes) {

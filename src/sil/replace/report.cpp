@@ -73,7 +73,7 @@ std::string summarize(const ModuleReport& report, bool is_verbose) {
   if (const size_t others = report.functions - report.replaced.size() - report.kept.size()) {
     text += fmt::format("  {} left: {}\n", others,
                         report.is_optimizing ? "Whittle has nothing to add to swiftc's optimizer"
-                                             : "Whittle finds nothing to improve");
+                                             : "Whittle finds too little to gain");
   }
   return text + list_causes(report.kept, is_verbose);
 }

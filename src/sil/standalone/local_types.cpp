@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "sil/ir/scan.h"
+#include "sil/ir/symbols.h"
 #include "sil/text/declarations.h"
 #include "sil/text/lines.h"
 
@@ -102,12 +103,7 @@ class LocalTypePrinter {
 
 bool may_have_local_types(std::string_view sil) {
   for (size_t at = sil.find("@$s"); at != npos; at = sil.find("@$s", at + 1)) {
-    const std::string_view symbol = name_at(sil, at + 1);
-    for (size_t mark = symbol.find('L'); mark != npos; mark = symbol.find('L', mark + 1)) {
-      const std::string_view kind = symbol.substr(
-          std::min(symbol.find_first_not_of("0123456789", mark + 1), symbol.size()), 2);
-      if (kind == "_V" || kind == "_O" || kind == "_C" || kind == "_P") return true;
-    }
+    if (names_local_type(name_at(sil, at + 1))) return true;
   }
   return false;
 }
