@@ -1,5 +1,6 @@
-"""Programs that swiftc cannot take back from SIL: `build` says why, and they still run right."""
+"""Programs that swiftc cannot take back from SIL: `emit` says why, and `build` goes round it."""
 
+import re
 import subprocess
 
 import pytest
@@ -121,32 +122,29 @@ CASES = {
 }
 
 
+def output_of(program):
+    return subprocess.run([program], check=True, capture_output=True, text=True).stdout
+
+
 @pytest.fixture
-def build(sil, tool, tmp_path):
-    """build(text) gives whittle's standard error and what the program prints."""
-    tool("swiftc")
-
-    def run(text, *flags):
-        (tmp_path / "a.swift").write_text(text + "\n")
-        result = sil("build", *flags, "a.swift", "-o", "a", cwd=tmp_path)
-        assert result.returncode == 0, result.stderr
-        program = subprocess.run([tmp_path / "a"], check=True, capture_output=True, text=True)
-        return result.stderr, program.stdout
-
-    return run
+def compile_text(write, through_text):
+    """compile_text(source) gives what the program prints when it is made from emitted SIL."""
+    return lambda text: output_of(through_text(write("a.swift", text + "\n")))
 
 
 @pytest.mark.parametrize("case", CASES)
-def test_construct_is_named_and_left_to_swiftc(case, build):
+def test_emit_names_the_construct_and_build_is_right(case, sil, write, tmp_path):
     text, warning, line, expected = CASES[case]
-    errors, output = build(text)
-    assert output == expected + "\n"
+    write("a.swift", text + "\n")
+    errors = sil("emit", "a.swift", cwd=tmp_path).stderr
     assert warning in errors
-    assert "without optimizing it" in errors
     assert errors.startswith(f"a.swift:{line}:" if line else "a.swift:")
+    result = sil("build", "--verify-each", "a.swift", "-o", "a", cwd=tmp_path)
+    assert re.match(r"main: replaced \d+ of", result.stdout), result.stderr
+    assert output_of(tmp_path / "a") == expected + "\n"
 
 
-def test_overload_in_a_library_is_noticed(build, tool, tmp_path):
+def test_overload_in_a_library_is_noticed(sil, write, tool, tmp_path):
     (tmp_path / "Moves.swift").write_text(
         "public protocol Mover { func go(left: Int) -> Int; func go(right: Int) -> Int }\n"
         "extension Int: Mover {\n  public func go(left: Int) -> Int { self - left }\n"
@@ -155,10 +153,8 @@ def test_overload_in_a_library_is_noticed(build, tool, tmp_path):
     library = [tool("swiftc"), "-parse-as-library", "-emit-module", "-c", "Moves.swift"]
     subprocess.run(library, check=True, cwd=tmp_path)
     text = "import Moves\nfunc step(_ mover: some Mover) -> Int { mover.go(right: 1) }\n"
-    flags = [f"--swiftc-flag={flag}" for flag in ("-I.", "-Xlinker", "Moves.o")]
-    errors, output = build(text + "print(step(5))", *flags)
-    assert output == "6\n"
-    assert OVERLOADS in errors
+    source = write("a.swift", text + "print(step(5))")
+    assert OVERLOADS in sil("emit", "--swiftc-flag=-I.", source, cwd=tmp_path).stderr
 
 
 RESULT = """struct Bad: Error {}
@@ -167,22 +163,22 @@ for n in 0..<2 { print((try? make(n).get()) ?? "bad") }
 """
 
 
-def test_result_get_is_optimized(build):
-    assert build(RESULT) == ("", "bad\nok\n")
+def test_result_get_is_optimized(compile_text):
+    assert compile_text(RESULT) == "bad\nok\n"
 
 
-def test_result_get_beside_a_span_is_optimized(build):
+def test_result_get_beside_a_span_is_optimized(compile_text):
     text = "func count(_ all: borrowing [Int]) -> Int { all.span.count }\nprint(count([1, 2]))"
-    assert build(RESULT + text) == ("", "bad\nok\n2\n")
+    assert compile_text(RESULT + text) == "bad\nok\n2\n"
 
 
-def test_overloads_that_are_called_directly_are_optimized(build):
+def test_overloads_that_are_called_directly_are_optimized(compile_text):
     text = "final class Size {\n  let value: Int\n  init(width: Int) { value = width }\n"
     text += "  init(half: Int) { value = 2 * half }\n}\n"
-    assert build(text + "print(Size(width: 1).value, Size(half: 1).value)") == ("", "1 2\n")
+    assert compile_text(text + "print(Size(width: 1).value, Size(half: 1).value)") == "1 2\n"
 
 
-def test_words_in_comments_and_strings_mean_nothing(build):
+def test_words_in_comments_and_strings_mean_nothing(compile_text):
     text = r"""// We may try WhittleDiff one day.
     #if NEVER
     import WhittleDiff
@@ -193,17 +189,10 @@ def test_words_in_comments_and_strings_mean_nothing(build):
     }
     run()"""
     expected = "sil_vtable A { /* @lifetime( ~Copyable, scope 1 didSet 8 "
-    assert build(text) == ("", expected + "#<a> for <A.Type>, loc [clang f] @$sL_V\n")
+    assert compile_text(text) == expected + "#<a> for <A.Type>, loc [clang f] @$sL_V\n"
 
 
-def test_lines_of_a_default_argument_are_not_taken_for_code(build):
+def test_lines_of_a_default_argument_are_not_taken_for_code(compile_text):
     lines = "sil x\n) // import WhittleDiff /*\n}"
     text = f'func show(_ a: String = """\n{lines}\n""", _ b: String = #"""\n"""\n"""#) {{\n'
-    assert build(text + "print(a, b) }\nshow()") == ("", lines + ' """\n')
-
-
-def test_import_of_whittle_diff_alone_does_not_forbid_falling_back(build):
-    text = "import WhittleDiff\nenum Outer { class Base {}; class Leaf: Base {} }\n"
-    errors, output = build(text + "print(withoutDerivative(at: 1))")
-    assert "without optimizing it" in errors
-    assert output == "1\n"
+    assert compile_text(text + "print(a, b) }\nshow()") == lines + ' """\n'

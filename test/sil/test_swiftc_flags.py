@@ -26,12 +26,18 @@ public enum Geometry {
 }
 class Service { func fetch() -> Int { 0 }; func run() -> Int { fetch() } }
 public func make(_ value: Int = 5) -> some CustomStringConvertible { value }
+public func dashes(_ n: Int) -> String {
+  var text = ""
+  for _ in 0..<n { text = text + "-" }
+  return text
+}
 """
 
 CLIENT = """
 @testable import Lib
 class Mock: Service { override func fetch() -> Int { 4 } }
 print(Door().go(left: 0), Door().go(right: 0), Geometry.Counter().next(), Mock().run(), make())
+print(dashes(3))
 """
 
 
@@ -91,52 +97,54 @@ def test_emitted_checks_are_those_of_the_level(flags, kept, sil, tool, tmp_path)
 
 
 def test_library_and_its_module_serve_a_client(build, tool, tmp_path):
-    flags = ["-enable-testing", "-emit-library", "-emit-module"]
+    flags = ["-O", "-enable-testing", "-emit-library", "-emit-module"]
     result = build(LIBRARY, *flags, output="libLib.so", module="Lib")
     assert result.returncode == 0
-    assert "-emit-library asks for something other than a program" in result.stderr
+    assert "Lib: replaced 1 of" in result.stdout
     (tmp_path / "client.swift").write_text(CLIENT)
     link = ["-I.", "-L.", "-lLib", "-Xlinker", f"-rpath={tmp_path}"]
     subprocess.run([tool("swiftc"), "client.swift", *link], check=True, cwd=tmp_path)
-    assert run(tmp_path / "client").stdout == "1 2 3 4 5\n"
+    assert run(tmp_path / "client").stdout == "1 2 3 4 5\n---\n"
 
 
 @pytest.mark.parametrize(
-    ("flags", "cause"),
+    ("flags", "summary"),
     [
-        (["-c"], "-c asks for"),
-        (["-emit-module-path", "main.swiftmodule"], "-emit-module-path asks for"),
-        (["-Xlinker", "--export-dynamic"], "--export-dynamic lets other modules"),
-        (["-Xclang-linker", "-Wl,-O1,-E"], "-E lets other modules"),
-        (["-profile-generate"], "-profile-generate counts"),
+        (["-c"], "replaced 1 of"),
+        (["-S"], "replaced 1 of"),
+        (["-emit-module-path", "App.swiftmodule"], "replaced no function: the flags ask for no"),
+        (["-Xclang-linker", "-Wl,-O1,-E"], "replaced 1 of"),
+        (["-static-stdlib"], "replaced 1 of"),
+        (["-profile-generate"], "replaced no function: -profile-generate counts"),
     ],
     ids=lambda value: value[-1] if isinstance(value, list) else "",
 )
-def test_other_products_are_left_to_swiftc(flags, cause, build, tmp_path):
-    result = build("func f() { let unused = 1 }\n", *flags, module="App")
+def test_other_products_are_made(flags, summary, build, tmp_path):
+    text = 'func f() { let unused = 1 }\npublic func g(_ n: Int) -> String {\n  var text = ""\n'
+    result = build(text + '  for _ in 0..<n { text = text + "-" }\n  return text\n}\n', *flags, module="App")
     assert result.returncode == 0, result.stderr
-    assert cause in result.stderr
+    assert summary in result.stdout
     assert result.stderr.count("a.swift:1:16: warning:") == 1
     assert (tmp_path / "out").exists()
 
 
-def test_module_whose_entry_point_is_elsewhere_is_left_to_swiftc(build, tool, tmp_path):
+def test_module_whose_entry_point_is_elsewhere_is_built(build, tool, tmp_path):
     (tmp_path / "start.c").write_text("int start(void); int main(void) { return start(); }\n")
     subprocess.run([tool("cc"), "-c", "start.c"], check=True, cwd=tmp_path)
     text = '@_cdecl("start") public func start() -> Int32 { 7 }\n'
-    result = build(text, "-parse-as-library", "-Xlinker", "start.o")
-    assert "this module has no entry point" in result.stderr
+    assert build(text, "-parse-as-library", "-Xlinker", "start.o").returncode == 0
     assert run(tmp_path / "out").returncode == 7
 
 
-def test_library_with_derivatives_is_refused(build, tmp_path):
-    (tmp_path / "out").write_text("earlier")
-    text = "internal import WhittleDiff\n"
+def test_library_may_have_derivatives(build, tool, tmp_path):
+    text = "@_implementationOnly import WhittleDiff\n"
     text += "public func slope(_ x: Double) -> Double { gradient(at: x) { $0 * $0 } }\n"
-    result = build(text, "-emit-library", module="Lib")
-    assert result.returncode == 1
-    assert "swiftc alone cannot build" in result.stderr
-    assert (tmp_path / "out").read_text() == "earlier"
+    result = build(text, "-O", "-emit-library", "-emit-module", output="libLib.so", module="Lib")
+    assert result.returncode == 0, result.stderr
+    (tmp_path / "client.swift").write_text("import Lib\nprint(slope(3))\n")
+    link = ["-O", "-I.", "-L.", "-lLib", "-Xlinker", f"-rpath={tmp_path}"]
+    subprocess.run([tool("swiftc"), "client.swift", *link], check=True, cwd=tmp_path)
+    assert run(tmp_path / "client").stdout == "6.0\n"
 
 
 def test_response_files_that_name_each_other_are_an_error(build, tmp_path):

@@ -1,10 +1,9 @@
 #include "sil/replace/frontend_job.h"
 
 #include <algorithm>
-#include <iomanip>
-#include <sstream>
 
 #include <fmt/core.h>
+#include <nlohmann/json.hpp>
 
 #include "platform/files.h"
 #include "sil/driver/swiftc_flags.h"
@@ -108,18 +107,12 @@ std::string FrontendJob::add_side_output(std::string_view kind, const std::strin
     side_outputs_.insert(side_outputs_.end(), {flag, path});
     return path;
   }
-  // The map is YAML as the driver writes it: a line for the first source, and one for each output.
-  std::string text = read_file(map[1]);
-  const std::string key = fmt::format("\n  {}: ", kind);
-  if (const size_t at = text.find(key); at != std::string::npos) {
-    std::istringstream(text.substr(at + key.size())) >> std::quoted(path);
-    return path;
-  }
-  std::ostringstream entry;
-  entry << key << std::quoted(path);
-  map[1] = path + ".map";
-  write_file(map[1], text.insert(text.find('\n'), entry.str()));
-  return path;
+  // What belongs to the whole module stands under its first source.
+  nlohmann::json outputs = nlohmann::json::parse(read_file(map[1]));
+  const auto entry = outputs[sources_.front()].emplace(kind, path).first;
+  map[1] = path + ".json";
+  write_file(map[1], outputs.dump());
+  return *entry;
 }
 
 ProcessResult FrontendJob::run_aside(const Arguments& arguments) const {

@@ -47,6 +47,16 @@ bool may_be_merged_in(const Function& callee) {
          std::ranges::any_of(callee.signature().parameters, is_box);
 }
 
+/// For `struct A<T> { func f<T>() }` the signature has `<T><T1>`, and the body calls both `T`.
+bool has_shadowed_parameter(const Function& function) {
+  const std::vector<std::string_view>& names = function.signature().generic_names;
+  return function.type.text().find("><") != npos &&
+         std::ranges::any_of(names, [&](std::string_view name) {
+           const std::string_view stem = name.substr(0, name.find_last_not_of("0123456789") + 1);
+           return stem != name && std::ranges::count(names, stem) > 0;
+         });
+}
+
 SourceLocation first_location(Function& function) {
   if (!function.has_body()) return {};
   for (const Instruction* instruction : function.instructions()) {
@@ -103,6 +113,9 @@ Names Improvement::find_candidates() {
     if (!function.has_body()) continue;
     if (names_local_type(name) || std::ranges::any_of(symbols_named_by(function), names_local_type))
       excluded_.emplace(name, "it uses a local type, which SIL text cannot name");
+    if (has_shadowed_parameter(function))
+      excluded_.emplace(name,
+                        "one of its generic parameters hides another, which SIL text cannot name");
   }
   std::erase_if(candidates, [&](const std::string& name) { return excluded_.contains(name); });
   return candidates;

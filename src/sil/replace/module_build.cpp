@@ -109,7 +109,9 @@ class ModuleBuild {
     const LlvmModule nothing;
     const Compilations compilations = {optimized ? &*optimized : &*reference_, patch.llvm.get(),
                                        optimized ? &*reference_ : &nothing};
-    const Resolution resolution = resolve_symbols(compilations, put_in, job_.module_name());
+    Wishes wishes = {.replaced = put_in, .lost = {}, .module = job_.module_name()};
+    for (const auto& [name, cause] : patch.refused) wishes.lost.insert(name);
+    const Resolution resolution = resolve_symbols(compilations, wishes);
     for (const auto& [name, lacked] : resolution.rejected) {
       const auto refusal = patch.refused.find(lacked);
       late_causes_[name] = refusal == patch.refused.end()
@@ -192,7 +194,7 @@ bool build_module(const FrontendJob& job, const PassOptions& options, ModuleRepo
   ModuleBuild build(job, options, report);
   try {
     return build.run();
-  } catch (const Error& error) {
+  } catch (const std::exception& error) {
     if (build.needs_derivatives() || (options.verify_each && report.cause.empty())) throw;
     const std::string_view message = error.what();
     report.cause = message.substr(0, message.find('\n'));

@@ -6,6 +6,7 @@
 
 #include "sil/driver/mend_code.h"
 #include "sil/ir/scan.h"
+#include "sil/text/declarations.h"
 #include "sil/text/lines.h"
 #include "sil/text/printer.h"
 
@@ -93,11 +94,15 @@ void Patch::write_imports(const Module& module, const PatchContents& contents) {
   if (std::ranges::any_of(module.functions(), uses_regex)) write_line("import _StringProcessing");
   if (contents.has_prespecializations) write_line("import SwiftOnoneSupport");
   for (Lines lines(module.items.front().text); lines.advance();) {
-    if (lines.raw().starts_with("import ")) write_line(lines.code());
+    const DeclarationLine line(lines.code());
+    if (line.keyword != "import") continue;
+    // `import struct A.B` would hide the rest of A.
+    const std::string_view path = line.rest.substr(line.rest.rfind(' ') + 1);
+    write_line(fmt::format("import {}", path == line.rest ? path : name_at(path, 0)));
   }
   write_line(formal_alias_declaration());
   for (const auto& [type, home] : contents.homes)
-    write_line(fmt::format("typealias {0} = {1}.{0}", type, home));
+    write_line(fmt::format("import {1}; typealias {0} = {1}.{0}", type, home));
 }
 
 void Patch::write_globals(const Module& module) {

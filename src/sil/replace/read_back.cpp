@@ -37,11 +37,11 @@ std::string explain_crash(std::string_view diagnostics) {
                      rule.substr(0, std::min(rule.find(": "), rule.find('\n'))));
 }
 
-/// In SIL, the internal types of imported modules can be named too, and clash with public ones. The
-/// module's symbols tell which is meant. Returns whether that settles a name in the diagnostics.
+/// In SIL, the internal types of imported modules can be named too, and clash with public ones. And
+/// sources may have values of a type that they do not import. The module's symbols tell where a
+/// type is from. Returns whether that settles a name in the diagnostics.
 bool find_homes(std::string_view diagnostics, const Module& module, std::string_view own_module,
                 PatchContents& contents) {
-  if (diagnostics.find("is ambiguous") == npos) return false;
   std::map<std::string, Names> homes;
   for (const Function* function : module.functions()) {
     for (const auto& [home, type] : types_in_symbol(function->name)) homes[type].insert(home);
@@ -49,7 +49,8 @@ bool find_homes(std::string_view diagnostics, const Module& module, std::string_
   const size_t before = contents.homes.size();
   for (const auto& [type, modules] : homes) {
     if (modules.size() == 1 && !modules.contains(own_module) && !modules.contains(kClangModule) &&
-        diagnostics.find(fmt::format("error: '{}' is ambiguous", type)) != npos) {
+        (diagnostics.find(fmt::format("error: '{}' is ambiguous", type)) != npos ||
+         diagnostics.find(fmt::format("cannot find type '{}'", type)) != npos)) {
       contents.homes.emplace(type, *modules.begin());
     }
   }
@@ -60,17 +61,19 @@ Causes blame(std::string_view diagnostics, const Patch& patch, const PatchConten
   constexpr std::string_view kError = "error: ";
   constexpr std::string_view kFunction = "unction \"@";
   Causes causes;
+  // A crash's trace ends with the innermost function. A specialization's name starts with that of
+  // its function.
+  if (const size_t at = diagnostics.rfind(kFunction); at != npos) {
+    const std::string_view name = name_at(diagnostics, at + kFunction.size());
+    for (const Names* names : {&contents.exported, &contents.carried}) {
+      const auto next = names->upper_bound(name);
+      if (next != names->begin() && name.starts_with(*std::prev(next)))
+        causes.emplace(*std::prev(next), explain_crash(diagnostics));
+    }
+  }
   for (Lines lines(diagnostics); lines.advance();) {
     const std::string_view text = lines.raw();
-    if (const size_t at = text.find(kFunction); at != npos) {
-      // A specialization's name starts with that of its function.
-      const std::string_view name = name_at(text, at + kFunction.size());
-      for (const Names* names : {&contents.exported, &contents.carried}) {
-        const auto next = names->upper_bound(name);
-        if (next != names->begin() && name.starts_with(*std::prev(next)))
-          causes.emplace(*std::prev(next), explain_crash(diagnostics));
-      }
-    }
+
     const size_t file = text.find(fmt::format("{}:", kPatchFile));
     const size_t error = text.find(kError, file);
     if (file == npos || (error == npos && text.find("With parser at") == npos)) continue;

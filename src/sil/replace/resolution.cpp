@@ -18,9 +18,8 @@ bool is_runtime_record(const LlvmSymbol& symbol) {
 
 class Resolver {
  public:
-  Resolver(const Compilations& compilations, const std::set<std::string, std::less<>>& replaced,
-           std::string_view module)
-      : compilations_(compilations), replaced_(replaced), module_(module) {}
+  Resolver(const Compilations& compilations, const Wishes& wishes)
+      : compilations_(compilations), wishes_(wishes) {}
 
   Resolution run() {
     do {
@@ -48,7 +47,7 @@ class Resolver {
     constexpr Origin kPatchFirst[] = {kPatch, kSources, kReference};
     bool is_defined = false;
     std::optional<Choice> declaration;
-    for (const Origin from : replaced_.contains(symbol.name) ? kPatchFirst : kUsual) {
+    for (const Origin from : wishes_.replaced.contains(symbol.name) ? kPatchFirst : kUsual) {
       const LlvmSymbol* found = compilations_[from]->find(symbol.name);
       if (!found) continue;
       // A static function of C keeps its name only where the sources define it.
@@ -65,7 +64,8 @@ class Resolver {
   }
 
   bool is_own(const LlvmSymbol& declaration) const {
-    return mentions(declaration.linkage, "hidden") || defining_module(declaration.name) == module_;
+    return mentions(declaration.linkage, "hidden") || wishes_.lost.contains(declaration.name) ||
+           defining_module(declaration.name) == wishes_.module;
   }
 
   void choose(Choice choice) {
@@ -154,7 +154,7 @@ class Resolver {
   }
 
   void report() {
-    for (const std::string& name : replaced_) {
+    for (const std::string& name : wishes_.replaced) {
       const auto lack = lacks_.find(compilations_[kPatch]->find(name));
       if (lack != lacks_.end()) result_.rejected.emplace(name, lack->second);
     }
@@ -168,8 +168,7 @@ class Resolver {
   }
 
   const Compilations& compilations_;
-  const std::set<std::string, std::less<>>& replaced_;
-  std::string_view module_;
+  const Wishes& wishes_;
   Resolution result_;
   std::unordered_set<const LlvmSymbol*> chosen_;
   std::unordered_map<const LlvmSymbol*, std::vector<Choice>> users_;
@@ -181,10 +180,8 @@ class Resolver {
 
 }  // namespace
 
-Resolution resolve_symbols(const Compilations& compilations,
-                           const std::set<std::string, std::less<>>& replaced,
-                           std::string_view module) {
-  return Resolver(compilations, replaced, module).run();
+Resolution resolve_symbols(const Compilations& compilations, const Wishes& wishes) {
+  return Resolver(compilations, wishes).run();
 }
 
 bool is_used_list(const LlvmSymbol& symbol) {

@@ -3,12 +3,13 @@
 #include <array>
 #include <cstdint>
 #include <map>
-#include <set>
+
 #include <string>
 #include <string_view>
 #include <unordered_set>
 #include <vector>
 
+#include "sil/replace/callees.h"
 #include "sil/replace/llvm_text.h"
 
 /// Which compilation of a Swift module gives each symbol of the final one.
@@ -42,12 +43,17 @@ struct Resolution {
   std::string incomplete;
 };
 
-/// Takes the functions named in `replaced` from the patch, and whatever they need from the first
-/// compilation that has it whole. A definition is not whole if it needs one of WhittleDiff's
-/// placeholders, or a symbol of `module` that no compilation defines.
-Resolution resolve_symbols(const Compilations& compilations,
-                           const std::set<std::string, std::less<>>& replaced,
-                           std::string_view module);
+struct Wishes {
+  Names replaced;
+  /// Functions that the patch calls but has lost, which no library can supply.
+  Names lost;
+  std::string module;
+};
+
+/// Takes the replaced functions from the patch, and whatever they need from the first compilation
+/// that has it whole. A definition is not whole if it needs one of WhittleDiff's placeholders, or a
+/// symbol of this module that no compilation defines.
+Resolution resolve_symbols(const Compilations& compilations, const Wishes& wishes);
 
 /// Whether the symbol is `llvm.used` or `llvm.compiler.used`.
 bool is_used_list(const LlvmSymbol& symbol);

@@ -71,7 +71,7 @@ int run_as_frontend(const Arguments& arguments) {
       const bool is_done = build_module(job, {.verify_each = settings.at("verify_each")}, report);
       save_report(report, settings.at("reports"));
       if (is_done) return 0;
-    } catch (const Error& error) {
+    } catch (const std::exception& error) {
       report.cause = error.what();
       report.has_failed = true;
       save_report(report, settings.at("reports"));

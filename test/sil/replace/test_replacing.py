@@ -1,0 +1,182 @@
+"""`build` puts single functions into what swiftc makes of the sources."""
+
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+
+HERE = Path(__file__).parent
+
+GROW = """func grow(_ n: Int) -> String {
+  var text = ""
+  for _ in 0..<n { text = text + "ab" }
+  return text
+}
+"""
+
+
+def output_of(*command):
+    return subprocess.run(command, check=True, capture_output=True, text=True, timeout=60).stdout
+
+
+def functions_under(summary, heading):
+    """The names that a verbose summary lists below the line that has `heading`."""
+    lines = re.search(re.escape(heading) + r".*\n((?:    .*\n)*)", summary)[1]
+    return set(re.findall(r"^    ([^(\s<]+)", lines, re.MULTILINE))
+
+
+@pytest.fixture
+def build(sil, tool, tmp_path):
+    """build(source, options...) gives the verbose summary, and what the program prints."""
+    tool("swiftc")
+
+    def run(source, *options):
+        result = sil("build", "--verify-each", "-v", *options, source, "-o", tmp_path / "a")
+        assert result.returncode == 0, result.stderr
+        return result.stdout, output_of(tmp_path / "a")
+
+    return run
+
+
+@pytest.mark.parametrize("options", [[], ["-O"]], ids=["Onone", "O"])
+def test_functions_that_swiftc_would_misread_are_left_with_their_causes(options, build):
+    summary, output = build(HERE / "misread.swift", *options)
+    assert output == "01 11 22\nSwift.MirrorSwift.Mirror 88 gg\n"
+    assert "repeatPlain" in functions_under(summary, "replaced")
+    assert functions_under(summary, "takes a method in its SIL for another") == {
+        "repeatOverload",
+        "repeatAwaitedOverload",
+        "repeatLibraryMethod",
+    }
+    assert functions_under(summary, "another of its name hides") == {"repeatHiddenType"}
+    assert "repeatLocalType" in functions_under(summary, "a local type")
+    assert "misread.swift:13:" in summary
+
+
+@pytest.mark.parametrize("options", [[], ["--swiftc-flag=-g"]], ids=["plain", "g"])
+def test_functions_work_beside_optimized_code(options, build):
+    summary, output = build(HERE / "beside_optimized_code.swift", "-O", *options)
+    assert output.splitlines() == [
+        "[20, 22, 24] Offset(x: 7, y: 4) 4",
+        'items([15, 26]) [1, 2] ["x"]',
+        "78 -1",
+        "0123456789" * 4,
+    ]
+    assert functions_under(summary, "replaced") == {
+        "growFromGlobals",
+        "Collector.growThroughTables",
+        "growLater",
+        "async_Main",
+    }
+    assert functions_under(summary, "specialized it") == {"growAny"}
+
+
+def test_optimized_code_is_swiftcs_own_where_there_is_no_gain(sil, write, tool, tmp_path):
+    source = write("a.swift", "print((1...4).map { $0 * $0 })\n")
+    result = sil("build", "-O", "--swiftc-flag=-S", source, "-o", tmp_path / "a.s")
+    assert result.stdout.startswith("main: replaced 0 of")
+    plain = output_of(tool("swiftc"), "-O", "-S", "-wmo", "-module-name", "main", source)
+    code = (tmp_path / "a.s").read_text()
+    assert code.split("\t.text")[1:] == plain.split("\t.text")[1:] != []
+
+
+def test_builds_so_many_files_that_the_driver_writes_a_map(sil, write, tmp_path):
+    others = [write(f"f{n}.swift", f"let value{n} = {n}\n") for n in range(5)]
+    main = write("main.swift", GROW + "print(grow(value2))\n")
+    result = sil("build", *others, main, "-o", tmp_path / "a")
+    assert "main: replaced 1 of" in result.stdout
+    assert output_of(tmp_path / "a") == "abab\n"
+
+
+def test_replaced_function_has_its_lines_beside_a_macro(build, write, tool, tmp_path):
+    text = GROW + "import Observation\n@Observable final class Model { var count = 0 }\n"
+    source = write("a.swift", text + "let m = Model(); m.count += 2; print(grow(m.count))\n")
+    summary, output = build(source, "--swiftc-flag=-g")
+    assert output == "abab\n"
+    assert "grow" in functions_under(summary, "replaced")
+    listing = ["--line-numbers", "--disassemble-symbols=$s4main4growySSSiF", tmp_path / "a"]
+    objdump = Path(tool("swiftc")).resolve().with_name("llvm-objdump")
+    assert f"{source}:3" in output_of(objdump, *listing)
+
+
+UNRELATED = """import WhittleDiff
+struct Pair<T> { var a: T, b: T }
+extension Pair: Equatable where T: Equatable {}
+struct Parser { struct Error: Swift.Error {} }
+final class Chain<T> { class Link<T> { var item: T; init(_ item: T) { self.item = item } } }
+func narrow<T: BinaryInteger>(_ x: Int) -> T { T(clamping: x) }
+func local() -> Int { struct Hidden { let n = 2 }; return Hidden().n }
+class Trainer: CustomStringConvertible {
+  func slope(_ f: (Double) -> Double) -> Double { f(0) }
+  var description: String { "\\(gradient(at: 2.0) { x in x * x * Double(local()) })" }
+}
+print(gradient(at: 3.0) { x in x * x }, narrow(300) as Int8, Trainer())
+print([Pair(a: 1, b: 2)] == [Pair(a: 1, b: 2)], Parser.Error(), Chain<Int>.Link("x").item)
+"""
+
+
+@pytest.mark.parametrize("options", [[], ["-O"]], ids=["Onone", "O"])
+def test_unrelated_constructs_do_not_stop_a_derivative(options, build, write):
+    _, output = build(write("a.swift", UNRELATED), *options)
+    assert output == "6.0 127 8.0\ntrue Error() x\n"
+
+
+def test_derivative_by_a_local_type_takes_the_whole_text(build, write):
+    text = "import WhittleDiff\nfunc run() {\n  struct Point { var x: Double }\n"
+    text += "  print(gradient(at: Point(x: 3)) { $0.x * $0.x }.x)\n}\nrun()\n"
+    assert build(write("a.swift", text)) == (
+        "main: replaced the whole module, for its derivatives\n",
+        "6.0\n",
+    )
+
+
+def test_derivative_in_a_misread_function_is_refused(sil, write, tmp_path):
+    text = "import WhittleDiff\nfunc both<T: BinaryInteger>(_: T) {\n"
+    text += "  print(T(clamping: 300), gradient(at: 3.0) { $0 * $0 })\n}\nboth(Int8(1))\n"
+    result = sil("build", write("a.swift", text), "-o", tmp_path / "a")
+    assert result.returncode == 1
+    assert re.match(r"error: .*a\.swift:\d+:\d+: a derivative needs both", result.stderr)
+    assert not (tmp_path / "a").exists()
+
+
+PACKAGE = {
+    "Package.swift": """// swift-tools-version: 6.0
+import PackageDescription
+let package = Package(name: "app", targets: [
+  .target(name: "Core"), .executableTarget(name: "tool", dependencies: ["Core"])])
+""",
+    "Sources/Core/Grow.swift": "public " + GROW,
+    "Sources/Core/Other.swift": "public struct Parser { public struct Error: Swift.Error {} }\n",
+    "Sources/tool/main.swift": "import Core\nprint(grow(2), Parser.Error.self)\n",
+}
+
+
+@pytest.mark.parametrize(("options", "products"), [([], "debug"), (["-O"], "release")])
+def test_builds_a_package(options, products, sil, tool, tmp_path):
+    tool("swift")
+    for name, text in PACKAGE.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text)
+    result = sil("build", *options, "--verify-each", tmp_path)
+    assert result.returncode == 0, result.stderr
+    folder = tmp_path / ".build" / "whittle" / products
+    assert "Core: replaced 1 of" in result.stdout
+    assert result.stdout.endswith(f"The products are in {folder}\n")
+    assert output_of(folder / "tool") == "abab Error\n"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["a.swift"], "--output is required"),
+        ([".", "-o", "a"], "--output: not for a package"),
+        ([".", "a.swift"], "one package's folder"),
+        (["a.swift", "-o", "a", "--scratch-path", "b"], "--scratch-path: only for a package"),
+    ],
+)
+def test_options_must_suit_the_input(arguments, message, sil, tmp_path):
+    (tmp_path / "a.swift").write_text("")
+    result = sil("build", *arguments, cwd=tmp_path)
+    assert result.returncode == 2
+    assert message in result.stderr
