@@ -11,6 +11,7 @@
 #include "sil/opt/inliner.h"
 #include "sil/opt/sole_owner.h"
 #include "sil/replace/payoff.h"
+#include "sil/replace/witness_tables.h"
 #include "sil/text/parser.h"
 #include "sil/text/printer.h"
 
@@ -70,6 +71,7 @@ SourceLocation first_location(Function& function) {
 Improvement::Improvement(const std::string& text, const FrontendJob& job,
                          const PassOptions& options)
     : text_(text), job_(job), options_(options), original_(parse()), improved_(parse()) {
+  if (job_.is_optimizing()) witness_tables_ = readable_witness_tables(*original_);
   run_pass_named("differentiate", *improved_, options_);
   for (const Function* function : original_->functions()) {
     if (!comes_from_sources(*function, job_.module_name())) continue;
@@ -104,9 +106,11 @@ Names Improvement::find_candidates() {
     if (candidates.empty()) return {};
     const std::unique_ptr<Module> direct = parse();
     run_pass_named("devirtualize", *direct, options_);
-    candidates.merge(callees_of(*direct, candidates, [&](const Function& callee) {
-      return own_.contains(callee.name) && (job_.is_optimizing() || may_be_merged_in(callee));
-    }));
+    const auto is_drawn_on = [&](const Function& callee) {
+      return own_.contains(callee.name) && may_be_merged_in(callee);
+    };
+    candidates.merge(job_.is_optimizing() ? optimized_with(*direct, candidates)
+                                          : callees_of(*direct, candidates, is_drawn_on));
   }
   for (const std::string& name : candidates) {
     Function& function = *original_->find_function(name);
@@ -172,7 +176,7 @@ Causes Improvement::find_lost_derivatives() const {
         doubtful.emplace(site_of(at), name);
     }
   }
-  for (const std::string& name : carried_by(required_, true)) {
+  for (const std::string& name : made_for(required_)) {
     for (const Instruction* instruction : improved_->find_function(name)->instructions()) {
       if (const auto source = doubtful.find(site_of(instruction)); source != doubtful.end())
         lost.insert(*excluded_.find(source->second));
@@ -181,13 +185,31 @@ Causes Improvement::find_lost_derivatives() const {
   return lost;
 }
 
-Names Improvement::carried_by(const Names& functions, bool only_new) const {
-  return callees_of(*improved_, functions, [&](const Function& callee) {
+/// The functions that the passes have added, as far as these use them.
+Names Improvement::made_for(const Names& functions) const {
+  return callees_of(*improved_, functions,
+                    [&](const Function& callee) { return !original_->find_function(callee.name); });
+}
+
+/// What swiftc's optimizer must see to do as well on these functions as it does on the sources.
+Names Improvement::optimized_with(const Module& module, const Names& functions) const {
+  const auto is_carried = [&](const Function& callee) {
     if (!original_->find_function(callee.name)) return true;
     // How a global is initialized is settled by the compilation of the sources.
-    return !only_new && own_.contains(callee.name) && is_replaceable(callee) &&
-           !callee.has("global_init") && !callee.has("global_init_once_fn");
-  });
+    return own_.contains(callee.name) && is_replaceable(callee) && !callee.has("global_init") &&
+           !callee.has("global_init_once_fn");
+  };
+  Names all = functions;
+  for (size_t before = 0; before != all.size();) {
+    all.merge(callees_of(module, all, is_carried));
+    before = all.size();
+    for (const std::string& name : witnesses_for(*original_, witness_tables_, all)) {
+      const Function* witness = module.find_function(name);
+      if (witness && witness->has_body() && is_carried(*witness)) all.insert(name);
+    }
+  }
+  std::erase_if(all, [&](const std::string& name) { return functions.contains(name); });
+  return all;
 }
 
 /// swiftc copies a closure, or a function that is generic or takes one, for the sake of a caller.
@@ -227,7 +249,10 @@ PatchContents Improvement::optimize() {
       excluded_.emplace(name, "its symbol is not that of its body, or may be bound to another");
     return !function || !is_replaceable(*function);
   });
-  contents.carried = carried_by(contents.exported, !is_optimizing);
+  contents.carried =
+      is_optimizing ? optimized_with(*improved_, contents.exported) : made_for(contents.exported);
+  for (const TableText& table : witness_tables_)
+    contents.witness_tables.emplace(table.conformance(), table);
   return contents;
 }
 

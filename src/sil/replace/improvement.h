@@ -41,7 +41,8 @@ class Improvement {
   std::unique_ptr<Module> parse() const;
   Names improve(Module& module) const;
   Causes find_lost_derivatives() const;
-  Names carried_by(const Names& functions, bool only_new) const;
+  Names made_for(const Names& functions) const;
+  Names optimized_with(const Module& module, const Names& functions) const;
   void add_callers_that_would_copy(Names& functions) const;
 
   const std::string& text_;
@@ -49,6 +50,7 @@ class Improvement {
   PassOptions options_;
   std::unique_ptr<Module> original_;
   std::unique_ptr<Module> improved_;
+  std::vector<TableText> witness_tables_;
   Names own_;  ///< The functions with bodies that come from this module's sources.
   Names required_;
   Causes excluded_;

@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 
 #include "sil/ir/scan.h"
+#include "sil/replace/access_checks.h"
 
 namespace whittle::sil {
 namespace {
@@ -121,7 +122,11 @@ class Linker {
       write_line(
           fmt::format("define internal void @\"{}\"(ptr %0) {{\n  ret void\n}}", symbol.name));
     } else {
-      write_line(added_.at(choice.origin).apply(with_final_linkage(symbol)));
+      const std::string text = added_.at(choice.origin).apply(with_final_linkage(symbol));
+      const bool checks_needlessly = symbol.has_identity() &&
+                                     text.find("@swift_beginAccess(") != npos &&
+                                     is_free_of_access_checks(sources_, symbol.name);
+      write_line(checks_needlessly ? without_access_checks(text) : text);
     }
   }
 

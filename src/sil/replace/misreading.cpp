@@ -15,8 +15,8 @@ namespace {
 
 /// Dispatch thunks, and descriptors of methods and of properties.
 constexpr std::string_view kMemberEndings[] = {"Tj", "TjTu", "Tq", "MV"};
-/// A type's metadata and the ways to fetch it, and a protocol's descriptor and requirements.
-constexpr std::string_view kTypeEndings[] = {"N", "Mf", "Ma", "MD", "Md", "Mp", "TL"};
+/// A type's metadata, and the ways to fetch it.
+constexpr std::string_view kTypeEndings[] = {"N", "Mf", "Ma", "MD", "Md"};
 
 /// The types of a function's parameters, without their attributes and names.
 std::vector<std::string_view> parameter_types(const LlvmSymbol& function) {
@@ -41,6 +41,8 @@ class Footprint {
   size_t value_witnesses = 0;          ///< How often it looks one up, to copy or destroy a value.
   std::set<std::string_view> members;
   std::set<std::string_view> types;
+  /// Code that is compiled with a protocol also finds the protocol's requirements through this.
+  std::set<std::string_view> protocols;
   /// The places in vtables and witness tables that it takes methods from.
   std::multiset<std::string_view> slots;
 
@@ -62,6 +64,7 @@ class Footprint {
       }
       if (!name.starts_with("$s")) continue;
       const auto ends_it = [&](std::string_view ending) { return name.ends_with(ending); };
+      if (name.ends_with("Mp")) protocols.insert(name);
       if (std::ranges::any_of(kMemberEndings, ends_it)) members.insert(name);
       if (const auto* ending = std::ranges::find_if(kTypeEndings, ends_it);
           ending != std::end(kTypeEndings)) {
@@ -130,7 +133,8 @@ std::string Misreadings::explain(std::string_view function) const {
       (wanted.slots != found.slots || wanted.members != found.members ||
        wanted.types != found.types || !std::ranges::includes(wanted.layouts, found.layouts)))
     fmt::print(stderr, "{}\n {} {} {}\n {} {} {}\n", function, wanted.slots, wanted.members,
-               wanted.layouts, found.slots, found.members, found.layouts);
+               fmt::format("{} {}", wanted.types, wanted.layouts), found.slots, found.members,
+               fmt::format("{} {}", found.types, found.layouts));
   const auto has_other_parameters = [&](std::string_view name) {
     const LlvmSymbol* ours = of_text_.find(name);
     const LlvmSymbol* theirs = of_sources_.find(name);
@@ -144,7 +148,8 @@ std::string Misreadings::explain(std::string_view function) const {
     return "swiftc takes a method in its SIL for another, such as an overload with other labels";
   if (wanted.value_witnesses < found.value_witnesses)
     return "swiftc would reach the deinit of a noncopyable type in it only through metadata";
-  if (wanted.types != found.types || !std::ranges::includes(wanted.layouts, found.layouts))
+  if (wanted.types != found.types || !std::ranges::includes(wanted.protocols, found.protocols) ||
+      !std::ranges::includes(wanted.layouts, found.layouts))
     return "it uses a type that another of its name hides";
   for (const LlvmToken& token : llvm_tokens(read->text)) {
     if (token.sigil == '%' && clashing_types_.contains(token.name)) {

@@ -12,6 +12,7 @@
 #include "sil/driver/swiftc_flags.h"
 #include "sil/ir/scan.h"
 #include "sil/replace/improvement.h"
+#include "sil/replace/indirection.h"
 #include "sil/replace/llvm_link.h"
 #include "sil/replace/misreading.h"
 #include "sil/replace/survey.h"
@@ -109,6 +110,7 @@ class ModuleBuild {
     const LlvmModule nothing;
     const Compilations compilations = {optimized ? &*optimized : &*reference_, patch.llvm.get(),
                                        optimized ? &*reference_ : &nothing};
+    if (optimized) pass_over_slower(put_in, compilations);
     Wishes wishes = {.replaced = put_in, .lost = {}, .module = job_.module_name()};
     for (const auto& [name, cause] : patch.refused) wishes.lost.insert(name);
     const Resolution resolution = resolve_symbols(compilations, wishes);
@@ -139,6 +141,14 @@ class ModuleBuild {
                                  "-sil-inline-never-function=" + name});
     }
     return flags;
+  }
+
+  void pass_over_slower(Names& put_in, const Compilations& compilations) {
+    std::erase_if(put_in, [&](const std::string& name) {
+      if (needs_derivatives_ || !is_more_indirect(name, compilations)) return false;
+      late_causes_[name] = "compiled apart from the module, it would make more indirect calls";
+      return true;
+    });
   }
 
   /// swiftc leaves a function out if its callers have all got copies of their own.

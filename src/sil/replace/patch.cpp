@@ -71,11 +71,20 @@ Patch::Patch(const Module& module, const PatchContents& contents) {
     const auto type = called_as.find(symbol);
     write_declaration(*callee, type == called_as.end() ? callee->type.text() : type->second);
   }
-  for (Function* function : functions)
-    write_definition(*function, contents.exported.contains(function->name));
+  // swiftc lets another module's table name only public functions.
+  for (Function* function : functions) {
+    const bool is_witness = function->type.text().starts_with("@convention(witness_method");
+    write_definition(*function, is_witness || contents.exported.contains(function->name));
+  }
+  for (const auto& [conformance, table] : contents.witness_tables) {
+    const auto is_defined = [&](std::string_view entry) {
+      return function_of_entry(entry).empty() || defines(function_of_entry(entry));
+    };
+    if (std::ranges::all_of(table.entries, is_defined)) write_table(table);
+  }
 }
 
-Names Patch::functions_needing(uint32_t line) const {
+Names Patch::items_needing(uint32_t line) const {
   const auto next = item_at_line_.upper_bound(line);
   if (next == item_at_line_.begin()) return {};
   const std::string& symbol = std::prev(next)->second;
@@ -157,6 +166,13 @@ void Patch::write_definition(Function& function, bool is_exported) {
     const bool has_place = find_outside(code, ", loc ") != npos;
     write_line(with_prefixed_globals(code) + (has_place ? fmt::format(", scope {}", scope) : ""));
   }
+}
+
+void Patch::write_table(const TableText& table) {
+  start_item(table.conformance());
+  write_line(fmt::format("sil_witness_table public_external {}", table.conformance()));
+  for (const std::string_view entry : table.entries) write_line(entry);
+  write_line("}");
 }
 
 std::string Patch::with_prefixed_globals(std::string_view line) const {

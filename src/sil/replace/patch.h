@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "sil/replace/callees.h"
+#include "sil/text/tables.h"
 
 namespace whittle::sil {
 
@@ -16,26 +17,29 @@ inline constexpr std::string_view kGlobalPrefix = "whittle_global_";
 struct PatchContents {
   Names exported = {};  ///< The functions to compile.
   Names carried = {};   ///< Callees of theirs, which swiftc may inline, specialize or leave out.
+  /// By their conformances. One is left out unless all its functions are among those.
+  std::map<std::string, TableText, std::less<>> witness_tables = {};
   bool has_prespecializations = false;
   /// The modules of types whose names swiftc finds in several, by those names.
   std::map<std::string, std::string> homes = {};
 };
 
 /// SIL text with the bodies of some functions, for swiftc to read beside the declarations of the
-/// compiled module. It has no Swift declaration and no table.
+/// compiled module. It declares no type, and gives no metadata.
 class Patch {
  public:
   Patch(const Module& module, const PatchContents& contents);
 
   const std::string& text() const { return text_; }
-  /// The functions that cannot be compiled if this line cannot be read.
-  Names functions_needing(uint32_t line) const;
+  /// The functions or the table that cannot be compiled if this line cannot be read.
+  Names items_needing(uint32_t line) const;
 
  private:
   void write_imports(const Module& module, const PatchContents& contents);
   void write_globals(const Module& module);
   void write_declaration(const Function& function, std::string_view type);
   void write_definition(Function& function, bool is_exported);
+  void write_table(const TableText& table);
   void start_item(std::string_view symbol);
   void write_line(std::string_view line);
   std::string with_prefixed_globals(std::string_view line) const;

@@ -80,7 +80,7 @@ Causes blame(std::string_view diagnostics, const Patch& patch, const PatchConten
     uint32_t line = 0;
     const std::string_view digits = name_at(text, file + kPatchFile.size() + 1);
     std::from_chars(digits.data(), digits.data() + digits.size(), line);
-    for (const std::string& function : patch.functions_needing(line)) {
+    for (const std::string& function : patch.items_needing(line)) {
       causes.emplace(function, error == npos
                                    ? "swiftc's parser crashes on its SIL"
                                    : explain_parse_error(text.substr(error + kError.size())));
@@ -129,14 +129,16 @@ ReadBack read_back(const FrontendJob& job, const std::string& declarations, cons
     const std::string general =
         causes.empty() ? "swiftc fails on the SIL of this module's functions, and names none"
                        : fmt::format("swiftc still fails on other functions after {} runs", run);
-    if (causes.empty() || run >= kMaxRuns) {
+    if (causes.empty() && !contents.witness_tables.empty()) {
+      contents.witness_tables.clear();
+    } else if (causes.empty() || run >= kMaxRuns) {
       for (const std::string& name : contents.exported) causes.emplace(name, general);
     }
     for (const auto& [name, cause] : causes) {
       contents.exported.erase(name);
       contents.carried.erase(name);
+      if (contents.witness_tables.erase(name) == 0) result.refused.emplace(name, cause);
     }
-    result.refused.merge(causes);
   }
   return result;
 }

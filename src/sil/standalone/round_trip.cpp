@@ -15,6 +15,7 @@
 #include "sil/standalone/text_route.h"
 #include "sil/standalone/unreadable.h"
 #include "sil/text/lines.h"
+#include "sil/text/tables.h"
 
 namespace whittle::sil {
 namespace {
@@ -27,31 +28,9 @@ struct Fault {
   std::string note;
 };
 
-/// A vtable or a witness table that this module defines.
-struct Table {
-  std::string_view header;
-  std::vector<std::string_view> entries;
-
-  bool is_vtable() const { return header.starts_with("sil_vtable "); }
-};
-
-std::vector<Table> read_tables(std::string_view sil) {
-  std::vector<Table> tables;
-  for (Lines lines(sil); lines.advance();) {
-    Table table = {.header = lines.code()};
-    if (!(table.is_vtable() || table.header.starts_with("sil_witness_table ")) ||
-        !table.header.ends_with('{') || mentions(table.header, "public_external")) {
-      continue;
-    }
-    while (lines.advance() && lines.code() != "}") table.entries.push_back(lines.code());
-    tables.push_back(std::move(table));
-  }
-  return tables;
-}
-
 /// The parser binds a witness's conformance to the function's own generic context. Code generation
 /// then misses that the table supplies the condition, and expects it as one more argument.
-std::optional<Fault> find_conditional_conformance(const Table& table, std::string_view sil) {
+std::optional<Fault> find_conditional_conformance(const TableText& table, std::string_view sil) {
   const auto first_entry = [&](std::string_view kind) {
     return std::ranges::find_if(table.entries, [&](auto entry) { return entry.starts_with(kind); });
   };
@@ -65,14 +44,11 @@ std::optional<Fault> find_conditional_conformance(const Table& table, std::strin
 
 /// A witness table names its protocol without the enclosing types. swiftc refuses a protocol that
 /// the type does not conform to, but takes two tables of one name for the same conformance.
-std::optional<Fault> find_twin_table(const Table& table, std::set<std::string_view>& conformances,
+std::optional<Fault> find_twin_table(const TableText& table,
+                                     std::set<std::string_view>& conformances,
                                      std::string_view sil) {
   if (table.is_vtable()) return std::nullopt;
-  std::string_view name = table.header;
-  consume(name, "sil_witness_table");
-  for (const std::string_view word : {"hidden ", "private ", "shared ", "package ", "[serialized]"})
-    consume(name, word);
-  if (conformances.insert(name).second) return std::nullopt;
+  if (conformances.insert(table.conformance()).second) return std::nullopt;
   return Fault{"conformances to two protocols of one name",
                table.entries.empty() ? "" : location_of_entry(table.entries.back(), sil),
                fmt::format("in: {}", table.header)};
@@ -87,14 +63,11 @@ bool is_own_member(std::string_view reference, std::string_view sil) {
 
 /// Entries of one name and type all fill the first one's slot. That does no harm in a vtable of
 /// this module's own methods, as long as no call goes through it.
-std::optional<Fault> find_twin_entries(const Table& table, std::string_view sil) {
+std::optional<Fault> find_twin_entries(const TableText& table, std::string_view sil) {
   std::set<std::string_view> seen;
   for (const std::string_view entry : table.entries) {
-    const size_t start = entry.find('#');
-    const size_t end = entry.rfind(": @");
-    if (start == npos || end == npos) continue;
-    const std::string_view reference = entry.substr(start, end - start);
-    if (seen.insert(reference).second) continue;
+    const std::string_view reference = method_of_entry(entry);
+    if (reference.empty() || seen.insert(reference).second) continue;
     if (table.is_vtable() && !is_dispatched(reference, sil) && is_own_member(reference, sil)) {
       continue;
     }
@@ -158,7 +131,7 @@ std::string explain_round_trip_fault(const std::string& sil, const SwiftOptions&
   };
   if (const auto fault = find_nested_deinit(sil)) return warning(*fault);
   std::set<std::string_view> conformances;
-  for (const Table& table : read_tables(sil)) {
+  for (const TableText& table : read_tables(sil)) {
     if (const auto fault = find_twin_table(table, conformances, sil)) return warning(*fault);
     if (const auto fault = find_conditional_conformance(table, sil)) return warning(*fault);
     if (const auto fault = find_twin_entries(table, sil)) return warning(*fault);
