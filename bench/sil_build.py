@@ -27,7 +27,9 @@ class Comparison:
 
 def count_instructions(command: Command) -> tuple[int, str]:
     """Those under `main`, so without the loader's. Gives what the program prints, too."""
-    callgrind = ["--tool=callgrind", "--toggle-collect=main", "--callgrind-out-file=/dev/null"]
+    callgrind = ["--tool=callgrind", "--callgrind-out-file=/dev/null"]
+    # SwiftPM gives `main` a second name, and valgrind may know it by either.
+    callgrind += [f"--toggle-collect={name}" for name in ("main", f"{Path(command[0]).name}_main")]
     process = swift.run("valgrind", *callgrind, *command)
     count = re.findall(r"I\s+refs:\s+([\d,]+)", process.stderr)[-1]
     return int(count.replace(",", "")), process.stdout

@@ -75,7 +75,7 @@ void build_files(const BuildCommand& build) {
     throw Error("swiftc failed:\n" + std::string(trim(result.diagnostics)));
   } else if (report.may_need_whole_text && is_program &&
              build_from_whole_text(swift, build.options, product)) {
-    summary = fmt::format("{}: replaced the whole module, for its derivatives\n", report.module);
+    summary = fmt::format("{}: replaced the whole module\n  {}\n", report.module, report.cause);
   } else {
     throw Error(report.cause);
   }

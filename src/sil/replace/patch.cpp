@@ -147,7 +147,12 @@ void Patch::write_declaration(const Function& function, std::string_view type) {
   const bool is_public = function.linkage.empty() || function.linkage.starts_with("public") ||
                          function.linkage.starts_with("package");
   start_item(function.name);
-  write_line(header_of(function, is_public ? "public_external" : "hidden_external", type, "ossa"));
+  // Of an inline function of C, each module compiles its own copy.
+  const bool is_inline_c = function.text.starts_with("sil shared ") &&
+                           find_outside(function.text, "[clang ") != npos && !function.has_body();
+  write_line(is_inline_c ? std::string(function.text)
+                         : header_of(function, is_public ? "public_external" : "hidden_external",
+                                     type, "ossa"));
 }
 
 void Patch::write_definition(Function& function, bool is_exported) {

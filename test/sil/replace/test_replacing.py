@@ -125,10 +125,9 @@ def test_unrelated_constructs_do_not_stop_a_derivative(options, build, write):
 def test_derivative_by_a_local_type_takes_the_whole_text(build, write):
     text = "import WhittleDiff\nfunc run() {\n  struct Point { var x: Double }\n"
     text += "  print(gradient(at: Point(x: 3)) { $0.x * $0.x }.x)\n}\nrun()\n"
-    assert build(write("a.swift", text)) == (
-        "main: replaced the whole module, for its derivatives\n",
-        "6.0\n",
-    )
+    summary, output = build(write("a.swift", text))
+    assert summary.startswith("main: replaced the whole module\n")
+    assert output == "6.0\n"
 
 
 def test_derivative_in_a_misread_function_is_refused(sil, write, tmp_path):
