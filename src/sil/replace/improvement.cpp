@@ -10,6 +10,7 @@
 #include "sil/driver/commands.h"
 #include "sil/opt/inliner.h"
 #include "sil/opt/sole_owner.h"
+#include "sil/replace/misreading.h"
 #include "sil/replace/payoff.h"
 #include "sil/text/parser.h"
 #include "sil/text/printer.h"
@@ -166,7 +167,9 @@ Causes Improvement::find_lost_derivatives() const {
   for (const auto& [name, cause] : excluded_) {
     if (required_.contains(name)) lost.emplace(name, cause);
     Function& function = *original_->find_function(name);
-    if (!function.has_body()) continue;
+    // An instance of a witness is an ordinary function, without a witness's hidden parameters.
+    const bool is_witness = function.type.text().find("witness_method") != std::string_view::npos;
+    if (!function.has_body() || (is_witness && cause == kOtherParameters)) continue;
     for (const Instruction* at : function.instructions()) {
       if (at->location && (at->is_apply() || !at->member().empty() || at->is(Op::metatype)))
         doubtful.emplace(site_of(at), name);

@@ -41,6 +41,8 @@ class Footprint {
   size_t value_witnesses = 0;          ///< How often it looks one up, to copy or destroy a value.
   std::set<std::string_view> members;
   std::set<std::string_view> types;
+  /// The sources' code also fetches associated types for the debugger, so it may name more.
+  std::set<std::string_view> protocols;
   /// The places in vtables and witness tables that it takes methods from.
   std::multiset<std::string_view> slots;
 
@@ -65,7 +67,8 @@ class Footprint {
       if (std::ranges::any_of(kMemberEndings, ends_it)) members.insert(name);
       if (const auto* ending = std::ranges::find_if(kTypeEndings, ends_it);
           ending != std::end(kTypeEndings)) {
-        types.insert(name.substr(0, name.size() - ending->size()));
+        const bool is_protocol = *ending == "Mp" || *ending == "TL";
+        (is_protocol ? protocols : types).insert(name.substr(0, name.size() - ending->size()));
       }
     }
   }
@@ -139,12 +142,13 @@ std::string Misreadings::explain(std::string_view function) const {
   };
   if (has_other_parameters(function) ||
       std::ranges::any_of(read->references(), has_other_parameters))
-    return "swiftc reads its SIL with other parameters than a function has";
+    return std::string(kOtherParameters);
   if (wanted.slots != found.slots || wanted.members != found.members)
     return "swiftc takes a method in its SIL for another, such as an overload with other labels";
   if (wanted.value_witnesses < found.value_witnesses)
     return "swiftc would reach the deinit of a noncopyable type in it only through metadata";
-  if (wanted.types != found.types || !std::ranges::includes(wanted.layouts, found.layouts))
+  if (wanted.types != found.types || !std::ranges::includes(wanted.protocols, found.protocols) ||
+      !std::ranges::includes(wanted.layouts, found.layouts))
     return "it uses a type that another of its name hides";
   for (const LlvmToken& token : llvm_tokens(read->text)) {
     if (token.sigil == '%' && clashing_types_.contains(token.name)) {

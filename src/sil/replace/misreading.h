@@ -7,6 +7,9 @@
 
 namespace whittle::sil {
 
+inline constexpr std::string_view kOtherParameters =
+    "swiftc reads its SIL with other parameters than a function has";
+
 /// SIL text names a method without its argument labels, and a type without its module or scope.
 /// Where two then look alike, swiftc silently takes one for the other. The text cannot show that,
 /// but the function's LLVM IR does.

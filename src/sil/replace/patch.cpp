@@ -6,6 +6,7 @@
 
 #include "sil/driver/mend_code.h"
 #include "sil/ir/scan.h"
+#include "sil/ir/symbols.h"
 #include "sil/text/declarations.h"
 #include "sil/text/lines.h"
 #include "sil/text/printer.h"
@@ -135,8 +136,10 @@ void Patch::write_globals(const Module& module) {
 
 void Patch::write_declaration(const Function& function, std::string_view type) {
   // swiftc looks for the body of a hidden function in the modules that it imports.
-  const bool is_public = function.linkage.empty() || function.linkage.starts_with("public") ||
-                         function.linkage.starts_with("package");
+  const bool is_public =
+      function.linkage.empty() || function.linkage.starts_with("public") ||
+      function.linkage.starts_with("package") ||
+      (function.linkage == "shared" && defining_module(function.name) == kStandardModule);
   start_item(function.name);
   write_line(header_of(function, is_public ? "public_external" : "hidden_external", type, "ossa"));
 }

@@ -1,4 +1,4 @@
-"""SIMD types, enums and nested operators agree with central differences."""
+"""Generic code, SIMD types, enums and nested operators agree with central differences."""
 
 import re
 from pathlib import Path
@@ -8,7 +8,7 @@ import pytest
 from harness import derivatives, swift
 
 HERE = Path(__file__).parent
-PARTS = ["simd_vectors", "enum_payloads", "second_derivatives"]
+PARTS = ["generic_layers", "simd_vectors", "enum_payloads", "second_derivatives"]
 
 # Each function `check…` is differentiated in both modes. Each `expect…` checks operators itself.
 HARNESS = """
