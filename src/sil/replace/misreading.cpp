@@ -41,7 +41,7 @@ class Footprint {
   size_t value_witnesses = 0;          ///< How often it looks one up, to copy or destroy a value.
   std::set<std::string_view> members;
   std::set<std::string_view> types;
-  /// Code that is compiled with a protocol also finds the protocol's requirements through this.
+  /// The sources' code also fetches associated types for the debugger, so it may name more.
   std::set<std::string_view> protocols;
   /// The places in vtables and witness tables that it takes methods from.
   std::multiset<std::string_view> slots;
@@ -135,6 +135,8 @@ std::string Misreadings::explain(std::string_view function) const {
     fmt::print(stderr, "{}\n {} {} {}\n {} {} {}\n", function, wanted.slots, wanted.members,
                fmt::format("{} {}", wanted.types, wanted.layouts), found.slots, found.members,
                fmt::format("{} {}", found.types, found.layouts));
+  if (wanted.slots != found.slots || wanted.members != found.members)
+    return "swiftc takes a method in its SIL for another, such as an overload with other labels";
   const auto has_other_parameters = [&](std::string_view name) {
     const LlvmSymbol* ours = of_text_.find(name);
     const LlvmSymbol* theirs = of_sources_.find(name);
@@ -143,9 +145,8 @@ std::string Misreadings::explain(std::string_view function) const {
   };
   if (has_other_parameters(function) ||
       std::ranges::any_of(read->references(), has_other_parameters))
-    return "swiftc reads its SIL with other parameters than a function has";
-  if (wanted.slots != found.slots || wanted.members != found.members)
-    return "swiftc takes a method in its SIL for another, such as an overload with other labels";
+    return std::string(kOtherParameters);
+
   if (wanted.value_witnesses < found.value_witnesses)
     return "swiftc would reach the deinit of a noncopyable type in it only through metadata";
   if (wanted.types != found.types || !std::ranges::includes(wanted.protocols, found.protocols) ||

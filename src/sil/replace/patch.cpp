@@ -6,6 +6,7 @@
 
 #include "sil/driver/mend_code.h"
 #include "sil/ir/scan.h"
+#include "sil/ir/symbols.h"
 #include "sil/text/declarations.h"
 #include "sil/text/lines.h"
 #include "sil/text/printer.h"
@@ -143,9 +144,12 @@ void Patch::write_globals(const Module& module) {
 }
 
 void Patch::write_declaration(const Function& function, std::string_view type) {
-  // swiftc looks for the body of a hidden function in the modules that it imports.
-  const bool is_public = function.linkage.empty() || function.linkage.starts_with("public") ||
-                         function.linkage.starts_with("package");
+  // swiftc looks for the body of a hidden function in the modules that it imports. Its verifier
+  // rejects that linkage for one that the standard library exports too.
+  const bool is_public =
+      function.linkage.empty() || function.linkage.starts_with("public") ||
+      function.linkage.starts_with("package") ||
+      (function.linkage == "shared" && defining_module(function.name) == kStandardModule);
   start_item(function.name);
   // Of an inline function of C, each module compiles its own copy.
   const bool is_inline_c = function.text.starts_with("sil shared ") &&
