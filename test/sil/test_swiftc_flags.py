@@ -121,7 +121,9 @@ def test_library_and_its_module_serve_a_client(build, tool, tmp_path):
 )
 def test_other_products_are_made(flags, summary, build, tmp_path):
     text = 'func f() { let unused = 1 }\npublic func g(_ n: Int) -> String {\n  var text = ""\n'
-    result = build(text + '  for _ in 0..<n { text = text + "-" }\n  return text\n}\n', *flags, module="App")
+    result = build(
+        text + '  for _ in 0..<n { text = text + "-" }\n  return text\n}\n', *flags, module="App"
+    )
     assert result.returncode == 0, result.stderr
     assert summary in result.stdout
     assert result.stderr.count("a.swift:1:16: warning:") == 1

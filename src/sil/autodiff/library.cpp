@@ -125,6 +125,16 @@ SwiftOptions with_whittle_diff(SwiftOptions options) {
   if (!fs::exists(folder)) compile_library(folder, definition);
   options.swiftc_flags.insert(options.swiftc_flags.end(), {"-I", folder, "-L", folder});
   std::ranges::copy(overlay_flags(options), std::back_inserter(options.swiftc_flags));
+  // A read of such a property gives a constant, so swiftc must not put the stored value in its
+  // place.
+  const auto has_constant_properties = [](const std::string& path) {
+    return mentions(read_file(path), "noDerivative");
+  };
+  if (std::ranges::any_of(options.sources, has_constant_properties)) {
+    options.swiftc_flags.insert(
+        options.swiftc_flags.end(),
+        {"-Xllvm", "-sil-disable-pass=mandatory-redundant-load-elimination"});
+  }
   return options;
 }
 

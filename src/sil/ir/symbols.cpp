@@ -217,7 +217,13 @@ std::string defining_module(std::string_view symbol) {
     const auto mark =
         std::find_if(next, pieces.end(), [](const Piece& piece) { return piece.is_operator("E"); });
     if (mark == pieces.end() || (mark != next + 1 && !mark[-1].is_operator("l"))) return module;
-    if (std::string named = module_named_by(*next); !named.empty()) module = std::move(named);
+    if (std::string named = module_named_by(*next); !named.empty()) {
+      module = std::move(named);
+    } else if (next->kind == Piece::Kind::BackReference && module == kStandardModule) {
+      // The standard library has a letter of its own. This module has the name of an earlier piece.
+      const auto first = std::ranges::find(pieces, Piece::Kind::Identifier, &Piece::kind);
+      module = next->text == "A" && first != pieces.end() ? first->text : "";
+    }
     next = mark + 1;
   }
 }

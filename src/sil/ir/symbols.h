@@ -21,7 +21,7 @@ struct QualifiedName {
 std::vector<QualifiedName> types_in_symbol(std::string_view symbol);
 
 /// The module that defines a function: for a member of an extension, that of the extension.
-/// Empty if the symbol is not mangled.
+/// Empty if the symbol is not mangled, or does not show it.
 std::string defining_module(std::string_view symbol);
 
 /// Whether the symbol has the mark of a type that is declared inside a function.

@@ -115,7 +115,7 @@ std::string FrontendJob::add_side_output(std::string_view kind, const std::strin
   return *entry;
 }
 
-ProcessResult FrontendJob::run_aside(const Arguments& arguments) const {
+ProcessResult FrontendJob::run_quietly(const Arguments& arguments) const {
   return run({flags_, {"-suppress-warnings", "-no-color-diagnostics"}, arguments});
 }
 

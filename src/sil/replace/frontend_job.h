@@ -34,7 +34,7 @@ class FrontendJob {
 
   /// Runs the frontend with the job's flags and these after them. It writes only what they name,
   /// and prints no warning.
-  ProcessResult run_aside(const Arguments& arguments) const;
+  ProcessResult run_quietly(const Arguments& arguments) const;
   /// Does the job but for its last step: writes LLVM IR, and all that goes beside the outputs.
   ProcessResult run_to_llvm(const Arguments& more_flags, const std::string& llvm) const;
   /// Does the last step, from a file of LLVM IR.

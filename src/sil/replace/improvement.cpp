@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <tuple>
 
-#include "sil/autodiff/differentiate.h"
+#include "core/loops.h"
+#include "sil/ir/control_flow.h"
 #include "sil/ir/scan.h"
 #include "sil/ir/symbols.h"
 
@@ -39,11 +40,10 @@ bool is_replaceable(const Function& function) {
   });
 }
 
+bool is_box(const Parameter& parameter) { return parameter.type.text().find('{') != npos; }
+
 /// Whether a pass may inline the function, or copy it as a closure whose variables move.
 bool may_be_merged_in(const Function& callee) {
-  const auto is_box = [](const Parameter& parameter) {
-    return parameter.type.text().find('{') != npos;
-  };
   return (callee.signature().generic_names.empty() &&
           callee.instruction_id_limit() <= kMaxInlinedSize) ||
          std::ranges::any_of(callee.signature().parameters, is_box);
@@ -103,7 +103,9 @@ void Improvement::keep_only_compiled(const LlvmModule& reference) {
 Names Improvement::find_candidates() {
   Names candidates = own_;
   if (required_.empty()) {
-    candidates = improve(*parse());
+    const std::unique_ptr<Module> trial = parse();
+    const Names sole_owners = make_owners_sole(*trial);
+    candidates = run_other_passes(*trial, sole_owners);
     if (candidates.empty()) return {};
     const std::unique_ptr<Module> direct = parse();
     run_pass_named("devirtualize", *direct, options_);
@@ -112,6 +114,8 @@ Names Improvement::find_candidates() {
     };
     candidates.merge(job_.is_optimizing() ? optimized_with(*direct, candidates)
                                           : callees_of(*direct, candidates, is_drawn_on));
+    // The pass that removes second owners may copy any callee.
+    candidates.merge(optimized_with(*direct, sole_owners));
   }
   for (const std::string& name : candidates) {
     Function& function = *original_->find_function(name);
@@ -126,36 +130,49 @@ Names Improvement::find_candidates() {
   return candidates;
 }
 
-/// Returns the functions that are worth replacing.
-Names Improvement::improve(Module& module) const {
-  Names worthwhile;
-  for (const Function* function : remove_second_owners(module, options_))
-    worthwhile.emplace(function->name);
-  if (!job_.is_optimizing()) {
-    run_passes(module, default_pipeline(Stage::Canonical), options_);
-    for (Function* function : module.functions()) {
-      if (function->revision() != 0 && function->has_body() && own_.contains(function->name) &&
-          pays_to_replace(*original_->find_function(function->name), *function)) {
-        worthwhile.emplace(function->name);
-      }
+Names Improvement::make_owners_sole(Module& module) const {
+  Names changed;
+  for (const Function* function : remove_second_owners(module, options_)) {
+    if (own_.contains(function->name)) changed.emplace(function->name);
+  }
+  return changed;
+}
+
+/// Returns the functions that are worth replacing, among which are those that it is given.
+Names Improvement::run_other_passes(Module& module, Names worthwhile) const {
+  if (job_.is_optimizing()) {
+    // swiftc sees all subclasses only when it compiles the sources.
+    run_pass_named("devirtualize", module, options_);
+    add_callers_that_would_copy(module, worthwhile);
+    return worthwhile;
+  }
+  run_passes(module, default_pipeline(Stage::Canonical), options_);
+  for (Function* function : module.functions()) {
+    if (function->revision() != 0 && function->has_body() && own_.contains(function->name) &&
+        pays_to_replace(*original_->find_function(function->name), *function)) {
+      worthwhile.emplace(function->name);
     }
   }
-  std::erase_if(worthwhile, [&](const std::string& name) {
-    return !own_.contains(name) || !module.find_function(name);
-  });
+  std::erase_if(worthwhile, [&](const std::string& name) { return !module.find_function(name); });
   return worthwhile;
 }
 
 Causes Improvement::restrict_to(const Names& candidates, const Causes& misread) {
   excluded_.insert(misread.begin(), misread.end());
-  const Causes lost = find_lost_derivatives();
-  for (Function* function : original_->functions()) {
-    const bool is_fit = candidates.contains(function->name) && !misread.contains(function->name);
-    Function* improved = improved_->find_function(function->name);
-    if (!is_fit && improved && comes_from_sources(*function, job_.module_name())) {
-      improved->opaque_reason = "it is left to swiftc";
-      improved->clear_body();
-    }
+  Causes lost = find_lost_derivatives();
+  const auto hide = [&](std::string_view name) {
+    Function* function = improved_->find_function(name);
+    if (!function) return;
+    function->opaque_reason = "it is left to swiftc";
+    function->clear_body();
+  };
+  for (const auto& [name, cause] : excluded_) hide(name);
+  // This pass also looks into functions that it copies nothing from, such as getters.
+  sole_owners_ = make_owners_sole(*improved_);
+  std::erase_if(sole_owners_, [&](const std::string& name) { return !candidates.contains(name); });
+  for (const Function* function : original_->functions()) {
+    if (comes_from_sources(*function, job_.module_name()) && !candidates.contains(function->name))
+      hide(function->name);
   }
   return lost;
 }
@@ -167,6 +184,15 @@ Causes Improvement::find_lost_derivatives() const {
     return Site(at->op, at->location.file, at->location.line, at->location.column);
   };
   Causes lost;
+  for (const std::string& name : required_) {
+    const Function& host = *original_->find_function(name);
+    const bool is_copied_by_clients =
+        host.has("serialized") &&
+        (job_.is_optimizing() || host.linkage == "non_abi" || host.has("transparent"));
+    if (is_copied_by_clients && !original_->find_function("main") && host.linkage != "shared")
+      lost.emplace(name,
+                   "it is inlinable, so other modules would compile it without its derivative");
+  }
   std::map<Site, std::string_view> doubtful;
   for (const auto& [name, cause] : excluded_) {
     if (required_.contains(name)) lost.emplace(name, cause);
@@ -215,19 +241,24 @@ Names Improvement::optimized_with(const Module& module, const Names& functions) 
   return all;
 }
 
-/// swiftc copies a closure, or a function that is generic or takes one, for the sake of a caller.
-/// That copy would have the old body, so the caller has to be compiled with the new one.
-void Improvement::add_callers_that_would_copy(Names& functions) const {
+/// swiftc copies a function for the sake of a caller if it is small, generic, a closure, or takes
+/// one. That copy would have the old body, so the caller has to be compiled with the new one.
+void Improvement::add_callers_that_would_copy(const Module& module, Names& functions) const {
   const auto would_be_copied = [&](const Instruction& reference) {
     const FunctionType& type = *reference.types.back().function();
-    const auto is_closure = [](const Parameter& parameter) { return parameter.type.function(); };
-    const auto is_call = [](Use use) { return use.user->is(Op::apply) && use.index == 0; };
-    return !type.generic_names.empty() || std::ranges::any_of(type.parameters, is_closure) ||
+    const auto is_closure = [](const Parameter& parameter) {
+      return parameter.type.function() || is_box(parameter);
+    };
+    const auto is_call = [](Use use) {
+      return use.index == 0 && use.user->is_apply() && !use.user->is(Op::partial_apply);
+    };
+    return may_be_inlined(reference.symbol()) || !type.generic_names.empty() ||
+           std::ranges::any_of(type.parameters, is_closure) ||
            !std::ranges::all_of(reference.result()->uses(), is_call);
   };
   for (size_t before = 0; before != functions.size();) {
     before = functions.size();
-    for (Function* caller : improved_->functions()) {
+    for (Function* caller : module.functions()) {
       if (!caller->has_body() || !own_.contains(caller->name) || !is_replaceable(*caller)) continue;
       for (const Instruction* reference : caller->instructions()) {
         if (reference->is(Op::function_ref) && functions.contains(reference->symbol()) &&
@@ -239,13 +270,25 @@ void Improvement::add_callers_that_would_copy(Names& functions) const {
   }
 }
 
-PatchContents Improvement::optimize() {
+bool Improvement::may_be_inlined(std::string_view symbol) const {
+  Function* function = original_->find_function(symbol);
+  if (!function || !function->has_body() || function->has("noinline") || required_.contains(symbol))
+    return false;
+  const core::Loops loops(function->control_flow().graph());
+  return function->instruction_id_limit() <= kMaxInlinedSize &&
+         std::ranges::none_of(function->blocks(),
+                              [&](const Block* block) { return loops.is_header(block->id); });
+}
+
+PatchContents Improvement::make_patch() {
   const bool is_optimizing = job_.is_optimizing();
-  PatchContents contents = {.exported = required_, .has_prespecializations = !is_optimizing};
-  if (is_optimizing) add_callers_that_would_copy(contents.exported);
-  contents.exported.merge(improve(*improved_));
-  // swiftc sees all subclasses only when it compiles the sources.
-  if (is_optimizing) run_pass_named("devirtualize", *improved_, options_);
+  Names changed = sole_owners_;
+  changed.insert(required_.begin(), required_.end());
+  PatchContents contents = {.exported = run_other_passes(*improved_, changed),
+                            .has_prespecializations = !is_optimizing};
+  for (const auto& [name, global] : improved_->globals) {
+    if (!original_->globals.contains(name)) contents.new_globals.emplace(name);
+  }
   std::erase_if(contents.exported, [&](const std::string& name) {
     const Function* function = improved_->find_function(name);
     if (function && !is_replaceable(*function))
@@ -266,11 +309,11 @@ KeptFunction Improvement::describe(std::string_view symbol, const std::string& c
   return {std::string(readable_name(*function)), location ? location.to_string() : "", cause};
 }
 
-void Improvement::fill(ModuleReport& report, const Names& put_in, const Causes& late) const {
+void Improvement::fill(ModuleReport& report, const Names& replaced, const Causes& rejected) const {
   report.functions = own_.size();
   for (const std::string& name : own_) {
-    const Causes& causes = late.contains(name) ? late : excluded_;
-    if (put_in.contains(name)) {
+    const Causes& causes = rejected.contains(name) ? rejected : excluded_;
+    if (replaced.contains(name)) {
       report.replaced.push_back(describe(name, "").name);
     } else if (const auto cause = causes.find(name); cause != causes.end()) {
       report.kept.push_back(describe(name, cause->second));

@@ -4,9 +4,6 @@
 #include <set>
 #include <unordered_map>
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
 #include "sil/ir/scan.h"
 #include "sil/text/lines.h"
 
@@ -129,12 +126,6 @@ std::string Misreadings::explain(std::string_view function) const {
   if (!read || !read->is_defined) return "swiftc makes no code of its SIL";
   const Footprint wanted(of_sources_, *of_sources_.find(function));
   const Footprint found(of_text_, *read);
-  if (getenv("KEEP") &&
-      (wanted.slots != found.slots || wanted.members != found.members ||
-       wanted.types != found.types || !std::ranges::includes(wanted.layouts, found.layouts)))
-    fmt::print(stderr, "{}\n {} {} {}\n {} {} {}\n", function, wanted.slots, wanted.members,
-               fmt::format("{} {}", wanted.types, wanted.layouts), found.slots, found.members,
-               fmt::format("{} {}", found.types, found.layouts));
   if (wanted.slots != found.slots || wanted.members != found.members)
     return "swiftc takes a method in its SIL for another, such as an overload with other labels";
   const auto has_other_parameters = [&](std::string_view name) {
@@ -154,7 +145,6 @@ std::string Misreadings::explain(std::string_view function) const {
     return "it uses a type that another of its name hides";
   for (const LlvmToken& token : llvm_tokens(read->text)) {
     if (token.sigil == '%' && clashing_types_.contains(token.name)) {
-      if (getenv("KEEP")) fmt::print(stderr, "{} {}\n", function, token.name);
       return "swiftc gives a type in its SIL another layout";
     }
   }

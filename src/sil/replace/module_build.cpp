@@ -22,12 +22,14 @@
 namespace whittle::sil {
 namespace {
 
-/// The first four take a module's functions and tables to be all that will use it. The others
-/// change a function's signature, or tell callers what its body does, and are turned off just for
-/// the functions that get another body.
-constexpr std::string_view kPassesThatAssumeBodies =
-    "sil-deadfuncelim,late-deadfuncelim,prune-vtables,let-properties-opt,"
+/// These drop or renumber the entries of tables that the module's own code does not need.
+constexpr std::string_view kPassesOnTables = "sil-deadfuncelim,late-deadfuncelim,prune-vtables";
+/// These change a function's signature, or tell callers what its body does.
+constexpr std::string_view kPassesOnContracts =
     "function-signature-opts,dead-arg-signature-opt,compute-side-effects,compute-escape-effects";
+/// This takes a `let` to have the value that all initializers give it, which a derivative's has
+/// not.
+constexpr std::string_view kPassOnConstants = "let-properties-opt";
 
 void require_success(const ProcessResult& result, std::string_view step) {
   if (!result.succeeded())
@@ -58,16 +60,27 @@ class ModuleBuild {
     needs_derivatives_ = has_placeholders(survey_->sil);
     report_.cause = SwiftcFlags(job_.flags()).explain_unsupported();
     if (!report_.cause.empty()) throw Error(report_.cause);
+    // Differentiation itself fails in the same way on the whole text, unless it meets a local type.
     report_.may_need_whole_text = needs_derivatives_ && may_have_local_types(survey_->sil);
-    improvement_.emplace(survey_->sil, job_, options_);
+    try {
+      improvement_.emplace(survey_->sil, job_, options_);
+    } catch (const Error& error) {
+      if (!report_.may_need_whole_text || std::string_view(error.what()).find("the type") == npos)
+        throw;
+      throw Error(fmt::format("{}\nnote: if that type is declared inside a function, move it out",
+                              error.what()));
+    }
     report_.may_need_whole_text = needs_derivatives_;
 
     reference_.emplace(read_file(survey_->llvm, kMaxModuleBytes));
     improvement_->keep_only_compiled(*reference_);
     const Names candidates = improvement_->find_candidates();
-    require_derivatives(improvement_->restrict_to(candidates, check_reading(candidates)));
-    const Names put_in = candidates.empty() ? Names() : put_in_improved();
-    improvement_->fill(report_, put_in, late_causes_);
+    Names replaced;
+    if (!candidates.empty() || needs_derivatives_) {
+      require_derivatives(improvement_->restrict_to(candidates, check_reading(candidates)));
+      replaced = replace_improved();
+    }
+    improvement_->fill(report_, replaced, rejected_);
     if (!has_outputs_ && !job_.is_optimizing()) write_outputs(survey_->llvm, survey_->warnings);
     return has_outputs_;
   }
@@ -88,21 +101,21 @@ class ModuleBuild {
     return causes;
   }
 
-  Names put_in_improved() {
-    const PatchContents contents = improvement_->optimize();
+  Names replace_improved() {
+    const PatchContents contents = improvement_->make_patch();
     // A release build of swiftc otherwise takes SIL on trust.
     const ReadBack patch = read_back(job_, survey_->declarations, improvement_->improved(),
                                      contents, {"-sil-verify-all"});
-    late_causes_ = patch.refused;
-    Names put_in = contents.exported;
-    std::erase_if(put_in, [&](const std::string& name) { return late_causes_.contains(name); });
-    if (put_in.empty() && !needs_derivatives_) return {};
+    rejected_ = patch.refused;
+    Names replaced = contents.exported;
+    std::erase_if(replaced, [&](const std::string& name) { return rejected_.contains(name); });
+    if (replaced.empty() && !needs_derivatives_) return {};
 
     std::string warnings = survey_->warnings;
     std::optional<LlvmModule> optimized;
     const std::string file = folder_.file(job_.module_name() + ".ll");
     if (job_.is_optimizing()) {
-      const ProcessResult result = job_.run_to_llvm(flags_for_opaque(put_in), file);
+      const ProcessResult result = job_.run_to_llvm(flags_for_replacing(replaced), file);
       require_success(result, "compile the sources");
       warnings = result.diagnostics;
       optimized.emplace(read_file(file, kMaxModuleBytes));
@@ -110,56 +123,68 @@ class ModuleBuild {
     const LlvmModule nothing;
     const Compilations compilations = {optimized ? &*optimized : &*reference_, patch.llvm.get(),
                                        optimized ? &*reference_ : &nothing};
-    if (optimized) pass_over_slower(put_in, compilations);
-    Wishes wishes = {.replaced = put_in, .lost = {}, .module = job_.module_name()};
-    for (const auto& [name, cause] : patch.refused) wishes.lost.insert(name);
-    const Resolution resolution = resolve_symbols(compilations, wishes);
+    if (optimized) drop_slower(replaced, compilations);
+    LinkRequest request = {.replaced = replaced, .undefined = {}, .module = job_.module_name()};
+    for (const auto& [name, cause] : patch.refused) request.undefined.insert(name);
+    const Resolution resolution = resolve_symbols(compilations, request);
     for (const auto& [name, lacked] : resolution.rejected) {
       const auto refusal = patch.refused.find(lacked);
-      late_causes_[name] = refusal == patch.refused.end()
-                               ? fmt::format("it needs {}, which swiftc has not made", lacked)
-                               : refusal->second;
-      put_in.erase(name);
+      rejected_[name] = refusal == patch.refused.end()
+                            ? fmt::format("it needs {}, which swiftc has not made", lacked)
+                            : refusal->second;
+      replaced.erase(name);
     }
     if (!resolution.incomplete.empty()) {
-      require_derivatives(late_causes_);
+      require_derivatives(rejected_);
       throw Error(fmt::format("{} asks for a derivative that was not made", resolution.incomplete));
     }
-    pass_over_copied(put_in, resolution);
-    if (put_in.empty() && !needs_derivatives_) return {};
+    drop_unused(replaced, resolution);
+    if (replaced.empty() && !needs_derivatives_) return {};
     write_file(file, link_llvm(compilations, resolution));
-    if (getenv("KEEP")) write_file(fmt::format("{}/linked.ll", getenv("KEEP")), read_file(file));
     write_outputs(file, warnings);
-    return put_in;
+    return replaced;
   }
 
-  /// Keeps swiftc's optimizer from relying on the old bodies of these functions.
-  Arguments flags_for_opaque(const Names& functions) const {
-    Arguments flags = {"-Xllvm", fmt::format("-sil-disable-pass={}", kPassesThatAssumeBodies)};
+  /// Keeps swiftc's optimizer from relying on the old bodies of these functions. The passes that
+  /// work on one function are turned off just for these, and the others for the whole module.
+  Arguments flags_for_replacing(const Names& functions) const {
+    Arguments flags;
+    const auto add = [&](std::string_view option, std::string_view value) {
+      flags.insert(flags.end(), {"-Xllvm", fmt::format("-{}={}", option, value)});
+    };
+    add("sil-disable-pass", kPassesOnTables);
+    add("sil-disable-pass", kPassesOnContracts);
     for (const std::string& name : functions) {
-      flags.insert(flags.end(), {"-Xllvm", "-sil-disable-pass-only-function=" + name, "-Xllvm",
-                                 "-sil-inline-never-function=" + name});
+      add("sil-disable-pass-only-function", name);
+      if (!improvement_->may_be_inlined(name)) add("sil-inline-never-function", name);
+    }
+    if (needs_derivatives_) {
+      add("sil-disable-pass", kPassOnConstants);
+      // Other modules must not get copies of the old bodies.
+      flags.emplace_back("-disable-cmo");
     }
     return flags;
   }
 
-  void pass_over_slower(Names& put_in, const Compilations& compilations) {
-    std::erase_if(put_in, [&](const std::string& name) {
+  void drop_slower(Names& replaced, const Compilations& compilations) {
+    std::erase_if(replaced, [&](const std::string& name) {
       if (needs_derivatives_ || !is_more_indirect(name, compilations)) return false;
-      late_causes_[name] = "compiled apart from the module, it would make more indirect calls";
+      rejected_[name] = "compiled apart from the module, it would make more indirect calls";
       return true;
     });
   }
 
   /// swiftc leaves a function out if its callers have all got copies of their own.
-  void pass_over_copied(Names& put_in, const Resolution& resolution) {
-    Names used;
+  void drop_unused(Names& replaced, const Resolution& resolution) {
+    Names used = improvement_->required();
     for (const Choice choice : resolution.choices) {
-      if (choice.origin == kPatch) used.emplace(choice.symbol->name);
+      const std::string_view function = replaced_origin_of(choice.symbol->name, replaced);
+      if (choice.origin == kPatch && !function.empty()) used.emplace(function);
     }
-    std::erase_if(put_in, [&](const std::string& name) {
-      if (used.contains(name) || improvement_->required().contains(name)) return false;
-      late_causes_[name] = "swiftc has specialized it for each caller, or nothing calls it";
+    used.merge(callees_of(improvement_->improved(), used, [](const Function&) { return true; }));
+    std::erase_if(replaced, [&](const std::string& name) {
+      if (used.contains(name)) return false;
+      rejected_[name] = "swiftc has copied it into each caller, or nothing calls it";
       return true;
     });
   }
@@ -195,7 +220,7 @@ class ModuleBuild {
   std::optional<Improvement> improvement_;
   bool needs_derivatives_ = false;
   bool has_outputs_ = false;
-  Causes late_causes_;
+  Causes rejected_;
 };
 
 }  // namespace

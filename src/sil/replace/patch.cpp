@@ -46,7 +46,8 @@ std::string place_of(Function& function) {
 
 }  // namespace
 
-Patch::Patch(const Module& module, const PatchContents& contents) {
+Patch::Patch(const Module& module, const PatchContents& contents)
+    : hidden_(contents.mistyped_callees) {
   const auto defines = [&](std::string_view name) {
     return contents.exported.contains(name) || contents.carried.contains(name);
   };
@@ -65,7 +66,7 @@ Patch::Patch(const Module& module, const PatchContents& contents) {
   }
 
   write_imports(module, contents);
-  write_globals(module);
+  write_globals(module, contents.new_globals);
   for (const auto& [symbol, users] : users_) {
     const Function* callee = module.find_function(symbol);
     if (!callee) continue;
@@ -111,11 +112,11 @@ void Patch::write_imports(const Module& module, const PatchContents& contents) {
     write_line(fmt::format("import {}", path == line.rest ? path : name_at(path, 0)));
   }
   write_line(formal_alias_declaration());
-  for (const auto& [type, home] : contents.homes)
+  for (const auto& [type, home] : contents.type_modules)
     write_line(fmt::format("import {1}; typealias {0} = {1}.{0}", type, home));
 }
 
-void Patch::write_globals(const Module& module) {
+void Patch::write_globals(const Module& module, const Names& new_globals) {
   for (const Module::Item& item : module.items) {
     for (Lines lines(item.text); lines.advance();) {
       std::string_view code = lines.code();
@@ -124,8 +125,8 @@ void Patch::write_globals(const Module& module) {
       const std::string_view name = code.substr(at, code.find(' ', at) - at);
       if (!users_.contains(name)) continue;
       start_item(name);
-      // The text of a global that a pass has made is an item of its own.
-      if (trim(item.text).data() == code.data() && !item.text.starts_with("\n\n")) {
+      // A pass adds each global as an item of its own.
+      if (new_globals.contains(name)) {
         for (Lines all(trim(item.text)); all.advance();) write_line(all.code());
         break;
       }
@@ -136,9 +137,8 @@ void Patch::write_globals(const Module& module) {
         const std::string_view attribute = take_group(code);
         if (!is_for_the_original(attribute)) declaration += fmt::format("[{}] ", attribute);
       }
-      if (name.starts_with("$s")) prefixed_globals_.emplace(name);
-      write_line(
-          with_prefixed_globals(declaration.append(code.substr(0, find_outside(code, " = ")))));
+      if (name.starts_with("$s")) hidden_.emplace(name);
+      write_line(with_hidden_names(declaration.append(code.substr(0, find_outside(code, " = ")))));
     }
   }
 }
@@ -154,9 +154,9 @@ void Patch::write_declaration(const Function& function, std::string_view type) {
   // Of an inline function of C, each module compiles its own copy.
   const bool is_inline_c = function.text.starts_with("sil shared ") &&
                            find_outside(function.text, "[clang ") != npos && !function.has_body();
+  const std::string_view linkage = is_public ? "public_external" : "hidden_external";
   write_line(is_inline_c ? std::string(function.text)
-                         : header_of(function, is_public ? "public_external" : "hidden_external",
-                                     type, "ossa"));
+                         : with_hidden_names(header_of(function, linkage, type, "ossa")));
 }
 
 void Patch::write_definition(Function& function, bool is_exported) {
@@ -173,7 +173,7 @@ void Patch::write_definition(Function& function, bool is_exported) {
     const std::string_view code = lines.code();
     if (code.empty() || code.starts_with('[') || code.starts_with("debug_value ")) continue;
     const bool has_place = find_outside(code, ", loc ") != npos;
-    write_line(with_prefixed_globals(code) + (has_place ? fmt::format(", scope {}", scope) : ""));
+    write_line(with_hidden_names(code) + (has_place ? fmt::format(", scope {}", scope) : ""));
   }
 }
 
@@ -184,11 +184,10 @@ void Patch::write_table(const TableText& table) {
   write_line("}");
 }
 
-std::string Patch::with_prefixed_globals(std::string_view line) const {
+std::string Patch::with_hidden_names(std::string_view line) const {
   std::string prefixed(line);
   const size_t at = find_outside(line, "@$s");
-  if (at != npos && prefixed_globals_.contains(name_at(line, at + 1)))
-    prefixed.insert(at + 1, kGlobalPrefix);
+  if (at != npos && hidden_.contains(name_at(line, at + 1))) prefixed.insert(at + 1, kHidingPrefix);
   return prefixed;
 }
 

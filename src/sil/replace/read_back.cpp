@@ -40,21 +40,30 @@ std::string explain_crash(std::string_view diagnostics) {
 /// In SIL, the internal types of imported modules can be named too, and clash with public ones. And
 /// sources may have values of a type that they do not import. The module's symbols tell where a
 /// type is from. Returns whether that settles a name in the diagnostics.
-bool find_homes(std::string_view diagnostics, const Module& module, std::string_view own_module,
-                PatchContents& contents) {
-  std::map<std::string, Names> homes;
+bool find_modules_of_types(std::string_view diagnostics, const Module& module,
+                           std::string_view own_module, PatchContents& contents) {
+  std::map<std::string, Names> type_modules;
   for (const Function* function : module.functions()) {
-    for (const auto& [home, type] : types_in_symbol(function->name)) homes[type].insert(home);
+    for (const auto& [home, type] : types_in_symbol(function->name))
+      type_modules[type].insert(home);
   }
-  const size_t before = contents.homes.size();
-  for (const auto& [type, modules] : homes) {
+  const size_t before = contents.type_modules.size();
+  for (const auto& [type, modules] : type_modules) {
     if (modules.size() == 1 && !modules.contains(own_module) && !modules.contains(kClangModule) &&
         (diagnostics.find(fmt::format("error: '{}' is ambiguous", type)) != npos ||
          diagnostics.find(fmt::format("cannot find type '{}'", type)) != npos)) {
-      contents.homes.emplace(type, *modules.begin());
+      contents.type_modules.emplace(type, *modules.begin());
     }
   }
-  return contents.homes.size() > before;
+  return contents.type_modules.size() > before;
+}
+
+/// Returns whether the diagnostics name a callee that is not yet known to be mistyped.
+bool find_mistyped_callee(std::string_view diagnostics, PatchContents& contents) {
+  constexpr std::string_view kMismatch = "SILFunction type mismatch for '";
+  const size_t at = diagnostics.find(kMismatch);
+  return at != npos &&
+         contents.mistyped_callees.emplace(name_at(diagnostics, at + kMismatch.size())).second;
 }
 
 Causes blame(std::string_view diagnostics, const Patch& patch, const PatchContents& contents) {
@@ -112,19 +121,17 @@ ReadBack read_back(const FrontendJob& job, const std::string& declarations, cons
   for (int run = 1; !contents.exported.empty(); ++run) {
     const Patch patch(module, contents);
     write_file(input, patch.text());
-    if (getenv("KEEP"))
-      write_file(fmt::format("{}/patch{}.{}.sil", getenv("KEEP"), flags.size(), run), patch.text());
-    const ProcessResult compiled = job.run_aside(arguments);
-    if (getenv("KEEP"))
-      write_file(fmt::format("{}/patch{}.{}.err", getenv("KEEP"), flags.size(), run),
-                 compiled.diagnostics);
+    const ProcessResult compiled = job.run_quietly(arguments);
     if (compiled.succeeded()) {
       std::string llvm = read_file(output, kMaxModuleBytes);
-      replace_all(llvm, fmt::format("@\"{}$s", kGlobalPrefix), "@\"$s");
+      replace_all(llvm, fmt::format("@\"{}$s", kHidingPrefix), "@\"$s");
       result.llvm = std::make_unique<LlvmModule>(std::move(llvm));
       break;
     }
-    if (find_homes(compiled.diagnostics, module, job.module_name(), contents)) continue;
+    if (find_modules_of_types(compiled.diagnostics, module, job.module_name(), contents) ||
+        find_mistyped_callee(compiled.diagnostics, contents)) {
+      continue;
+    }
     Causes causes = blame(compiled.diagnostics, patch, contents);
     const std::string general =
         causes.empty() ? "swiftc fails on the SIL of this module's functions, and names none"

@@ -18,8 +18,8 @@ bool is_runtime_record(const LlvmSymbol& symbol) {
 
 class Resolver {
  public:
-  Resolver(const Compilations& compilations, const Wishes& wishes)
-      : compilations_(compilations), wishes_(wishes) {}
+  Resolver(const Compilations& compilations, const LinkRequest& request)
+      : compilations_(compilations), request_(request) {}
 
   Resolution run() {
     do {
@@ -47,7 +47,8 @@ class Resolver {
     constexpr Origin kPatchFirst[] = {kPatch, kSources, kReference};
     bool is_defined = false;
     std::optional<Choice> declaration;
-    for (const Origin from : wishes_.replaced.contains(symbol.name) ? kPatchFirst : kUsual) {
+    for (const Origin from :
+         !replaced_origin_of(symbol.name, request_.replaced).empty() ? kPatchFirst : kUsual) {
       const LlvmSymbol* found = compilations_[from]->find(symbol.name);
       if (!found) continue;
       // A static function of C keeps its name only where the sources define it.
@@ -64,8 +65,9 @@ class Resolver {
   }
 
   bool is_own(const LlvmSymbol& declaration) const {
-    return mentions(declaration.linkage, "hidden") || wishes_.lost.contains(declaration.name) ||
-           defining_module(declaration.name) == wishes_.module;
+    return mentions(declaration.linkage, "hidden") ||
+           request_.undefined.contains(declaration.name) ||
+           defining_module(declaration.name) == request_.module;
   }
 
   void choose(Choice choice) {
@@ -154,7 +156,7 @@ class Resolver {
   }
 
   void report() {
-    for (const std::string& name : wishes_.replaced) {
+    for (const std::string& name : request_.replaced) {
       const auto lack = lacks_.find(compilations_[kPatch]->find(name));
       if (lack != lacks_.end()) result_.rejected.emplace(name, lack->second);
     }
@@ -168,7 +170,7 @@ class Resolver {
   }
 
   const Compilations& compilations_;
-  const Wishes& wishes_;
+  const LinkRequest& request_;
   Resolution result_;
   std::unordered_set<const LlvmSymbol*> chosen_;
   std::unordered_map<const LlvmSymbol*, std::vector<Choice>> users_;
@@ -180,8 +182,16 @@ class Resolver {
 
 }  // namespace
 
-Resolution resolve_symbols(const Compilations& compilations, const Wishes& wishes) {
-  return Resolver(compilations, wishes).run();
+Resolution resolve_symbols(const Compilations& compilations, const LinkRequest& request) {
+  return Resolver(compilations, request).run();
+}
+
+std::string_view replaced_origin_of(std::string_view symbol, const Names& replaced) {
+  const auto next = replaced.upper_bound(symbol);
+  if (next == replaced.begin()) return {};
+  const std::string& function = *std::prev(next);
+  const bool is_derived = function.starts_with("$s") && symbol.starts_with(function);
+  return is_derived || symbol == function ? std::string_view(function) : std::string_view();
 }
 
 bool is_used_list(const LlvmSymbol& symbol) {

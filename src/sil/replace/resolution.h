@@ -43,17 +43,21 @@ struct Resolution {
   std::string incomplete;
 };
 
-struct Wishes {
+struct LinkRequest {
   Names replaced;
   /// Functions that the patch calls but has lost, which no library can supply.
-  Names lost;
+  Names undefined;
   std::string module;
 };
 
 /// Takes the replaced functions from the patch, and whatever they need from the first compilation
 /// that has it whole. A definition is not whole if it needs one of WhittleDiff's placeholders, or a
 /// symbol of this module that no compilation defines.
-Resolution resolve_symbols(const Compilations& compilations, const Wishes& wishes);
+Resolution resolve_symbols(const Compilations& compilations, const LinkRequest& request);
+
+/// The function that the symbol is, or was made from: the name of a specialization or a closure
+/// starts with that of its function. Nothing if that is not among `replaced`.
+std::string_view replaced_origin_of(std::string_view symbol, const Names& replaced);
 
 /// Whether the symbol is `llvm.used` or `llvm.compiler.used`.
 bool is_used_list(const LlvmSymbol& symbol);

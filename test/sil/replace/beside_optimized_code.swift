@@ -3,14 +3,14 @@
 enum Bag { case empty, items([Int]) }
 
 struct Offset { var x: Int, y: Int; init(both: Int) { x = both; y = both + 1 } }
-enum Settings {
+private enum Settings {
   // swiftc -O works these out and drops their initializers, which must not run later.
   static var counter = Offset(both: 3)
   static var zeroed = Offset(both: -1).y
   static let origin = Offset(both: 10)
   static let names = ["a", "b"].map { $0 + "!" }
 }
-func next() -> Int { Settings.counter.x += 1; Settings.zeroed += 1; return Settings.counter.x }
+private func next() -> Int { Settings.counter.x += 1; Settings.zeroed += 1; return Settings.counter.x }
 
 func growFromGlobals(_ n: Int) -> [Int] {
   var bag = Bag.items([])
@@ -41,6 +41,7 @@ class Shape {
 final class Square: Shape { override func corners() -> Int { 4 } }
 protocol Weighted { func unused() -> Int; func weight() -> Int }
 extension Square: Weighted { func unused() -> Int { 8 }; func weight() -> Int { 9 } }
+extension Int: Weighted { func unused() -> Int { 0 }; func weight() -> Int { self } }
 
 final class Collector: CustomStringConvertible {
   private var bag = Bag.items([])
@@ -48,8 +49,9 @@ final class Collector: CustomStringConvertible {
 
   func growThroughTables(_ shapes: [Shape], _ weighted: any Weighted) {
     for shape in shapes {
-      let value = shape.corners() + shape.neverOverridden() + shape.sides + weighted.weight()
-      let total = value + label(shape.corners() / 4)
+      let corners = shape.corners()
+      let value = corners + shape.neverOverridden() + shape.sides + weighted.weight()
+      let total = value + label(corners / 4)
       if case .items(var all) = bag { all.append(total); bag = .items(all) }
     }
   }
@@ -75,7 +77,7 @@ func growAny<T>(_ values: [T]) -> [T] {
 _ = next()
 print(growFromGlobals(3), Settings.counter, Settings.zeroed)
 let collector = Collector()
-collector.growThroughTables([Shape(), Square()], Square())
+collector.growThroughTables([Shape(), Square()], CommandLine.argc > 9 ? 1 : Square())
 print(collector, growAny([1, 2]), growAny(["x"]))
 print(try await growLater(3), (try? await growLater(60)) ?? -1)
 let rounds = 4

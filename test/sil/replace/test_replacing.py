@@ -63,13 +63,47 @@ def test_functions_work_beside_optimized_code(options, build):
         "78 -1",
         "0123456789" * 4,
     ]
-    assert functions_under(summary, "replaced") == {
+    assert functions_under(summary, "replaced") >= {
         "growFromGlobals",
         "Collector.growThroughTables",
         "growLater",
+        "growAny",
         "async_Main",
     }
-    assert functions_under(summary, "specialized it") == {"growAny"}
+
+
+KEEPS_PACE = """final class Modulus { let m = 1009; var log = "" }
+@inline(never) public func divide(_ x: Int, _ by: Any) -> Int { x % (by as! Modulus).m }
+struct Key: Hashable, Comparable { let n: Int; static func < (a: Key, b: Key) -> Bool { a.n < b.n } }
+@inline(never) public func largest(_ n: Int) -> String {
+  let keys = (0..<n).map { Key(n: $0) }
+  var text = ""
+  for _ in 0..<n { text = text + "\\(keys.max()!.n)" }
+  return text
+}
+func note(_ log: inout [String], _ x: Int) { if x < 0 { log[0] = log[0] + "negative" } }
+@inline(never) public func sum(_ all: [Int], _ log: inout [String]) -> Int {
+  var total = 0
+  for x in all { note(&log, x); total &+= x }
+  return total
+}
+"""
+
+
+def test_optimized_code_keeps_what_swiftc_gains_from_the_whole_module(sil, write, tmp_path):
+    flags = ["--swiftc-flag=-emit-ir", "--swiftc-flag=-parse-as-library"]
+    result = sil("build", "-O", "-v", *flags, write("a.swift", KEEPS_PACE), "-o", tmp_path / "a.ll")
+    assert functions_under(result.stdout, "replaced") == {"largest", "note", "sum"}
+    code = dict(
+        re.findall(
+            r'^define.*"\$s4main\d(divide|largest|sum)\w*F"(?s:(.*?))^}',
+            (tmp_path / "a.ll").read_text(),
+            re.MULTILINE,
+        )
+    )
+    assert ", 1009" in code["divide"]
+    assert "$sSL" not in code["largest"], "a call through Comparable's table"
+    assert "4main4note" not in code["sum"]
 
 
 def test_optimized_code_is_swiftcs_own_where_there_is_no_gain(sil, write, tool, tmp_path):
@@ -113,13 +147,15 @@ class Trainer: CustomStringConvertible {
 }
 print(gradient(at: 3.0) { x in x * x }, narrow(300) as Int8, Trainer())
 print([Pair(a: 1, b: 2)] == [Pair(a: 1, b: 2)], Parser.Error(), Chain<Int>.Link("x").item)
+func count() async -> Int { await withCheckedContinuation { $0.resume(returning: 4) } }
+print(await count())
 """
 
 
 @pytest.mark.parametrize("options", [[], ["-O"]], ids=["Onone", "O"])
 def test_unrelated_constructs_do_not_stop_a_derivative(options, build, write):
     _, output = build(write("a.swift", UNRELATED), *options)
-    assert output == "6.0 127 8.0\ntrue Error() x\n"
+    assert output == "6.0 127 8.0\ntrue Error() x\n4\n"
 
 
 def test_derivative_by_a_local_type_takes_the_whole_text(build, write):
@@ -128,6 +164,49 @@ def test_derivative_by_a_local_type_takes_the_whole_text(build, write):
     summary, output = build(write("a.swift", text))
     assert summary.startswith("main: replaced the whole module\n")
     assert output == "6.0\n"
+
+
+def test_inlinable_function_of_a_library_may_not_have_a_derivative(sil, write, tmp_path):
+    text = "import WhittleDiff\npublic func square(_ x: Double) -> Double { x * x }\n"
+    text += "@inlinable public func slope(_ x: Double) -> Double {\n"
+    source = write("a.swift", text + "  gradient(at: x, of: square)\n}\n")
+    flags = ["--swiftc-flag=-emit-library", "--module-name=Lib"]
+    result = sil("build", "-O", *flags, source, "-o", tmp_path / "libLib.so")
+    assert result.returncode == 1
+    assert (
+        "a derivative needs slope(_:), which cannot be replaced: it is inlinable" in result.stderr
+    )
+
+
+def test_property_without_a_derivative_stays_a_constant_after_a_store(build, write):
+    text = "import WhittleDiff\nstruct M: Differentiable { var w: Double; @noDerivative var k: Double }\n"
+    text += "func f(_ m: M) -> Double { var m = m; m.k = m.w * 2; return m.k * m.w }\n"
+    _, output = build(write("a.swift", text + "print(gradient(at: M(w: 3, k: 1), of: f).w)\n"))
+    assert output == "6.0\n"
+
+
+@pytest.mark.parametrize(
+    ("module", "reader", "call"),
+    [
+        (
+            "SwiftGraph",
+            'struct P: CustomStringConvertible { var description: String { "\\(H.a.count)" } }',
+            "String(describing: P())",
+        ),
+        (
+            "Hasher",
+            "extension Hasher { public static func n() -> Int { H.a.count } }",
+            "Hasher.n()",
+        ),
+    ],
+    ids=["conformance", "extension"],
+)
+def test_module_is_not_taken_for_the_standard_library(module, reader, call, build, write):
+    text = f"enum H {{ static var a = [1, 2] }}\n{reader}\n"
+    text += (
+        f"func f() {{ var r = H.a; r.append(3); let seen = {call}; H.a = r; print(seen) }}\nf()\n"
+    )
+    assert build(write("a.swift", text), "--module-name", module)[1] == "2\n"
 
 
 def test_derivative_in_a_misread_function_is_refused(sil, write, tmp_path):

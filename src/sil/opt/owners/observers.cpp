@@ -22,12 +22,18 @@ bool is_only_glanced_at(const Value* value) {
   });
 }
 
+/// A setter moves the old value into a variable of its own.
+Value* before_move(Value* value) {
+  const Instruction* move = value->defined_by(Op::move_value);
+  return move && !move->has("lexical") ? move->operand() : value;
+}
+
 /// A setter's call of a `didSet` that only glances at the old value, or null.
 Instruction* glancing_observer(Function& setter) {
   for (Instruction* call : setter.instructions()) {
     Function* observer = call->is(Op::apply) ? call->direct_callee() : nullptr;
     if (!observer || !observer->name.ends_with("vW") || call->arguments().empty()) continue;
-    const Instruction* load = call->arguments().front()->defined_by(Op::load);
+    const Instruction* load = before_move(call->arguments().front())->defined_by(Op::load);
     if (load && load->has("copy") && is_released_silently(load->result()) && can_inline(*call) &&
         observer->instruction_id_limit() <= kMaxObserverSize &&
         is_only_glanced_at(observer->entry()->arguments().front())) {
@@ -56,7 +62,12 @@ Value* inline_setter(Instruction& call, Function& setter, const Function& observ
   for (Instruction* inner : caller.instructions()) {
     if (inner->id < first_new || !inner->is(Op::apply) || inner->direct_callee() != &observer)
       continue;
-    Value* old_value = inner->arguments().front();
+    Value* variable = inner->arguments().front();
+    Value* old_value = before_move(variable);
+    if (old_value != variable) {
+      variable->replace_all_uses_with(old_value);
+      variable->definition()->erase();
+    }
     inline_call(*inner);
     infer_types_and_ownership(caller);
     return old_value;

@@ -41,7 +41,7 @@ Witnesses::Witnesses(Module& module) : module_(module) {
       const std::string_view table = item.text.substr(at, item.text.find("\n}", at) - at);
       const std::string_view head = table.substr(0, table.find('\n'));
       const size_t colon = find_outside(head, ": ");
-      if (colon == npos || head.find(" module Swift") != npos) continue;
+      if (colon == npos || head.ends_with(" module Swift {")) continue;
       const std::string_view protocol = name_at(head, colon + 2);
       // Coding takes an encoder or a decoder, which is no plain value.
       if (module.types.declaration(protocol) || protocol == "Encodable" || protocol == "Decodable")
