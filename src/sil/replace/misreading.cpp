@@ -104,10 +104,11 @@ class Footprint {
   /// An async function is an argument of the intrinsic that suspends its caller.
   static bool is_callee(std::string_view line, const LlvmToken& token) {
     if (line.substr(token.end).starts_with('(')) return true;
-    const size_t dispatcher = line.find("@", line.find("@llvm.coro.suspend.async") + 1);
-    return line.find("@llvm.coro.suspend.async") != npos && dispatcher < token.start &&
-           line.substr(line.rfind('@', token.start), token.start - line.rfind('@', token.start))
-                   .find('%') == npos;
+    const size_t suspension = line.find("@llvm.coro.suspend.async");
+    if (suspension == npos || token.start < suspension) return false;
+    // It comes right after the helper that makes the call.
+    const size_t helper = line.rfind('@', token.start);
+    return helper > suspension && line.find('%', helper) == token.start;
   }
 
   const LlvmModule& module_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <map>
+#include <span>
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
@@ -28,6 +29,7 @@ std::string list_causes(const std::vector<KeptFunction>& kept, bool is_verbose) 
   std::map<std::string_view, std::vector<const KeptFunction*>> by_cause;
   for (const KeptFunction& function : kept) by_cause[function.cause].push_back(&function);
   std::vector<std::vector<const KeptFunction*>> groups;
+  groups.reserve(by_cause.size());
   for (const auto& [cause, group] : by_cause) groups.push_back(group);
   std::ranges::stable_sort(groups, std::greater(), [](const auto& group) { return group.size(); });
 

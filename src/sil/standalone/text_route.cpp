@@ -77,7 +77,8 @@ ProcessResult compile_sil(const std::string& text, const SwiftOptions& options,
 }
 
 ProcessResult emit_llvm_of_sil(const std::string& text, const SwiftOptions& options) {
-  return run_on_sil(unoptimized({"-emit-irgen"}, options), text, options, "-");
+  return run_on_sil(unoptimized({"-emit-irgen", "-Xfrontend", "-sil-verify-all"}, options), text,
+                    options, "-");
 }
 
 std::string emit_llvm_of_sources(const SwiftOptions& options) {

@@ -74,7 +74,7 @@ def test_functions_work_beside_optimized_code(options, build):
 
 KEEPS_PACE = """final class Modulus { let m = 1009; var log = "" }
 @inline(never) public func divide(_ x: Int, _ by: Any) -> Int { x % (by as! Modulus).m }
-struct Key: Hashable, Comparable { let n: Int; static func < (a: Key, b: Key) -> Bool { a.n < b.n } }
+struct Key: Comparable { let n: Int; static func < (a: Key, b: Key) -> Bool { a.n < b.n } }
 @inline(never) public func largest(_ n: Int) -> String {
   let keys = (0..<n).map { Key(n: $0) }
   var text = ""
@@ -179,7 +179,8 @@ def test_inlinable_function_of_a_library_may_not_have_a_derivative(sil, write, t
 
 
 def test_property_without_a_derivative_stays_a_constant_after_a_store(build, write):
-    text = "import WhittleDiff\nstruct M: Differentiable { var w: Double; @noDerivative var k: Double }\n"
+    text = "import WhittleDiff\n"
+    text += "struct M: Differentiable { var w: Double; @noDerivative var k: Double }\n"
     text += "func f(_ m: M) -> Double { var m = m; m.k = m.w * 2; return m.k * m.w }\n"
     _, output = build(write("a.swift", text + "print(gradient(at: M(w: 3, k: 1), of: f).w)\n"))
     assert output == "6.0\n"
