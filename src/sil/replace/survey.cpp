@@ -1,7 +1,6 @@
 #include "sil/replace/survey.h"
 
 #include <filesystem>
-#include <unordered_set>
 
 #include <fmt/core.h>
 
@@ -9,35 +8,20 @@
 #include "sil/driver/mend_code.h"
 #include "sil/driver/swiftc.h"
 #include "sil/driver/swiftc_flags.h"
-#include "sil/text/lines.h"
 #include "sil/text/origins.h"
 
 namespace whittle::sil {
 namespace {
 
-/// swiftc may print a library's default argument twice, if it has both made and loaded it.
-std::string without_repeated_functions(std::string_view code) {
-  std::string out;
-  std::unordered_set<std::string_view> names;
-  for (Lines lines(code); lines.advance();) {
-    const std::string_view header = lines.code();
-    const size_t at = lines.raw().starts_with("sil ") ? find_outside(header, "@") + 1 : 0;
-    if (at == 0 || names.insert(header.substr(at, header.find(' ', at) - at)).second) {
-      out.append(lines.raw()) += '\n';
-      continue;
-    }
-    while (header.ends_with('{') && lines.advance() && !lines.raw().starts_with('}')) {
-    }
-  }
-  return out;
-}
-
 /// The pass that prints canonical SIL leaves out the Swift declarations and the list of files. The
 /// final SIL has both, but no ownership.
 std::string assemble(std::string_view canonical, std::string_view final) {
+  // The pass also prints each module that swiftc has to build from its interface first.
+  if (const size_t last = canonical.rfind("\nsil_stage "); last != npos)
+    canonical.remove_prefix(last + 1);
   const size_t files = final.rfind("\n// Mappings from '#fileID'");
   return fmt::format("{}{}{}", final.substr(0, start_of_code(final)),
-                     without_repeated_functions(canonical.substr(start_of_code(canonical))),
+                     canonical.substr(start_of_code(canonical)),
                      files == npos ? "" : final.substr(files));
 }
 

@@ -123,6 +123,16 @@ def test_builds_so_many_files_that_the_driver_writes_a_map(sil, write, tmp_path)
     assert output_of(tmp_path / "a") == "abab\n"
 
 
+def test_imports_a_module_that_has_only_its_interface(build, write, tool, tmp_path):
+    interface = ["-enable-library-evolution", "-emit-module-interface", "-swift-version", "5"]
+    library = write("Lib.swift", "@_transparent public func two() -> Int { 2 }\n")
+    subprocess.run([tool("swiftc"), "-typecheck", *interface, library], check=True, cwd=tmp_path)
+    flags = [f"--swiftc-flag={flag}" for flag in ("-I", tmp_path, "-module-cache-path", tmp_path)]
+    summary, output = build(write("a.swift", f"import Lib\n{GROW}print(grow(two()))\n"), *flags)
+    assert "grow" in functions_under(summary, "replaced")
+    assert output == "abab\n"
+
+
 def test_replaced_function_has_its_lines_beside_a_macro(build, write, tool, tmp_path):
     text = GROW + "import Observation\n@Observable final class Model { var count = 0 }\n"
     source = write("a.swift", text + "let m = Model(); m.count += 2; print(grow(m.count))\n")
