@@ -12,8 +12,7 @@ bool may_import_whittle_diff(const SwiftOptions& options);
 /// are good until this program exits; for a package, `sources` must have those of all targets.
 ///
 /// The module's source is part of this program. It is compiled once for each version of either, and
-/// kept in
-/// `$XDG_CACHE_HOME/whittle` or `~/.cache/whittle`; where that fails, in a temporary folder.
+/// kept in `$XDG_CACHE_HOME/whittle` or `~/.cache/whittle`; failing that, in a temporary folder.
 SwiftOptions with_whittle_diff(SwiftOptions options);
 
 }  // namespace whittle::sil
