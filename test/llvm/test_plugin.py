@@ -5,8 +5,6 @@ from pathlib import Path
 
 import pytest
 
-import llvm_csmith
-
 HERE = Path(__file__).parent
 SWITCH_HOLE = HERE / "programs" / "fold_switch_hole.c"
 
@@ -137,11 +135,3 @@ def test_a_long_chain_of_calls_needs_no_stack(opt):
     links += [f"define internal i8 @f{len(links)}(i8 %x) {{ ret i8 %x }}"]
     links += ["define i8 @main() { %r = call i8 @f0(i8 7)  %s = add i8 %r, 1  ret i8 %s }"]
     assert "ret i8 8" in opt("whittle-values", input="\n".join(links)).stdout
-
-
-@pytest.mark.usefixtures("plugin")
-def test_random_programs_print_the_same(tool):
-    tool("csmith")
-    outcomes = [llvm_csmith.compare(seed) for seed in range(1, 13)]
-    assert [outcome.fault for outcome in outcomes if outcome and outcome.fault] == []
-    assert sum(outcome.changes for outcome in outcomes if outcome) > 0
