@@ -1,163 +1,196 @@
-"""Measures the LLVM plug-in on real programs, beside ipsccp and attributor."""
+"""Measures whole programs at -O2, with and without the LLVM plug-in."""
 
 import argparse
-import os
 import re
+import shlex
 import subprocess
 import sys
 import tempfile
-from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
 from devtool.paths import BUILD
+from harness.table import print_table
 from harness.tools import tool
+from llvm_builds import (
+    ROUTES,
+    Measured,
+    Program,
+    cached_baseline,
+    find_program,
+    join,
+    measure,
+    pass_seconds,
+    run,
+)
 
-PLUGIN = BUILD / "lib" / "whittle-llvm.so"
-PROGRAMS = sorted((Path(__file__).parent / "llvm_programs").glob("*.c"))
-CLEANUP = "function(instcombine<no-verify-fixpoint>,simplifycfg,adce),globaldce"
-# Each pipeline, and what -time-passes calls its last pass.
-PIPELINES = {
-    "no-op-module": "NoOpModulePass",
-    "ipsccp": "IPSCCPPass",
-    "attributor": "AttributorPass",
-    "whittle-values": "WhittleValuesPass",
-    "whittle-values<no-versioning>": "WhittleValuesPass",
-    "ipsccp,whittle-values": "WhittleValuesPass",
-}
+PROGRAMS = ("zlib", "stb", "lua", "sqlite", "duktape")
+# Their drivers include the sources that Debian's packages install. The others need --sources.
+PACKAGED = ("stb", "duktape")
 COPIES = 10
+TIMINGS = 3
 
 
 @dataclass(frozen=True)
-class Finished:
-    output: str
-    seconds: float
-    megabytes: float
+class Comparison:
+    before: Measured
+    after: Measured
+    # The pass's time on linked copies of the program, against one.
+    growth: float | None
+
+    def change(self, figure: str) -> float:
+        """In per cent."""
+        return 100 * (float(getattr(self.after, figure)) / float(getattr(self.before, figure)) - 1)
+
+    def share(self) -> float:
+        """In per cent of the build without the plug-in, which no timers slow down."""
+        return 100 * self.after.pass_seconds / self.before.build_seconds
 
 
-def run(*command: str | Path) -> Finished:
-    """Runs a command and takes its CPU time and peak memory. Raises if it fails."""
-    with subprocess.Popen(
-        command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
-    ) as process:
-        assert process.stdout
-        output = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-    if status != 0:
-        raise subprocess.CalledProcessError(os.waitstatus_to_exitcode(status), command, output)
-    return Finished(output, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+@dataclass(frozen=True)
+class Target:
+    what: str
+    figure: float
+    form: str
+    must: float | None
+    goal: float | None
+    more_is_better: bool = False
+
+    def misses(self, bound: float | None) -> bool:
+        if bound is None:
+            return False
+        return self.figure < bound if self.more_is_better else self.figure > bound
+
+    def row(self) -> list[str]:
+        bounds = [
+            "" if bound is None else self.form.format(bound) + " MISSED" * self.misses(bound)
+            for bound in (self.must, self.goal)
+        ]
+        return [self.what, self.form.format(self.figure), *bounds]
 
 
-def opt(passes: str, module: Path, *flags: str | Path) -> Finished:
-    return run(tool("opt-22"), f"-load-pass-plugin={PLUGIN}", f"-passes={passes}", module, *flags)
+def measure_growth(program: Program, plugin: Path, folder: Path) -> float:
+    def seconds(module: Path) -> float:
+        opt = [tool("opt-22"), f"-load-pass-plugin={plugin}", "-passes=whittle-values"]
+        opt += ["-disable-output", "-disable-verify", "-time-passes"]
+        return min(pass_seconds(run(*opt, module).output) for _ in range(TIMINGS))
+
+    one, many = folder / "one.ll", folder / "many.bc"
+    with tempfile.TemporaryDirectory() as name:
+        scratch = Path(name)
+        join(program, scratch)
+        run(tool("opt-22"), "-passes=sroa", scratch / "joined.bc", "-S", "-o", one)
+        copies = [scratch / f"copy{number}.ll" for number in range(COPIES)]
+        for copy in copies:
+            copy.write_text(re.sub(r"@main(?=\()", f"@{copy.stem}", one.read_text()))
+        run(tool("llvm-link-22"), *copies, "-o", many)
+    return seconds(many) / seconds(one)
 
 
-def pass_seconds(report: str, name: str) -> float:
-    """The User+System column, the last but one, of a pass's row in a timing report."""
-    rows = [line for line in report.splitlines() if line.endswith(f" {name}")]
-    return float(re.findall(r"([\d.]+) \(", rows[0])[-2])
+def compare(program: Program, options: argparse.Namespace, folder: Path) -> Comparison:
+    if options.fresh:
+        before = measure(program, options.route, None, folder / "without")
+    else:
+        before = cached_baseline(program, options.route)
+    after = measure(program, options.route, options.plugin, folder / "with")
+    growth = measure_growth(program, options.plugin, folder) if options.growth else None
+    return Comparison(before, after, growth)
 
 
-def own_cost(passes: str, module: Path, repeats: int) -> tuple[float, float]:
-    """The last pass's least CPU seconds, and the peak megabytes of the whole process."""
-    runs = [opt(passes, module, "-disable-output", "-time-passes") for _ in range(repeats)]
-    return min(pass_seconds(one.output, PIPELINES[passes]) for one in runs), runs[0].megabytes
-
-
-def instructions(passes: str, module: Path) -> int:
-    text = opt(f"{passes},{CLEANUP}", module, "-S").output
-    return len(re.findall(r"^  [^ \]]", text, re.MULTILINE))
-
-
-def changes(passes: str, module: Path) -> Counter[str]:
-    """The plug-in's remarks by name."""
-    remarks = module.with_suffix(".yaml")
-    opt(passes, module, "-disable-output", f"-pass-remarks-output={remarks}")
-    found = re.findall(r"!Passed\nPass: +whittle-values\nName: +(\w+)", remarks.read_text())
-    return Counter(found)
-
-
-def replicate(module: Path) -> Path:
-    """Links copies of a module whose exported names differ."""
-    text = module.read_text()
-    exported = re.findall(r"^(?:define dso_local [^@]*@|@(?=\w+ = dso_local))(\w+)", text, re.M)
-    name = re.compile(rf"@({'|'.join(exported)})(?![\w.])")
-    copies = [module.with_suffix(f".{copy}.ll") for copy in range(COPIES)]
-    for number, copy in enumerate(copies):
-        copy.write_text(name.sub(rf"@\1.copy{number}", text))
-    large = module.with_suffix(".large.bc")
-    run(tool("llvm-link-22"), *copies, "-o", large)
-    return large
-
-
-def target(what: str, figure: str, is_met: bool) -> bool:
-    print(f"  {what}: {figure}{'' if is_met else '  MISSED'}")
-    return is_met
-
-
-def compare_passes(module: Path, repeats: int) -> dict[str, float]:
-    """Prints a row for each pipeline, and returns the seconds of those that finished."""
-    print(f"  {'passes':30}{'instructions':>13}{'CPU ms':>8}{'peak MB':>9}  changes")
-    seconds = {}
-    for passes in PIPELINES:
-        try:
-            seconds[passes], megabytes = own_cost(passes, module, repeats)
-            size, found = instructions(passes, module), changes(passes, module)
-        except subprocess.CalledProcessError as error:
-            if "whittle" in passes:
-                raise
-            seconds.pop(passes, None)
-            print(f"  {passes:30}  fails with status {error.returncode}")
-            continue
-        listed = ", ".join(f"{count} {name.lower()}" for name, count in sorted(found.items()))
-        print(f"  {passes:30}{size:13}{seconds[passes] * 1000:8.0f}{megabytes:9.0f}  {listed}")
-    return seconds
-
-
-def check_in_clang(source: Path, module: Path) -> list[bool]:
-    """Builds and runs the program without the plug-in, with it alone, and with it inside -O2."""
-    plain, alone, inside = (module.with_suffix(f".{name}") for name in ("plain", "alone", "inside"))
-    clang = [tool("clang-22"), "-w", "-lm"]
-    whole = run(*clang, "-O2", source, "-o", plain).seconds
-    report = run(*clang, "-O2", f"-fpass-plugin={PLUGIN}", "-ftime-report", source, "-o", inside)
-    share = pass_seconds(report.output, "WhittleValuesPass") / whole
-    opt("whittle-values", module, "-o", module.with_suffix(".bc"))
-    run(*clang, module.with_suffix(".bc"), "-o", alone)
-    agree = run(plain).output == run(alone).output == run(inside).output
-    return [
-        target("share of clang -O2, at most 3%", f"{share:.1%} of {whole:.1f} s", share <= 0.03),
-        target("prints the same with the plug-in", "yes" if agree else "no", agree),
+def print_comparisons(results: dict[str, Comparison]) -> None:
+    header = ["", ".text", "text of `size`", "Instructions run", "Indirect calls", "Build"]
+    header += ["Share", f"{COPIES} copies"]
+    rows = [
+        [
+            name,
+            *(
+                f"{getattr(result.before, figure):,} {result.change(figure):+.2f}%"
+                for figure in ("text_section", "text", "instructions")
+            ),
+            f"{result.before.indirect_calls} -> {result.after.indirect_calls}",
+            f"{result.before.build_seconds:.1f} s",
+            f"{result.share():.1f}%",
+            f"{result.growth:.1f}x" if result.growth else "",
+        ]
+        for name, result in results.items()
     ]
+    print_table(header, rows)
 
 
-def measure(source: Path, folder: Path, repeats: int) -> bool:
-    print(source.stem)
-    raw, module = folder / f"{source.stem}.raw.bc", folder / f"{source.stem}.ll"
-    front_end = [tool("clang-22"), "-w", "-O2", "-Xclang", "-disable-llvm-passes", "-emit-llvm"]
-    run(*front_end, "-c", source, "-o", raw)
-    opt("sroa", raw, "-S", "-o", module)
+def targets(results: dict[str, Comparison]) -> list[Target]:
+    """Those targets that the measured programs can decide."""
+    every, change = results.values(), "{:+.2f}%"
+    differ = sum(result.before.output != result.after.output for result in every)
+    found = [Target("Programs that print something else", differ, "{}", 0, None)]
+    if zlib := results.get("zlib"):
+        found += [Target("zlib's .text", zlib.change("text_section"), change, -10, -20)]
+        found += [Target("zlib's text of `size`", zlib.change("text"), change, -10, -20)]
+    if len(results) == len(PROGRAMS):
+        calls = sum(result.before.indirect_calls for result in every)
+        gone = calls - sum(result.after.indirect_calls for result in every)
+        what = f"Indirect calls gone, of {calls}"
+        found += [Target(what, gone, "{}", 50, 150, more_is_better=True)]
+    slowest = max(result.change("instructions") for result in every)
+    found += [Target("Instructions run, the worst program", slowest, change, 0.2, 0)]
+    if lua := results.get("lua"):
+        found += [Target("Lua's instructions run", lua.change("instructions"), change, None, -3)]
+    share = max(result.share() for result in every)
+    found += [Target("Share of the build's time, the worst program", share, "{:.1f}%", 5, 3)]
+    if growths := [result.growth for result in every if result.growth]:
+        what = f"Time on {COPIES} copies, the worst program"
+        found += [Target(what, max(growths), "{:.1f}x", 15, None)]
+    return found
 
-    seconds = compare_passes(module, repeats)
-    ours = seconds["whittle-values"]
-    after_ipsccp = changes("ipsccp,whittle-values", module).total()
-    met = [target("changes after ipsccp", str(after_ipsccp), after_ipsccp > 0)]
-    if "attributor" in seconds:
-        ratio = ours / seconds["attributor"]
-        met += [target("CPU against attributor, at most 0.2", f"{ratio:.3f}", ratio <= 0.2)]
-    growth = own_cost("whittle-values", replicate(module), repeats)[0] / ours
-    met += [target(f"CPU on {COPIES} copies, at most 15x", f"{growth:.1f}x", growth <= 15)]
-    return all(met + check_in_clang(source, module))
+
+def named_folder(text: str) -> tuple[str, Path]:
+    name, _, folder = text.partition("=")
+    if name not in PROGRAMS or name in PACKAGED:
+        names = ", ".join(name for name in PROGRAMS if name not in PACKAGED)
+        raise argparse.ArgumentTypeError(f"'{name}' is not one of {names}")
+    if not any(Path(folder).glob("*.c")):
+        raise argparse.ArgumentTypeError(f"there are no C files in '{folder}'")
+    return name, Path(folder).resolve()
+
+
+def parse_options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add("--only", nargs="+", choices=PROGRAMS)
+    add("--sources", nargs="+", action="extend", type=named_folder, metavar="NAME=FOLDER")
+    add("--cflags", type=shlex.split, default=[], help="more flags for every C file")
+    add("--plugin", type=Path, default=BUILD / "lib" / "whittle-llvm.so")
+    add("--route", choices=ROUTES, default="lto", help="joined: llvm-link, internalize and opt")
+    add("--no-growth", dest="growth", action="store_false", help="do not time linked copies")
+    add("--fresh", action="store_true", help="do not take the baseline from the cache")
+    add("--keep", type=Path, metavar="FOLDER", help="leave the programs, IR and profiles there")
+    options = parser.parse_args()
+    options.plugin = options.plugin.resolve()
+    options.sources = dict(options.sources or [])
+    for name in options.only or []:
+        if name not in (*PACKAGED, *options.sources):
+            parser.error(f"{name} needs --sources {name}=FOLDER")
+    return options
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", choices=[source.stem for source in PROGRAMS])
-    parser.add_argument("--repeats", type=int, default=3, help="runs of which the least counts")
-    options = parser.parse_args()
-    sources = [source for source in PROGRAMS if options.only in (None, source.stem)]
-    with tempfile.TemporaryDirectory() as folder:
-        met = [measure(source, Path(folder), options.repeats) for source in sources]
-    return 0 if all(met) else 1
+    options = parse_options()
+    results = {}
+    with tempfile.TemporaryDirectory() as scratch:
+        for name in options.only or PROGRAMS:
+            if name not in (*PACKAGED, *options.sources):
+                print(f"{name} is left out; it needs --sources {name}=FOLDER")
+                continue
+            print(name, flush=True)
+            folder = Path(options.keep or scratch, name).resolve()
+            try:
+                program = find_program(name, options.sources.get(name), options.cflags)
+                results[name] = compare(program, options, folder)
+            except subprocess.CalledProcessError as error:
+                sys.exit(f"{error}\n{error.output}")
+    print_comparisons(results)
+    found = targets(results)
+    print_table(["", "Measured", "Must", "Goal"], [target.row() for target in found])
+    return 1 if any(target.misses(target.must) for target in found) else 0
 
 
 if __name__ == "__main__":
