@@ -15,3 +15,5 @@ set_target_properties(whittle-llvm PROPERTIES PREFIX "")
 target_include_directories(whittle-llvm SYSTEM PRIVATE ${llvm_include_dir})
 target_link_libraries(whittle-llvm PRIVATE whittle_core)
 target_compile_definitions(whittle-llvm PRIVATE WHITTLE_VERSION="${PROJECT_VERSION}")
+# LLVM is built without RTTI by default, as rustc's is, and then has no typeinfo for a subclass to name.
+target_compile_options(whittle-llvm PRIVATE -fno-rtti)
