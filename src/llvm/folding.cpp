@@ -2,19 +2,12 @@
 
 #include <llvm/Analysis/OptimizationRemarkEmitter.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
-#include <llvm/Transforms/Utils/CallPromotionUtils.h>
 #include <llvm/Transforms/Utils/Local.h>
-
-#include "llvm/call_sites.h"
 
 namespace whittle::plugin {
 namespace {
 
-/// Each further target costs a comparison on the way to the others.
-constexpr size_t kMaxTargets = 4;
 constexpr unsigned kDefaultSuccessor = 0;
-/// Metadata on a fallback call, so that a later run does not put the same comparisons before it.
-constexpr const char* kFallbackMark = "whittle.fallback";
 
 void prune_switch(llvm::SwitchInst& choice, const llvm::SmallBitVector& is_taken) {
   llvm::BasicBlock* block = choice.getParent();
@@ -48,9 +41,33 @@ void prune(llvm::Instruction& terminator, const llvm::SmallBitVector& is_taken) 
   llvm::ConstantFoldTerminator(terminator.getParent());
 }
 
+/// Has no targets unless all are known.
+Promotion targets_of(llvm::CallBase& call, const FunctionValues& values, Domain& domain) {
+  Promotion promotion{&call};
+  for (Domain::Member member : domain.sets().members(values.callees(call))) {
+    if (domain.address(member).object == nullptr) continue;
+    llvm::Function* target = domain.function(member);
+    if (target == nullptr) return {&call};
+    if (!llvm::is_contained(promotion.targets, target)) promotion.targets.push_back(target);
+    promotion.may_be_twin |= domain.address(member).may_be_twin;
+  }
+  return promotion;
+}
+
+template <typename Remark>
+Remark with_targets(Remark remark, const Promotion& promotion) {
+  remark << "indirect call can only go to ";
+  llvm::interleave(
+      promotion.targets, [&](llvm::Function* target) { remark << llvm::ore::NV("Callee", target); },
+      [&] { remark << " or "; });
+  if (promotion.may_be_twin) remark << ", perhaps at another address";
+  return remark;
+}
+
 }  // namespace
 
-Folding::Folding(llvm::Function& function, const FunctionValues& values, Domain& domain)
+Folding::Folding(llvm::Function& function, const FunctionValues& values, Domain& domain,
+                 const PromotionCosts& costs)
     : function_(&function) {
   if (function.hasOptNone() || !values.runs(function.getEntryBlock())) return;
   for (llvm::Argument& argument : function.args()) plan_constant(argument, values);
@@ -61,7 +78,7 @@ Folding::Folding(llvm::Function& function, const FunctionValues& values, Domain&
       // The `ret` after a musttail call must return that very call.
       if (call == nullptr || !call->isMustTailCall()) plan_constant(instruction, values);
       if (call != nullptr && call->isIndirectCall()) {
-        plan_promotion(*call, values.callees(*call), domain);
+        plan_promotion(targets_of(*call, values, domain), costs);
       }
     }
     plan_pruning(*block.getTerminator(), values);
@@ -85,26 +102,10 @@ void Folding::plan_pruning(llvm::Instruction& terminator, const FunctionValues& 
   }
 }
 
-void Folding::plan_promotion(llvm::CallBase& call, ValueSet callees, Domain& domain) {
-  // Other bundles, such as those of pointer authentication, belong to the indirect call.
-  if (call.hasOperandBundlesOtherThan({llvm::LLVMContext::OB_funclet}) ||
-      function_->nullPointerIsDefined()) {
-    return;
-  }
-  Promotion promotion{&call};
-  for (Domain::Member member : domain.sets().members(callees)) {
-    if (domain.address(member).object == nullptr) continue;
-    llvm::Function* target = domain.function(member);
-    if (target == nullptr || !may_name(call, *target)) return;
-    if (!llvm::is_contained(promotion.targets, target)) promotion.targets.push_back(target);
-    promotion.needs_fallback |= domain.address(member).may_be_twin;
-  }
-  const bool may_branch = may_copy(call) && !function_->hasOptSize();
-  if (promotion.needs_fallback && (!may_branch || call.hasMetadata(kFallbackMark))) return;
-  const size_t limit = may_branch ? kMaxTargets : 1;
-  if (!promotion.targets.empty() && promotion.targets.size() <= limit) {
-    promotions_.push_back(std::move(promotion));
-  }
+void Folding::plan_promotion(Promotion promotion, const PromotionCosts& costs) {
+  if (promotion.targets.empty() || !is_allowed(promotion)) return;
+  costs.choose(promotion);
+  (promotion.direct_calls > 0 ? promotions_ : declined_).push_back(std::move(promotion));
 }
 
 void Folding::move_to(llvm::Function& copy, const llvm::ValueToValueMapTy& counterparts) {
@@ -115,12 +116,13 @@ void Folding::move_to(llvm::Function& copy, const llvm::ValueToValueMapTy& count
   for (Constant& constant : constants_) move(constant.value);
   for (Pruning& pruning : prunings_) move(pruning.terminator);
   for (Promotion& promotion : promotions_) move(promotion.call);
+  for (Promotion& promotion : declined_) move(promotion.call);
 }
 
 void Folding::report() const {
   using llvm::ore::NV;
+  if (!llvm::OptimizationRemarkEmitter::allowExtraAnalysis(*function_, kPassName)) return;
   llvm::OptimizationRemarkEmitter remarks(function_);
-  if (!remarks.enabled()) return;
   for (const auto& [value, constant] : constants_) {
     const auto* place = llvm::dyn_cast<llvm::Instruction>(value);
     auto remark = place != nullptr ? llvm::OptimizationRemark(kPassName, "Folded", place)
@@ -134,36 +136,30 @@ void Folding::report() const {
                  << NV("DeadEdges", is_taken.size() - is_taken.count()) << " of its "
                  << NV("Edges", is_taken.size()) << " edges");
   }
-  for (const auto& [call, targets, needs_fallback] : promotions_) {
-    llvm::OptimizationRemark remark(kPassName, "Promoted", call);
-    remark << "indirect call can only go to ";
-    llvm::interleave(
-        targets, [&](llvm::Function* target) { remark << NV("Callee", target); },
-        [&] { remark << " or "; });
-    if (needs_fallback) remark << ", perhaps at another address";
+  for (const Promotion& promotion : promotions_) {
+    auto remark =
+        with_targets(llvm::OptimizationRemark(kPassName, "Promoted", promotion.call), promotion);
+    if (promotion.direct_calls < promotion.targets.size()) {
+      remark << "; it stays for all but the first " << NV("DirectCalls", promotion.direct_calls);
+    }
     remarks.emit(remark);
+  }
+  for (const Promotion& promotion : declined_) {
+    const llvm::OptimizationRemarkMissed remark(kPassName, "NotPromoted", promotion.call);
+    remarks.emit(with_targets(remark, promotion) << ", but comparing would not pay");
   }
 }
 
 void Folding::apply() const {
-  report();
   llvm::SmallVector<llvm::WeakTrackingVH> unused;
   for (const auto& [value, constant] : constants_) {
     value->replaceAllUsesWith(constant);
     if (llvm::isa<llvm::Instruction>(value)) unused.emplace_back(value);
   }
   // Splitting a block moves all that follows the call, so start with the last.
-  for (const auto& [call, targets, needs_fallback] : llvm::reverse(promotions_)) {
-    unused.emplace_back(call->getCalledOperand());
-    ensure_location(*call);
-    const auto guarded = llvm::ArrayRef(targets).drop_back(needs_fallback ? 0 : 1);
-    if (!guarded.empty()) prepare_to_split(*call);
-    for (llvm::Function* target : guarded) llvm::promoteCallWithIfThenElse(*call, target);
-    if (needs_fallback) {
-      call->setMetadata(kFallbackMark, llvm::MDNode::get(call->getContext(), {}));
-    } else {
-      llvm::promoteCall(*call, targets.back());
-    }
+  for (const Promotion& promotion : llvm::reverse(promotions_)) {
+    unused.emplace_back(promotion.call->getCalledOperand());
+    promote(promotion);
   }
   for (const auto& [terminator, is_taken] : prunings_) prune(*terminator, is_taken);
   if (!prunings_.empty()) llvm::EliminateUnreachableBlocks(*function_);

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "llvm/module_values.h"
+#include "llvm/promotion_cost.h"
 
 namespace whittle::plugin {
 
@@ -14,17 +15,15 @@ namespace whittle::plugin {
 ///
 ///   %x in {1, 3}:    icmp eq %x, 2            =>   false
 ///                    switch %x [1, 2, 3]      =>   switch %x [1, 3], with no default
-///   %f in {@a, @b}:  call %f()                =>   %f == @a ? call @a() : call @b()
-///
-/// Where `%f` may be a twin of a target, it may equal none of them. Then the last target is
-/// compared too, and the indirect call stays as the fallback.
+///   %f in {@a}:      call %f()                =>   call @a(), as promotion.h describes
 ///
 /// Each change is safe by itself, since the sets hold in every run. Nothing is taken from a callee
 /// or an argument list, so code that is left alone keeps its meaning.
 class Folding {
  public:
   /// Only reads, so that every function can be planned before any changes.
-  Folding(llvm::Function& function, const FunctionValues& values, Domain& domain);
+  Folding(llvm::Function& function, const FunctionValues& values, Domain& domain,
+          const PromotionCosts& costs);
 
   /// Makes this a plan for a copy of the function.
   void move_to(llvm::Function& copy, const llvm::ValueToValueMapTy& counterparts);
@@ -33,6 +32,8 @@ class Folding {
   bool is_empty() const { return constants_.empty() && !changes_control_flow(); }
   bool changes_control_flow() const { return !prunings_.empty() || !promotions_.empty(); }
 
+  /// Emits the remarks. It comes before `apply`.
+  void report() const;
   void apply() const;
 
  private:
@@ -45,21 +46,17 @@ class Folding {
     /// By successor.
     llvm::SmallBitVector is_taken;
   };
-  struct Promotion {
-    llvm::CallBase* call;
-    llvm::SmallVector<llvm::Function*, 4> targets;
-    bool needs_fallback = false;
-  };
 
   void plan_constant(llvm::Value& value, const FunctionValues& values);
   void plan_pruning(llvm::Instruction& terminator, const FunctionValues& values);
-  void plan_promotion(llvm::CallBase& call, ValueSet callees, Domain& domain);
-  void report() const;
+  void plan_promotion(Promotion promotion, const PromotionCosts& costs);
 
   llvm::Function* function_;
   std::vector<Constant> constants_;
   std::vector<Pruning> prunings_;
   std::vector<Promotion> promotions_;
+  /// Calls whose targets are known, but not worth a chain.
+  std::vector<Promotion> declined_;
 };
 
 }  // namespace whittle::plugin

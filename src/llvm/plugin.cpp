@@ -35,10 +35,53 @@ llvm::cl::opt<unsigned, false, ThresholdParser> default_threshold(
     "whittle-values-max", llvm::cl::init(core::ValueSets::kDefaultThreshold),
     llvm::cl::desc("The size at which whittle-values gives up on a set of constants"));
 
+/// The module flag that takes `-whittle-values-max` from a compilation to the link.
+constexpr const char* kThresholdFlag = "whittle-values-max";
+
 struct Options {
-  unsigned threshold = default_threshold;
+  /// Unset, the module's flag decides.
+  std::optional<unsigned> threshold;
   bool versions = true;
+  bool always_promotes = false;
+  bool inliner_follows = true;
+  bool link_follows = false;
+
+  Options() {
+    if (default_threshold.getNumOccurrences() > 0) threshold = default_threshold;
+  }
 };
+
+/// An option of the pass that has no value.
+struct Switch {
+  llvm::StringLiteral name;
+  bool Options::* member;
+  bool value;
+};
+
+constexpr std::array kSwitches = {
+    Switch{"no-versioning", &Options::versions, false},
+    Switch{"always-promote", &Options::always_promotes, true},
+    Switch{"after-inlining", &Options::inliner_follows, false},
+    Switch{"before-link", &Options::link_follows, true},
+};
+
+unsigned threshold_for(const llvm::Module& module, const Options& options) {
+  if (options.threshold) return *options.threshold;
+  const auto* flag =
+      llvm::mdconst::dyn_extract_or_null<llvm::ConstantInt>(module.getModuleFlag(kThresholdFlag));
+  if (flag == nullptr) return default_threshold;
+  return std::max<unsigned>(flag->getLimitedValue(kMaxThreshold), 1);
+}
+
+void print_options(llvm::raw_ostream& out, const Options& options) {
+  llvm::ListSeparator separator(";");
+  out << kPassName << "<";
+  if (options.threshold) out << separator << "max=" << *options.threshold;
+  for (const auto& [name, member, value] : kSwitches) {
+    if (options.*member == value) out << separator << name;
+  }
+  out << ">";
+}
 
 class ValuesPass : public llvm::PassInfoMixin<ValuesPass> {
  public:
@@ -48,23 +91,28 @@ class ValuesPass : public llvm::PassInfoMixin<ValuesPass> {
 
   void printPipeline(llvm::raw_ostream& out,
                      llvm::function_ref<llvm::StringRef(llvm::StringRef)>) const {
-    out << kPassName << "<max=" << options_.threshold << (options_.versions ? "" : ";no-versioning")
-        << ">";
+    print_options(out, options_);
   }
 
   llvm::PreservedAnalyses run(llvm::Module& module,
                               llvm::ModuleAnalysisManager& module_analyses) const {
     auto& analyses =
         module_analyses.getResult<llvm::FunctionAnalysisManagerModuleProxy>(module).getManager();
-    ModuleValues values(module, options_.threshold);
+    if (options_.link_follows && options_.threshold) {
+      module.setModuleFlag(llvm::Module::Max, kThresholdFlag, *options_.threshold);
+    }
+    ModuleValues values(module, threshold_for(module, options_));
+    Estimates estimates(module, analyses, options_.inliner_follows);
+    const PromotionCosts promotion_costs(estimates, options_.always_promotes);
     std::vector<Folding> foldings;
     for (llvm::Function& function : module) {
       if (function.isDeclaration()) continue;
-      Folding folding(function, values.of(function), values.domain());
+      Folding folding(function, values.of(function), values.domain(), promotion_costs);
+      folding.report();
       if (!folding.is_empty()) foldings.push_back(std::move(folding));
     }
     std::vector<Versioning> versionings;
-    if (options_.versions) versionings = plan_versions(module, values, analyses);
+    if (options_.versions) versionings = plan_versions(module, values, estimates, promotion_costs);
     if (foldings.empty() && versionings.empty()) return llvm::PreservedAnalyses::all();
 
     llvm::for_each(versionings, make_versions);
@@ -96,11 +144,13 @@ class ValuesPrinterPass : public llvm::PassInfoMixin<ValuesPrinterPass> {
 
   void printPipeline(llvm::raw_ostream& out,
                      llvm::function_ref<llvm::StringRef(llvm::StringRef)>) const {
-    out << "print<" << kPassName << "<max=" << options_.threshold << ">>";
+    out << "print<";
+    print_options(out, options_);
+    out << ">";
   }
 
   llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager&) const {
-    ModuleValues values(module, options_.threshold);
+    ModuleValues values(module, threshold_for(module, options_));
     print_values(module, values, llvm::errs());
     return llvm::PreservedAnalyses::all();
   }
@@ -116,13 +166,15 @@ std::optional<Options> parse_options(llvm::StringRef text) {
   if (text.empty()) return options;
   if (!text.consume_front("<") || !text.consume_back(">")) return std::nullopt;
   for (llvm::StringRef option : llvm::split(text, ';')) {
+    const auto known = std::ranges::find(kSwitches, option, &Switch::name);
     if (option.consume_front("max=")) {
-      if (!parse_threshold(option, options.threshold)) return std::nullopt;
-    } else if (option == "no-versioning") {
-      options.versions = false;
+      if (!parse_threshold(option, options.threshold.emplace())) return std::nullopt;
+    } else if (known != kSwitches.end()) {
+      options.*known->member = known->value;
     } else if (!option.empty()) {
       llvm::WithColor::error(llvm::errs(), kPassName)
-          << "'" << option << "' is not an option; there are max=N and no-versioning\n";
+          << "'" << option << "' is not an option; there are max=N, "
+          << llvm::join(llvm::map_range(kSwitches, std::mem_fn(&Switch::name)), ", ") << "\n";
       return std::nullopt;
     }
   }
@@ -144,10 +196,18 @@ bool parse_pass(llvm::StringRef text, llvm::ModulePassManager& passes,
   return true;
 }
 
-void add_pass(llvm::ModulePassManager& passes, llvm::OptimizationLevel level, bool versions) {
+enum class Place : uint8_t { BeforeInliner, AfterInliner, Link };
+
+void add_pass(llvm::ModulePassManager& passes, llvm::OptimizationLevel level, Place place,
+              llvm::ThinOrFullLTOPhase phase) {
   if (level == llvm::OptimizationLevel::O0) return;
-  passes.addPass(ValuesPass(
-      {.versions = versions && level.getSpeedupLevel() > 1 && !level.isOptimizingForSize()}));
+  Options options;
+  options.versions =
+      place != Place::BeforeInliner && level.getSpeedupLevel() > 1 && !level.isOptimizingForSize();
+  options.inliner_follows = place != Place::AfterInliner;
+  options.link_follows = phase == llvm::ThinOrFullLTOPhase::FullLTOPreLink ||
+                         phase == llvm::ThinOrFullLTOPhase::ThinLTOPreLink;
+  passes.addPass(ValuesPass(options));
 }
 
 /// The first run gives the inliner direct calls and smaller callees. Versions wait for the second,
@@ -159,16 +219,16 @@ void register_passes(llvm::PassBuilder& builder) {
   }
   builder.registerPipelineParsingCallback(parse_pass);
   builder.registerPipelineEarlySimplificationEPCallback(
-      [](ModulePassManager& passes, OptimizationLevel level, ThinOrFullLTOPhase) {
-        add_pass(passes, level, /*versions=*/false);
+      [](ModulePassManager& passes, OptimizationLevel level, ThinOrFullLTOPhase phase) {
+        add_pass(passes, level, Place::BeforeInliner, phase);
       });
   builder.registerOptimizerEarlyEPCallback(
-      [](ModulePassManager& passes, OptimizationLevel level, ThinOrFullLTOPhase) {
-        add_pass(passes, level, /*versions=*/true);
+      [](ModulePassManager& passes, OptimizationLevel level, ThinOrFullLTOPhase phase) {
+        add_pass(passes, level, Place::AfterInliner, phase);
       });
   builder.registerFullLinkTimeOptimizationEarlyEPCallback(
       [](ModulePassManager& passes, OptimizationLevel level) {
-        add_pass(passes, level, /*versions=*/true);
+        add_pass(passes, level, Place::Link, ThinOrFullLTOPhase::FullLTOPostLink);
       });
 }
 

@@ -2,8 +2,10 @@
 // NOLINTBEGIN(bugprone-suspicious-include)
 #include "llvm/address_pattern.cpp"
 #include "llvm/bounds.cpp"
+#include "llvm/call_profile.cpp"
 #include "llvm/call_sites.cpp"
 #include "llvm/domain.cpp"
+#include "llvm/estimates.cpp"
 #include "llvm/folding.cpp"
 #include "llvm/function_escapes.cpp"
 #include "llvm/global_slots.cpp"
@@ -11,5 +13,8 @@
 #include "llvm/module_values.cpp"
 #include "llvm/plugin.cpp"
 #include "llvm/printer.cpp"
+#include "llvm/promotion.cpp"
+#include "llvm/promotion_cost.cpp"
 #include "llvm/versioning.cpp"
+#include "llvm/versioning_cost.cpp"
 // NOLINTEND(bugprone-suspicious-include)

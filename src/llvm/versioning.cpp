@@ -1,27 +1,22 @@
 #include "llvm/versioning.h"
 
-#include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/OptimizationRemarkEmitter.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/ProfDataUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
 #include "llvm/call_sites.h"
 #include "llvm/linkage.h"
+#include "llvm/versioning_cost.h"
 
 namespace whittle::plugin {
 namespace {
 
-// The cost model's constants, in instructions. They are estimates, not measurements.
+// Limits on the time that planning takes: it solves a function once more for each value.
 constexpr size_t kMaxVersions = 4;
 constexpr size_t kMaxParametersTried = 4;
 constexpr unsigned kMaxVersionedSize = 1000;
-constexpr int64_t kTripsOfALoop = 8;
-constexpr unsigned kMaxLoopDepth = 2;
-constexpr int64_t kMinSaving = 8;
-constexpr int64_t kGrowthPerSaving = 4;
-constexpr int64_t kMinGrowthBudget = 200;
-constexpr int64_t kModuleSizePerGrowth = 100;
 
 bool is_plain_call(const llvm::User* user) {
   const auto* call = llvm::dyn_cast<llvm::CallInst>(user);
@@ -40,116 +35,88 @@ bool forbids_copies(const llvm::Instruction& instruction) {
 
 bool can_version(const llvm::Function& function) {
   return is_private(function) && !function.hasOptNone() && !function.hasOptSize() &&
-         !function.hasComdat() && !function.getReturnType()->isTokenTy() &&
+         !function.use_empty() && !function.hasComdat() && !function.getReturnType()->isTokenTy() &&
          is_only_called_directly(function) && llvm::all_of(function.users(), is_plain_call) &&
          function.getInstructionCount() <= kMaxVersionedSize &&
          llvm::none_of(llvm::instructions(function), forbids_copies);
 }
 
-bool is_folded(const llvm::Instruction& instruction, const FunctionValues& values) {
-  if (llvm::isa<llvm::BranchInst, llvm::SwitchInst>(instruction)) {
-    const auto is_taken = [&](unsigned edge) { return values.takes(instruction, edge); };
-    return llvm::count_if(llvm::seq(instruction.getNumSuccessors()), is_taken) <= 1;
-  }
-  return !instruction.mayHaveSideEffects() && values.constant(instruction) != nullptr;
-}
-
-/// The instructions that stay after folding.
-std::vector<const llvm::Instruction*> remainder(const llvm::Function& function,
-                                                const FunctionValues& values) {
-  std::vector<const llvm::Instruction*> remaining;
-  for (const llvm::BasicBlock& block : function) {
-    if (!values.runs(block)) continue;
-    for (const llvm::Instruction& instruction : block) {
-      if (!is_folded(instruction, values)) remaining.push_back(&instruction);
-    }
-  }
-  return remaining;
-}
-
-struct Estimate {
+struct Proposal {
   Versioning plan;
-  /// Instructions that a call no longer runs, on average over the versions.
-  int64_t saving = 0;
-  int64_t growth = 0;
-
-  int64_t profit() const {
-    return (saving - kMinSaving) * kGrowthPerSaving - std::max<int64_t>(growth, 0);
-  }
+  VersioningCost cost;
 };
 
-/// What `dispatch` adds to the calls whose argument is not constant: a freeze, a switch and a phi,
-/// and for each version a call and a branch, less the call that was there.
-int64_t dispatch_growth(const llvm::Argument& parameter, ModuleValues& values, int64_t versions) {
-  int64_t growth = 0;
-  for (const llvm::User* user : parameter.getParent()->users()) {
-    const auto& call = *llvm::cast<llvm::CallInst>(user);
-    const llvm::Value& argument = *call.getArgOperand(parameter.getArgNo());
-    if (!llvm::isa<llvm::Constant>(argument) &&
-        values.of(*call.getFunction()).constant(argument) == nullptr) {
-      growth += 2 * versions + 2;
+/// The share of the function's calls that goes to each version. A call whose argument is not
+/// constant is taken to choose each equally often.
+void share_calls(Versioning& plan, llvm::ArrayRef<WeighedCall> calls) {
+  const auto count = static_cast<double>(plan.versions.size());
+  for (Versioning::Version& version : plan.versions) {
+    for (const WeighedCall& call : calls) {
+      if (call.argument == nullptr) version.share += call.share / count;
+      if (call.argument == version.value) version.share += call.share;
     }
   }
-  return growth;
 }
 
-Estimate estimate(llvm::Argument& parameter, ModuleValues& values, const llvm::LoopInfo& loops) {
+Proposal propose(llvm::Argument& parameter, ModuleValues& values, Estimates& estimates,
+                 const PromotionCosts& promotion_costs) {
   llvm::Function& function = *parameter.getParent();
-  const std::vector<const llvm::Instruction*> general = remainder(function, values.of(function));
+  const std::vector<WeighedCall> calls = weigh_calls(parameter, values, estimates);
+  VersioningTally tally(function, values.of(function), estimates);
+  Versioning plan{&parameter};
   const auto members =
       llvm::to_vector(values.domain().sets().members(values.of(function).set(parameter)));
-  Estimate total{
-      .plan = {&parameter},
-      .growth = dispatch_growth(parameter, values, std::ssize(members)) - std::ssize(general)};
   for (Domain::Member member : members) {
     const FunctionValues version = values.supposing(parameter, member);
     const llvm::APInt value =
         values.domain().integer(member, parameter.getType()->getIntegerBitWidth());
-    total.plan.versions.push_back({llvm::ConstantInt::get(function.getContext(), value),
-                                   Folding(function, version, values.domain())});
-    for (const llvm::Instruction* instruction : general) {
-      if (!version.runs(*instruction->getParent())) continue;
-      if (!is_folded(*instruction, version)) {
-        ++total.growth;
-        continue;
-      }
-      int64_t runs = 1;
-      const unsigned depth = std::min(loops.getLoopDepth(instruction->getParent()), kMaxLoopDepth);
-      for (unsigned level = 0; level < depth; ++level) runs *= kTripsOfALoop;
-      total.saving += runs;
-    }
+    plan.versions.push_back({llvm::ConstantInt::get(function.getContext(), value),
+                             Folding(function, version, values.domain(), promotion_costs)});
+    tally.add_version(version);
   }
-  total.saving /= std::ssize(members);
-  return total;
+  share_calls(plan, calls);
+  return {std::move(plan), tally.total(calls)};
 }
 
-std::optional<Estimate> best_estimate(llvm::Function& function, ModuleValues& values,
-                                      llvm::FunctionAnalysisManager& analyses) {
-  std::optional<Estimate> best;
+std::optional<Proposal> best_proposal(llvm::Function& function, ModuleValues& values,
+                                      Estimates& estimates, const PromotionCosts& promotion_costs) {
+  std::optional<Proposal> best;
   size_t tried = 0;
   for (llvm::Argument& parameter : function.args()) {
     const size_t count = values.domain().sets().members(values.of(function).set(parameter)).size();
     if (!parameter.getType()->isIntegerTy() || count < 2 || count > kMaxVersions) continue;
     if (tried == kMaxParametersTried || (tried == 0 && !can_version(function))) break;
     ++tried;
-    Estimate candidate =
-        estimate(parameter, values, analyses.getResult<llvm::LoopAnalysis>(function));
-    if (!best || candidate.profit() > best->profit()) best = std::move(candidate);
+    Proposal proposal = propose(parameter, values, estimates, promotion_costs);
+    if (!best || proposal.cost.profit > best->cost.profit) best = std::move(proposal);
   }
   return best;
 }
 
 template <typename Remark>
-void report(const Estimate& estimate, const char* name, const char* verdict) {
+void report(const Proposal& proposal, const char* name, const char* verdict) {
   using llvm::ore::NV;
-  const llvm::Function* function = estimate.plan.parameter->getParent();
+  const llvm::Function* function = proposal.plan.parameter->getParent();
   llvm::OptimizationRemarkEmitter(function).emit([&] {
     return Remark(kPassName, name, function)
-           << NV("Function", function) << verdict << NV("Versions", estimate.plan.versions.size())
-           << " values of argument " << NV("Argument", estimate.plan.parameter->getArgNo() + 1)
-           << ": saves " << NV("Saving", estimate.saving) << " instructions a call, adds "
-           << NV("Growth", estimate.growth);
+           << NV("Function", function) << verdict << NV("Versions", proposal.plan.versions.size())
+           << " values of argument " << NV("Argument", proposal.plan.parameter->getArgNo() + 1)
+           << ": saves " << NV("Saving", std::llround(proposal.cost.saving))
+           << " instructions a call, adds " << NV("Growth", proposal.cost.growth);
   });
+}
+
+/// Leaves `copy` its share of the counts that it has from the function.
+void scale_profile(llvm::Function& copy, double share) {
+  const std::optional<llvm::Function::ProfileCount> entries = copy.getEntryCount();
+  if (!entries || entries->getCount() == 0) return;
+  const uint64_t count = std::llround(static_cast<double>(entries->getCount()) * share);
+  copy.setEntryCount(count);
+  for (llvm::Instruction& instruction : llvm::instructions(copy)) {
+    if (llvm::isa<llvm::CallBase>(instruction)) {
+      llvm::scaleProfData(instruction, count, entries->getCount());
+    }
+  }
 }
 
 /// Makes `call` choose among the versions. Passing poison is allowed but branching on it is not.
@@ -174,11 +141,12 @@ void dispatch(llvm::CallInst& call, const Versioning& plan) {
     result = llvm::PHINode::Create(call.getType(), versions.size(), call.getName(), tail->begin());
     call.replaceAllUsesWith(result);
   }
-  for (const auto& [value, folding] : versions) {
+  for (const auto& [value, folding, share] : versions) {
     auto* arm = llvm::BasicBlock::Create(call.getContext(), "version", head->getParent(), tail);
     builder.SetInsertPoint(arm);
     auto* copy = llvm::cast<llvm::CallInst>(builder.Insert(call.clone()));
     copy->setCalledFunction(&folding.function());
+    llvm::scaleProfData(*copy, 1, versions.size());
     builder.CreateBr(tail);
     if (result != nullptr) result->addIncoming(copy, arm);
     if (value == versions.back().value) {
@@ -193,21 +161,28 @@ void dispatch(llvm::CallInst& call, const Versioning& plan) {
 }  // namespace
 
 std::vector<Versioning> plan_versions(llvm::Module& module, ModuleValues& values,
-                                      llvm::FunctionAnalysisManager& analyses) {
-  int64_t budget = std::max(kMinGrowthBudget, module.getInstructionCount() / kModuleSizePerGrowth);
-  std::vector<Versioning> plans;
+                                      Estimates& estimates, const PromotionCosts& promotion_costs) {
+  std::vector<Proposal> proposals;
   for (llvm::Function& function : module) {
     if (function.isDeclaration()) continue;
-    const std::optional<Estimate> best = best_estimate(function, values, analyses);
-    if (!best) continue;
-    if (best->profit() < 0 || best->growth > budget) {
-      report<llvm::OptimizationRemarkMissed>(*best, "NotVersioned",
+    if (auto best = best_proposal(function, values, estimates, promotion_costs)) {
+      proposals.push_back(std::move(*best));
+    }
+  }
+  llvm::stable_sort(proposals, [](const Proposal& a, const Proposal& b) {
+    return a.cost.profit > b.cost.profit;
+  });
+  int64_t budget = growth_budget(module);
+  std::vector<Versioning> plans;
+  for (Proposal& proposal : proposals) {
+    if (proposal.cost.profit <= 0 || proposal.cost.growth > budget) {
+      report<llvm::OptimizationRemarkMissed>(proposal, "NotVersioned",
                                              " is not worth a version for each of ");
       continue;
     }
-    report<llvm::OptimizationRemark>(*best, "Versioned", " gets a version for each of ");
-    budget -= std::max<int64_t>(best->growth, 0);
-    plans.push_back(best->plan);
+    report<llvm::OptimizationRemark>(proposal, "Versioned", " gets a version for each of ");
+    budget -= std::max<int64_t>(proposal.cost.growth, 0);
+    plans.push_back(std::move(proposal.plan));
   }
   return plans;
 }
@@ -218,7 +193,9 @@ void make_versions(Versioning& plan) {
     llvm::ValueToValueMapTy counterparts;
     llvm::Function* copy = llvm::CloneFunction(&function, counterparts);
     copy->setName(function.getName() + ".version");
+    scale_profile(*copy, version.share);
     version.folding.move_to(*copy, counterparts);
+    version.folding.report();
     version.folding.apply();
   }
 }

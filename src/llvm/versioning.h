@@ -13,11 +13,13 @@ namespace whittle::plugin {
 ///
 ///   %m in {0, 2}:  call @f(%m)   =>   %m == 0 ? call @f.version(0) : call @f.version.1(2)
 ///
-/// Every call is known and passes one of the values. docs/llvm.md gives the cost model.
+/// Every call is known and passes one of the values. versioning_cost.h has the cost model.
 struct Versioning {
   struct Version {
     llvm::ConstantInt* value;
     Folding folding;
+    /// Of the function's calls.
+    double share = 0;
   };
 
   llvm::Argument* parameter;
@@ -26,7 +28,7 @@ struct Versioning {
 
 /// Only reads the module, but makes `values` less precise.
 std::vector<Versioning> plan_versions(llvm::Module& module, ModuleValues& values,
-                                      llvm::FunctionAnalysisManager& analyses);
+                                      Estimates& estimates, const PromotionCosts& promotion_costs);
 
 /// Makes and folds the versions. The function must still be as it was when it was planned.
 void make_versions(Versioning& plan);

@@ -1,5 +1,7 @@
 """The plug-in as opt, clang and the linker see it."""
 
+import os
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -43,13 +45,19 @@ def test_a_bad_option_is_named(opt, option):
 
 
 def test_the_printed_pipeline_reads_back(opt):
-    passes = "whittle-values<max=3;no-versioning>,print<whittle-values<max=4>>"
+    options = "max=3;no-versioning;always-promote;after-inlining;before-link"
+    passes = f"whittle-values<{options}>,print<whittle-values<max=4>>"
     assert passes in opt(passes, "-print-pipeline-passes", input="").stdout
 
 
 def test_versioning_can_be_switched_off(opt):
     file = HERE / "files" / "versioning.ll"
     assert ".version" not in opt("whittle-values<no-versioning>", file).stdout
+
+
+def test_after_the_inliner_no_chain_counts_on_it(opt):
+    file = HERE / "files" / "promotion_costs.ll"
+    assert "call i32 @first(" not in opt("whittle-values<after-inlining>", file).stdout
 
 
 @pytest.mark.parametrize(("argument", "pays"), [("2", True), ("%mode", False)])
@@ -72,6 +80,8 @@ def test_choosing_among_versions_counts_as_growth(opt, argument, pays):
         ("potential_values", "icmp is always false"),
         ("switches", "switch never takes 2 of its 4 edges"),
         ("indirect_calls", "indirect call can only go to north or south"),
+        ("promotion_costs", "can only go to far or farther, but comparing would not pay"),
+        ("promotion_profiles", "it stays for all but the first 1"),
         ("versioning", "tested_in_a_loop gets a version for each of 2 values of argument 1"),
         ("versioning", "tested_once is not worth a version"),
     ],
@@ -123,6 +133,51 @@ def test_under_lto_sets_cross_files(llvm, tool, plugin, tmp_path):
     assert subprocess.run([tmp_path / "a.out"], check=False).returncode == 10
 
 
+@pytest.fixture
+def link_eight_values(llvm, tool, plugin, tmp_path):
+    """Links a program with a call that only a set of eight, passed between files, rules out."""
+    (tmp_path / "act.c").write_text("""
+        void should_be_gone(void);
+        __attribute__((noinline)) int act(int k) { if (k == 5) should_be_gone(); return k; }
+    """)
+    (tmp_path / "main.c").write_text("""
+        int act(int);
+        int main(int count, char** words) { return act((count & 7) * 3); }
+    """)
+    flags = ["-O2", "-flto", f"--ld-path={tool('ld.lld-22')}", f"-fpass-plugin={plugin}"]
+    flags += [f"-Wl,--load-pass-plugin={plugin}", "act.c", "main.c"]
+    return lambda *more, status=0: llvm("clang", *flags, *more, cwd=tmp_path, status=status).stderr
+
+
+def linker_threshold(plugin, value):
+    return f"-Wl,-mllvm,-load={plugin},-mllvm,-whittle-values-max={value}"
+
+
+def test_the_threshold_of_the_compilation_holds_at_the_link(link_eight_values):
+    assert "should_be_gone" in link_eight_values(status=1)
+    link_eight_values("-mllvm", "-whittle-values-max=9")
+
+
+def test_a_threshold_given_to_the_linker_prevails(link_eight_values, plugin):
+    link_eight_values("-mllvm", "-whittle-values-max=2", linker_threshold(plugin, 9))
+
+
+def test_the_linker_names_a_bad_threshold(link_eight_values, plugin):
+    assert "from 1 to 1024, not 'x'" in link_eight_values(linker_threshold(plugin, "x"), status=1)
+
+
+def test_of_two_thresholds_the_link_takes_the_larger(llvm, opt, tmp_path):
+    files = {tmp_path / "9.ll": choice_among(8), tmp_path / "2.ll": ""}
+    for file, code in files.items():
+        opt(f"whittle-values<max={file.stem};before-link>", "-o", file, input=code)
+    assert '!"whittle-values-max", i32 9' in llvm("llvm-link", "-S", *files).stdout
+
+
+def test_thin_lto_learns_nothing_across_files(link_eight_values):
+    flags = ["-flto=thin", "-mllvm", "-whittle-values-max=9"]
+    assert "should_be_gone" in link_eight_values(*flags, status=1)
+
+
 def test_thin_lto_runs_it(opt):
     assert "whittle-values<" in opt("thinlto<O2>", "-print-pipeline-passes", input="").stdout
 
@@ -135,3 +190,28 @@ def test_a_long_chain_of_calls_needs_no_stack(opt):
     links += [f"define internal i8 @f{len(links)}(i8 %x) {{ ret i8 %x }}"]
     links += ["define i8 @main() { %r = call i8 @f0(i8 7)  %s = add i8 %r, 1  ret i8 %s }"]
     assert "ret i8 8" in opt("whittle-values", input="\n".join(links)).stdout
+
+
+def test_it_needs_no_typeinfo_of_llvm(llvm, plugin):
+    """An LLVM that was built without RTTI, as rustc's is, has none."""
+    assert "typeinfo for llvm::" not in llvm("llvm-nm", "-DCu", plugin).stdout
+
+
+def test_rustc_runs_it(plugin):
+    rustc = shutil.which("rustc")
+    if not rustc or "LLVM version: 22." not in subprocess.check_output([rustc, "-vV"], text=True):
+        pytest.skip("it needs a rustc that has LLVM 22")
+    source = """
+        extern "C" { fn should_be_gone(); }
+        #[inline(never)]
+        fn act(k: u32) -> u32 {
+            if k == 5 { unsafe { should_be_gone() } }
+            std::hint::black_box(k)
+        }
+        fn main() { std::process::exit((act(1) + act(4) + act(9)) as i32) }
+    """
+    command = [rustc, "-O", "--emit=llvm-ir=-", "-"]
+    options = {"input": source, "text": True, "env": os.environ | {"RUSTC_BOOTSTRAP": "1"}}
+    assert "should_be_gone" in subprocess.check_output(command, **options)
+    command += [f"-Zllvm-plugins={plugin}"]
+    assert "should_be_gone" not in subprocess.check_output(command, **options)

@@ -1,5 +1,5 @@
 ; A direct call, and a branch around one, must meet rules that an indirect call need not.
-; PASSES: whittle-values
+; PASSES: whittle-values<always-promote>
 
 $group = comdat any
 

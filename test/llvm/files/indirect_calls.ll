@@ -1,4 +1,4 @@
-; PASSES: whittle-values
+; PASSES: whittle-values<always-promote>
 
 declare i32 @north(i32)
 declare i32 @south(i32)

@@ -1,6 +1,6 @@
 ; One function may have two addresses, and one address two names.
 ; The second run must add nothing to what the first did.
-; PASSES: whittle-values,whittle-values
+; PASSES: whittle-values<always-promote>,whittle-values<always-promote>
 
 @own = internal constant [2 x ptr] [ptr @north, ptr @south]
 @bound = dso_local constant [2 x ptr] [ptr @north, ptr @south]
