@@ -1,6 +1,8 @@
 add_library(whittle_api OBJECT admission.cpp arguments.cpp assembly_map.cpp link.cpp observer.cpp
                                pass_through.cpp prepared_shader.cpp reflection.cpp request.cpp run.cpp spec_names.cpp
                                stages.cpp time_report.cpp validation.cpp)
+# Headers take most of the time of each source, so they are compiled as one.
+set_target_properties(whittle_api PROPERTIES UNITY_BUILD ON)
 
 set(objects api core_objects lowering optimizer rest stages support usage validator)
 list(TRANSFORM objects REPLACE "(.+)" "$<TARGET_OBJECTS:whittle_\\1>")

@@ -33,6 +33,8 @@ add_library(whittle_check STATIC
   types.cpp
   undefined_values.cpp
   whole_pipeline.cpp)
+# Headers take most of the time of each source, so they are compiled as one.
+set_target_properties(whittle_check PROPERTIES UNITY_BUILD ON)
 target_include_directories(whittle_check SYSTEM
   PUBLIC ${WHITTLE_VULKAN_INCLUDE_DIR} ${WHITTLE_SPIRV_INCLUDE_DIR})
 target_compile_definitions(whittle_check PUBLIC SPV_ENABLE_UTILITY_CODE VK_NO_PROTOTYPES)

@@ -9,6 +9,8 @@ else()
   list(FILTER sources EXCLUDE REGEX "/(main|siblings|check_result)\\.cpp$")
 endif()
 add_library(whittle_cli STATIC EXCLUDE_FROM_ALL ${sources})
+# Headers take most of the time of each source, so they are compiled as one.
+set_target_properties(whittle_cli PROPERTIES UNITY_BUILD ON)
 target_compile_definitions(whittle_cli PUBLIC WHITTLE_VERSION="${PROJECT_VERSION}")
 target_include_directories(whittle_cli PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(whittle_cli PUBLIC whittle_static whittle_platform)
