@@ -20,11 +20,19 @@ A `.cases` file holds several, each under a line `=== name.extension`. There a s
 name ends in `.kernel.spvasm` becomes the body of an OpenCL kernel.
 """
 
+import hashlib
+import os
 import re
 import shlex
+import shutil
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
+
+from devtool.paths import DEPS
+
+# It lies outside the build folders, since the tests of every build compile the same cases.
+_COMPILED = DEPS / "compiled-cases"
 
 _GLSL = """#version 460
 #extension GL_EXT_control_flow_attributes : require
@@ -134,6 +142,23 @@ def run(*command):
     return done.stdout
 
 
+def _compile_once(glslang, flags, source, module):
+    """Keeps glslang's result for later tests, since its start takes longer than most of them."""
+    program = os.stat(glslang)
+    inputs = (glslang, program.st_size, program.st_mtime_ns, flags, source.name, source.read_text())
+    kept = _COMPILED / hashlib.sha256(repr(inputs).encode()).hexdigest()
+    if kept.exists():
+        shutil.copyfile(kept, module)
+        return
+    run(glslang, *flags, source, "-o", module)
+    # Debug information names the source's folder, and an included file is not among the inputs.
+    if os.fsencode(source.parent) in module.read_bytes() or "#include" in source.read_text():
+        return
+    _COMPILED.mkdir(parents=True, exist_ok=True)
+    # Another test process must never see a part of the file.
+    shutil.copyfile(module, kept.with_suffix(f".{os.getpid()}")).replace(kept)
+
+
 @dataclass
 class Case:
     name: str
@@ -160,11 +185,12 @@ class Case:
     def compile(self, tool, folder):
         source, module = folder / self.name, folder / "in.spv"
         source.write_text(self.source())
+        environment = ["--target-env", self.environment]
         if self.name.endswith(".spvasm"):
-            command = [tool("spirv-as"), "--preserve-numeric-ids"]
+            run(tool("spirv-as"), "--preserve-numeric-ids", *environment, source, "-o", module)
         else:
-            command = [tool("glslang"), "-V", "-Od", *shlex.split(self.field("GLSLANG", ""))]
-        run(*command, "--target-env", self.environment, source, "-o", module)
+            flags = ["-V", "-Od", *shlex.split(self.field("GLSLANG", "")), *environment]
+            _compile_once(tool("glslang"), flags, source, module)
         return module
 
     def build(self, tool, folder):
