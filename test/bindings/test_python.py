@@ -8,7 +8,7 @@ import threading
 
 import pytest
 
-# The fixture takes minutes, so one worker runs all of these.
+# The fixture takes over a minute, so one worker runs all of these.
 pytestmark = pytest.mark.xdist_group("python")
 
 TYPED_CLIENT = """import whittle
@@ -23,6 +23,8 @@ whittle.specialize(small, {"A": 1, 2: True}, "-Os")
 def installed(repository, tmp_path_factory):
     folder = tmp_path_factory.mktemp("installed")
     command = [sys.executable, "-m", "pip", "install", "--quiet", "--no-cache-dir"]
+    # Unoptimized, it builds in a third of the time.
+    command.append("--config-settings=cmake.define.CMAKE_CXX_FLAGS_RELEASE=-DNDEBUG")
     subprocess.run([*command, "--target", folder, f"git+{repository.as_uri()}"], check=True)
     return folder
 

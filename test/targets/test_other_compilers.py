@@ -15,11 +15,13 @@ FOR_LINUX_ONLY = {"wide_integers", "siblings", "check_result"}
 
 def assert_parses(compiler, system, folder):
     """Reads the sources as a few units, since parsing their headers takes most of the time."""
+    built_units = {unit: unit.read_text() for unit in (BUILD / "src/spirv").glob("*_unit.cpp")}
     units = {}
     for name in [*FOLDERS, f"platform/{system}"]:
         for path in sorted((ROOT / "src" / name).rglob("*.cpp")):
             if path.stem not in FOR_LINUX_ONLY and path.parent.name != "khronos":
-                units.setdefault(path.parent, []).append(f'#include "{path}"\n')
+                holders = (unit for unit, text in built_units.items() if f'"{path}"' in text)
+                units.setdefault(next(holders, path.parent), []).append(f'#include "{path}"\n')
     flags = ["-std=c++20", "-pedantic-errors", "-Wall", "-Werror", '-DWHITTLE_VERSION="0"']
     flags += [f"-I{place}" for place in (ROOT / "src", ROOT / "include", BUILD / "src/cli")]
     failed = []
