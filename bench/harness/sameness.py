@@ -13,6 +13,10 @@ class Batch:
     messages: list[bytes]
     status: int
 
+    def ending(self) -> str:
+        """The status and the last messages, which tell why an output is missing."""
+        return f"status {self.status} after {self.messages[-5:]}"
+
 
 def run_batch(program: Sequence[str | Path], folder: Path, flags: Sequence[str]) -> Batch:
     with tempfile.TemporaryDirectory() as scratch:
@@ -25,9 +29,13 @@ def run_batch(program: Sequence[str | Path], folder: Path, flags: Sequence[str])
 
 
 def differences(wanted: Batch, found: Batch) -> list[str]:
-    """The names of the outputs that differ, or else the first message that does."""
+    """The outputs that differ and how each run ended, or else the first message that differs."""
     names = sorted(wanted.outputs.keys() | found.outputs.keys())
     if differing := [n for n in names if wanted.outputs.get(n) != found.outputs.get(n)]:
-        return differing
+        endings = f"wanted {wanted.ending()}, found {found.ending()}"
+        return [
+            f"{name} {'differs' if name in found.outputs else 'is missing'}: {endings}"
+            for name in differing
+        ]
     lines = ([*batch.messages, f"status {batch.status}".encode()] for batch in (wanted, found))
     return [f"{a!r} is {b!r}" for a, b in zip(*lines, strict=False) if a != b][:1]

@@ -27,7 +27,8 @@ OF_DOUBLES += ["dot(dvec2({0}, {1}), dvec2({2}, {0}))", "distance(dvec2({0}, {1}
 def compare(request, program):
     def run(folder, flags):
         wanted = run_batch([request.config.getoption("--reference")], folder, flags)
-        assert differences(wanted, run_batch(program, folder, flags)) == [], flags
+        found = differences(wanted, run_batch(program, folder, flags))
+        assert not found, "\n".join([shlex.join(flags), *found])
         return wanted
 
     return run
