@@ -62,6 +62,10 @@ def pass_seconds(report: str) -> float:
     return sum(float(re.findall(r"([\d.]+) \(", row)[-2]) for row in rows)
 
 
+def indirect_calls(module_text: str) -> int:
+    return len(_INDIRECT_CALL.findall(module_text))
+
+
 def preprocessed(source: Path, flags: list[str]) -> str:
     return run(tool("clang-22"), *C_FLAGS, *flags, "-E", "-P", source).output
 
@@ -146,7 +150,7 @@ def measure(program: Program, route: str, plugin: Path | None, folder: Path) -> 
         output=output,
         text_section=int(sections[sections.index(".text") + 1]),
         text=int(totals[0]),
-        indirect_calls=len(_INDIRECT_CALL.findall((folder / "final.ll").read_text())),
+        indirect_calls=indirect_calls((folder / "final.ll").read_text()),
         instructions=instructions,
         build_seconds=sum(step.seconds for step in steps),
         pass_seconds=sum(pass_seconds(step.output) for step in steps),

@@ -1,7 +1,6 @@
 """Measures whole programs at -O2, with and without the LLVM plug-in."""
 
 import argparse
-import re
 import shlex
 import subprocess
 import sys
@@ -18,6 +17,7 @@ from llvm_builds import (
     Program,
     cached_baseline,
     find_program,
+    indirect_calls,
     join,
     measure,
     pass_seconds,
@@ -29,12 +29,19 @@ PROGRAMS = ("zlib", "stb", "lua", "sqlite", "duktape")
 PACKAGED = ("stb", "duktape")
 COPIES = 10
 TIMINGS = 3
+# The indirect calls that the pass leaves in the five programs if it knows nothing of fields.
+# Measured with zlib 1.3.1, Lua 5.4.8, SQLite 3.40.1, and the stb and duktape of Debian 12.
+SITES_WITHOUT_FIELDS = 332
+CLEANUP = "function(instcombine<no-verify-fixpoint>,simplifycfg,adce),globaldce"
 
 
 @dataclass(frozen=True)
 class Comparison:
     before: Measured
     after: Measured
+    # Indirect calls as the source has them, before inlining makes many of one.
+    sites_before: int
+    sites_after: int
     # The pass's time on linked copies of the program, against one.
     growth: float | None
 
@@ -49,17 +56,16 @@ class Comparison:
 
 @dataclass(frozen=True)
 class Target:
+    """A figure that should not exceed its bounds."""
+
     what: str
     figure: float
     form: str
     must: float | None
     goal: float | None
-    more_is_better: bool = False
 
     def misses(self, bound: float | None) -> bool:
-        if bound is None:
-            return False
-        return self.figure < bound if self.more_is_better else self.figure > bound
+        return bound is not None and self.figure > bound
 
     def row(self) -> list[str]:
         bounds = [
@@ -69,22 +75,32 @@ class Target:
         return [self.what, self.form.format(self.figure), *bounds]
 
 
-def measure_growth(program: Program, plugin: Path, folder: Path) -> float:
-    def seconds(module: Path) -> float:
-        opt = [tool("opt-22"), f"-load-pass-plugin={plugin}", "-passes=whittle-values"]
-        opt += ["-disable-output", "-disable-verify", "-time-passes"]
-        return min(pass_seconds(run(*opt, module).output) for _ in range(TIMINGS))
+def opt(plugin: Path, passes: str, *arguments: str | Path) -> str:
+    return run(
+        tool("opt-22"), f"-load-pass-plugin={plugin}", f"-passes={passes}", *arguments
+    ).output
 
-    one, many = folder / "one.ll", folder / "many.bc"
-    with tempfile.TemporaryDirectory() as name:
-        scratch = Path(name)
-        join(program, scratch)
-        run(tool("opt-22"), "-passes=sroa", scratch / "joined.bc", "-S", "-o", one)
-        copies = [scratch / f"copy{number}.ll" for number in range(COPIES)]
+
+def count_sites(module: Path, plugin: Path) -> tuple[int, int]:
+    before, after = (
+        indirect_calls(opt(plugin, passes, module, "-S"))
+        for passes in (CLEANUP, f"whittle-values<no-versioning>,{CLEANUP}")
+    )
+    return before, after
+
+
+def measure_growth(module: Path, plugin: Path) -> float:
+    def seconds(timed: Path) -> float:
+        flags = ["-disable-output", "-disable-verify", "-time-passes"]
+        reports = [opt(plugin, "whittle-values", timed, *flags) for _ in range(TIMINGS)]
+        return min(map(pass_seconds, reports))
+
+    with tempfile.TemporaryDirectory() as folder:
+        copies = [Path(folder, f"copy{number}.ll") for number in range(COPIES)]
         for copy in copies:
-            copy.write_text(re.sub(r"@main(?=\()", f"@{copy.stem}", one.read_text()))
-        run(tool("llvm-link-22"), *copies, "-o", many)
-    return seconds(many) / seconds(one)
+            copy.write_text(module.read_text().replace("@main(", f"@{copy.stem}("))
+        run(tool("llvm-link-22"), *copies, "-o", Path(folder, "all.bc"))
+        return seconds(Path(folder, "all.bc")) / seconds(module)
 
 
 def compare(program: Program, options: argparse.Namespace, folder: Path) -> Comparison:
@@ -93,13 +109,16 @@ def compare(program: Program, options: argparse.Namespace, folder: Path) -> Comp
     else:
         before = cached_baseline(program, options.route)
     after = measure(program, options.route, options.plugin, folder / "with")
-    growth = measure_growth(program, options.plugin, folder) if options.growth else None
-    return Comparison(before, after, growth)
+    join(program, folder)
+    module = folder / "joined.ll"
+    opt(options.plugin, "sroa", folder / "joined.bc", "-S", "-o", module)
+    growth = measure_growth(module, options.plugin) if options.growth else None
+    return Comparison(before, after, *count_sites(module, options.plugin), growth)
 
 
 def print_comparisons(results: dict[str, Comparison]) -> None:
-    header = ["", ".text", "text of `size`", "Instructions run", "Indirect calls", "Build"]
-    header += ["Share", f"{COPIES} copies"]
+    header = ["", ".text", "text of `size`", "Instructions run", "Indirect calls"]
+    header += ["Before inlining", "Build", "Share", f"{COPIES} copies"]
     rows = [
         [
             name,
@@ -108,6 +127,7 @@ def print_comparisons(results: dict[str, Comparison]) -> None:
                 for figure in ("text_section", "text", "instructions")
             ),
             f"{result.before.indirect_calls} -> {result.after.indirect_calls}",
+            f"{result.sites_before} -> {result.sites_after}",
             f"{result.before.build_seconds:.1f} s",
             f"{result.share():.1f}%",
             f"{result.growth:.1f}x" if result.growth else "",
@@ -126,10 +146,9 @@ def targets(results: dict[str, Comparison]) -> list[Target]:
         found += [Target("zlib's .text", zlib.change("text_section"), change, -10, -20)]
         found += [Target("zlib's text of `size`", zlib.change("text"), change, -10, -20)]
     if len(results) == len(PROGRAMS):
-        calls = sum(result.before.indirect_calls for result in every)
-        gone = calls - sum(result.after.indirect_calls for result in every)
-        what = f"Indirect calls gone, of {calls}"
-        found += [Target(what, gone, "{}", 50, 150, more_is_better=True)]
+        left = sum(result.sites_after for result in every)
+        must, goal = SITES_WITHOUT_FIELDS - 50, SITES_WITHOUT_FIELDS - 150
+        found += [Target("Indirect calls left, before inlining", left, "{}", must, goal)]
     slowest = max(result.change("instructions") for result in every)
     found += [Target("Instructions run, the worst program", slowest, change, 0.2, 0)]
     if lua := results.get("lua"):
