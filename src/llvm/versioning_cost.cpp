@@ -17,6 +17,17 @@ bool is_folded(const llvm::Instruction& instruction, const FunctionValues& value
   return !instruction.mayHaveSideEffects() && values.constant(instruction) != nullptr;
 }
 
+/// How likely the function is to be called when its callers are. It is near zero for one that
+/// reports errors. A profile tells better, and does so through the counts of the blocks.
+double likelihood(llvm::ArrayRef<WeighedCall> calls, Estimates& estimates) {
+  double runs = 0;
+  for (const WeighedCall& weighed : calls) {
+    llvm::BasicBlock& block = *weighed.call->getParent();
+    runs += estimates.count(block) ? 1 : estimates.frequency(block);
+  }
+  return std::min(runs, 1.0);
+}
+
 }  // namespace
 
 std::vector<WeighedCall> weigh_calls(llvm::Argument& parameter, ModuleValues& values,
@@ -82,7 +93,8 @@ VersioningCost VersioningTally::total(llvm::ArrayRef<WeighedCall> calls) const {
   }
   const double rate =
       estimates_.growth_per_saving(*calls.front().call, estimates_.is_hot(function_));
-  cost.profit = cost.saving - static_cast<double>(std::max<int64_t>(cost.growth, 0)) / rate;
+  cost.profit = cost.saving * likelihood(calls, estimates_) -
+                static_cast<double>(std::max<int64_t>(cost.growth, 0)) / rate;
   return cost;
 }
 

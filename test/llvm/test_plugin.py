@@ -74,6 +74,23 @@ def test_choosing_among_versions_counts_as_growth(opt, argument, pays):
     assert (".version" in opt("whittle-values", input=code).stdout) == pays
 
 
+@pytest.mark.parametrize(("ending", "pays"), [("ret void", True), ("unreachable", False)])
+def test_a_function_on_the_way_to_an_abort_gets_no_versions(opt, ending, pays):
+    code = (HERE / "files" / "versioning.ll").read_text().partition("define void @caller")[0]
+    code += f"""
+        define void @caller(i1 %fails, i32 %n) {{
+          br i1 %fails, label %report, label %done
+        report:
+          call void @tested_in_a_loop(i32 0, i32 %n)
+          call void @tested_in_a_loop(i32 2, i32 %n)
+          {ending}
+        done:
+          ret void
+        }}
+    """
+    assert (".version" in opt("whittle-values", input=code).stdout) == pays
+
+
 @pytest.mark.parametrize(
     ("file", "remark"),
     [
