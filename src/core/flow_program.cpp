@@ -52,12 +52,8 @@ FlowFunction::StepId FlowFunction::call_indirect(Operation site,
 
 void FlowFunction::leave(std::span<const Value> results) { add({.kind = Kind::kReturn}, results); }
 
-void FlowFunction::load(Value result, uint32_t global) {
-  add({.kind = Kind::kLoad, .result = result, .target = global}, {});
-}
-
-void FlowFunction::store(uint32_t global, Value value) {
-  add({.kind = Kind::kStore, .target = global}, {&value, 1});
+void FlowFunction::effect(Value result, Operation operation, std::span<const Value> operands) {
+  add({.kind = Kind::kEffect, .operation = operation, .result = result}, operands);
 }
 
 }  // namespace whittle::core

@@ -43,8 +43,8 @@ class FlowFunction {
     /// The callee comes first among the operands.
     kIndirectCall,
     kReturn,
-    kLoad,
-    kStore,
+    /// Reads or changes a StatefulDomain's own state. It may have no result.
+    kEffect,
   };
 
   struct Step {
@@ -53,7 +53,7 @@ class FlowFunction {
     Value result = kNone;
     /// A call's results are consecutive values.
     uint32_t result_count = 1;
-    /// A block, function or global, according to the kind.
+    /// A block or a function, according to the kind.
     uint32_t target = kNone;
     uint32_t first_operand = 0;
     uint32_t operand_count = 0;
@@ -93,8 +93,8 @@ class FlowFunction {
   StepId call_indirect(Operation site, std::span<const Value> callee_and_arguments,
                        Value first_result, uint32_t result_count);
   void leave(std::span<const Value> results);
-  void load(Value result, uint32_t global);
-  void store(uint32_t global, Value value);
+  /// `result` may be kNone.
+  void effect(Value result, Operation operation, std::span<const Value> operands);
 
   /// Ends the building. BranchRefiner::finish does the same, and finds more.
   void finish() { block_steps_.finish(block_count_); }
@@ -127,18 +127,22 @@ class FlowFunction {
 
 struct FlowProgram {
   std::vector<FlowFunction> functions;
-  /// What each global holds at the start. A load sees that and all that is stored anywhere.
-  std::vector<Literal> globals;
 };
 
 /// Where an indirect call leads.
 struct Callees {
   /// Functions that take this call's arguments and give its results.
   std::vector<uint32_t> entered;
-  /// Functions that it may reach with any arguments.
-  std::vector<uint32_t> exposed;
   /// Whether it may return something that `entered` does not.
   bool returns_anything = false;
+};
+
+/// What has happened to a StatefulDomain's state.
+struct StateChanges {
+  /// The domain's own numbers for the parts that have changed.
+  std::vector<uint32_t> signals;
+  /// Functions that may now be called from outside.
+  std::vector<uint32_t> exposed;
 };
 
 }  // namespace whittle::core

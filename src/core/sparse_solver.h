@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <concepts>
 #include <cstdint>
+#include <deque>
 #include <span>
 #include <utility>
 #include <vector>
@@ -23,6 +24,22 @@ concept FlowDomain = requires(D domain, typename D::Element element, Operation o
   { domain.narrow(operation, operands, uint32_t{}, element) } -> std::same_as<typename D::Element>;
   domain.resolve(operation, element, callees);
 };
+
+/// A domain whose steps share state, such as memory, that only grows.
+///
+/// Such a domain has an *undefined* element just above "nothing", which stands for whatever it is
+/// joined with. A step with an undefined operand waits until nothing else is left to do, so that it
+/// does not act on a guess where a store is still to be seen.
+template <typename D>
+concept StatefulDomain =
+    FlowDomain<D> && requires(D domain, typename D::Element element, Operation operation,
+                              std::span<const typename D::Element> operands,
+                              std::vector<uint32_t> watched, StateChanges changes) {
+      // Runs an effect, and lists the signals on which it must run again.
+      { domain.perform(operation, operands, watched) } -> std::same_as<typename D::Element>;
+      domain.settle(changes);
+      { domain.is_undefined(element) } -> std::same_as<bool>;
+    };
 
 /// Sparse conditional propagation after Wegman and Zadeck, across calls.
 ///
@@ -57,19 +74,19 @@ class SparseSolver {
     flags_.clear();
     watchers_.clear();
     free_watcher_ = kNone;
-    for (Literal literal : program.globals) cells_.push_back({domain_.element(literal)});
+    signal_watchers_.clear();
   }
 
   /// Says that `function` may be called from outside, with any arguments.
   void expose(uint32_t function) { exposed_frame(function); }
 
   void solve() {
-    while (!ready_blocks_.empty() || !stale_steps_.empty()) {
+    while (!ready_blocks_.empty() || !stale_steps_.empty() || resume()) {
       // Settling the reached code first spares later code the values in between.
       if (!stale_steps_.empty()) {
         std::swap(stale_steps_, running_steps_);
         for (Task task : running_steps_) {
-          flags_[frames_[task.frame].first_step_flag + task.index] = false;
+          flags_of(task) &= ~kIsStale;
           run(task);
         }
         running_steps_.clear();
@@ -103,8 +120,6 @@ class SparseSolver {
     return false;
   }
 
-  Element global(uint32_t global) const { return cells_[global].element; }
-
   /// Solves one more call of `function`, whatever its budget. The other results stay true, but
   /// from now on they cover this call too.
   FrameId suppose(uint32_t function, std::span<const Element> arguments) {
@@ -133,6 +148,8 @@ class SparseSolver {
     uint32_t index;
   };
 
+  enum StepFlag : uint8_t { kIsStale = 1, kIsWaiting = 2, kHasWaited = 4 };
+
   /// A step watches each cell that it reads, until that cell changes. This stands in for an index
   /// of users, and costs nothing for the many cells that already hold "anything".
   struct Cell {
@@ -150,7 +167,7 @@ class SparseSolver {
     uint32_t next;
     uint32_t first_cell;
     uint32_t first_result_cell;
-    /// Whether each block is executable, and whether each step waits in `stale_steps_`.
+    /// Whether each block is executable, and each step's StepFlags.
     uint32_t first_block_flag;
     uint32_t first_step_flag;
   };
@@ -162,6 +179,55 @@ class SparseSolver {
     uint32_t frame_count = 0;
   };
 
+  uint8_t& flags_of(Task step) { return flags_[frames_[step.frame].first_step_flag + step.index]; }
+
+  /// Finds work when the queues are empty: first what the state's changes ask for, and then one
+  /// waiting step. Returns whether there is any.
+  bool resume() {
+    if constexpr (StatefulDomain<Domain>) {
+      StateChanges changes;
+      domain_.settle(changes);
+      for (uint32_t function : changes.exposed) expose(function);
+      for (uint32_t signal : changes.signals) {
+        if (signal < signal_watchers_.size()) wake(signal_watchers_[signal]);
+      }
+      if (!ready_blocks_.empty() || !stale_steps_.empty()) return true;
+      if (waiting_steps_.empty()) return false;
+      flags_of(waiting_steps_.front()) |= kHasWaited | kIsStale;
+      stale_steps_.push_back(waiting_steps_.front());
+      waiting_steps_.pop_front();
+      return true;
+    }
+    return false;
+  }
+
+  /// A literal stays undefined, and a copy passes the undefined element on to a join.
+  bool must_wait(Task task, const Step& step) {
+    if (step.kind == Kind::kCopy || step.kind == Kind::kReturn) return false;
+    const FlowFunction& code = *frames_[task.frame].code;
+    for (size_t i = 0; i < inputs_.size(); ++i) {
+      if (!domain_.is_undefined(inputs_[i]) ||
+          code.literals()[code.operands(step)[i]] != Literal::kNothing) {
+        continue;
+      }
+      uint8_t& flags = flags_of(task);
+      if ((flags & kIsWaiting) == 0) waiting_steps_.push_back(task);
+      flags |= kIsWaiting;
+      return (flags & kHasWaited) == 0;
+    }
+    return false;
+  }
+
+  void perform(Task task, const Step& step) {
+    watched_.clear();
+    const Element result = domain_.perform(step.operation, inputs_, watched_);
+    for (uint32_t signal : watched_) {
+      if (signal >= signal_watchers_.size()) signal_watchers_.resize(signal + 1, kNone);
+      watch(signal_watchers_[signal], task);
+    }
+    if (step.result != kNone) raise(frames_[task.frame].first_cell + step.result, result);
+  }
+
   void run(Task task) {
     const Frame frame = frames_[task.frame];
     const Step& step = frame.code->steps()[task.index];
@@ -171,6 +237,10 @@ class SparseSolver {
     }
     const std::span<const Element> inputs = inputs_;
     if (std::ranges::find(inputs, nothing_) != inputs.end()) return;
+    if constexpr (StatefulDomain<Domain>) {
+      if (must_wait(task, step)) return;
+      if (step.kind == Kind::kEffect) return perform(task, step);
+    }
 
     const uint32_t result = frame.first_cell + step.result;
     switch (step.kind) {
@@ -193,8 +263,7 @@ class SparseSolver {
       case Kind::kReturn:
         for (size_t i = 0; i < inputs.size(); ++i) raise(frame.first_result_cell + i, inputs[i]);
         return;
-      case Kind::kLoad: return raise(result, read(step.target, task));
-      case Kind::kStore: return raise(step.target, inputs[0]);
+      case Kind::kEffect: return;
     }
   }
 
@@ -210,7 +279,6 @@ class SparseSolver {
                      uint32_t first_result) {
     Callees callees;
     domain_.resolve(step.operation, inputs[0], callees);
-    for (uint32_t callee : callees.exposed) expose(callee);
     for (uint32_t callee : callees.entered) {
       call(callee, inputs.subspan(1), caller, first_result, step.result_count);
     }
@@ -290,14 +358,17 @@ class SparseSolver {
 
   Element read(uint32_t index, Task reader) {
     Cell& cell = cells_[index];
-    if (cell.element == anything_) return anything_;
+    if (cell.element != anything_) watch(cell.first_watcher, reader);
+    return cell.element;
+  }
+
+  void watch(uint32_t& first_watcher, Task step) {
     if (free_watcher_ == kNone) {
       free_watcher_ = watchers_.size();
       watchers_.push_back({.next = kNone});
     }
     const uint32_t watcher = std::exchange(free_watcher_, watchers_[free_watcher_].next);
-    watchers_[watcher] = {reader, std::exchange(cell.first_watcher, watcher)};
-    return cell.element;
+    watchers_[watcher] = {step, std::exchange(first_watcher, watcher)};
   }
 
   void raise(uint32_t index, Element element) {
@@ -305,13 +376,15 @@ class SparseSolver {
     const Element joined = domain_.join(cell.element, element);
     if (joined == cell.element) return;
     cell.element = joined;
-    while (cell.first_watcher != kNone) {
-      const uint32_t watcher =
-          std::exchange(cell.first_watcher, watchers_[cell.first_watcher].next);
+    wake(cell.first_watcher);
+  }
+
+  void wake(uint32_t& first_watcher) {
+    while (first_watcher != kNone) {
+      const uint32_t watcher = std::exchange(first_watcher, watchers_[first_watcher].next);
       const Task step = watchers_[watcher].step;
-      if (!std::exchange(flags_[frames_[step.frame].first_step_flag + step.index], true)) {
-        stale_steps_.push_back(step);
-      }
+      if ((flags_of(step) & kIsStale) == 0) stale_steps_.push_back(step);
+      flags_of(step) |= kIsStale;
       watchers_[watcher].next = std::exchange(free_watcher_, watcher);
     }
   }
@@ -323,7 +396,7 @@ class SparseSolver {
 
   std::vector<Callable> callables_;
   std::vector<Frame> frames_;
-  /// The globals, and then each frame's values and results.
+  /// Each frame's values and results.
   std::vector<Cell> cells_;
   std::vector<uint8_t> flags_;
   std::vector<Watcher> watchers_;
@@ -332,7 +405,11 @@ class SparseSolver {
   std::vector<Task> ready_blocks_;
   std::vector<Task> stale_steps_;
   std::vector<Task> running_steps_;
+  std::deque<Task> waiting_steps_;
   std::vector<Element> inputs_;
+  /// The first watcher of each of the domain's signals.
+  std::vector<uint32_t> signal_watchers_;
+  std::vector<uint32_t> watched_;
 };
 
 }  // namespace whittle::core

@@ -2,262 +2,152 @@
 
 #include <llvm/Analysis/ConstantFolding.h>
 #include <llvm/IR/ConstantFold.h>
-#include <llvm/IR/ConstantRange.h>
-
-#include "llvm/linkage.h"
 
 namespace whittle::plugin {
 namespace {
 
-constexpr Domain::Member kNull = 0;
-
-/// Bounds the cost of one load and of one intrinsic.
+/// Bounds the cost of one intrinsic.
 constexpr size_t kMaxCombinations = 256;
+
+/// The symbol that an address lies in, if it names one place for all time and all threads.
+llvm::GlobalObject* fixed_symbol(const Object& object) {
+  auto* symbol = llvm::dyn_cast_if_present<llvm::GlobalObject>(object.origin);
+  return symbol != nullptr && !symbol->isThreadLocal() ? symbol : nullptr;
+}
+
+/// LLVM knows which symbols may be null or be merged.
+bool are_distinct(llvm::Constant& a, llvm::Constant& b) {
+  const llvm::Constant* equal =
+      llvm::ConstantFoldCompareInstruction(llvm::CmpInst::ICMP_EQ, &a, &b);
+  return equal != nullptr && equal->isNullValue();
+}
+
+bool is_never_null(const Address& address, const Object& object) {
+  if (object.origin == nullptr || address.offsets.low() < 0) return false;
+  auto* symbol = llvm::dyn_cast<llvm::GlobalObject>(object.origin);
+  return symbol == nullptr ||
+         are_distinct(*symbol, *llvm::Constant::getNullValue(symbol->getType()));
+}
 
 }  // namespace
 
-Domain::Domain(uint32_t threshold, const GlobalSlots& globals, FunctionEscapes& escapes,
-               const FunctionIndices& functions)
-    : globals_(globals),
-      escapes_(escapes),
-      functions_(functions),
-      wide_(core::WideIntegers::create()),
-      sets_({.threshold = threshold, .wide = wide_.get()}),
-      addresses_(kNull + 1) {}
+Domain::Domain(const llvm::DataLayout& layout, uint32_t threshold, const FunctionIndices& functions)
+    : Lattice(layout, threshold), functions_(functions), memory_(*this), arrays_(layout) {}
 
 core::Operation Domain::custom(Custom operation) {
-  customs_.push_back(std::move(operation));
+  customs_.push_back(operation);
   return {.opcode = core::Opcode::kCustom, .detail = static_cast<uint32_t>(customs_.size() - 1)};
 }
 
-Domain::Member Domain::member(const llvm::APInt& integer) {
-  return wide_->number(integer.getBitWidth(), {integer.getRawData(), integer.getNumWords()});
+core::Operation Domain::effect(Effect effect) {
+  effects_.push_back(std::move(effect));
+  return {.opcode = core::Opcode::kCustom, .detail = static_cast<uint32_t>(effects_.size() - 1)};
 }
 
-llvm::APInt Domain::integer(Member member, unsigned width) const {
-  if (width <= core::kWordBits) return {width, member};
-  return {width, wide_->words(width, member)};
-}
-
-Domain::Member Domain::member(const Address& address) {
-  const auto [entry, is_new] = address_members_.try_emplace(
-      {address.object, address.offsets.offset, address.offsets.stride, address.may_be_twin},
-      addresses_.size());
-  if (is_new) addresses_.push_back(address);
-  return entry->second;
-}
-
-ValueSet Domain::allow_twins(ValueSet pointers) {
-  if (pointers == ValueSet::kAnything) return pointers;
-  Members all = members(pointers);
-  for (Member& pointer : all) {
-    if (pointer == kNull) continue;
-    pointer = member({address(pointer).object, address(pointer).offsets, /*may_be_twin=*/true});
-  }
-  return sets_.make(all);
-}
-
-llvm::Function* Domain::function(Member member) const {
-  return llvm::dyn_cast_if_present<llvm::Function>(address(member).object);
-}
-
-ValueSet Domain::set_of(llvm::Constant& constant) {
-  llvm::Type* type = constant.getType();
-  if (auto* number = llvm::dyn_cast<llvm::ConstantInt>(&constant); number && type->isIntegerTy()) {
-    return sets_.constant(member(number->getValue()));
-  }
-  // In other address spaces an object may lie at null.
-  if (!type->isPointerTy() || type->getPointerAddressSpace() != 0) return ValueSet::kAnything;
-  if (constant.isNullValue()) return sets_.constant(kNull);
-  if (auto* function = llvm::dyn_cast<llvm::Function>(&constant)) {
-    return sets_.constant(
-        member(Address{.object = function, .may_be_twin = may_have_stub(*function)}));
-  }
-
-  auto* step = llvm::dyn_cast<llvm::GEPOperator>(&constant);
-  auto* table = llvm::dyn_cast<llvm::GlobalVariable>(step ? step->getPointerOperand() : &constant);
-  if (table == nullptr || !globals_.is_table(*table)) return ValueSet::kAnything;
-  Displacement displacement;
-  if (step != nullptr &&
-      !(displacement.add(*step, table->getDataLayout()) && displacement.terms.empty())) {
-    return ValueSet::kAnything;
-  }
-  return sets_.constant(member(Address{table, {displacement.constant}}));
-}
-
-ValueSet Domain::set_of(const llvm::ConstantRange& range) {
-  if (range.isEmptySet() || range.isFullSet() || range.isSizeLargerThan(sets_.threshold())) {
-    return ValueSet::kAnything;
-  }
-  Members all;
-  for (llvm::APInt value = range.getLower(); value != range.getUpper(); ++value) {
-    all.push_back(member(value));
-  }
-  return sets_.make(all);
-}
-
-ValueSet Domain::initial_values(llvm::GlobalVariable& global, OffsetPattern offsets,
-                                llvm::Type* type) {
-  ValueSet all = ValueSet::kNothing;
-  const bool is_bounded = all_initial_values(global, offsets, type, [&](llvm::Constant& value) {
-    all = join(all, set_of(value));
-    return all != ValueSet::kAnything;
-  });
-  return is_bounded ? all : ValueSet::kAnything;
-}
-
+/// An integer that has met no set by now is free to be 0.
 ValueSet Domain::evaluate(core::Operation operation, std::span<const ValueSet> operands) {
-  if (operation.opcode != core::Opcode::kCustom) return sets_.evaluate(operation, operands);
-  const Custom& meaning = customs_[operation.detail];
-  if (const auto* indexing = std::get_if<Index>(&meaning)) {
-    const ValueSet found = index(*indexing, operands);
-    return found == ValueSet::kAnything ? indexing->otherwise : found;
+  const Custom* meaning =
+      operation.opcode == core::Opcode::kCustom ? &customs_[operation.detail] : nullptr;
+  if (const auto* comparison = std::get_if<ComparePointers>(meaning)) {
+    return compare(*comparison, pointers().members(operands.front()), operands.back());
   }
-  if (const auto* intrinsic = std::get_if<FoldIntrinsic>(&meaning)) {
-    return fold(*intrinsic->call, operands);
+  llvm::SmallVector<ValueSet, 3> defined(operands.begin(), operands.end());
+  for (ValueSet& operand : defined) {
+    if (operand == kUndefined) operand = sets().constant(0);
   }
-  if (std::holds_alternative<AllowTwins>(meaning)) return allow_twins(operands.front());
-  if (operands.front() == ValueSet::kAnything) return ValueSet::kAnything;
-  return compare(std::get<ComparePointers>(meaning), members(operands.front()), operands.back());
+  if (meaning == nullptr) return sets().evaluate(operation, defined);
+  return fold(*std::get<FoldIntrinsic>(*meaning).call, defined);
 }
 
 /// An unknown pointer that equals a known one may still belong to another object, so a comparison
 /// only ever removes members.
 ValueSet Domain::narrow(core::Operation operation, std::span<const ValueSet> operands,
                         uint32_t position, ValueSet result) {
+  if (result == kUndefined || llvm::is_contained(operands, kUndefined)) return operands[position];
   if (operation.opcode != core::Opcode::kCustom) {
-    return sets_.narrow(operation, operands, position, result);
+    return sets().narrow(operation, operands, position, result);
   }
   const auto* comparison = std::get_if<ComparePointers>(&customs_[operation.detail]);
   if (comparison == nullptr || operands[position] == ValueSet::kAnything ||
-      !sets_.sole_member(result)) {
+      !sets().sole_member(result)) {
     return operands[position];
   }
-  Members kept = members(operands[position]);
+  PointerSets::Members kept = pointers().members(operands[position]);
   llvm::erase_if(kept, [&](Member member) {
     const ValueSet outcome = compare(*comparison, member, operands[1 - position]);
-    return sets_.sole_member(outcome) && outcome != result;
+    return sets().sole_member(outcome) && outcome != result;
   });
-  return sets_.make(kept);
+  return pointers().subset(kept);
 }
 
 void Domain::resolve(core::Operation site, ValueSet callee, core::Callees& callees) {
-  llvm::CallBase& call = *std::get<IndirectCall>(customs_[site.detail]).call;
-  if (callee == ValueSet::kAnything) {
-    for (llvm::Function* target : escapes_.take_hidden_targets(*call.getCalledOperand())) {
-      callees.exposed.push_back(functions_.at(target));
-    }
-    callees.returns_anything = true;
-  }
-  for (Member member : members(callee)) {
-    if (member == kNull && !call.getFunction()->nullPointerIsDefined()) continue;
-    llvm::Function* target = function(member);
-    if (target != nullptr && !address(member).may_be_twin && is_transparent(*target) &&
-        fits(call, *target)) {
+  const llvm::CallBase& call = *std::get<IndirectCall>(customs_[site.detail]).call;
+  callees.returns_anything = !PointerSets::is_pointer_set(callee);
+  for (Member member : pointers().members(callee)) {
+    const Address& address = pointers().address(member);
+    if (address == Address{} && !call.getFunction()->nullPointerIsDefined()) continue;
+    if (const llvm::Function* target = entered_through(address, call, objects())) {
       callees.entered.push_back(functions_.at(target));
-      continue;
+    } else {
+      objects().escape(address.object);
+      callees.returns_anything = true;
     }
-    if (functions_.contains(target)) callees.exposed.push_back(functions_.at(target));
-    callees.returns_anything = true;
   }
 }
 
-ValueSet Domain::index(const Index& operation, std::span<const ValueSet> operands) {
-  if (operands.front() == ValueSet::kAnything) return ValueSet::kAnything;
-  // A set keeps the addresses that it had earlier, so leave room for the pattern that follows them.
-  const size_t limit = operation.loaded != nullptr ? kMaxCombinations : sets_.threshold() / 2;
-  ValueSet all = ValueSet::kNothing;
-  for (Member pointer : members(operands.front())) {
-    const Address base = address(pointer);
-    if (!llvm::isa_and_present<llvm::GlobalVariable>(base.object)) return ValueSet::kAnything;
-    llvm::SmallVector<OffsetPattern> places{base.offsets.shifted(operation.displacement.constant)};
-    for (auto [position, term] : llvm::enumerate(operation.displacement.terms)) {
-      add_term(term, operands[1 + position], limit, places);
-    }
-    for (OffsetPattern place : places) {
-      if (std::abs(place.offset) >= kMaxOffset) return ValueSet::kAnything;
-      const Address target{base.object, place, base.may_be_twin};
-      all = join(all, operation.loaded != nullptr ? load(target, operation.loaded)
-                                                  : sets_.constant(member(target)));
-    }
-  }
-  return all;
+ValueSet Domain::perform(core::Operation operation, std::span<const ValueSet> operands,
+                         std::vector<uint32_t>& watched) {
+  return plugin::perform(effects_[operation.detail], operands, *this, memory_, arrays_, watched);
 }
 
-void Domain::add_term(const Displacement::Term& term, ValueSet indices, size_t limit,
-                      llvm::SmallVectorImpl<OffsetPattern>& places) const {
-  llvm::SmallVector<int64_t> distances;
-  for (Member member : sets_.members(indices)) {
-    const llvm::APInt index = integer(member, term.index->getType()->getIntegerBitWidth());
-    if (index.abs().ult(kMaxOffset) && std::abs(index.getSExtValue() * term.scale) < kMaxOffset) {
-      distances.push_back(index.getSExtValue() * term.scale);
-    }
+void Domain::settle(core::StateChanges& changes) {
+  std::vector<llvm::Function*> exposed;
+  memory_.settle(changes.signals, exposed);
+  for (const llvm::Function* function : exposed) {
+    if (!function->isDeclaration()) changes.exposed.push_back(functions_.at(function));
   }
-  if (distances.empty() || distances.size() != sets_.members(indices).size() ||
-      distances.size() * places.size() > limit) {
-    for (OffsetPattern& place : places) place = place.spread(term.stride);
-    return;
-  }
-  llvm::SmallVector<OffsetPattern> moved;
-  for (OffsetPattern place : places) {
-    for (int64_t distance : distances) moved.push_back(place.shifted(distance));
-  }
-  places = std::move(moved);
 }
 
-ValueSet Domain::load(const Address& address, llvm::Type* type) {
-  const auto [entry, is_new] = loads_.try_emplace({member(address), type});
-  if (is_new) {
-    auto& table = *llvm::cast<llvm::GlobalVariable>(address.object);
-    entry->second = initial_values(table, address.offsets, type);
-    if (type->isPointerTy() && (address.may_be_twin || may_be_another_copy(table))) {
-      entry->second = allow_twins(entry->second);
-    }
+std::optional<bool> Domain::are_equal(const Address& left, const Address& right) {
+  if (left == Address{} && right == Address{}) return true;
+  if (left == Address{} || right == Address{}) {
+    const Address& other = left == Address{} ? right : left;
+    return is_never_null(other, objects()[other.object]) ? std::optional(false) : std::nullopt;
   }
-  return entry->second;
-}
-
-std::optional<bool> Domain::are_equal(Member a, Member b) const {
-  const Address& left = address(a);
-  const Address& right = address(b);
-  if (left.offsets.stride != 0 || right.offsets.stride != 0) return std::nullopt;
-  const bool has_null = a == kNull || b == kNull;
-  if (!has_null && (left.may_be_twin || right.may_be_twin)) return std::nullopt;
-  if (left.object == right.object) return a == b;
-  if (left.offsets.offset != 0 || right.offsets.offset != 0) return std::nullopt;
-  // Two symbols that another module defines may be aliases of each other there.
-  if (!has_null && !left.object->hasExactDefinition() && !right.object->hasExactDefinition()) {
+  llvm::GlobalObject* first = fixed_symbol(objects()[left.object]);
+  llvm::GlobalObject* second = fixed_symbol(objects()[right.object]);
+  if (first == nullptr || second == nullptr || left.may_be_twin || right.may_be_twin ||
+      !left.offsets.is_exact() || !right.offsets.is_exact()) {
     return std::nullopt;
   }
-  // LLVM knows which symbols may be null or be merged.
-  llvm::Constant* null =
-      llvm::Constant::getNullValue((a == kNull ? right : left).object->getType());
-  const llvm::Constant* equal = llvm::ConstantFoldCompareInstruction(
-      llvm::CmpInst::ICMP_EQ, a == kNull ? null : left.object, b == kNull ? null : right.object);
-  return equal != nullptr && equal->isNullValue() ? std::optional(false) : std::nullopt;
+  if (first == second) return left.offsets == right.offsets;
+  if (left.offsets != Offsets() || right.offsets != Offsets()) return std::nullopt;
+  // Two symbols that another module defines may be aliases of each other there.
+  if (!first->hasExactDefinition() && !second->hasExactDefinition()) return std::nullopt;
+  return are_distinct(*first, *second) ? std::optional(false) : std::nullopt;
 }
 
 ValueSet Domain::compare(ComparePointers operation, llvm::ArrayRef<Member> left, ValueSet right) {
-  if (right == ValueSet::kAnything) return ValueSet::kAnything;
+  if (left.empty() || !PointerSets::is_pointer_set(right)) return ValueSet::kAnything;
   Members outcomes;
-  for (Member a : left) {
-    for (Member b : sets_.members(right)) {
-      const std::optional<bool> equal = are_equal(a, b);
+  for (Member b : pointers().members(right)) {
+    for (Member a : left) {
+      const std::optional<bool> equal = are_equal(pointers().address(a), pointers().address(b));
       if (!equal) return ValueSet::kAnything;
       outcomes.push_back(*equal == operation.is_equality);
     }
   }
-  return sets_.make(outcomes);
+  return sets().make(outcomes);
 }
 
 ValueSet Domain::fold(llvm::IntrinsicInst& call, std::span<const ValueSet> operands) {
   size_t combinations = 1;
-  for (ValueSet operand : operands) combinations *= sets_.members(operand).size();
+  for (ValueSet operand : operands) combinations *= sets().members(operand).size();
   if (combinations == 0 || combinations > kMaxCombinations) {
     const std::optional<llvm::ConstantRange> range = call.getRange();
     if (llvm::isa<llvm::CmpIntrinsic>(call)) {
       const unsigned width = call.getType()->getIntegerBitWidth();
-      return sets_.make(
+      return sets().make(
           Members{member(llvm::APInt::getAllOnes(width)), member({width, 0}), member({width, 1})});
     }
     return range ? set_of(*range) : ValueSet::kAnything;
@@ -267,7 +157,7 @@ ValueSet Domain::fold(llvm::IntrinsicInst& call, std::span<const ValueSet> opera
     llvm::SmallVector<llvm::Constant*, 3> arguments;
     size_t rest = combination;
     for (auto [operand, argument] : llvm::zip_equal(operands, call.args())) {
-      const std::span<const Member> choices = sets_.members(operand);
+      const std::span<const Member> choices = sets().members(operand);
       const unsigned width = argument->getType()->getIntegerBitWidth();
       const llvm::APInt choice = integer(choices[rest % choices.size()], width);
       arguments.push_back(llvm::ConstantInt::get(argument->getType(), choice));

@@ -41,19 +41,6 @@ void prune(llvm::Instruction& terminator, const llvm::SmallBitVector& is_taken) 
   llvm::ConstantFoldTerminator(terminator.getParent());
 }
 
-/// Has no targets unless all are known.
-Promotion targets_of(llvm::CallBase& call, const FunctionValues& values, Domain& domain) {
-  Promotion promotion{&call};
-  for (Domain::Member member : domain.sets().members(values.callees(call))) {
-    if (domain.address(member).object == nullptr) continue;
-    llvm::Function* target = domain.function(member);
-    if (target == nullptr) return {&call};
-    if (!llvm::is_contained(promotion.targets, target)) promotion.targets.push_back(target);
-    promotion.may_be_twin |= domain.address(member).may_be_twin;
-  }
-  return promotion;
-}
-
 template <typename Remark>
 Remark with_targets(Remark remark, const Promotion& promotion) {
   remark << "indirect call can only go to ";
@@ -66,7 +53,7 @@ Remark with_targets(Remark remark, const Promotion& promotion) {
 
 }  // namespace
 
-Folding::Folding(llvm::Function& function, const FunctionValues& values, Domain& domain,
+Folding::Folding(llvm::Function& function, const FunctionValues& values,
                  const PromotionCosts& costs)
     : function_(&function) {
   if (function.hasOptNone() || !values.runs(function.getEntryBlock())) return;
@@ -78,7 +65,10 @@ Folding::Folding(llvm::Function& function, const FunctionValues& values, Domain&
       // The `ret` after a musttail call must return that very call.
       if (call == nullptr || !call->isMustTailCall()) plan_constant(instruction, values);
       if (call != nullptr && call->isIndirectCall()) {
-        plan_promotion(targets_of(*call, values, domain), costs);
+        const CallTargets targets = values.targets(*call);
+        plan_promotion(
+            {.call = call, .targets = targets.functions, .may_be_twin = targets.may_be_twin},
+            costs);
       }
     }
     plan_pruning(*block.getTerminator(), values);

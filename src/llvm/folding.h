@@ -22,8 +22,7 @@ namespace whittle::plugin {
 class Folding {
  public:
   /// Only reads, so that every function can be planned before any changes.
-  Folding(llvm::Function& function, const FunctionValues& values, Domain& domain,
-          const PromotionCosts& costs);
+  Folding(llvm::Function& function, const FunctionValues& values, const PromotionCosts& costs);
 
   /// Makes this a plan for a copy of the function.
   void move_to(llvm::Function& copy, const llvm::ValueToValueMapTy& counterparts);

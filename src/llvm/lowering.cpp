@@ -8,25 +8,13 @@
 
 #include "llvm/bounds.h"
 #include "llvm/linkage.h"
+#include "llvm/memory/allocation.h"
+#include "llvm/memory_lowering.h"
 
 namespace whittle::plugin {
 namespace {
 
 using core::Opcode;
-using FlowValue = core::FlowFunction::Value;
-using FlowBlock = core::FlowFunction::Block;
-
-constexpr uint32_t kMaxFields = 4;
-constexpr int kMaxFusedSteps = 8;
-
-/// How many flow values stand for a value of `type`.
-uint32_t field_count(const llvm::Type* type) {
-  if (type->isIntOrPtrTy()) return 1;
-  const uint64_t count = type->isStructTy()  ? type->getStructNumElements()
-                         : type->isArrayTy() ? type->getArrayNumElements()
-                                             : 0;
-  return count <= kMaxFields ? count : 0;
-}
 
 uint32_t width_of(const llvm::Value* value) { return value->getType()->getIntegerBitWidth(); }
 
@@ -45,17 +33,6 @@ std::optional<Opcode> binary_opcode(unsigned opcode) {
     case llvm::Instruction::Shl: return Opcode::kShl;
     case llvm::Instruction::LShr: return Opcode::kLShr;
     case llvm::Instruction::AShr: return Opcode::kAShr;
-    default: return std::nullopt;
-  }
-}
-
-std::optional<Opcode> update_opcode(llvm::AtomicRMWInst::BinOp operation) {
-  switch (operation) {
-    case llvm::AtomicRMWInst::Add: return Opcode::kAdd;
-    case llvm::AtomicRMWInst::Sub: return Opcode::kSub;
-    case llvm::AtomicRMWInst::And: return Opcode::kAnd;
-    case llvm::AtomicRMWInst::Or: return Opcode::kOr;
-    case llvm::AtomicRMWInst::Xor: return Opcode::kXor;
     default: return std::nullopt;
   }
 }
@@ -80,12 +57,16 @@ Opcode overflow_opcode(const llvm::WithOverflowInst& call) {
   }
 }
 
-/// Visits blocks in reverse postorder. An instruction that no visitor defines is unknown.
+/// Visits blocks in reverse postorder. An instruction that no visitor defines is unknown, and the
+/// pointers that it uses escape.
 class Lowering : public llvm::InstVisitor<Lowering> {
  public:
-  Lowering(Domain& domain, const GlobalSlots& globals, const FunctionIndices& functions,
-           core::FlowFunction& code)
-      : domain_(domain), globals_(globals), functions_(functions), code_(code) {}
+  Lowering(Domain& domain, const FunctionIndices& functions, core::FlowFunction& code)
+      : domain_(domain),
+        functions_(functions),
+        code_(code),
+        builder_(domain, code, names_),
+        memory_(builder_) {}
 
   FlowNames run(llvm::Function& function) {
     uint32_t parameter_count = 0;
@@ -102,7 +83,10 @@ class Lowering : public llvm::InstVisitor<Lowering> {
     }
     for (llvm::BasicBlock* block : order) {
       code_.set_block(names_.blocks[block]);
-      visit(*block);
+      for (llvm::Instruction& instruction : *block) {
+        escape_constants_without_sets(instruction);
+        visit(instruction);
+      }
     }
     for (llvm::BasicBlock* block : order) {
       for (llvm::PHINode& phi : block->phis()) copy_incoming(phi);
@@ -111,10 +95,15 @@ class Lowering : public llvm::InstVisitor<Lowering> {
   }
 
   // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method): InstVisitor dispatches this way.
+  void visitInstruction(llvm::Instruction& instruction) {
+    for (llvm::Value* operand : instruction.operand_values()) builder_.escape(operand);
+  }
+
   void visitPHINode(llvm::PHINode& phi) { define(phi); }
 
   void visitBinaryOperator(llvm::BinaryOperator& instruction) {
     if (!instruction.getType()->isIntegerTy()) return;
+    if (is_pointer_distance(instruction)) return memory_.lower_distance(instruction);
     if (const auto opcode = binary_opcode(instruction.getOpcode())) {
       compute_binary(define(instruction), *opcode, instruction);
     }
@@ -129,15 +118,17 @@ class Lowering : public llvm::InstVisitor<Lowering> {
         std::swap(left, right);
       code_.compute(define(comparison), {comparison_opcode(predicate), width_of(left)},
                     {value(left), value(right)});
-    } else if (left->getType()->isPointerTy() && comparison.isEquality() && !is_unknown(left) &&
-               !is_unknown(right) && !comparison.getFunction()->nullPointerIsDefined()) {
+    } else if (left->getType()->isPointerTy() && comparison.isEquality() &&
+               !builder_.is_unknown(left) && !builder_.is_unknown(right) &&
+               !comparison.getFunction()->nullPointerIsDefined()) {
       const Domain::ComparePointers operation{predicate == llvm::CmpInst::ICMP_EQ};
       code_.compute(define(comparison), domain_.custom(operation), {value(left), value(right)});
     }
   }
 
   void visitCastInst(llvm::CastInst& cast) {
-    if (!cast.getSrcTy()->isIntegerTy() || !cast.getDestTy()->isIntegerTy()) return;
+    if (!cast.getSrcTy()->isIntegerTy() || !cast.getDestTy()->isIntegerTy())
+      return visitInstruction(cast);
     llvm::Value* source = cast.getOperand(0);
     const Opcode opcode =
         llvm::isa<llvm::SExtInst>(cast) ? Opcode::kSignExtend : Opcode::kZeroExtend;
@@ -147,19 +138,29 @@ class Lowering : public llvm::InstVisitor<Lowering> {
   /// A frozen poison value can be anything, whatever the set of the operand says.
   void visitFreezeInst(llvm::FreezeInst& freeze) {
     llvm::Value* operand = freeze.getOperand(0);
-    if (llvm::isGuaranteedNotToBeUndefOrPoison(operand)) alias(freeze, value(operand));
+    if (llvm::isGuaranteedNotToBeUndefOrPoison(operand)) return alias(freeze, value(operand));
+    if (!freeze.getType()->isPointerTy()) return visitInstruction(freeze);
+    const FlowValues choice{code_.add_unknown(), value(operand),
+                            builder_.add_unknown(*freeze.getType())};
+    builder_.effect(effect::Choose{}, choice, define(freeze));
   }
 
   void visitSelectInst(llvm::SelectInst& select) {
     if (field_count(select.getType()) == 0) return;
-    const FlowValue condition = value(select.getCondition());
+    llvm::Value* tested = select.getCondition();
+    const FlowValue condition =
+        tested->getType()->isVectorTy() ? code_.add_unknown() : value(tested);
     const FlowValue if_true = value(select.getTrueValue());
     const FlowValue if_false = value(select.getFalseValue());
     const FlowValue result = define(select);
     if (!has_refinable_arms(select)) {
       for (uint32_t field = 0; field < field_count(select.getType()); ++field) {
-        code_.compute(result + field, {Opcode::kSelect},
-                      {condition, if_true + field, if_false + field});
+        const FlowValues choice{condition, if_true + field, if_false + field};
+        if (field_type(select.getType(), field)->isPointerTy()) {
+          builder_.effect(effect::Choose{}, choice, result + field);
+        } else {
+          code_.compute(result + field, {Opcode::kSelect}, choice);
+        }
       }
       return;
     }
@@ -183,62 +184,48 @@ class Lowering : public llvm::InstVisitor<Lowering> {
   }
 
   void visitInsertValueInst(llvm::InsertValueInst& insert) {
-    if (field_count(insert.getType()) == 0 || insert.getNumIndices() != 1) return;
-    llvm::Value* inserted = insert.getInsertedValueOperand();
-    const FlowValue old_fields = value(insert.getAggregateOperand());
-    const FlowValue new_field =
-        inserted->getType()->isIntOrPtrTy() ? value(inserted) : code_.add_unknown();
-    const FlowValue result = define(insert);
-    for (uint32_t field = 0; field < field_count(insert.getType()); ++field) {
-      code_.copy(result + field,
-                 field == insert.getIndices().front() ? new_field : old_fields + field);
+    if (insert.getNumIndices() != 1) return visitInstruction(insert);
+    insert_field(insert, insert.getIndices().front());
+  }
+
+  void visitInsertElementInst(llvm::InsertElementInst& insert) {
+    const auto* lane = llvm::dyn_cast<llvm::ConstantInt>(insert.getOperand(2));
+    if (lane == nullptr) return visitInstruction(insert);
+    insert_field(insert, lane->getLimitedValue());
+  }
+
+  void visitExtractElementInst(llvm::ExtractElementInst& extract) {
+    const auto* lane = llvm::dyn_cast<llvm::ConstantInt>(extract.getIndexOperand());
+    if (lane == nullptr || lane->getValue().uge(field_count(extract.getVectorOperandType()))) {
+      return visitInstruction(extract);
+    }
+    alias(extract, value(extract.getVectorOperand()) + lane->getZExtValue());
+  }
+
+  void visitShuffleVectorInst(llvm::ShuffleVectorInst& shuffle) {
+    if (field_count(shuffle.getType()) == 0 || field_count(shuffle.getOperand(0)->getType()) == 0) {
+      return visitInstruction(shuffle);
+    }
+    FlowValues lanes;
+    for (llvm::Value* operand : shuffle.operand_values()) builder_.append_fields(operand, lanes);
+    const FlowValue result = define(shuffle);
+    for (auto [lane, source] : llvm::enumerate(shuffle.getShuffleMask())) {
+      code_.copy(result + lane, source == llvm::PoisonMaskElem
+                                    ? code_.add_literal(Domain::kUndefined)
+                                    : lanes[source]);
     }
   }
+
+  void visitAllocaInst(llvm::AllocaInst& slot) { memory_.lower(slot); }
+  void visitPtrToIntInst(llvm::PtrToIntInst& cast) { memory_.lower(cast); }
+  void visitLoadInst(llvm::LoadInst& load) { visit_access(load); }
+  void visitStoreInst(llvm::StoreInst& store) { visit_access(store); }
+  void visitAtomicRMWInst(llvm::AtomicRMWInst& update) { visit_access(update); }
+  void visitAtomicCmpXchgInst(llvm::AtomicCmpXchgInst& exchange) { visit_access(exchange); }
 
   void visitGetElementPtrInst(llvm::GetElementPtrInst& step) {
-    const bool is_only_accessed = llvm::all_of(step.users(), [&](const llvm::User* user) {
-      return llvm::getPointerOperand(user) == &step;
-    });
-    if (!is_only_accessed && step.getType()->isPointerTy()) compute_index(step, &step, {});
-  }
-
-  void visitLoadInst(llvm::LoadInst& load) {
-    if (!load.getType()->isIntOrPtrTy() || load.isVolatile()) return;
-    if (const auto slot = globals_.slot_of(load)) return code_.load(define(load), *slot);
-    Domain::Index operation{.loaded = load.getType()};
-    if (const llvm::MDNode* range = load.getMetadata(llvm::LLVMContext::MD_range)) {
-      operation.otherwise = domain_.set_of(llvm::getConstantRangeFromMetadata(*range));
-    }
-    compute_index(load, load.getPointerOperand(), operation);
-  }
-
-  void visitStoreInst(llvm::StoreInst& store) {
-    if (const auto slot = globals_.slot_of(store))
-      code_.store(*slot, value(store.getValueOperand()));
-  }
-
-  void visitAtomicRMWInst(llvm::AtomicRMWInst& update) {
-    const auto slot = globals_.slot_of(update);
-    if (!slot) return;
-    const FlowValue before = define(update);
-    const FlowValue operand = value(update.getValOperand());
-    code_.load(before, *slot);
-    if (update.getOperation() == llvm::AtomicRMWInst::Xchg) return code_.store(*slot, operand);
-    const std::optional<Opcode> opcode = update_opcode(update.getOperation());
-    if (!opcode) return code_.store(*slot, code_.add_unknown());
-    const FlowValue after = code_.add_value();
-    code_.compute(after, {*opcode, width_of(&update)}, {before, operand});
-    code_.store(*slot, after);
-  }
-
-  /// The result is the old value and whether the exchange took place.
-  void visitAtomicCmpXchgInst(llvm::AtomicCmpXchgInst& exchange) {
-    const auto slot = globals_.slot_of(exchange);
-    if (!slot) return;
-    const FlowValue result = define(exchange);
-    code_.load(result, *slot);
-    code_.set_literal(result + 1, core::Literal::kAnything);
-    code_.store(*slot, value(exchange.getNewValOperand()));
+    if (!step.getType()->isPointerTy()) return visitInstruction(step);
+    memory_.lower(step);
   }
 
   void visitIntrinsicInst(llvm::IntrinsicInst& call) {
@@ -252,7 +239,19 @@ class Lowering : public llvm::InstVisitor<Lowering> {
       const core::Operation holds = domain_.sets().keep_boolean(true);
       return code_.set_block(code_.branch(value(call.getArgOperand(0)), holds));
     }
-    if (!call.getType()->isIntegerTy()) return;
+    switch (call.getIntrinsicID()) {
+      case llvm::Intrinsic::invariant_end:
+      case llvm::Intrinsic::invariant_start:
+      case llvm::Intrinsic::lifetime_end:
+      case llvm::Intrinsic::lifetime_start:
+      case llvm::Intrinsic::objectsize:
+      case llvm::Intrinsic::prefetch: return;
+      case llvm::Intrinsic::launder_invariant_group:
+      case llvm::Intrinsic::strip_invariant_group:
+      case llvm::Intrinsic::threadlocal_address: return alias(call, value(call.getArgOperand(0)));
+      default: break;
+    }
+    if (!call.getType()->isIntegerTy()) return memory_.lower_outside_call(call);
     switch (call.getIntrinsicID()) {
       case llvm::Intrinsic::expect:
       case llvm::Intrinsic::expect_with_probability:
@@ -275,45 +274,46 @@ class Lowering : public llvm::InstVisitor<Lowering> {
       case llvm::Intrinsic::uadd_sat:
       case llvm::Intrinsic::ucmp:
       case llvm::Intrinsic::usub_sat: {
-        Values operands;
-        append_arguments(call, operands);
+        FlowValues operands;
+        for (llvm::Value* argument : call.args()) operands.push_back(value(argument));
         return code_.compute(define(call), domain_.custom(Domain::FoldIntrinsic{&call}), operands);
       }
-      default: return;
+      default: return memory_.lower_outside_call(call);
     }
   }
 
   void visitCallBase(llvm::CallBase& call) {
     const llvm::Function* named = call.getCalledFunction();
-    const uint32_t result_count = field_count(call.getType());
-    Values operands;
     if (const llvm::Function* callee = entered_function(call)) {
-      append_arguments(call, operands);
-      code_.call(functions_.at(callee), operands, define(call), result_count);
+      call_directly(call, *callee);
     } else if (!call.isInlineAsm() && (named == nullptr || is_transparent(*named))) {
-      operands.push_back(value(call.getCalledOperand()));
-      code_.copy(names_.callees[&call] = code_.add_value(), operands.front());
-      append_arguments(call, operands);
-      code_.call_indirect(domain_.custom(Domain::IndirectCall{&call}), operands, define(call),
-                          result_count);
-    } else if (const auto range = call.getRange(); range && call.getType()->isIntegerTy()) {
-      const FlowValue members = code_.add_literal(domain_.set_of(*range));
-      code_.copy(define(call), members);
+      call_indirectly(call);
+    } else {
+      memory_.lower_outside_call(call);
+      if (const auto range = call.getRange(); range && call.getType()->isIntegerTy()) {
+        const FlowValue members = code_.add_literal(domain_.set_of(*range));
+        code_.copy(define(call), members);
+      }
     }
-    if (call.isTerminator()) visitTerminator(call);
+    if (call.isTerminator()) add_all_edges(call);
   }
 
   void visitReturnInst(llvm::ReturnInst& leave) {
-    Values results;
-    if (llvm::Value* returned = leave.getReturnValue()) {
-      append_fields(returned, results);
-      if (may_be_another_copy(*leave.getFunction())) allow_twins(returned->getType(), results);
+    llvm::Function& function = *leave.getFunction();
+    FlowValues results;
+    if (llvm::Value* returned = leave.getReturnValue()) builder_.append_fields(returned, results);
+    for (auto [field, result] : llvm::enumerate(results)) {
+      if (!field_type(function.getReturnType(), field)->isPointerTy()) continue;
+      builder_.effect(effect::Return{&function}, result);
+      if (!may_be_another_copy(function)) continue;
+      const FlowValue exact = std::exchange(result, code_.add_value());
+      builder_.effect(effect::AllowTwins{}, exact, result);
     }
     code_.leave(results);
   }
 
   void visitBranchInst(llvm::BranchInst& branch) {
-    if (branch.isUnconditional()) return visitTerminator(branch);
+    if (branch.isUnconditional()) return add_all_edges(branch);
     const core::ValueSets& sets = domain_.sets();
     add_edges(branch, branch.getCondition(), {sets.keep_boolean(true), sets.keep_boolean(false)});
   }
@@ -331,83 +331,106 @@ class Lowering : public llvm::InstVisitor<Lowering> {
   }
 
   void visitTerminator(llvm::Instruction& terminator) {
-    for (const llvm::BasicBlock* target : llvm::successors(&terminator)) {
-      add_edge(*terminator.getParent(), *target);
-    }
+    visitInstruction(terminator);
+    add_all_edges(terminator);
   }
 
   // NOLINTEND(bugprone-derived-method-shadowing-base-method)
 
  private:
-  using Values = llvm::SmallVector<FlowValue, 8>;
+  FlowValue define(const llvm::Instruction& instruction) { return builder_.define(instruction); }
+  void alias(const llvm::Value& result, FlowValue name) { builder_.alias(result, name); }
+  FlowValue value(llvm::Value* operand) { return builder_.value(operand); }
 
   /// A `byval` parameter points to a copy, not to what was passed.
   void adjust_parameter(llvm::Argument& argument) {
-    if (argument.hasPassPointeeByValueCopyAttr()) alias(argument, code_.add_unknown());
+    if (argument.hasPassPointeeByValueCopyAttr())
+      alias(argument, builder_.add_unknown(*argument.getType()));
   }
 
-  FlowValue add_fields(const llvm::Type* type, core::Literal literal) {
-    const FlowValue first = code_.literals().size();
-    for (uint32_t field = 0; field < field_count(type); ++field) code_.add_literal(literal);
-    return first;
-  }
-
-  void alias(const llvm::Value& result, FlowValue name) { names_.values[&result] = name; }
-
-  FlowValue define(const llvm::Instruction& instruction) {
-    const FlowValue result = add_fields(instruction.getType(), core::Literal::kNothing);
-    if (field_count(instruction.getType()) != 0) alias(instruction, result);
-    return result;
-  }
-
-  FlowValue value(llvm::Value* operand) {
-    if (const auto found = names_.values.find(operand); found != names_.values.end()) {
-      return found->second;
-    }
-    const FlowValue first = add_fields(operand->getType(), core::Literal::kAnything);
-    auto* constant = llvm::dyn_cast<llvm::Constant>(operand);
-    for (uint32_t field = 0; constant != nullptr && field < field_count(operand->getType());
-         ++field) {
-      llvm::Constant* part =
-          constant->getType()->isAggregateType() ? constant->getAggregateElement(field) : constant;
-      if (part != nullptr) code_.set_literal(first + field, domain_.set_of(*part));
-    }
-    // What a branch shows of one `undef` says nothing of the next.
-    if (constant == nullptr || llvm::isa<llvm::ConstantInt>(constant)) alias(*operand, first);
-    return first;
-  }
-
-  bool is_unknown(llvm::Value* pointer) {
-    if (auto* constant = llvm::dyn_cast<llvm::Constant>(pointer)) {
-      return domain_.set_of(*constant) == ValueSet::kAnything;
-    }
-    const auto found = names_.values.find(pointer);
-    return found == names_.values.end() ||
-           code_.literals()[found->second] == core::Literal::kAnything;
-  }
-
-  void append_fields(llvm::Value* operand, Values& values) {
-    const uint32_t count = field_count(operand->getType());
-    if (count == 0) return;
-    const FlowValue first = value(operand);
-    llvm::append_range(values, llvm::seq(first, first + count));
-  }
-
-  /// Replaces the pointers among the fields of a value of `type`.
-  void allow_twins(llvm::Type* type, Values& fields) {
-    for (auto [index, field] : llvm::enumerate(fields)) {
-      const llvm::Type* field_type =
-          type->isAggregateType() ? llvm::ExtractValueInst::getIndexedType(type, index) : type;
-      if (!field_type->isPointerTy()) continue;
-      const FlowValue exact = std::exchange(field, code_.add_value());
-      code_.compute(field, domain_.custom(Domain::AllowTwins{}), {exact});
+  /// An address may hide in a constant of any type, as in `ptrtoint (ptr @table to i64)`.
+  void escape_constants_without_sets(llvm::Instruction& instruction) {
+    for (llvm::Value* operand : instruction.operand_values()) {
+      if (!llvm::isa<llvm::ConstantExpr, llvm::ConstantAggregate>(operand)) continue;
+      if (field_count(operand->getType()) == 0) {
+        domain_.objects().escape_all_in(*llvm::cast<llvm::Constant>(operand));
+      } else if (!llvm::isa<llvm::GEPOperator>(operand)) {
+        value(operand);
+      }
     }
   }
 
-  /// Leaves out variadic arguments: `va_arg` is unknown.
-  void append_arguments(const llvm::CallBase& call, Values& values) {
-    for (unsigned i = 0; i < call.getFunctionType()->getNumParams(); ++i) {
-      append_fields(call.getArgOperand(i), values);
+  template <typename Access>
+  void visit_access(Access& access) {
+    if (access.isVolatile()) return visitInstruction(access);
+    memory_.lower(access);
+  }
+
+  /// `insert` puts its second operand into its first.
+  void insert_field(llvm::Instruction& insert, uint64_t position) {
+    if (position >= field_count(insert.getType())) return visitInstruction(insert);
+    llvm::Value* inserted = insert.getOperand(1);
+    const bool has_set = inserted->getType()->isIntOrPtrTy();
+    if (!has_set) builder_.escape(inserted);
+    const FlowValue old_fields = value(insert.getOperand(0));
+    const FlowValue new_field = has_set ? value(inserted) : code_.add_unknown();
+    const FlowValue result = define(insert);
+    for (uint32_t field = 0; field < field_count(insert.getType()); ++field) {
+      code_.copy(result + field, field == position ? new_field : old_fields + field);
+    }
+  }
+
+  /// Whether a parameter of the callee gets the set of `operand`. A variadic argument comes out
+  /// of `va_arg` as unknown.
+  static bool reaches_parameter(const llvm::CallBase& call, const llvm::Use& operand) {
+    return operand.getOperandNo() < call.getFunctionType()->getNumParams() &&
+           !call.isPassPointeeByValueArgument(operand.getOperandNo());
+  }
+
+  void append_arguments(llvm::CallBase& call, const llvm::Function* callee, FlowValues& values) {
+    for (const llvm::Use& operand : call.data_ops()) {
+      const unsigned position = operand.getOperandNo();
+      if (!reaches_parameter(call, operand)) builder_.escape(operand);
+      if (position >= call.getFunctionType()->getNumParams()) continue;
+      // Otherwise all the objects that share a function that frees them would meet in one set.
+      if (callee != nullptr && is_only_freed(*callee->getArg(position))) {
+        values.push_back(code_.add_unknown());
+      } else {
+        builder_.append_fields(operand, values);
+      }
+    }
+  }
+
+  void call_directly(llvm::CallBase& call, const llvm::Function& callee) {
+    if (may_be_another_copy(callee)) {
+      for (llvm::Value* argument : call.args()) builder_.escape(argument);
+    }
+    FlowValues operands;
+    append_arguments(call, &callee, operands);
+    const FlowValue results = builder_.add_fields(call.getType(), core::Literal::kNothing);
+    code_.call(functions_.at(&callee), operands, results, field_count(call.getType()));
+    name_results(call, results);
+  }
+
+  void call_indirectly(llvm::CallBase& call) {
+    const FlowValue callee = value(call.getCalledOperand());
+    code_.copy(names_.callees[&call] = code_.add_value(), callee);
+    FlowValues pointers{callee};
+    for (llvm::Value* argument : call.args()) builder_.append_pointers(argument, pointers);
+    if (pointers.size() > 1) builder_.effect(effect::Pass{&call}, pointers);
+    FlowValues operands{callee};
+    append_arguments(call, nullptr, operands);
+    const FlowValue results = builder_.add_fields(call.getType(), core::Literal::kNothing);
+    code_.call_indirect(domain_.custom(Domain::IndirectCall{&call}), operands, results,
+                        field_count(call.getType()));
+    name_results(call, results);
+  }
+
+  void name_results(llvm::CallBase& call, FlowValue results) {
+    if (call.getType()->isPointerTy()) {
+      builder_.effect(effect::Adopt{&call}, results, define(call));
+    } else if (field_count(call.getType()) != 0) {
+      alias(call, results);
     }
   }
 
@@ -415,23 +438,6 @@ class Lowering : public llvm::InstVisitor<Lowering> {
     llvm::Value* left = instruction.getOperand(0);
     code_.compute(result, {opcode, width_of(left)},
                   {value(left), value(instruction.getOperand(1))});
-  }
-
-  /// Joins the `getelementptr` that lead to `pointer`, so that the addresses between need no set.
-  void compute_index(llvm::Instruction& result, llvm::Value* pointer, Domain::Index operation) {
-    llvm::SmallVector<const llvm::GEPOperator*, kMaxFusedSteps> steps;
-    while (llvm::isa<llvm::GEPOperator>(pointer) && steps.size() < kMaxFusedSteps) {
-      steps.push_back(llvm::cast<llvm::GEPOperator>(pointer));
-      pointer = llvm::cast<llvm::GEPOperator>(pointer)->getPointerOperand();
-    }
-    if (operation.otherwise == ValueSet::kAnything && is_unknown(pointer)) return;
-    for (const llvm::GEPOperator* step : steps) {
-      if (!operation.displacement.add(*step, result.getDataLayout())) return;
-    }
-    Values operands{value(pointer)};
-    for (const Displacement::Term& term : operation.displacement.terms)
-      operands.push_back(value(term.index));
-    code_.compute(define(result), domain_.custom(std::move(operation)), operands);
   }
 
   /// Whether the select is worth treating as a branch, as in `x == 0 ? 1 : x`. An `undef` may have
@@ -446,8 +452,14 @@ class Lowering : public llvm::InstVisitor<Lowering> {
     const auto is_defined = [](const llvm::Value* arm) {
       return llvm::isGuaranteedNotToBeUndef(arm);
     };
-    return comparison != nullptr && llvm::any_of(arms, is_compared) &&
-           llvm::all_of(arms, is_defined);
+    return comparison != nullptr && !comparison->getType()->isVectorTy() &&
+           llvm::any_of(arms, is_compared) && llvm::all_of(arms, is_defined);
+  }
+
+  void add_all_edges(const llvm::Instruction& terminator) {
+    for (const llvm::BasicBlock* target : llvm::successors(&terminator)) {
+      add_edge(*terminator.getParent(), *target);
+    }
   }
 
   void add_edges(llvm::Instruction& terminator, llvm::Value* tested,
@@ -495,10 +507,11 @@ class Lowering : public llvm::InstVisitor<Lowering> {
   }
 
   Domain& domain_;
-  const GlobalSlots& globals_;
   const FunctionIndices& functions_;
   core::FlowFunction& code_;
   FlowNames names_;
+  FlowBuilder builder_;
+  MemoryLowering memory_;
   /// The flow blocks that end in each edge to a block with phis.
   llvm::DenseMap<std::pair<const llvm::BasicBlock*, const llvm::BasicBlock*>,
                  llvm::SmallVector<FlowBlock, 1>>
@@ -507,9 +520,9 @@ class Lowering : public llvm::InstVisitor<Lowering> {
 
 }  // namespace
 
-FlowNames lower(llvm::Function& function, Domain& domain, const GlobalSlots& globals,
-                const FunctionIndices& functions, core::FlowFunction& code) {
-  return Lowering(domain, globals, functions, code).run(function);
+FlowNames lower(llvm::Function& function, Domain& domain, const FunctionIndices& functions,
+                core::FlowFunction& code) {
+  return Lowering(domain, functions, code).run(function);
 }
 
 }  // namespace whittle::plugin

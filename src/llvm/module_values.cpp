@@ -1,6 +1,7 @@
 #include "llvm/module_values.h"
 
 #include "core/branch_refiner.h"
+#include "llvm/memory/roots.h"
 
 namespace whittle::plugin {
 
@@ -22,10 +23,15 @@ bool FunctionValues::takes(const llvm::Instruction& terminator, unsigned success
   return found == names_.first_edges.end() || flow_runs(found->second + successor);
 }
 
-ValueSet FunctionValues::set(const llvm::Value& value) const {
+ValueSet FunctionValues::element(const llvm::Value& value) const {
   if (!value.getType()->isIntOrPtrTy()) return ValueSet::kAnything;
   const auto found = names_.values.find(&value);
   return found == names_.values.end() ? ValueSet::kAnything : flow_set(found->second);
+}
+
+ValueSet FunctionValues::set(const llvm::Value& value) const {
+  const ValueSet found = element(value);
+  return found < Domain::kUndefined ? found : ValueSet::kAnything;
 }
 
 llvm::ConstantInt* FunctionValues::constant(const llvm::Value& value) const {
@@ -36,41 +42,43 @@ llvm::ConstantInt* FunctionValues::constant(const llvm::Value& value) const {
   return llvm::ConstantInt::get(value.getContext(), domain_.integer(*member, width));
 }
 
-ValueSet FunctionValues::callees(const llvm::CallBase& call) const {
+CallTargets FunctionValues::targets(const llvm::CallBase& call) const {
   const auto found = names_.callees.find(&call);
-  return found == names_.callees.end() ? ValueSet::kAnything : flow_set(found->second);
+  const ValueSet callees =
+      found == names_.callees.end() ? ValueSet::kAnything : flow_set(found->second);
+
+  CallTargets targets;
+  for (Domain::Member member : domain_.pointers().members(callees)) {
+    const Address& address = domain_.pointers().address(member);
+    if (address == Address{} && !call.getFunction()->nullPointerIsDefined()) continue;
+    auto* target =
+        llvm::dyn_cast_if_present<llvm::Function>(domain_.objects()[address.object].origin);
+    if (target == nullptr) return {};
+    if (!llvm::is_contained(targets.functions, target)) targets.functions.push_back(target);
+    targets.may_be_twin |= address.may_be_twin;
+  }
+  return targets;
 }
 
 ModuleValues::ModuleValues(llvm::Module& module, uint32_t threshold)
-    : globals_(module),
-      escapes_(module, globals_),
-      domain_(threshold, globals_, escapes_, functions_),
-      solver_(domain_) {
+    : domain_(module.getDataLayout(), threshold, functions_), solver_(domain_) {
   std::vector<llvm::Function*> bodies;
   for (llvm::Function& function : module) {
     if (function.isDeclaration()) continue;
     functions_[&function] = bodies.size();
     bodies.push_back(&function);
   }
-  for (const GlobalSlots::Slot& slot : globals_.slots()) {
-    const ValueSet initial = domain_.initial_values(*slot.global, slot.offsets, slot.type);
-    const ValueSet cleared = slot.is_cleared
-                                 ? domain_.set_of(*llvm::Constant::getNullValue(slot.type))
-                                 : ValueSet::kNothing;
-    program_.globals.push_back(domain_.join(initial, cleared));
-  }
+  escape_roots(module, domain_.objects());
   core::BranchRefiner refiner;
   for (llvm::Function* function : bodies) {
     core::FlowFunction& code = program_.functions.emplace_back();
-    names_.push_back(lower(*function, domain_, globals_, functions_, code));
+    names_.push_back(lower(*function, domain_, functions_, code));
     refiner.finish(code);
   }
 
   solver_.reset(program_);
-  for (llvm::Function* function : bodies) {
-    if (escapes_.escapes(*function)) solver_.expose(functions_.at(function));
-  }
   solver_.solve();
+  domain_.objects().seal();
 }
 
 FunctionValues ModuleValues::of(const llvm::Function& function) {

@@ -16,6 +16,12 @@ constexpr const char* kPassName = "whittle-values";
 
 using Solver = core::SparseSolver<Domain>;
 
+struct CallTargets {
+  llvm::SmallVector<llvm::Function*, 4> functions;
+  /// Whether the pointer may hold a second address of one of them, and so equal none.
+  bool may_be_twin = false;
+};
+
 /// What is known of one function, over all its calls or in one supposed call.
 class FunctionValues {
  public:
@@ -27,12 +33,14 @@ class FunctionValues {
   /// Whether a terminator in a block that runs can go to its successor number `successor`.
   bool takes(const llvm::Instruction& terminator, unsigned successor) const;
 
-  /// The set of an argument, or of an instruction in a block that runs.
+  /// What an argument, or an instruction in a block that runs, can be.
+  ValueSet element(const llvm::Value& value) const;
+  /// The same if it is a set of integers, and otherwise "anything".
   ValueSet set(const llvm::Value& value) const;
   /// The only value that an integer can have, or null.
   llvm::ConstantInt* constant(const llvm::Value& value) const;
-  /// The addresses that an indirect call may go to.
-  ValueSet callees(const llvm::CallBase& call) const;
+  /// Where an indirect call may go. It has no functions unless all are known.
+  CallTargets targets(const llvm::CallBase& call) const;
   ValueSet result() const { return solver_.result(index_, 0); }
 
  private:
@@ -57,13 +65,9 @@ class ModuleValues {
   /// What holds where the integer `parameter` is `member`. Other facts may grow less precise.
   FunctionValues supposing(const llvm::Argument& parameter, Domain::Member member);
 
-  std::span<const GlobalSlots::Slot> slots() const { return globals_.slots(); }
-  ValueSet slot_set(uint32_t slot) const { return solver_.global(slot); }
   Domain& domain() { return domain_; }
 
  private:
-  GlobalSlots globals_;
-  FunctionEscapes escapes_;
   FunctionIndices functions_;
   Domain domain_;
   core::FlowProgram program_;

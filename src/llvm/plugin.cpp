@@ -4,6 +4,7 @@
 #include <llvm/Support/WithColor.h>
 
 #include "llvm/folding.h"
+#include "llvm/memory/subscripts.h"
 #include "llvm/module_values.h"
 #include "llvm/printer.h"
 #include "llvm/versioning.h"
@@ -45,6 +46,7 @@ struct Options {
   bool always_promotes = false;
   bool inliner_follows = true;
   bool link_follows = false;
+  bool marks_subscripts = false;
 
   Options() {
     if (default_threshold.getNumOccurrences() > 0) threshold = default_threshold;
@@ -63,6 +65,7 @@ constexpr std::array kSwitches = {
     Switch{"always-promote", &Options::always_promotes, true},
     Switch{"after-inlining", &Options::inliner_follows, false},
     Switch{"before-link", &Options::link_follows, true},
+    Switch{"mark-subscripts", &Options::marks_subscripts, true},
 };
 
 unsigned threshold_for(const llvm::Module& module, const Options& options) {
@@ -101,13 +104,14 @@ class ValuesPass : public llvm::PassInfoMixin<ValuesPass> {
     if (options_.link_follows && options_.threshold) {
       module.setModuleFlag(llvm::Module::Max, kThresholdFlag, *options_.threshold);
     }
+    if (options_.marks_subscripts) mark_subscripts(module);
     ModuleValues values(module, threshold_for(module, options_));
     Estimates estimates(module, analyses, options_.inliner_follows);
     const PromotionCosts promotion_costs(estimates, options_.always_promotes);
     std::vector<Folding> foldings;
     for (llvm::Function& function : module) {
       if (function.isDeclaration()) continue;
-      Folding folding(function, values.of(function), values.domain(), promotion_costs);
+      Folding folding(function, values.of(function), promotion_costs);
       folding.report();
       if (!folding.is_empty()) foldings.push_back(std::move(folding));
     }
@@ -204,6 +208,7 @@ void add_pass(llvm::ModulePassManager& passes, llvm::OptimizationLevel level, Pl
   Options options;
   options.versions =
       place != Place::BeforeInliner && level.getSpeedupLevel() > 1 && !level.isOptimizingForSize();
+  options.marks_subscripts = place == Place::BeforeInliner;
   options.inliner_follows = place != Place::AfterInliner;
   options.link_follows = phase == llvm::ThinOrFullLTOPhase::FullLTOPreLink ||
                          phase == llvm::ThinOrFullLTOPhase::ThinLTOPreLink;

@@ -6,6 +6,8 @@
 #include <llvm/IR/ProfDataUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
+#include <cmath>
+
 #include "llvm/call_sites.h"
 #include "llvm/linkage.h"
 #include "llvm/versioning_cost.h"
@@ -71,7 +73,7 @@ Proposal propose(llvm::Argument& parameter, ModuleValues& values, Estimates& est
     const llvm::APInt value =
         values.domain().integer(member, parameter.getType()->getIntegerBitWidth());
     plan.versions.push_back({llvm::ConstantInt::get(function.getContext(), value),
-                             Folding(function, version, values.domain(), promotion_costs)});
+                             Folding(function, version, promotion_costs)});
     tally.add_version(version);
   }
   share_calls(plan, calls);

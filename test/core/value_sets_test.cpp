@@ -209,10 +209,7 @@ class FunctionWriter {
       const Value operand = pick();
       switch (random_.below(depth > 0 ? 8 : 5)) {
         case 0: code_.call(random_.below(kFunctions), {&operand, 1}, result, 1); break;
-        case 1:
-          code_.load(result, 0);
-          code_.store(0, operand);
-          break;
+        case 1: code_.effect(result, {Opcode::kCustom}, {&operand, 1}); break;
         case 2:
           code_.compute(result, {Opcode::kSelect, kWidth}, {condition(), operand, pick()});
           break;
@@ -278,13 +275,33 @@ class FunctionWriter {
   std::vector<Value> visible_{0};
 };
 
+/// Value sets with one variable, which starts as 0. Its only effect swaps a value with that.
+struct SetsWithVariable : ValueSets {
+  using ValueSets::ValueSets;
+
+  ValueSet perform(Operation, std::span<const ValueSet> operands, std::vector<uint32_t>& watched) {
+    const ValueSet before = variable;
+    variable = join(variable, operands.front());
+    has_changed |= variable != before;
+    watched.push_back(0);
+    return before;
+  }
+  void settle(StateChanges& changes) {
+    if (std::exchange(has_changed, false)) changes.signals.push_back(0);
+  }
+  static bool is_undefined(ValueSet) { return false; }
+
+  ValueSet variable = constant(0);
+  bool has_changed = false;
+};
+
 /// Runs an unrefined program, and checks the solver's claims about all that happens.
 struct Interpreter {
   const FlowProgram& program;
   ValueSets& sets;
-  SparseSolver<ValueSets>& solver;
+  SparseSolver<SetsWithVariable>& solver;
   Random& random;
-  uint64_t global = 0;
+  uint64_t variable = 0;
   int fuel = 300;
 
   std::optional<uint64_t> run(uint32_t function, uint64_t argument) {
@@ -301,7 +318,6 @@ struct Interpreter {
         Members in;
         for (Value operand : code.operands(step)) in.push_back(values[operand]);
         if (step.kind == Kind::kReturn) return in[0];
-        if (step.kind == Kind::kStore) global = in[0];
         if (step.kind == Kind::kJump || (step.kind == Kind::kBranch && passes(step, in[0]))) {
           next = step.target;
         }
@@ -322,7 +338,7 @@ struct Interpreter {
 
   std::optional<uint64_t> evaluate(const FlowFunction::Step& step, const Members& in) {
     if (step.kind == Kind::kCall) return run(step.target, in[0]);
-    if (step.kind == Kind::kLoad) return global;
+    if (step.kind == Kind::kEffect) return std::exchange(variable, in[0]);
     if (step.kind == Kind::kCopy) return in[0];
     if (step.operation.opcode == Opcode::kSelect) return in[0] == 1 ? in[1] : in[2];
     return reference(step.operation, in[0], in[1], random.word());
@@ -335,8 +351,8 @@ TEST(SparseSolver, CoversEveryRunOfRandomPrograms) {
   for (uint32_t seed = 0; seed < 600; ++seed) {
     SCOPED_TRACE(seed);
     Random random(seed);
-    ValueSets sets({.threshold = 2 + random.below(9)});
-    FlowProgram plain{std::vector<FlowFunction>(kFunctions), {sets.constant(0)}};
+    SetsWithVariable sets({.threshold = 2 + random.below(9)});
+    FlowProgram plain{std::vector<FlowFunction>(kFunctions)};
     for (FlowFunction& code : plain.functions) FunctionWriter(random, sets, code).write();
     FlowProgram refined = plain;
     for (FlowFunction& code : plain.functions) code.finish();

@@ -14,6 +14,7 @@ define internal void @unused() {
 }
 
 ; CHECK-NEXT: function @entry
+; CHECK-NEXT: %mine = {@per_thread}
 ; CHECK-NEXT: %x = {-1, 3}
 ; CHECK-NEXT: %f = {@entry, null}
 ; CHECK-NEXT: %ranged = {2, 3}

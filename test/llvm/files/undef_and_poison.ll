@@ -38,9 +38,9 @@ define i1 @a_select_does_not_refine_undef(i8 %maybe_undef) {
   ret i1 %hit
 }
 
-; CHECK-LABEL: @undef_in_a_phi_is_anything(
-; CHECK: ret i1 %hit
-define i1 @undef_in_a_phi_is_anything(i1 %c) {
+; CHECK-LABEL: @undef_in_a_phi_takes_a_member(
+; CHECK: ret i1 false
+define i1 @undef_in_a_phi_takes_a_member(i1 %c) {
 entry:
   br i1 %c, label %set, label %join
 set:
