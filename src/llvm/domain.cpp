@@ -31,8 +31,12 @@ bool is_never_null(const Address& address, const Object& object) {
 
 }  // namespace
 
-Domain::Domain(const llvm::DataLayout& layout, uint32_t threshold, const FunctionIndices& functions)
-    : Lattice(layout, threshold), functions_(functions), memory_(*this), arrays_(layout) {}
+Domain::Domain(const llvm::Module& module, llvm::FunctionAnalysisManager& analyses,
+               uint32_t threshold, const FunctionIndices& functions)
+    : Lattice(module.getDataLayout(), threshold),
+      functions_(functions),
+      memory_(*this),
+      facts_{IndexRanges(analyses), ArrayMembers(module.getDataLayout()), SubscriptMarks(module)} {}
 
 core::Operation Domain::custom(Custom operation) {
   customs_.push_back(operation);
@@ -97,7 +101,7 @@ void Domain::resolve(core::Operation site, ValueSet callee, core::Callees& calle
 
 ValueSet Domain::perform(core::Operation operation, std::span<const ValueSet> operands,
                          std::vector<uint32_t>& watched) {
-  return plugin::perform(effects_[operation.detail], operands, *this, memory_, arrays_, watched);
+  return plugin::perform(effects_[operation.detail], operands, *this, memory_, facts_, watched);
 }
 
 void Domain::settle(core::StateChanges& changes) {

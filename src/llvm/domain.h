@@ -32,7 +32,8 @@ class Domain : public Lattice {
   };
   using Custom = std::variant<ComparePointers, FoldIntrinsic, IndirectCall>;
 
-  Domain(const llvm::DataLayout& layout, uint32_t threshold, const FunctionIndices& functions);
+  Domain(const llvm::Module& module, llvm::FunctionAnalysisManager& analyses, uint32_t threshold,
+         const FunctionIndices& functions);
 
   core::Operation custom(Custom operation);
   core::Operation effect(Effect effect);
@@ -57,7 +58,7 @@ class Domain : public Lattice {
 
   const FunctionIndices& functions_;
   Memory memory_;
-  ArrayMembers arrays_;
+  IndexFacts facts_;
   std::vector<Custom> customs_;
   std::deque<Effect> effects_;
 };

@@ -255,7 +255,10 @@ void MemoryLowering::lower_distance(llvm::BinaryOperator& difference) {
     return builder_.value(
         llvm::cast<llvm::PtrToIntInst>(difference.getOperand(side))->getOperand(0));
   };
-  builder_.effect(effect::Subtract{}, {pointer(0), pointer(1)});
+  // The two sets grow at different times. An undefined operand makes the step wait for both.
+  const FlowValue delay = builder_.code().add_value();
+  builder_.code().copy(delay, builder_.code().add_literal(Domain::kUndefined));
+  builder_.effect(effect::Subtract{}, {pointer(0), pointer(1), delay});
 }
 
 }  // namespace whittle::plugin

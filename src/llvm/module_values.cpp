@@ -60,8 +60,9 @@ CallTargets FunctionValues::targets(const llvm::CallBase& call) const {
   return targets;
 }
 
-ModuleValues::ModuleValues(llvm::Module& module, uint32_t threshold)
-    : domain_(module.getDataLayout(), threshold, functions_), solver_(domain_) {
+ModuleValues::ModuleValues(llvm::Module& module, llvm::FunctionAnalysisManager& analyses,
+                           uint32_t threshold)
+    : domain_(module, analyses, threshold, functions_), solver_(domain_) {
   std::vector<llvm::Function*> bodies;
   for (llvm::Function& function : module) {
     if (function.isDeclaration()) continue;

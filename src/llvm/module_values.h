@@ -57,7 +57,7 @@ class FunctionValues {
 /// The value sets of a whole module. Valid until the module changes.
 class ModuleValues {
  public:
-  ModuleValues(llvm::Module& module, uint32_t threshold);
+  ModuleValues(llvm::Module& module, llvm::FunctionAnalysisManager& analyses, uint32_t threshold);
   ModuleValues(const ModuleValues&) = delete;
 
   /// `function` has a body.

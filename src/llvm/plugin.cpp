@@ -105,7 +105,7 @@ class ValuesPass : public llvm::PassInfoMixin<ValuesPass> {
       module.setModuleFlag(llvm::Module::Max, kThresholdFlag, *options_.threshold);
     }
     if (options_.marks_subscripts) mark_subscripts(module);
-    ModuleValues values(module, threshold_for(module, options_));
+    ModuleValues values(module, analyses, threshold_for(module, options_));
     Estimates estimates(module, analyses, options_.inliner_follows);
     const PromotionCosts promotion_costs(estimates, options_.always_promotes);
     std::vector<Folding> foldings;
@@ -153,8 +153,11 @@ class ValuesPrinterPass : public llvm::PassInfoMixin<ValuesPrinterPass> {
     out << ">";
   }
 
-  llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager&) const {
-    ModuleValues values(module, threshold_for(module, options_));
+  llvm::PreservedAnalyses run(llvm::Module& module,
+                              llvm::ModuleAnalysisManager& module_analyses) const {
+    auto& analyses =
+        module_analyses.getResult<llvm::FunctionAnalysisManagerModuleProxy>(module).getManager();
+    ModuleValues values(module, analyses, threshold_for(module, options_));
     print_values(module, values, llvm::errs());
     return llvm::PreservedAnalyses::all();
   }

@@ -13,6 +13,7 @@
 #include "llvm/memory/array_members.cpp"
 #include "llvm/memory/displacement.cpp"
 #include "llvm/memory/effects.cpp"
+#include "llvm/memory/index_ranges.cpp"
 #include "llvm/memory/initialization.cpp"
 #include "llvm/memory/initializers.cpp"
 #include "llvm/memory/memory.cpp"

@@ -1,50 +1,15 @@
 #include "llvm/memory/displacement.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
-#include <llvm/Analysis/ValueTracking.h>
+
 #include <llvm/IR/GetElementPtrTypeIterator.h>
-#include "llvm/memory/subscripts.h"
 
 namespace whittle::plugin {
 namespace {
 
-/// A product that needs this many bits fewer than an address has cannot make a sum wrap around.
-constexpr unsigned kSpareAddressBits = 8;
-/// An index may have been scaled by a shift, as far as this.
-constexpr unsigned kMaxFollowedZeros = 8;
-
 std::optional<int64_t> small_product(const llvm::APInt& index, int64_t scale) {
   if (!index.abs().ult(kFar) || std::abs(index.getSExtValue() * scale) >= kFar) return std::nullopt;
   return index.getSExtValue() * scale;
-}
-
-int64_t followed_bound(const llvm::APInt& bound) {
-  if (bound.getSignificantBits() <= 32) return bound.getSExtValue();
-  return bound.isNegative() ? -kUnbounded : kUnbounded;
-}
-
-Offsets possible_products(const llvm::Value& index, int64_t scale, llvm::GEPNoWrapFlags flags,
-                          const llvm::DataLayout& layout) {
-  const llvm::KnownBits bits = llvm::computeKnownBits(&index, layout);
-  const llvm::ConstantRange range =
-      llvm::computeConstantRange(&index, /*ForSigned=*/true)
-          .intersectWith(llvm::ConstantRange::fromKnownBits(bits, /*IsSigned=*/true),
-                         llvm::ConstantRange::Signed);
-  const unsigned needed_bits = range.getMinSignedBits() + llvm::Log2_64_Ceil(scale);
-  const bool fits_address = needed_bits + kSpareAddressBits <= layout.getIndexSizeInBits(0);
-  // A product that wraps around stays a multiple only of the power of two in the scale.
-  if (range.isEmptySet() || !(flags.hasNoUnsignedSignedWrap() || fits_address)) {
-    return Offsets::multiples(scale & -scale);
-  }
-  int64_t low = followed_bound(range.getSignedMin());
-  int64_t high = followed_bound(range.getSignedMax());
-  if (flags.hasNoUnsignedSignedWrap() && flags.hasNoUnsignedWrap() && high >= 0) {
-    low = std::max<int64_t>(low, 0);
-  }
-  if (range.getMinSignedBits() > layout.getIndexSizeInBits(0)) return Offsets::multiples(scale);
-  const int64_t factor = int64_t{1} << std::min(bits.countMinTrailingZeros(), kMaxFollowedZeros);
-  if (scale * factor >= kFar) return Offsets::multiples(scale, low, high);
-  return Offsets::multiples(scale * factor, low / factor, high / factor);
 }
 
 /// LLVM may write arithmetic on bytes, with a scaled index, as steps over `[N x i8]`.
@@ -107,7 +72,7 @@ void Displacement::add(int64_t distance) {
 void Displacement::set_access(const llvm::Instruction& access) {
   const llvm::TypeSize size = access.getDataLayout().getTypeStoreSize(access.getAccessType());
   access_size_ = std::min<int64_t>(size.getKnownMinValue(), kFar);
-  is_marked_ = is_marked_subscript(access);
+  access_ = &access;
 }
 
 llvm::SmallVector<llvm::Value*, 2> Displacement::indices() const {
@@ -115,12 +80,12 @@ llvm::SmallVector<llvm::Value*, 2> Displacement::indices() const {
 }
 
 Addresses Displacement::apply(ValueSet pointers, std::span<const ValueSet> indices, size_t limit,
-                              Lattice& lattice, ArrayMembers& arrays) {
+                              Lattice& lattice, IndexFacts& facts) {
   const bool moves = is_opaque_ || distance_ != 0 || !terms_.empty();
   // A program may keep whole addresses as byte offsets from a base that is null.
   const bool may_leave_null =
       function_->nullPointerIsDefined() || is_opaque_ ||
-      llvm::any_of(terms_, [](const Term& term) { return term.scale == 1; });
+      llvm::any_of(terms_, [](const Term& term) { return !term.selects_element; });
   Addresses all;
   for (PointerSets::Member member : lattice.pointers().members(pointers)) {
     Address base = lattice.pointers().address(member);
@@ -135,12 +100,12 @@ Addresses Displacement::apply(ValueSet pointers, std::span<const ValueSet> indic
     } else if (is_opaque_) {
       all.push_back({base.object, Offsets::anywhere(), {}, base.may_be_twin});
     } else {
-      if (object.is_writable() && !has_sought_array_) seek_array(arrays);
+      if (object.is_writable() && !has_sought_array_) seek_array(facts);
       shift(base, distance_);
       enter_array(base);
       Addresses places{base};
       for (auto [term, index] : llvm::zip_equal(terms_, indices)) {
-        add_term(term, index, limit, lattice, places);
+        add_term(term, index, limit, lattice, facts.ranges, places);
       }
       llvm::append_range(all, places);
     }
@@ -148,7 +113,9 @@ Addresses Displacement::apply(ValueSet pointers, std::span<const ValueSet> indic
   return all;
 }
 
-void Displacement::seek_array(ArrayMembers& arrays) {
+void Displacement::seek_array(IndexFacts& facts) {
+  ArrayMembers& arrays = facts.arrays;
+  is_marked_ = access_ != nullptr && facts.marks.has_mark(*access_);
   has_sought_array_ = true;
   const bool is_in_declared = declared_array_.size() != 0 && declared_array_.begin <= distance_ &&
                               distance_ <= declared_array_.end;
@@ -157,7 +124,7 @@ void Displacement::seek_array(ArrayMembers& arrays) {
     return;
   }
   if (distance_ > 0) array_ = arrays.at(*root_, distance_);
-  if (array_ || !is_marked_ || terms_.size() != 1 || terms_.front().distance <= 0) return;
+  if (array_ || terms_.size() != 1 || terms_.front().distance <= 0) return;
   // LLVM may write `s->a[i]` as `(s + i * scale) + offset`. So does C write `s[i].a`, but there
   // the scale is larger than the array.
   Term& term = terms_.front();
@@ -179,17 +146,17 @@ void Displacement::enter_array(Address& address) const {
 /// Arithmetic on bytes is how C gets from a member to its owner. LLVM makes some subscripts look
 /// like that, and those count only if the access has its mark.
 bool Displacement::is_subscript(const Term& term) const {
-  if (is_marked_ && array_ &&
-      distance_ - array_->bytes.begin < std::max(term.scale, access_size_)) {
-    return true;
-  }
+  const int64_t element = std::max(term.scale, access_size_);
+  const bool starts_at_array = array_ && distance_ - array_->bytes.begin < element;
+  if (is_marked_ && (!array_ || starts_at_array)) return true;
+  if (!term.selects_element) return false;
+  if (term.is_reordered) return starts_at_array;
   // LLVM splits `a[i + 1]` into two steps, and cannot call the first one in bounds.
-  return term.selects_element && !term.is_reordered &&
-         (term.flags.isInBounds() || term.distance != 0);
+  return term.flags.isInBounds() || term.distance != 0;
 }
 
 void Displacement::add_term(Term& term, ValueSet index, size_t limit, const Lattice& lattice,
-                            Addresses& places) {
+                            IndexRanges& ranges, Addresses& places) {
   const std::span<const Lattice::Member> members = lattice.integers(index);
   const unsigned width = term.index->getType()->getIntegerBitWidth();
   llvm::SmallVector<int64_t> products;
@@ -200,7 +167,7 @@ void Displacement::add_term(Term& term, ValueSet index, size_t limit, const Latt
   }
   if (products.empty() || products.size() != members.size() ||
       products.size() * places.size() > limit) {
-    for (Address& place : places) spread(term, place);
+    for (Address& place : places) spread(term, ranges, place);
   } else {
     for (const Address& place : std::exchange(places, {})) {
       for (int64_t product : products) shift(places.emplace_back(place), product + term.distance);
@@ -208,17 +175,29 @@ void Displacement::add_term(Term& term, ValueSet index, size_t limit, const Latt
   }
 }
 
-void Displacement::spread(Term& term, Address& address) {
-  if (!term.products) {
-    term.products =
-        possible_products(*term.index, term.scale, term.flags, function_->getDataLayout());
+void Displacement::spread(Term& term, IndexRanges& ranges, Address& address) {
+  const auto find_products = [&](bool uses_loop_bounds) {
+    term.products = ranges.products(*term.index, term.scale, term.flags, function_->getDataLayout(),
+                                    uses_loop_bounds);
+    term.has_loop_bounds = uses_loop_bounds;
+  };
+  if (!term.products) find_products(false);
+  // Only in an array that has neighbors is there much to gain from them.
+  if (address.is_in_array() && !term.has_loop_bounds &&
+      term.products->high() > address.array.size()) {
+    find_products(true);
   }
-  address.offsets = address.offsets + *term.products + Offsets::exactly(term.distance);
+  const Offsets moves = *term.products + Offsets::exactly(term.distance);
+  const bool stays_in_element = moves.low() >= 0 && moves.high() < address.offsets.stride();
+  address.offsets = address.offsets + moves;
+  if (stays_in_element) return;
   // A step back from an element may lead to its owner, unless it is the plain `a[i - 1]`.
   const int64_t element = std::max(term.scale, access_size_);
   const bool stays = term.distance >= (access_size_ != 0 ? -element : 0) &&
                      std::max(term.scale, term.distance) <= address.array.size();
-  const int64_t floor = address.array.begin - element + std::min<int64_t>(term.distance, 0);
+  const int64_t slack =
+      term.selects_element ? term.scale : std::min(element, ArrayMembers::kMaxScalarSize);
+  const int64_t floor = address.array.begin - slack + std::min<int64_t>(term.distance, 0);
   const std::optional<Offsets> confined =
       stays && is_subscript(term) ? address.offsets.clipped(floor, kUnbounded) : std::nullopt;
   if (confined) {

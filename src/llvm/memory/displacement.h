@@ -7,10 +7,19 @@
 
 #include "llvm/lattice.h"
 #include "llvm/memory/array_members.h"
+#include "llvm/memory/index_ranges.h"
+#include "llvm/memory/subscripts.h"
 
 namespace whittle::plugin {
 
 using Addresses = llvm::SmallVector<Address, 4>;
+
+/// What is known, without solving, of where an index can lead.
+struct IndexFacts {
+  IndexRanges ranges;
+  ArrayMembers arrays;
+  SubscriptMarks marks;
+};
 
 /// What a chain of `getelementptr` adds to a pointer. The types in it give only the arithmetic.
 class Displacement {
@@ -30,7 +39,7 @@ class Displacement {
 
   /// Moves each address of `pointers`. Known indices give up to `limit` exact places from each.
   Addresses apply(ValueSet pointers, std::span<const ValueSet> indices, size_t limit,
-                  Lattice& lattice, ArrayMembers& arrays);
+                  Lattice& lattice, IndexFacts& facts);
 
  private:
   /// An index times `scale`, and then `distance` more.
@@ -45,15 +54,16 @@ class Displacement {
     bool is_reordered = false;
     /// What the product can be if the index has no set. It is found when first needed.
     std::optional<Offsets> products;
+    bool has_loop_bounds = false;
   };
 
   void declare_member(llvm::StructType& fields, unsigned field);
-  void seek_array(ArrayMembers& arrays);
+  void seek_array(IndexFacts& facts);
   void enter_array(Address& address) const;
   bool is_subscript(const Term& term) const;
   void add_term(Term& term, ValueSet index, size_t limit, const Lattice& lattice,
-                Addresses& places);
-  void spread(Term& term, Address& address);
+                IndexRanges& ranges, Addresses& places);
+  void spread(Term& term, IndexRanges& ranges, Address& address);
 
   const llvm::Value* root_;
   const llvm::Function* function_;
@@ -62,6 +72,7 @@ class Displacement {
   llvm::SmallVector<Term, 1> terms_;
   /// Whether a step cannot be described, so that it may lead anywhere in the object.
   bool is_opaque_ = false;
+  const llvm::Instruction* access_ = nullptr;
   int64_t access_size_ = 0;
   bool is_marked_ = false;
   /// The last array that the types of the steps before the first term select from a struct.

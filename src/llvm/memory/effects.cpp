@@ -16,14 +16,14 @@ constexpr unsigned kLengthArgument = 2;
 
 class Performer {
  public:
-  Performer(std::span<const ValueSet> operands, Lattice& lattice, Memory& memory,
-            ArrayMembers& arrays, Memory::Signals& watched)
+  Performer(std::span<const ValueSet> operands, Lattice& lattice, Memory& memory, IndexFacts& facts,
+            Memory::Signals& watched)
       : operands_(operands),
         lattice_(lattice),
         pointers_(lattice.pointers()),
         objects_(lattice.objects()),
         memory_(memory),
-        arrays_(arrays),
+        facts_(facts),
         watched_(watched) {}
 
   ValueSet operator()(effect::Move& move) {
@@ -31,7 +31,7 @@ class Performer {
     ValueSet all = ValueSet::kNothing;
     for (const Address& place :
          move.displacement.apply(operands_.front(), operands_.subspan(1),
-                                 PointerSets::kMaxExactOffsets, lattice_, arrays_)) {
+                                 PointerSets::kMaxExactOffsets, lattice_, facts_)) {
       all = lattice_.join(all, pointers_.single(place));
     }
     return all;
@@ -218,7 +218,7 @@ class Performer {
   Addresses places(Displacement& displacement, std::span<const ValueSet> pointer_and_indices) {
     if (pointer_and_indices.front() == ValueSet::kAnything) return {{ObjectId::kOutside}};
     return displacement.apply(pointer_and_indices.front(), pointer_and_indices.subspan(1),
-                              kMaxAccessedPlaces, lattice_, arrays_);
+                              kMaxAccessedPlaces, lattice_, facts_);
   }
 
   llvm::SmallVector<Length> lengths(const llvm::CallBase& call) const {
@@ -266,7 +266,7 @@ class Performer {
   PointerSets& pointers_;
   Objects& objects_;
   Memory& memory_;
-  ArrayMembers& arrays_;
+  IndexFacts& facts_;
   Memory::Signals& watched_;
 };
 
@@ -281,8 +281,8 @@ llvm::Function* entered_through(const Address& callee, const llvm::CallBase& cal
 }
 
 ValueSet perform(Effect& effect, std::span<const ValueSet> operands, Lattice& lattice,
-                 Memory& memory, ArrayMembers& arrays, Memory::Signals& watched) {
-  return std::visit(Performer(operands, lattice, memory, arrays, watched), effect);
+                 Memory& memory, IndexFacts& facts, Memory::Signals& watched) {
+  return std::visit(Performer(operands, lattice, memory, facts, watched), effect);
 }
 
 }  // namespace whittle::plugin

@@ -100,6 +100,6 @@ llvm::Function* entered_through(const Address& callee, const llvm::CallBase& cal
 
 /// Gives the effect's result, or "nothing" if it has none.
 ValueSet perform(Effect& effect, std::span<const ValueSet> operands, Lattice& lattice,
-                 Memory& memory, ArrayMembers& arrays, Memory::Signals& watched);
+                 Memory& memory, IndexFacts& facts, Memory::Signals& watched);
 
 }  // namespace whittle::plugin

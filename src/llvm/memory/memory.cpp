@@ -176,6 +176,8 @@ std::optional<Memory::Index> Memory::read(const Address& address, int64_t size, 
     return found->second;
 
   const std::optional<Place> place = locate(address, {size, type == nullptr ? 1 : 0});
+  // What a wrapper returns is copied only once, and to the same offsets.
+  is_for_copy &= object.kind != Object::Kind::kFresh;
   if (!place || (object.is_writable() && !admit(*place, is_for_copy))) return std::nullopt;
   const Index index = read_indices_[key] = reads_.size();
   reads_.push_back({*place, type});

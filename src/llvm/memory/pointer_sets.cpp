@@ -8,7 +8,7 @@ namespace whittle::plugin {
 namespace {
 
 /// A set has at most this many addresses, unless the threshold allows more.
-constexpr uint32_t kMaxAddresses = 24;
+constexpr uint32_t kMaxAddresses = 48;
 
 constexpr auto kPointerBit = static_cast<uint32_t>(PointerSets::kUndefined);
 

@@ -1,5 +1,6 @@
 #include "llvm/memory/subscripts.h"
 
+#include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 
@@ -8,7 +9,8 @@
 namespace whittle::plugin {
 namespace {
 
-constexpr const char* kSubscriptMark = "whittle.subscript";
+/// The named metadata that lists the access groups which are marks.
+constexpr const char* kMarkList = "whittle.subscripts";
 
 /// Clang selects a member, and an element of an array, in a step of its own that starts with 0.
 bool selects_within(const llvm::GEPOperator& step) {
@@ -33,19 +35,35 @@ bool is_member_subscript(const llvm::Value* pointer) {
 
 void mark_subscripts(llvm::Module& module) {
   ArrayMembers arrays(module.getDataLayout());
-  llvm::MDNode* mark = llvm::MDNode::get(module.getContext(), {});
+  llvm::MDNode* mark = nullptr;
   for (llvm::Function& function : module) {
     if (!arrays.has_strict_rules(function)) continue;
     for (llvm::Instruction& access : llvm::instructions(function)) {
       const llvm::Value* pointer = llvm::getLoadStorePointerOperand(&access);
-      if (pointer != nullptr && is_member_subscript(pointer))
-        access.setMetadata(kSubscriptMark, mark);
+      if (pointer == nullptr || !is_member_subscript(pointer)) continue;
+      if (mark == nullptr) {
+        mark = llvm::MDNode::getDistinct(module.getContext(), {});
+        module.getOrInsertNamedMetadata(kMarkList)->addOperand(mark);
+      }
+      llvm::MDNode* groups = access.getMetadata(llvm::LLVMContext::MD_access_group);
+      access.setMetadata(llvm::LLVMContext::MD_access_group, llvm::uniteAccessGroups(groups, mark));
     }
   }
 }
 
-bool is_marked_subscript(const llvm::Instruction& access) {
-  return access.hasMetadataOtherThanDebugLoc() && access.hasMetadata(kSubscriptMark);
+SubscriptMarks::SubscriptMarks(const llvm::Module& module) {
+  if (const llvm::NamedMDNode* list = module.getNamedMetadata(kMarkList)) {
+    groups_.insert_range(list->operands());
+  }
+}
+
+/// The attachment is one group or a list of them.
+bool SubscriptMarks::has_mark(const llvm::Instruction& access) const {
+  const llvm::MDNode* groups = access.getMetadata(llvm::LLVMContext::MD_access_group);
+  const auto is_mark = [&](const llvm::Metadata* group) {
+    return groups_.contains(llvm::dyn_cast<llvm::MDNode>(group));
+  };
+  return groups != nullptr && (is_mark(groups) || llvm::any_of(groups->operands(), is_mark));
 }
 
 }  // namespace whittle::plugin
