@@ -17,7 +17,7 @@ from statistics import mean
 
 from devtool.paths import ROOT
 from harness.table import print_table
-from harness.tools import tool
+from harness.tools import Command, tool
 
 CONSTANTS = ROOT / "src" / "llvm" / "measured_costs.h"
 # The most, in instructions, by which a constant may differ from its measurement.
@@ -151,7 +151,7 @@ def seconds(*command: str | Path) -> float:
 
 def measure(source: str, binary: Path, repeats: int) -> Cost:
     """The cost of the whole program, divided by its calls."""
-    clang = [tool("clang-22"), "-O2", "-w", "-xc", "-", "-o", binary]
+    clang: Command = [tool("clang-22"), "-O2", "-w", "-xc", "-", "-o", binary]
     subprocess.run(clang, input=source, text=True, check=True)
     times = (
         min(seconds(binary, str(TIMED_CALLS), *order) for _ in range(repeats)) * 1e9 / TIMED_CALLS
