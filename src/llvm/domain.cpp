@@ -48,7 +48,7 @@ core::Operation Domain::effect(Effect effect) {
   return {.opcode = core::Opcode::kCustom, .detail = static_cast<uint32_t>(effects_.size() - 1)};
 }
 
-/// An integer that has met no set by now is free to be 0.
+/// An integer that has met no set by now is free to be the other arm of a select, or else 0.
 ValueSet Domain::evaluate(core::Operation operation, std::span<const ValueSet> operands) {
   const Custom* meaning =
       operation.opcode == core::Opcode::kCustom ? &customs_[operation.detail] : nullptr;
@@ -56,6 +56,10 @@ ValueSet Domain::evaluate(core::Operation operation, std::span<const ValueSet> o
     return compare(*comparison, pointers().members(operands.front()), operands.back());
   }
   llvm::SmallVector<ValueSet, 3> defined(operands.begin(), operands.end());
+  if (operation.opcode == core::Opcode::kSelect &&
+      (defined[1] == kUndefined || defined[2] == kUndefined)) {
+    return join(defined[1], defined[2]);
+  }
   for (ValueSet& operand : defined) {
     if (operand == kUndefined) operand = sets().constant(0);
   }

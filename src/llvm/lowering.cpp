@@ -37,6 +37,22 @@ std::optional<Opcode> binary_opcode(unsigned opcode) {
   }
 }
 
+/// Whether both operands are constants that break a promise such as `nuw`.
+bool is_always_poison(const llvm::BinaryOperator& instruction) {
+  const auto* left = llvm::dyn_cast<llvm::ConstantInt>(instruction.getOperand(0));
+  const auto* right = llvm::dyn_cast<llvm::ConstantInt>(instruction.getOperand(1));
+  const auto* promising = llvm::dyn_cast<llvm::OverflowingBinaryOperator>(&instruction);
+  if (left == nullptr || right == nullptr || promising == nullptr) return false;
+  const auto breaks = [&](unsigned promise) {
+    return (promising->getNoWrapKind() & promise) != 0 &&
+           !llvm::ConstantRange::makeExactNoWrapRegion(instruction.getOpcode(), right->getValue(),
+                                                       promise)
+                .contains(left->getValue());
+  };
+  return breaks(llvm::OverflowingBinaryOperator::NoUnsignedWrap) ||
+         breaks(llvm::OverflowingBinaryOperator::NoSignedWrap);
+}
+
 /// For "greater", this is the opcode with swapped operands.
 Opcode comparison_opcode(llvm::CmpInst::Predicate predicate) {
   if (llvm::ICmpInst::isEquality(predicate)) {
@@ -104,6 +120,8 @@ class Lowering : public llvm::InstVisitor<Lowering> {
   void visitBinaryOperator(llvm::BinaryOperator& instruction) {
     if (!instruction.getType()->isIntegerTy()) return;
     if (is_pointer_distance(instruction)) return memory_.lower_distance(instruction);
+    if (is_always_poison(instruction))
+      return alias(instruction, code_.add_literal(Domain::kUndefined));
     if (const auto opcode = binary_opcode(instruction.getOpcode())) {
       compute_binary(define(instruction), *opcode, instruction);
     }

@@ -205,11 +205,27 @@ void Memory::read_initializer(Index index) {
   }
 }
 
+/// Whether the write may put unknown bytes everywhere in its object. Most buffers have such a
+/// write. Nothing more is to be learned of them, so they may as well escape, which saves much time.
+bool Memory::hides_everything(const Address& address, Length length, const Content& content) const {
+  const auto* stored = std::get_if<Stored>(&content);
+  const bool is_unknown = stored != nullptr ? stored->value == ValueSet::kAnything
+                                            : std::holds_alternative<Clobbered>(content);
+  const Offsets& offsets = address.offsets;
+  return is_unknown && !address.is_in_array() && offsets.low() <= 0 &&
+         offsets.stride() <= length.most &&
+         offsets.high() + length.most >= lattice_.objects()[address.object].size;
+}
+
 void Memory::write(const Address& address, Length length, uint64_t identity,
                    const Content& content) {
   const Object object = lattice_.objects()[address.object];
   if (object.kind == Object::Kind::kNull || lattice_.objects().is_sealed()) return;
-  if (!object.is_writable() || object.has_escaped) return leak(content, length.most);
+  if (object.is_writable() && hides_everything(address, length, content)) {
+    lattice_.objects().escape(address.object);
+  }
+  if (!object.is_writable() || lattice_.objects()[address.object].has_escaped)
+    return leak(content, length.most);
 
   const Key key{lattice_.pointers().member(address), length.most, length.unit, identity,
                 content.index()};

@@ -120,6 +120,7 @@ class Memory {
   std::optional<Index> read(const Address& address, int64_t size, llvm::Type* type,
                             bool is_for_copy);
   void write(const Address& address, Length length, uint64_t identity, const Content& content);
+  bool hides_everything(const Address& address, Length length, const Content& content) const;
   void read_initializer(Index read);
 
   void propagate();

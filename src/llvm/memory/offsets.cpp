@@ -1,12 +1,17 @@
 #include "llvm/memory/offsets.h"
 
 #include <algorithm>
+#include <bit>
 #include <numeric>
 
 namespace whittle::plugin {
 namespace {
 
-int64_t modulo(int64_t value, int64_t stride) { return (value % stride + stride) % stride; }
+int64_t modulo(int64_t value, int64_t stride) {
+  if (std::has_single_bit<uint64_t>(stride)) return value & (stride - 1);
+  const int64_t remainder = value % stride;
+  return remainder < 0 ? remainder + stride : remainder;
+}
 
 }  // namespace
 

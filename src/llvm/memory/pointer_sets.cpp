@@ -34,19 +34,26 @@ Address widened(Address address, const Offsets& earlier) {
 PointerSets::PointerSets(Objects& objects, uint32_t threshold)
     : objects_(objects),
       threshold_(threshold),
-      sets_({.threshold = std::numeric_limits<uint32_t>::max()}),
-      null_(single({ObjectId::kNull})),
-      outside_(single({ObjectId::kOutside})) {}
+      sets_({.threshold = std::numeric_limits<uint32_t>::max()}) {
+  address_members_.reset(0);
+  null_ = single({ObjectId::kNull});
+  outside_ = single({ObjectId::kOutside});
+}
 
 PointerSets::Member PointerSets::member(const Address& address) {
-  const auto& [object, offsets, array, may_be_twin] = address;
-  const Key key{{static_cast<uint32_t>(object), offsets.phase()},
-                {offsets.low(), offsets.high()},
-                {array.begin, array.end},
-                offsets.stride() * 2 + (may_be_twin ? 1 : 0)};
-  const auto [entry, is_new] = address_members_.try_emplace(key, addresses_.size());
-  if (is_new) addresses_.push_back(address);
-  return entry->second;
+  const Offsets& offsets = address.offsets;
+  uint32_t hash = static_cast<uint32_t>(address.object);
+  for (int64_t part :
+       {offsets.phase(), offsets.stride(), offsets.low(), offsets.high(), address.array.begin}) {
+    hash = core::hash_word(hash, part);
+  }
+  uint32_t& entry = address_members_.leader(
+      hash, [&](uint32_t other) { return addresses_[other - 1] == address; });
+  if (entry == 0) {
+    addresses_.push_back(address);
+    entry = addresses_.size();
+  }
+  return entry - 1;
 }
 
 PointerSets::Members PointerSets::members(ValueSet set) const {

@@ -49,9 +49,6 @@ class PointerSets {
   void escape(ValueSet set);
 
  private:
-  using Key = std::tuple<std::pair<uint32_t, int64_t>, std::pair<int64_t, int64_t>,
-                         std::pair<int64_t, int64_t>, int64_t>;
-
   bool is_lost(const Address& address) const;
   bool covers(const Members& members, const Address& address) const;
   void add(Members& members, Address address);
@@ -63,7 +60,8 @@ class PointerSets {
   core::ValueSets sets_;
   /// A deque, so that references to addresses stay valid.
   std::deque<Address> addresses_;
-  llvm::DenseMap<Key, Member> address_members_;
+  /// Each address's member plus one.
+  core::ValueTable<uint32_t> address_members_;
   llvm::DenseMap<std::pair<uint32_t, uint32_t>, ValueSet> joins_;
   ValueSet null_;
   ValueSet outside_;
