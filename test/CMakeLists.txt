@@ -1,5 +1,6 @@
 add_subdirectory(compat)
 add_subdirectory(core)
+add_subdirectory(llvm)
 add_subdirectory(spirv)
 add_subdirectory(support)
 

@@ -219,7 +219,8 @@ void add_pass(llvm::ModulePassManager& passes, llvm::OptimizationLevel level, Pl
 }
 
 /// The first run gives the inliner direct calls and smaller callees. Versions wait for the second,
-/// when the inliner has taken the functions that it wants.
+/// when the inliner has taken the functions that it wants. Under full LTO the second is at the
+/// link.
 void register_passes(llvm::PassBuilder& builder) {
   using llvm::ModulePassManager, llvm::OptimizationLevel, llvm::ThinOrFullLTOPhase;
   if (llvm::PassInstrumentationCallbacks* callbacks = builder.getPassInstrumentationCallbacks()) {
@@ -232,7 +233,8 @@ void register_passes(llvm::PassBuilder& builder) {
       });
   builder.registerOptimizerEarlyEPCallback(
       [](ModulePassManager& passes, OptimizationLevel level, ThinOrFullLTOPhase phase) {
-        add_pass(passes, level, Place::AfterInliner, phase);
+        if (phase != ThinOrFullLTOPhase::FullLTOPreLink)
+          add_pass(passes, level, Place::AfterInliner, phase);
       });
   builder.registerFullLinkTimeOptimizationEarlyEPCallback(
       [](ModulePassManager& passes, OptimizationLevel level) {

@@ -22,7 +22,7 @@ void shift(Address& address, int64_t distance) {
   if (distance == 0) return;
   address.offsets = address.offsets + Offsets::exactly(distance);
   const int64_t low = address.offsets.low();
-  if (distance < 0 ? low < address.array.begin : low > address.array.end) address.array = {};
+  if (distance < 0 ? low < address.array.begin : low >= address.array.end) address.array = {};
 }
 
 }  // namespace
@@ -118,7 +118,7 @@ void Displacement::seek_array(IndexFacts& facts) {
   is_marked_ = access_ != nullptr && facts.marks.has_mark(*access_);
   has_sought_array_ = true;
   const bool is_in_declared = declared_array_.size() != 0 && declared_array_.begin <= distance_ &&
-                              distance_ <= declared_array_.end;
+                              distance_ < declared_array_.end;
   if (is_in_declared && arrays.has_strict_rules(*function_)) {
     array_ = {declared_array_, declared_array_};
     return;
@@ -188,12 +188,13 @@ void Displacement::spread(Term& term, IndexRanges& ranges, Address& address) {
     find_products(true);
   }
   const Offsets moves = *term.products + Offsets::exactly(term.distance);
+  const bool starts_inside = address.offsets.low() + term.distance < address.array.end;
   const bool stays_in_element = moves.low() >= 0 && moves.high() < address.offsets.stride();
   address.offsets = address.offsets + moves;
   if (stays_in_element) return;
   // A step back from an element may lead to its owner, unless it is the plain `a[i - 1]`.
   const int64_t element = std::max(term.scale, access_size_);
-  const bool stays = term.distance >= (access_size_ != 0 ? -element : 0) &&
+  const bool stays = starts_inside && term.distance >= (access_size_ != 0 ? -element : 0) &&
                      std::max(term.scale, term.distance) <= address.array.size();
   const int64_t slack =
       term.selects_element ? term.scale : std::min(element, ArrayMembers::kMaxScalarSize);

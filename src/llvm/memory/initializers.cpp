@@ -36,11 +36,12 @@ void escape_from(llvm::Constant& constant, const Offsets& offsets, int64_t size,
   const int64_t whole = layout.getTypeAllocSize(constant.getType()).getKnownMinValue();
   const std::optional<Offsets> touching = offsets.clipped(1 - size, whole - 1);
   if (!touching) return;
-  if (!llvm::isa<llvm::ConstantStruct, llvm::ConstantArray>(constant) || whole >= kFar) {
+  const int64_t count = constant.getNumOperands();
+  const bool is_long = count > kMaxTableEntries && (!touching->is_exact() || size > whole / count);
+  if (!llvm::isa<llvm::ConstantStruct, llvm::ConstantArray>(constant) || whole >= kFar || is_long) {
     return lattice.objects().escape_all_in(constant);
   }
   auto* fields = llvm::dyn_cast<llvm::StructType>(constant.getType());
-  const int64_t count = constant.getNumOperands();
   const int64_t low = std::max<int64_t>(touching->low(), 0);
   int64_t part = fields != nullptr ? layout.getStructLayout(fields)->getElementContainingOffset(low)
                                    : low / (whole / count);

@@ -13,6 +13,13 @@ int64_t modulo(int64_t value, int64_t stride) {
   return remainder < 0 ? remainder + stride : remainder;
 }
 
+/// Keeps the three leading bits, so that a bound can fall only four times for each power of two.
+int64_t rounded_down(int64_t bound) {
+  if (bound < 0) return -kUnbounded;
+  const int dropped = std::max(static_cast<int>(std::bit_width<uint64_t>(bound)) - 3, 0);
+  return bound >> dropped << dropped;
+}
+
 }  // namespace
 
 Offsets::Offsets(int64_t member, int64_t stride, int64_t low, int64_t high) {
@@ -69,7 +76,7 @@ Offsets Offsets::hull(const Offsets& other) const {
 
 Offsets Offsets::widened(const Offsets& other) const {
   const Offsets both = hull(other);
-  return {both.phase_, both.stride_, other.low_ < low_ ? -kUnbounded : low_,
+  return {both.phase_, both.stride_, other.low_ < low_ ? rounded_down(other.low_) : low_,
           other.high_ > high_ ? kUnbounded : high_};
 }
 

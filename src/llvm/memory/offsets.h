@@ -45,7 +45,8 @@ class Offsets {
   /// Those from `low` to `high`, if there are any.
   std::optional<Offsets> clipped(int64_t low, int64_t high) const;
   Offsets hull(const Offsets& other) const;
-  /// The hull, but without the bounds that `other` passes. So a loop cannot move them for ever.
+  /// The hull, with room beyond each bound that `other` passes, so that a loop cannot move it for
+  /// ever. The lower bound gives way slowly, since it protects the fields before an array.
   Offsets widened(const Offsets& other) const;
 
   bool operator==(const Offsets&) const = default;

@@ -118,14 +118,17 @@ void PointerSets::add(Members& members, Address address) {
     kin.push_back(addresses_[member].offsets);
   }
   const bool has_interval = !kin.empty() && !kin.front().is_exact();
+  const bool is_walking = address.offsets.is_exact() && kin.size() == kMaxExactOffsets;
   if (has_interval) {
     llvm::erase_if(members, is_kin);
     const Address merged = widened(address, kin.front());
     if (merged.array != address.array) return add(members, merged);
     address = merged;
-  } else if (!address.offsets.is_exact() || kin.size() == kMaxExactOffsets) {
+  } else if (is_walking || !address.offsets.is_exact()) {
     llvm::erase_if(members, is_kin);
     for (const Offsets& offsets : kin) address.offsets = offsets.hull(address.offsets);
+    // A pointer that walks by constant steps may be walking over the bytes of the whole object.
+    if (is_walking && address.is_in_array()) return add(members, {address.object, address.offsets});
   }
   members.push_back(member(address));
 }

@@ -65,3 +65,41 @@ yes:
 no:
   ret i8 0
 }
+
+; CHECK-LABEL: @an_undef_arm_takes_the_other(
+; CHECK: ret i8 3
+define i8 @an_undef_arm_takes_the_other(i1 %c) {
+  %x = select i1 %c, i8 3, i8 undef
+  ret i8 %x
+}
+
+; CHECK-LABEL: @a_broken_promise_takes_a_member(
+; CHECK: ret i8 4
+define i8 @a_broken_promise_takes_a_member(i1 %c) {
+  %poison = sub nuw i8 0, 1
+  %x = select i1 %c, i8 4, i8 %poison
+  ret i8 %x
+}
+
+; CHECK-LABEL: @a_kept_promise_is_a_member(
+; CHECK: ret i8 %x
+define i8 @a_kept_promise_is_a_member(i1 %c) {
+  %minus_one = sub nsw i8 0, 1
+  %x = select i1 %c, i8 4, i8 %minus_one
+  ret i8 %x
+}
+
+; CHECK-LABEL: @frozen_memory_that_may_be_unset_is_anything(
+; CHECK: ret i1 %hit
+define i1 @frozen_memory_that_may_be_unset_is_anything(i1 %c) {
+  %slot = alloca i8
+  br i1 %c, label %set, label %get
+set:
+  store i8 1, ptr %slot
+  br label %get
+get:
+  %x = load i8, ptr %slot
+  %frozen = freeze i8 %x
+  %hit = icmp eq i8 %frozen, 2
+  ret i1 %hit
+}
