@@ -36,7 +36,7 @@ Domain::Domain(const llvm::Module& module, llvm::FunctionAnalysisManager& analys
     : Lattice(module.getDataLayout(), threshold),
       functions_(functions),
       memory_(*this),
-      facts_{IndexRanges(analyses), ArrayMembers(module.getDataLayout()), SubscriptMarks(module)} {}
+      ranges_(analyses) {}
 
 core::Operation Domain::custom(Custom operation) {
   customs_.push_back(operation);
@@ -105,7 +105,7 @@ void Domain::resolve(core::Operation site, ValueSet callee, core::Callees& calle
 
 ValueSet Domain::perform(core::Operation operation, std::span<const ValueSet> operands,
                          std::vector<uint32_t>& watched) {
-  return plugin::perform(effects_[operation.detail], operands, *this, memory_, facts_, watched);
+  return plugin::perform(effects_[operation.detail], operands, *this, memory_, ranges_, watched);
 }
 
 void Domain::settle(core::StateChanges& changes) {

@@ -58,7 +58,7 @@ class Domain : public Lattice {
 
   const FunctionIndices& functions_;
   Memory memory_;
-  IndexFacts facts_;
+  IndexRanges ranges_;
   std::vector<Custom> customs_;
   std::deque<Effect> effects_;
 };

@@ -266,7 +266,7 @@ class Lowering : public llvm::InstVisitor<Lowering> {
       case llvm::Intrinsic::prefetch: return;
       case llvm::Intrinsic::launder_invariant_group:
       case llvm::Intrinsic::strip_invariant_group:
-      case llvm::Intrinsic::threadlocal_address: return alias(call, value(call.getArgOperand(0)));
+      case llvm::Intrinsic::threadlocal_address: return memory_.lower_identity(call);
       default: break;
     }
     if (!call.getType()->isIntegerTy()) return memory_.lower_outside_call(call);

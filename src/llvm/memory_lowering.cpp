@@ -64,12 +64,27 @@ void MemoryLowering::lower(llvm::AllocaInst& slot) {
 void MemoryLowering::lower(llvm::GetElementPtrInst& step) {
   const unsigned depth = fused_depths_.lookup(step.getPointerOperand()) + 1;
   fused_depths_[&step] = depth;
-  if (depth == kMaxFusedSteps || !llvm::all_of(step.uses(), follows_path)) {
-    if (const std::optional<Path> path = path_to(&step, step)) {
-      builder_.effect(effect::Move{path->displacement}, path->operands, builder_.define(step));
-    }
+  const std::optional<ArrayMember> array = arrays_.at(step);
+  const bool is_root = array || depth == kMaxFusedSteps;
+  if (is_root || !llvm::all_of(step.uses(), follows_path)) move(step, &step, array);
+  if (is_root) fused_depths_.erase(&step);
+}
+
+void MemoryLowering::lower_identity(llvm::CallBase& call) {
+  if (const std::optional<ArrayMember> array = arrays_.at(call)) {
+    return move(call, call.getArgOperand(0), array);
   }
-  if (depth == kMaxFusedSteps) fused_depths_.erase(&step);
+  builder_.alias(call, builder_.value(call.getArgOperand(0)));
+}
+
+void MemoryLowering::move(llvm::Instruction& result, llvm::Value* pointer,
+                          std::optional<ArrayMember> array) {
+  std::optional<Path> path = path_to(pointer, result);
+  if (!path) return;
+  if (array) path->displacement.end_at_array(array->size);
+  if (array && array->is_only_subscripted) subscripted_arrays_.insert(&result);
+  builder_.effect(effect::Move{std::move(path->displacement)}, path->operands,
+                  builder_.define(result));
 }
 
 /// An integer can become the pointer again, unless it is only compared, or reduced to the
@@ -225,11 +240,12 @@ std::optional<MemoryLowering::Path> MemoryLowering::path_to(llvm::Value* pointer
     pointer = step->getPointerOperand();
   }
   if (builder_.is_unknown(pointer)) return std::nullopt;
-  Path path{{*pointer, *user.getFunction()}, {builder_.value(pointer)}};
+  Path path{{*user.getFunction(), subscripted_arrays_.contains(pointer)},
+            {builder_.value(pointer)}};
   for (const llvm::GEPOperator* step : llvm::reverse(steps)) path.displacement.add(*step);
   for (llvm::Value* index : path.displacement.indices())
     path.operands.push_back(builder_.value(index));
-  if (llvm::isa<llvm::LoadInst, llvm::StoreInst>(user)) path.displacement.set_access(user);
+  if (llvm::isa<llvm::LoadInst, llvm::StoreInst>(user)) path.displacement.end_at_access();
   return path;
 }
 
@@ -255,10 +271,11 @@ void MemoryLowering::lower_distance(llvm::BinaryOperator& difference) {
     return builder_.value(
         llvm::cast<llvm::PtrToIntInst>(difference.getOperand(side))->getOperand(0));
   };
-  // The two sets grow at different times. An undefined operand makes the step wait for both.
-  const FlowValue delay = builder_.code().add_value();
-  builder_.code().copy(delay, builder_.code().add_literal(Domain::kUndefined));
-  builder_.effect(effect::Subtract{}, {pointer(0), pointer(1), delay});
+  const bool counts_elements = llvm::all_of(difference.users(), [](const llvm::User* user) {
+    const auto* quotient = llvm::dyn_cast<llvm::PossiblyExactOperator>(user);
+    return quotient != nullptr && quotient->isExact();
+  });
+  builder_.effect(effect::Subtract{counts_elements}, {pointer(0), pointer(1)});
 }
 
 }  // namespace whittle::plugin

@@ -3,6 +3,7 @@
 #include <llvm/IR/Instructions.h>
 
 #include "llvm/flow_builder.h"
+#include "llvm/memory/subscripts.h"
 
 namespace whittle::plugin {
 
@@ -17,6 +18,8 @@ class MemoryLowering {
   void lower(llvm::AllocaInst& slot);
   /// `step` gives a single pointer.
   void lower(llvm::GetElementPtrInst& step);
+  /// For a call that returns its first argument.
+  void lower_identity(llvm::CallBase& call);
   void lower(llvm::PtrToIntInst& cast);
   void lower_distance(llvm::BinaryOperator& difference);
   /// None of these is volatile.
@@ -37,6 +40,7 @@ class MemoryLowering {
 
   /// Returns nothing if the root is unknown.
   std::optional<Path> path_to(llvm::Value* pointer, const llvm::Instruction& user);
+  void move(llvm::Instruction& result, llvm::Value* pointer, std::optional<ArrayMember> array);
   void load_field(Path path, llvm::Type* type, FlowValue result,
                   ValueSet otherwise = ValueSet::kAnything);
   void store_field(Path path, llvm::Type* type, FlowValue value);
@@ -46,6 +50,8 @@ class MemoryLowering {
   /// The `getelementptr` that have no set of their own, since each user adds them up itself, and
   /// how many such steps lead to each.
   llvm::DenseMap<const llvm::Value*, unsigned> fused_depths_;
+  ArrayMembers arrays_;
+  llvm::SmallPtrSet<const llvm::Value*, 8> subscripted_arrays_;
 };
 
 }  // namespace whittle::plugin

@@ -46,7 +46,7 @@ struct Options {
   bool always_promotes = false;
   bool inliner_follows = true;
   bool link_follows = false;
-  bool marks_subscripts = false;
+  bool marks_arrays = false;
 
   Options() {
     if (default_threshold.getNumOccurrences() > 0) threshold = default_threshold;
@@ -65,7 +65,7 @@ constexpr std::array kSwitches = {
     Switch{"always-promote", &Options::always_promotes, true},
     Switch{"after-inlining", &Options::inliner_follows, false},
     Switch{"before-link", &Options::link_follows, true},
-    Switch{"mark-subscripts", &Options::marks_subscripts, true},
+    Switch{"mark-arrays", &Options::marks_arrays, true},
 };
 
 unsigned threshold_for(const llvm::Module& module, const Options& options) {
@@ -104,7 +104,15 @@ class ValuesPass : public llvm::PassInfoMixin<ValuesPass> {
     if (options_.link_follows && options_.threshold) {
       module.setModuleFlag(llvm::Module::Max, kThresholdFlag, *options_.threshold);
     }
-    if (options_.marks_subscripts) mark_subscripts(module);
+    const llvm::PreservedAnalyses preserved = optimize(module, analyses);
+    const bool has_changed_marks =
+        options_.marks_arrays ? add_array_marks(module) : remove_array_marks(module);
+    return has_changed_marks ? llvm::PreservedAnalyses::none() : preserved;
+  }
+
+ private:
+  llvm::PreservedAnalyses optimize(llvm::Module& module,
+                                   llvm::FunctionAnalysisManager& analyses) const {
     ModuleValues values(module, analyses, threshold_for(module, options_));
     Estimates estimates(module, analyses, options_.inliner_follows);
     const PromotionCosts promotion_costs(estimates, options_.always_promotes);
@@ -135,7 +143,6 @@ class ValuesPass : public llvm::PassInfoMixin<ValuesPass> {
     return preserved;
   }
 
- private:
   Options options_;
 };
 
@@ -211,7 +218,7 @@ void add_pass(llvm::ModulePassManager& passes, llvm::OptimizationLevel level, Pl
   Options options;
   options.versions =
       place != Place::BeforeInliner && level.getSpeedupLevel() > 1 && !level.isOptimizingForSize();
-  options.marks_subscripts = place == Place::BeforeInliner;
+  options.marks_arrays = phase == llvm::ThinOrFullLTOPhase::FullLTOPreLink;
   options.inliner_follows = place != Place::AfterInliner;
   options.link_follows = phase == llvm::ThinOrFullLTOPhase::FullLTOPreLink ||
                          phase == llvm::ThinOrFullLTOPhase::ThinLTOPreLink;

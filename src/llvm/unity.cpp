@@ -10,7 +10,6 @@
 #include "llvm/lattice.cpp"
 #include "llvm/lowering.cpp"
 #include "llvm/memory/allocation.cpp"
-#include "llvm/memory/array_members.cpp"
 #include "llvm/memory/displacement.cpp"
 #include "llvm/memory/effects.cpp"
 #include "llvm/memory/index_ranges.cpp"

@@ -1,6 +1,7 @@
 #include "llvm/versioning.h"
 
 #include <llvm/Analysis/OptimizationRemarkEmitter.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/ProfDataUtils.h>
@@ -41,6 +42,22 @@ bool can_version(const llvm::Function& function) {
          is_only_called_directly(function) && llvm::all_of(function.users(), is_plain_call) &&
          function.getInstructionCount() <= kMaxVersionedSize &&
          llvm::none_of(llvm::instructions(function), forbids_copies);
+}
+
+/// An undefined bit, as beside a bit-field, is free to be what its set says only while nothing
+/// looks at it. The choice among the versions looks at all bits.
+bool has_only_defined_bits(const llvm::Argument& parameter) {
+  const auto is_defined = [](const llvm::Value* value) {
+    return llvm::isGuaranteedNotToBeUndef(value);
+  };
+  return is_defined(&parameter) ||
+         llvm::all_of(parameter.getParent()->users(), [&](const llvm::User* call) {
+           const llvm::Value* argument = call->getOperand(parameter.getArgNo());
+           const auto* choice = llvm::dyn_cast<llvm::SelectInst>(argument);
+           return choice != nullptr
+                      ? is_defined(choice->getTrueValue()) && is_defined(choice->getFalseValue())
+                      : is_defined(argument);
+         });
 }
 
 struct Proposal {
@@ -89,6 +106,7 @@ std::optional<Proposal> best_proposal(llvm::Function& function, ModuleValues& va
     if (!parameter.getType()->isIntegerTy() || count < 2 || count > kMaxVersions) continue;
     if (tried == kMaxParametersTried || (tried == 0 && !can_version(function))) break;
     ++tried;
+    if (!has_only_defined_bits(parameter)) continue;
     Proposal proposal = propose(parameter, values, estimates, promotion_costs);
     if (!best || proposal.cost.profit > best->cost.profit) best = std::move(proposal);
   }

@@ -30,3 +30,15 @@ def opt(llvm, plugin):
         return llvm("opt", *flags, *arguments, **options)
 
     return run_passes
+
+
+@pytest.fixture
+def link(llvm, tool, plugin, tmp_path):
+    """link(...) builds a.out under full LTO with the plug-in."""
+
+    def run_link(*arguments, **options):
+        flags = ["-O2", "-flto", f"--ld-path={tool('ld.lld-22')}", f"-fpass-plugin={plugin}"]
+        flags.append(f"-Wl,--load-pass-plugin={plugin}")
+        return llvm("clang", *flags, *arguments, cwd=tmp_path, **options)
+
+    return run_link

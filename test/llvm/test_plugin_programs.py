@@ -7,6 +7,7 @@ In a program named fold_*, every call of should_be_gone must also be removed.
 """
 
 import re
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -14,8 +15,15 @@ import pytest
 PROGRAMS = sorted(
     path for path in (Path(__file__).parent / "programs").iterdir() if ".other." not in path.name
 )
+WHOLE_HAZARDS = [
+    path for path in PROGRAMS if path.match("hazard_*.c") and "LINK:" not in path.read_text()
+]
 CLEANUP = "function(instcombine<no-verify-fixpoint>,simplifycfg,adce),globaldce"
 DOOMED_CALL = "call void @should_be_gone"
+
+
+def exit_status(program):
+    return int(re.search(r"EXIT: (\d+)", program.read_text())[1])
 
 
 @pytest.mark.parametrize("program", PROGRAMS, ids=lambda path: path.stem)
@@ -32,4 +40,10 @@ def test_program(program, llvm, opt, tmp_path):
 
     others = [program.with_name(name) for name in re.findall(r"LINK: (\S+)", text)]
     llvm("llvm-link", *others, "-", "-o", tmp_path / "whole.bc", input=optimized)
-    llvm("lli", tmp_path / "whole.bc", status=int(re.search(r"EXIT: (\d+)", text)[1]))
+    llvm("lli", tmp_path / "whole.bc", status=exit_status(program))
+
+
+@pytest.mark.parametrize("program", WHOLE_HAZARDS, ids=lambda path: path.stem)
+def test_hazard_after_llvm_has_simplified_it(program, link, tmp_path):
+    link(program)
+    assert subprocess.run([tmp_path / "a.out"], check=False).returncode == exit_status(program)

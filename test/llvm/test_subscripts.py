@@ -1,11 +1,7 @@
 """What C promises of subscripts holds through clang's pipelines, and only under its rules."""
 
 import subprocess
-from pathlib import Path
 
-import pytest
-
-PROGRAMS = Path(__file__).parent / "programs"
 STATE = "struct State { int level; int gap; int node; unsigned char depth[64]; int heap[64]; };"
 LIBRARY = """
     void should_be_gone(void);
@@ -25,18 +21,6 @@ MAIN = """
 """
 
 
-@pytest.fixture
-def link(llvm, tool, plugin, tmp_path):
-    """link(...) builds a.out under full LTO with the plug-in."""
-
-    def run_link(*arguments, **options):
-        flags = ["-O2", "-flto", f"--ld-path={tool('ld.lld-22')}", f"-fpass-plugin={plugin}"]
-        flags.append(f"-Wl,--load-pass-plugin={plugin}")
-        return llvm("clang", *flags, *arguments, cwd=tmp_path, **options)
-
-    return run_link
-
-
 def test_subscripts_spare_earlier_fields_only_under_strict_aliasing(link, tmp_path):
     (tmp_path / "library.c").write_text(STATE + LIBRARY)
     (tmp_path / "main.c").write_text(STATE + MAIN)
@@ -46,6 +30,8 @@ def test_subscripts_spare_earlier_fields_only_under_strict_aliasing(link, tmp_pa
     assert subprocess.run([tmp_path / "a.out"], check=False).returncode == 3
 
 
-def test_simplified_byte_arithmetic_is_not_taken_for_a_subscript(link, tmp_path):
-    link(PROGRAMS / "hazard_leaving_an_array.c")
-    assert subprocess.run([tmp_path / "a.out"], check=False).returncode == 31
+def test_the_link_removes_the_marks(llvm, opt, plugin):
+    flags = ["-O2", "-flto", f"-fpass-plugin={plugin}", "-S", "-xc", "-", "-o-"]
+    marked = llvm("clang", *flags, input=STATE + LIBRARY).stdout
+    assert "call ptr @llvm.strip.invariant.group" in marked
+    assert "call ptr @llvm.strip.invariant.group" not in opt("lto<O2>", input=marked).stdout

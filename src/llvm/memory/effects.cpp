@@ -16,14 +16,14 @@ constexpr unsigned kLengthArgument = 2;
 
 class Performer {
  public:
-  Performer(std::span<const ValueSet> operands, Lattice& lattice, Memory& memory, IndexFacts& facts,
-            Memory::Signals& watched)
+  Performer(std::span<const ValueSet> operands, Lattice& lattice, Memory& memory,
+            IndexRanges& ranges, Memory::Signals& watched)
       : operands_(operands),
         lattice_(lattice),
         pointers_(lattice.pointers()),
         objects_(lattice.objects()),
         memory_(memory),
-        facts_(facts),
+        ranges_(ranges),
         watched_(watched) {}
 
   ValueSet operator()(effect::Move& move) {
@@ -31,7 +31,7 @@ class Performer {
     ValueSet all = ValueSet::kNothing;
     for (const Address& place :
          move.displacement.apply(operands_.front(), operands_.subspan(1),
-                                 PointerSets::kMaxExactOffsets, lattice_, facts_)) {
+                                 PointerSets::kMaxExactOffsets, lattice_, ranges_)) {
       all = lattice_.join(all, pointers_.single(place));
     }
     return all;
@@ -152,16 +152,17 @@ class Performer {
   }
 
   /// A distance within one object leads back to it only from an address that it has given away
-  /// already. One between two objects leads from either to the other, as a relative pointer does.
-  ValueSet operator()(effect::Subtract&) {
-    llvm::SmallSetVector<ObjectId, 2> left;
-    llvm::SmallSetVector<ObjectId, 2> right;
-    for (const Address& address : addresses(operands_[0])) left.insert(address.object);
-    for (const Address& address : addresses(operands_[1])) right.insert(address.object);
-    left.remove(ObjectId::kNull);
-    right.remove(ObjectId::kNull);
-    if (left.size() <= 1 && left == right) return ValueSet::kNothing;
-    for (ValueSet operand : operands_) pointers_.escape(operand);
+  /// already. One between two objects leads from either to the other, as a relative pointer does,
+  /// and one from null is the address itself.
+  ValueSet operator()(effect::Subtract& subtraction) {
+    llvm::SmallSetVector<ObjectId, 2> objects;
+    for (ValueSet side : operands_.first(2)) {
+      for (const Address& address : addresses(side)) objects.insert(address.object);
+    }
+    if (subtraction.counts_elements) objects.remove(ObjectId::kNull);
+    if (objects.size() > 1) {
+      for (ObjectId object : objects) objects_.escape(object);
+    }
     return ValueSet::kNothing;
   }
 
@@ -218,7 +219,7 @@ class Performer {
   Addresses places(Displacement& displacement, std::span<const ValueSet> pointer_and_indices) {
     if (pointer_and_indices.front() == ValueSet::kAnything) return {{ObjectId::kOutside}};
     return displacement.apply(pointer_and_indices.front(), pointer_and_indices.subspan(1),
-                              kMaxAccessedPlaces, lattice_, facts_);
+                              kMaxAccessedPlaces, lattice_, ranges_);
   }
 
   llvm::SmallVector<Length> lengths(const llvm::CallBase& call) const {
@@ -266,7 +267,7 @@ class Performer {
   PointerSets& pointers_;
   Objects& objects_;
   Memory& memory_;
-  IndexFacts& facts_;
+  IndexRanges& ranges_;
   Memory::Signals& watched_;
 };
 
@@ -281,8 +282,8 @@ llvm::Function* entered_through(const Address& callee, const llvm::CallBase& cal
 }
 
 ValueSet perform(Effect& effect, std::span<const ValueSet> operands, Lattice& lattice,
-                 Memory& memory, IndexFacts& facts, Memory::Signals& watched) {
-  return std::visit(Performer(operands, lattice, memory, facts, watched), effect);
+                 Memory& memory, IndexRanges& ranges, Memory::Signals& watched) {
+  return std::visit(Performer(operands, lattice, memory, ranges, watched), effect);
 }
 
 }  // namespace whittle::plugin

@@ -74,7 +74,10 @@ struct Choose {};
 /// Operands: pointers that go where no set follows them.
 struct Escape {};
 /// Operands: two pointers, of which a distance is taken as an integer.
-struct Subtract {};
+struct Subtract {
+  /// Whether it is divided exactly, as C does for pointers into one array, neither of them null.
+  bool counts_elements;
+};
 /// Operand: a pointer that `function` returns, perhaps to outside code.
 struct Return {
   llvm::Function* function;
@@ -100,6 +103,6 @@ llvm::Function* entered_through(const Address& callee, const llvm::CallBase& cal
 
 /// Gives the effect's result, or "nothing" if it has none.
 ValueSet perform(Effect& effect, std::span<const ValueSet> operands, Lattice& lattice,
-                 Memory& memory, IndexFacts& facts, Memory::Signals& watched);
+                 Memory& memory, IndexRanges& ranges, Memory::Signals& watched);
 
 }  // namespace whittle::plugin

@@ -17,6 +17,17 @@ int64_t followed_bound(const llvm::APInt& bound) {
   return bound.isNegative() ? -kUnbounded : kUnbounded;
 }
 
+llvm::ConstantRange range_in_loops(llvm::Instruction& index, llvm::ScalarEvolution& evolution) {
+  const llvm::SCEV* value = evolution.getSCEV(&index);
+  const llvm::ConstantRange range = evolution.getSignedRange(value);
+  if (range.isEmptySet()) return range;
+  // In a loop that tests at its head, the counter's last value never reaches the body.
+  const llvm::APInt last = range.getSignedMax();
+  const bool misses_last = evolution.isKnownPredicateAt(llvm::ICmpInst::ICMP_SLT, value,
+                                                        evolution.getConstant(last), &index);
+  return misses_last ? range.difference(last) : range;
+}
+
 }  // namespace
 
 Offsets IndexRanges::products(llvm::Value& index, int64_t scale, llvm::GEPNoWrapFlags flags,
@@ -28,8 +39,7 @@ Offsets IndexRanges::products(llvm::Value& index, int64_t scale, llvm::GEPNoWrap
                          llvm::ConstantRange::Signed);
   if (auto* computed = llvm::dyn_cast<llvm::Instruction>(&index); computed && uses_loop_bounds) {
     auto& evolution = analyses_.getResult<llvm::ScalarEvolutionAnalysis>(*computed->getFunction());
-    range = range.intersectWith(evolution.getSignedRange(evolution.getSCEV(computed)),
-                                llvm::ConstantRange::Signed);
+    range = range.intersectWith(range_in_loops(*computed, evolution), llvm::ConstantRange::Signed);
   }
   const unsigned needed_bits = range.getMinSignedBits() + llvm::Log2_64_Ceil(scale);
   const bool fits_address = needed_bits + kSpareAddressBits <= layout.getIndexSizeInBits(0);

@@ -59,7 +59,9 @@ class OverwriteProof {
       if (--budget_ < 0 || !pass(instruction, path)) return end(path);
     }
     const llvm::Instruction& terminator = *block.getTerminator();
-    if (llvm::isa<llvm::UnreachableInst>(terminator)) return;
+    // The object is never looked at again, so only what has been loaded is not overwritten.
+    if (llvm::isa<llvm::UnreachableInst>(terminator))
+      path.stored = without({-kFar, kFar}, path.loaded);
     if (terminator.getNumSuccessors() == 0) return end(path);
     for (unsigned edge = 0; edge < terminator.getNumSuccessors(); ++edge) {
       if (!finds_null(terminator, edge)) enter(*terminator.getSuccessor(edge), path);

@@ -7,9 +7,11 @@ namespace whittle::plugin {
 namespace {
 
 constexpr int64_t kMaxShortAccess = 16;
-/// An object with more costly accesses escapes. That keeps the pairs of accesses linear in number,
-/// and ends the reads that a `memmove` within one object would make for ever.
+/// An object with more costly accesses escapes. That keeps the pairs of accesses linear in number.
 constexpr uint32_t kMaxCostlyAccesses = 512;
+/// A read is repeated along each chain of copies. Beyond this budget, a source escapes instead.
+constexpr size_t kFreeSourceReads = 8192;
+constexpr size_t kSourceReadsPerRead = 8;
 
 Memory::Signal read_signal(uint32_t read) { return 2 * read; }
 Memory::Signal escape_signal(ObjectId object) { return 2 * static_cast<uint32_t>(object) + 1; }
@@ -86,7 +88,7 @@ llvm::SmallVector<Memory::Index> Memory::Accesses::near(const Place& place) cons
 ValueSet Memory::load(const Address& address, llvm::Type& type, Signals& watched) {
   if (address.object == ObjectId::kNull) return Lattice::kUndefined;
   const int64_t size = lattice_.layout().getTypeStoreSize(&type);
-  const std::optional<Index> index = read(address, size, &type, /*is_for_copy=*/false);
+  const std::optional<Index> index = read(address, size, &type);
   if (!index) return lattice_.unknown(type);
   propagate();
   if (lattice_.objects()[address.object].is_writable()) watched.push_back(read_signal(*index));
@@ -94,7 +96,7 @@ ValueSet Memory::load(const Address& address, llvm::Type& type, Signals& watched
 }
 
 void Memory::leak(const Address& address, int64_t size) {
-  if (!lattice_.objects().is_sealed()) read(address, size, nullptr, /*is_for_copy=*/false);
+  if (!lattice_.objects().is_sealed()) read(address, size, nullptr);
 }
 
 bool Memory::has_escaped(ObjectId object, Signals& watched) const {
@@ -159,16 +161,15 @@ std::optional<Memory::Place> Memory::locate(const Address& address, Length lengt
   return Place{{address.object, *offsets, address.array, address.may_be_twin}, length};
 }
 
-bool Memory::admit(const Place& place, bool is_for_copy) {
-  if (is_short(place.address.offsets, place.length) && !is_for_copy) return true;
+bool Memory::admit(const Place& place) {
+  if (is_short(place.address.offsets, place.length)) return true;
   if (++history(place.address.object).costly_count <= kMaxCostlyAccesses) return true;
   lattice_.objects().escape(place.address.object);
   return false;
 }
 
 /// Returns nothing if the value is unknown, and all the addresses in it have escaped.
-std::optional<Memory::Index> Memory::read(const Address& address, int64_t size, llvm::Type* type,
-                                          bool is_for_copy) {
+std::optional<Memory::Index> Memory::read(const Address& address, int64_t size, llvm::Type* type) {
   const Object object = lattice_.objects()[address.object];
   if (!object.has_known_contents()) return std::nullopt;
   const Key key{lattice_.pointers().member(address), size, 0, reinterpret_cast<uintptr_t>(type), 0};
@@ -176,9 +177,7 @@ std::optional<Memory::Index> Memory::read(const Address& address, int64_t size, 
     return found->second;
 
   const std::optional<Place> place = locate(address, {size, type == nullptr ? 1 : 0});
-  // What a wrapper returns is copied only once, and to the same offsets.
-  is_for_copy &= object.kind != Object::Kind::kFresh;
-  if (!place || (object.is_writable() && !admit(*place, is_for_copy))) return std::nullopt;
+  if (!place || (object.is_writable() && !admit(*place))) return std::nullopt;
   const Index index = read_indices_[key] = reads_.size();
   reads_.push_back({*place, type});
   if (llvm::isa<llvm::GlobalVariable>(object.origin)) read_initializer(index);
@@ -191,6 +190,26 @@ std::optional<Memory::Index> Memory::read(const Address& address, int64_t size, 
       writes_[write].reads.push_back(index);
   }
   return index;
+}
+
+/// Reads what `copy` has brought to the offsets `within` it. A copy within one object, as by
+/// `memmove`, could ask for one read after another, so each of those is costly.
+std::optional<Memory::Index> Memory::read_source(const Write& copy, const Offsets& within,
+                                                 int64_t size, llvm::Type* type) {
+  const Address& source = std::get<Copied>(copy.content).source;
+  const size_t own_reads = reads_.size() - source_read_count_;
+  if (source_read_count_ > kFreeSourceReads + kSourceReadsPerRead * own_reads ||
+      history(source.object).costly_count > kMaxCostlyAccesses) {
+    lattice_.objects().escape(source.object);
+    return std::nullopt;
+  }
+  const size_t count = reads_.size();
+  const std::optional<Index> found =
+      read(source_part(source, within, copy.place.length.most), size, type);
+  if (reads_.size() == count) return found;
+  ++source_read_count_;
+  if (source.object == copy.place.address.object) ++history(source.object).costly_count;
+  return found;
 }
 
 void Memory::read_initializer(Index index) {
@@ -240,7 +259,7 @@ void Memory::write(const Address& address, Length length, uint64_t identity,
   }
 
   const std::optional<Place> place = locate(address, length);
-  if (!place || !admit(*place, /*is_for_copy=*/false)) return leak(content, length.most);
+  if (!place || !admit(*place)) return leak(content, length.most);
   const Index index = write_indices_[key] = writes_.size();
   writes_.push_back({*place, content});
   History& accesses = history(address.object);
@@ -314,8 +333,7 @@ void Memory::reach(Index write_index, Index read_index) {
       (length.most == kUnbounded || within->high() + size <= length.most) &&
       (length.unit == 0 || (length.unit % size == 0 && within->are_multiples_of(size)));
   if (is_whole && copied != nullptr) {
-    const std::optional<Index> source = this->read(
-        source_part(copied->source, *within, length.most), size, read.type, /*is_for_copy=*/true);
+    const std::optional<Index> source = read_source(write, *within, size, read.type);
     if (source) reads_[*source].copies.push_back(read_index);
     return raise(read_index, source ? reads_[*source].value : lattice_.unknown(*read.type));
   }
@@ -332,8 +350,7 @@ void Memory::reach(Index write_index, Index read_index) {
   if (copied == nullptr) return leak(write.content, length.most);
   const int64_t first = std::max<int64_t>(within->low(), 0);
   const int64_t end = std::min(within->high() + size, length.most);
-  this->read(source_part(copied->source, Offsets::exactly(first), length.most),
-             end > kFar ? kUnbounded : end - first, nullptr, /*is_for_copy=*/true);
+  read_source(write, Offsets::exactly(first), end > kFar ? kUnbounded : end - first, nullptr);
 }
 
 /// What a read of `type` sees of a write that covers it, unless it takes the written value apart.

@@ -108,7 +108,7 @@ class Memory {
   struct History {
     Accesses reads;
     Accesses writes;
-    /// The accesses that are compared with all others, and the reads on behalf of copies.
+    /// The accesses that are compared with all others, because they are long or not exact.
     uint32_t costly_count = 0;
   };
   /// An address, a length, and what tells apart the accesses that share both.
@@ -116,9 +116,10 @@ class Memory {
 
   History& history(ObjectId object);
   std::optional<Place> locate(const Address& address, Length length) const;
-  bool admit(const Place& place, bool is_for_copy);
-  std::optional<Index> read(const Address& address, int64_t size, llvm::Type* type,
-                            bool is_for_copy);
+  bool admit(const Place& place);
+  std::optional<Index> read(const Address& address, int64_t size, llvm::Type* type);
+  std::optional<Index> read_source(const Write& copy, const Offsets& within, int64_t size,
+                                   llvm::Type* type);
   void write(const Address& address, Length length, uint64_t identity, const Content& content);
   bool hides_everything(const Address& address, Length length, const Content& content) const;
   void read_initializer(Index read);
@@ -137,6 +138,8 @@ class Memory {
   std::deque<History> histories_;
   llvm::DenseMap<Key, Index> read_indices_;
   llvm::DenseMap<Key, Index> write_indices_;
+  /// How many of the reads were made on behalf of a copy.
+  size_t source_read_count_ = 0;
 
   /// The pairs of a write and a read that are still to be looked at.
   std::vector<std::pair<Index, Index>> meetings_;

@@ -43,7 +43,7 @@ struct Address {
   ObjectId object = ObjectId::kNull;
   Offsets offsets;
   /// The array, if any, that is a member of a struct and that the pointer was made to index.
-  /// Offsets outside it are *overruns*: see array_members.h.
+  /// Offsets outside it are *overruns*: see subscripts.h.
   ByteRange array;
   /// The pointer may lead to a *twin* of the object, which means the same but lies elsewhere:
   /// another module's copy of it, or a stub that jumps to a function.
