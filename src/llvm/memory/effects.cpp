@@ -38,7 +38,8 @@ class Performer {
   }
 
   ValueSet operator()(effect::Load& load) {
-    ValueSet all = Lattice::kUndefined;
+    if (operands_.front() == Lattice::kUndefined) return Lattice::kUndefined;
+    ValueSet all = ValueSet::kNothing;
     for (const Address& place : places(load.displacement, operands_)) {
       all = lattice_.join(all, memory_.load(place, *load.type, watched_));
     }

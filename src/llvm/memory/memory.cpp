@@ -86,7 +86,7 @@ llvm::SmallVector<Memory::Index> Memory::Accesses::near(const Place& place) cons
 }
 
 ValueSet Memory::load(const Address& address, llvm::Type& type, Signals& watched) {
-  if (address.object == ObjectId::kNull) return Lattice::kUndefined;
+  if (address.object == ObjectId::kNull) return ValueSet::kNothing;
   const int64_t size = lattice_.layout().getTypeStoreSize(&type);
   const std::optional<Index> index = read(address, size, &type);
   if (!index) return lattice_.unknown(type);

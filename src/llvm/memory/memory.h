@@ -38,7 +38,7 @@ class Memory {
 
   explicit Memory(Lattice& lattice) : lattice_(lattice) {}
 
-  /// `type` is an integer or a pointer.
+  /// `type` is an integer or a pointer. No run gets a value from null.
   ValueSet load(const Address& address, llvm::Type& type, Signals& watched);
   /// The bytes go where no set follows them, so the addresses in them escape.
   void leak(const Address& address, int64_t size);
