@@ -90,10 +90,8 @@ ValueSet Domain::narrow(core::Operation operation, std::span<const ValueSet> ope
 
 void Domain::resolve(core::Operation site, ValueSet callee, core::Callees& callees) {
   const llvm::CallBase& call = *std::get<IndirectCall>(customs_[site.detail]).call;
-  callees.returns_anything = !PointerSets::is_pointer_set(callee);
-  for (Member member : pointers().members(callee)) {
-    const Address& address = pointers().address(member);
-    if (address == Address{} && !call.getFunction()->nullPointerIsDefined()) continue;
+  callees.returns_anything = callee == kUndefined;
+  for (const Address& address : usable_addresses(callee, call, *this)) {
     if (const llvm::Function* target = entered_through(address, call, objects())) {
       callees.entered.push_back(functions_.at(target));
     } else {

@@ -16,6 +16,9 @@ namespace whittle::plugin {
 ///
 /// Flags such as `nsw` are ignored, and `undef` and `poison` take a member of the set that they
 /// meet. So the sets describe one of the runs that refine the real one.
+///
+/// Undefined bits keep whatever value they have at run time. So a set may remove a test that the
+/// program makes, but may not justify a new test of bits that the program does not look at.
 class Lattice {
  public:
   using Element = ValueSet;

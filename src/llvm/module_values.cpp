@@ -48,9 +48,7 @@ CallTargets FunctionValues::targets(const llvm::CallBase& call) const {
       found == names_.callees.end() ? ValueSet::kAnything : flow_set(found->second);
 
   CallTargets targets;
-  for (Domain::Member member : domain_.pointers().members(callees)) {
-    const Address& address = domain_.pointers().address(member);
-    if (address == Address{} && !call.getFunction()->nullPointerIsDefined()) continue;
+  for (const Address& address : usable_addresses(callees, call, domain_)) {
     auto* target =
         llvm::dyn_cast_if_present<llvm::Function>(domain_.objects()[address.object].origin);
     if (target == nullptr) return {};

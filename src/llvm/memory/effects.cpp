@@ -71,9 +71,9 @@ class Performer {
   }
 
   ValueSet operator()(effect::Copy& copy) {
-    const Addresses sources = addresses(operands_[1], *copy.call);
+    const Addresses sources = usable_addresses(operands_[1], *copy.call, lattice_);
     for (const Length length : lengths(*copy.call)) {
-      for (const Address& target : addresses(operands_[0], *copy.call)) {
+      for (const Address& target : usable_addresses(operands_[0], *copy.call, lattice_)) {
         for (const Address& source : sources) memory_.copy(target, source, length);
       }
     }
@@ -82,7 +82,7 @@ class Performer {
 
   ValueSet operator()(effect::Fill& fill) {
     const auto bytes = llvm::to_vector(lattice_.integers(operands_[1]));
-    for (const Address& target : addresses(operands_[0], *fill.call)) {
+    for (const Address& target : usable_addresses(operands_[0], *fill.call, lattice_)) {
       if (!objects_[target.object].has_known_contents()) continue;
       if (!fill.overwritten) fill.overwritten = overwritten_after_fill(*fill.call);
       for (const Length length : lengths(*fill.call)) {
@@ -185,10 +185,9 @@ class Performer {
   ValueSet operator()(effect::Pass& pass) {
     const auto keeps_track = [&](const Address& callee) {
       const llvm::Function* target = entered_through(callee, *pass.call, objects_);
-      return callee.object == ObjectId::kNull ||
-             (target != nullptr && !may_be_another_copy(*target));
+      return target != nullptr && !may_be_another_copy(*target);
     };
-    if (!llvm::all_of(addresses(operands_.front(), *pass.call), keeps_track)) {
+    if (!llvm::all_of(usable_addresses(operands_.front(), *pass.call, lattice_), keeps_track)) {
       for (ValueSet argument : operands_.subspan(1)) pointers_.escape(argument);
     }
     return ValueSet::kNothing;
@@ -204,17 +203,6 @@ class Performer {
     if (set == ValueSet::kAnything) return {{ObjectId::kOutside}};
     return llvm::map_to_vector<4>(pointers_.members(set),
                                   [&](auto member) { return pointers_.address(member); });
-  }
-
-  /// Those that `user` can access: for some programs null is an address like any other.
-  Addresses addresses(ValueSet set, const llvm::Instruction& user) const {
-    Addresses all = addresses(set);
-    for (Address& address : all) {
-      if (address.object == ObjectId::kNull && user.getFunction()->nullPointerIsDefined()) {
-        address = {ObjectId::kOutside};
-      }
-    }
-    return all;
   }
 
   Addresses places(Displacement& displacement, std::span<const ValueSet> pointer_and_indices) {
@@ -273,6 +261,20 @@ class Performer {
 };
 
 }  // namespace
+
+Addresses usable_addresses(ValueSet pointers, const llvm::Instruction& user, Lattice& lattice) {
+  if (pointers == ValueSet::kAnything) return {{ObjectId::kOutside}};
+  Addresses all;
+  for (PointerSets::Member member : lattice.pointers().members(pointers)) {
+    const Address& address = lattice.pointers().address(member);
+    if (address.object != ObjectId::kNull) {
+      all.push_back(address);
+    } else if (user.getFunction()->nullPointerIsDefined()) {
+      all.push_back({ObjectId::kOutside});
+    }
+  }
+  return all;
+}
 
 llvm::Function* entered_through(const Address& callee, const llvm::CallBase& call,
                                 const Objects& objects) {

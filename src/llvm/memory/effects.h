@@ -96,6 +96,10 @@ using Effect = std::variant<effect::Move, effect::Load, effect::Store, effect::L
                             effect::Allocate, effect::Adopt, effect::Choose, effect::Escape,
                             effect::Subtract, effect::Return, effect::AllowTwins, effect::Pass>;
 
+/// The members of `pointers` that `user` may access or call. That leaves out null, except in a
+/// program for which it is an address like any other.
+Addresses usable_addresses(ValueSet pointers, const llvm::Instruction& user, Lattice& lattice);
+
 /// The function that a call through `callee` enters with its own arguments, or null if the call
 /// runs code that we do not see.
 llvm::Function* entered_through(const Address& callee, const llvm::CallBase& call,

@@ -158,16 +158,4 @@ ByteRanges overwritten_after_fill(const llvm::CallBase& fill) {
       .run(fill, /*is_unshared=*/false);
 }
 
-ByteRanges without(ByteRange whole, ByteRanges holes) {
-  std::ranges::sort(holes, {}, &ByteRange::begin);
-  ByteRanges left;
-  for (const ByteRange& hole : holes) {
-    const ByteRange before{whole.begin, std::min(hole.begin, whole.end)};
-    if (before.size() > 0) left.push_back(before);
-    whole.begin = std::max(whole.begin, hole.end);
-  }
-  if (whole.size() > 0) left.push_back(whole);
-  return left;
-}
-
 }  // namespace whittle::plugin

@@ -1,13 +1,10 @@
 #pragma once
 
-#include <llvm/ADT/SmallVector.h>
 #include <llvm/IR/InstrTypes.h>
 
 #include "llvm/memory/offsets.h"
 
 namespace whittle::plugin {
-
-using ByteRanges = llvm::SmallVector<ByteRange, 4>;
 
 /// The bytes, counted from the result of a call that allocates, that every path stores to before
 /// anything can read them. What they held at first, such as the zero of `calloc`, is never seen.
@@ -17,8 +14,5 @@ ByteRanges overwritten_after_allocation(const llvm::CallBase& call);
 
 /// The same for a `memset`, counted from its destination.
 ByteRanges overwritten_after_fill(const llvm::CallBase& fill);
-
-/// What is left of `whole` without `holes`, in ascending order.
-ByteRanges without(ByteRange whole, ByteRanges holes);
 
 }  // namespace whittle::plugin

@@ -35,7 +35,7 @@ void escape_from(llvm::Constant& constant, const Offsets& offsets, int64_t size,
   const llvm::DataLayout& layout = lattice.layout();
   const int64_t whole = layout.getTypeAllocSize(constant.getType()).getKnownMinValue();
   const std::optional<Offsets> touching = offsets.clipped(1 - size, whole - 1);
-  if (!touching) return;
+  if (!touching || whole == 0) return;
   const int64_t count = constant.getNumOperands();
   const bool is_long = count > kMaxTableEntries && (!touching->is_exact() || size > whole / count);
   if (!llvm::isa<llvm::ConstantStruct, llvm::ConstantArray>(constant) || whole >= kFar || is_long) {

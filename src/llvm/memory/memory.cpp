@@ -125,7 +125,6 @@ void Memory::clobber(const Address& address, Length length) {
 }
 
 void Memory::copy(const Address& target, const Address& source, Length length) {
-  if (source.object == ObjectId::kNull) return;
   if (!lattice_.objects()[source.object].has_known_contents()) return clobber(target, length);
   write(target, length, lattice_.pointers().member(source), Copied{source});
 }
@@ -244,7 +243,7 @@ void Memory::write(const Address& address, Length length, uint64_t identity,
     lattice_.objects().escape(address.object);
   }
   if (!object.is_writable() || lattice_.objects()[address.object].has_escaped)
-    return leak(content, length.most);
+    return escape_contents(content, length.most);
 
   const Key key{lattice_.pointers().member(address), length.most, length.unit, identity,
                 content.index()};
@@ -259,7 +258,7 @@ void Memory::write(const Address& address, Length length, uint64_t identity,
   }
 
   const std::optional<Place> place = locate(address, length);
-  if (!place || !admit(*place)) return leak(content, length.most);
+  if (!place || !admit(*place)) return escape_contents(content, length.most);
   const Index index = write_indices_[key] = writes_.size();
   writes_.push_back({*place, content});
   History& accesses = history(address.object);
@@ -300,14 +299,14 @@ void Memory::release(ObjectId object) {
   const History accesses = std::exchange(history(object), {});
   const Place all{{object}, Length::unknown()};
   for (Index write : accesses.writes.near(all)) {
-    leak(writes_[write].content, writes_[write].place.length.most);
+    escape_contents(writes_[write].content, writes_[write].place.length.most);
   }
   for (Index read : accesses.reads.near(all)) {
     if (llvm::Type* type = reads_[read].type) raise(read, lattice_.unknown(*type));
   }
 }
 
-void Memory::leak(const Content& content, int64_t size) {
+void Memory::escape_contents(const Content& content, int64_t size) {
   if (const auto* stored = std::get_if<Stored>(&content)) {
     lattice_.pointers().escape(stored->value);
   } else if (const auto* constant = std::get_if<llvm::Constant*>(&content)) {
@@ -347,7 +346,7 @@ void Memory::reach(Index write_index, Index read_index) {
       !meant_read || !meant_write || !overlap(*meant_read, size, *meant_write, length.most);
   if (read.type != nullptr) raise(read_index, garbled(*read.type, is_whole, is_overrun, lattice_));
   if (is_overrun) return;
-  if (copied == nullptr) return leak(write.content, length.most);
+  if (copied == nullptr) return escape_contents(write.content, length.most);
   const int64_t first = std::max<int64_t>(within->low(), 0);
   const int64_t end = std::min(within->high() + size, length.most);
   read_source(write, Offsets::exactly(first), end > kFar ? kUnbounded : end - first, nullptr);

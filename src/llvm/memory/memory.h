@@ -126,7 +126,7 @@ class Memory {
 
   void propagate();
   void release(ObjectId object);
-  void leak(const Content& content, int64_t size);
+  void escape_contents(const Content& content, int64_t size);
   void reach(Index write, Index read);
   std::optional<ValueSet> seen_whole(const Write& write, const Offsets& within, llvm::Type& type);
   void raise(Index read, ValueSet value);

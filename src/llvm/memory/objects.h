@@ -42,8 +42,9 @@ struct Object {
 struct Address {
   ObjectId object = ObjectId::kNull;
   Offsets offsets;
-  /// The array, if any, that is a member of a struct and that the pointer was made to index.
-  /// Offsets outside it are *overruns*: see subscripts.h.
+  /// If it is not empty, the pointer was made from this array member of a struct, and has since
+  /// moved only as a subscript does. So offsets outside it are *overruns*: see subscripts.h.
+  /// Dropping it is always safe, and whatever may be a step out of the array must drop it.
   ByteRange array;
   /// The pointer may lead to a *twin* of the object, which means the same but lies elsewhere:
   /// another module's copy of it, or a stub that jumps to a function.

@@ -22,6 +22,18 @@ int64_t rounded_down(int64_t bound) {
 
 }  // namespace
 
+ByteRanges without(ByteRange whole, ByteRanges holes) {
+  std::ranges::sort(holes, {}, &ByteRange::begin);
+  ByteRanges left;
+  for (const ByteRange& hole : holes) {
+    const ByteRange before{whole.begin, std::min(hole.begin, whole.end)};
+    if (before.size() > 0) left.push_back(before);
+    whole.begin = std::max(whole.begin, hole.end);
+  }
+  if (whole.size() > 0) left.push_back(whole);
+  return left;
+}
+
 Offsets::Offsets(int64_t member, int64_t stride, int64_t low, int64_t high) {
   if (low == high && std::abs(low) <= kFar) {
     low_ = high_ = phase_ = low;

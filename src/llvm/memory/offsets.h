@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <vector>
 
 namespace whittle::plugin {
 
@@ -18,6 +19,11 @@ struct ByteRange {
   int64_t size() const { return end - begin; }
   bool operator==(const ByteRange&) const = default;
 };
+
+using ByteRanges = std::vector<ByteRange>;
+
+/// What is left of `whole` without `holes`, in ascending order.
+ByteRanges without(ByteRange whole, ByteRanges holes);
 
 /// One or more byte offsets at even distances: a strided interval.
 class Offsets {

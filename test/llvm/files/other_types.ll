@@ -36,3 +36,17 @@ define i32 @vectors(<2 x i1> %c, <2 x i64> %i, <vscale x 2 x i32> %s, ptr %p) {
   %r = load i32, ptr @lanes
   ret i32 %r
 }
+
+%Empty = type { {}, [0 x ptr] }
+@pointee = internal global i32 0
+@around_nothing = internal global { ptr, [2 x %Empty], ptr }
+    { ptr @pointee, [2 x %Empty] [%Empty { {} undef, [0 x ptr] zeroinitializer }, %Empty zeroinitializer], ptr @pointee }
+
+; CHECK-LABEL: @addresses_beside_empty_types_escape(
+; CHECK: ret i32 %after
+define i32 @addresses_beside_empty_types_escape(ptr %out) {
+  %bytes = load <2 x double>, ptr @around_nothing
+  store <2 x double> %bytes, ptr %out
+  %after = load i32, ptr @pointee
+  ret i32 %after
+}
