@@ -64,14 +64,13 @@ void MemoryLowering::lower(llvm::AllocaInst& slot) {
 void MemoryLowering::lower(llvm::GetElementPtrInst& step) {
   const unsigned depth = fused_depths_.lookup(step.getPointerOperand()) + 1;
   fused_depths_[&step] = depth;
-  const std::optional<ArrayMember> array = arrays_.at(step);
-  const bool is_root = array || depth == kMaxFusedSteps;
-  if (is_root || !llvm::all_of(step.uses(), follows_path)) move(step, &step, array);
+  const bool is_root = depth == kMaxFusedSteps;
+  if (is_root || !llvm::all_of(step.uses(), follows_path)) move(step, &step, std::nullopt);
   if (is_root) fused_depths_.erase(&step);
 }
 
 void MemoryLowering::lower_identity(llvm::CallBase& call) {
-  if (const std::optional<ArrayMember> array = arrays_.at(call)) {
+  if (const std::optional<ArrayMember> array = marked_array(call)) {
     return move(call, call.getArgOperand(0), array);
   }
   builder_.alias(call, builder_.value(call.getArgOperand(0)));
@@ -81,8 +80,8 @@ void MemoryLowering::move(llvm::Instruction& result, llvm::Value* pointer,
                           std::optional<ArrayMember> array) {
   std::optional<Path> path = path_to(pointer, result);
   if (!path) return;
-  if (array) path->displacement.end_at_array(array->size);
-  if (array && array->is_only_subscripted) subscripted_arrays_.insert(&result);
+  if (array) path->displacement.end_at_array(array->bytes);
+
   builder_.effect(effect::Move{std::move(path->displacement)}, path->operands,
                   builder_.define(result));
 }
@@ -240,8 +239,8 @@ std::optional<MemoryLowering::Path> MemoryLowering::path_to(llvm::Value* pointer
     pointer = step->getPointerOperand();
   }
   if (builder_.is_unknown(pointer)) return std::nullopt;
-  Path path{{*user.getFunction(), subscripted_arrays_.contains(pointer)},
-            {builder_.value(pointer)}};
+  const std::optional<ArrayMember> array = marked_array(*pointer);
+  Path path{{*user.getFunction(), array && array->is_only_subscripted}, {builder_.value(pointer)}};
   for (const llvm::GEPOperator* step : llvm::reverse(steps)) path.displacement.add(*step);
   for (llvm::Value* index : path.displacement.indices())
     path.operands.push_back(builder_.value(index));
@@ -271,11 +270,7 @@ void MemoryLowering::lower_distance(llvm::BinaryOperator& difference) {
     return builder_.value(
         llvm::cast<llvm::PtrToIntInst>(difference.getOperand(side))->getOperand(0));
   };
-  const bool counts_elements = llvm::all_of(difference.users(), [](const llvm::User* user) {
-    const auto* quotient = llvm::dyn_cast<llvm::PossiblyExactOperator>(user);
-    return quotient != nullptr && quotient->isExact();
-  });
-  builder_.effect(effect::Subtract{counts_elements}, {pointer(0), pointer(1)});
+  builder_.effect(effect::Subtract{}, {pointer(0), pointer(1)});
 }
 
 }  // namespace whittle::plugin

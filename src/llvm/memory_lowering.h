@@ -50,8 +50,6 @@ class MemoryLowering {
   /// The `getelementptr` that have no set of their own, since each user adds them up itself, and
   /// how many such steps lead to each.
   llvm::DenseMap<const llvm::Value*, unsigned> fused_depths_;
-  ArrayMembers arrays_;
-  llvm::SmallPtrSet<const llvm::Value*, 8> subscripted_arrays_;
 };
 
 }  // namespace whittle::plugin

@@ -36,6 +36,8 @@ llvm::cl::opt<unsigned, false, ThresholdParser> default_threshold(
     "whittle-values-max", llvm::cl::init(core::ValueSets::kDefaultThreshold),
     llvm::cl::desc("The size at which whittle-values gives up on a set of constants"));
 
+constexpr const char* kMarksPassName = "whittle-mark-arrays";
+
 /// The module flag that takes `-whittle-values-max` from a compilation to the link.
 constexpr const char* kThresholdFlag = "whittle-values-max";
 
@@ -46,7 +48,7 @@ struct Options {
   bool always_promotes = false;
   bool inliner_follows = true;
   bool link_follows = false;
-  bool marks_arrays = false;
+  bool keeps_marks = false;
 
   Options() {
     if (default_threshold.getNumOccurrences() > 0) threshold = default_threshold;
@@ -65,7 +67,7 @@ constexpr std::array kSwitches = {
     Switch{"always-promote", &Options::always_promotes, true},
     Switch{"after-inlining", &Options::inliner_follows, false},
     Switch{"before-link", &Options::link_follows, true},
-    Switch{"mark-arrays", &Options::marks_arrays, true},
+    Switch{"keep-marks", &Options::keeps_marks, true},
 };
 
 unsigned threshold_for(const llvm::Module& module, const Options& options) {
@@ -104,16 +106,16 @@ class ValuesPass : public llvm::PassInfoMixin<ValuesPass> {
     if (options_.link_follows && options_.threshold) {
       module.setModuleFlag(llvm::Module::Max, kThresholdFlag, *options_.threshold);
     }
-    const llvm::PreservedAnalyses preserved = optimize(module, analyses);
-    const bool has_changed_marks =
-        options_.marks_arrays ? add_array_marks(module) : remove_array_marks(module);
-    return has_changed_marks ? llvm::PreservedAnalyses::none() : preserved;
+    const size_t added = add_array_marks(module);
+    ModuleValues values(module, analyses, threshold_for(module, options_));
+    const size_t removed = options_.keeps_marks ? 0 : remove_array_marks(module);
+    const llvm::PreservedAnalyses preserved = optimize(module, values, analyses);
+    return added == removed ? preserved : llvm::PreservedAnalyses::none();
   }
 
  private:
-  llvm::PreservedAnalyses optimize(llvm::Module& module,
+  llvm::PreservedAnalyses optimize(llvm::Module& module, ModuleValues& values,
                                    llvm::FunctionAnalysisManager& analyses) const {
-    ModuleValues values(module, analyses, threshold_for(module, options_));
     Estimates estimates(module, analyses, options_.inliner_follows);
     const PromotionCosts promotion_costs(estimates, options_.always_promotes);
     std::vector<Folding> foldings;
@@ -146,6 +148,15 @@ class ValuesPass : public llvm::PassInfoMixin<ValuesPass> {
   Options options_;
 };
 
+struct ArrayMarksPass : llvm::PassInfoMixin<ArrayMarksPass> {
+  static llvm::StringRef name() { return "WhittleArrayMarksPass"; }
+
+  static llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager&) {
+    return add_array_marks(module) == 0 ? llvm::PreservedAnalyses::all()
+                                        : llvm::PreservedAnalyses::none();
+  }
+};
+
 class ValuesPrinterPass : public llvm::PassInfoMixin<ValuesPrinterPass> {
  public:
   explicit ValuesPrinterPass(Options options) : options_(options) {}
@@ -164,9 +175,11 @@ class ValuesPrinterPass : public llvm::PassInfoMixin<ValuesPrinterPass> {
                               llvm::ModuleAnalysisManager& module_analyses) const {
     auto& analyses =
         module_analyses.getResult<llvm::FunctionAnalysisManagerModuleProxy>(module).getManager();
+    const size_t added = add_array_marks(module);
     ModuleValues values(module, analyses, threshold_for(module, options_));
+    const size_t removed = remove_array_marks(module);
     print_values(module, values, llvm::errs());
-    return llvm::PreservedAnalyses::all();
+    return added == removed ? llvm::PreservedAnalyses::all() : llvm::PreservedAnalyses::none();
   }
 
  private:
@@ -198,6 +211,10 @@ std::optional<Options> parse_options(llvm::StringRef text) {
 bool parse_pass(llvm::StringRef text, llvm::ModulePassManager& passes,
                 llvm::ArrayRef<llvm::PassBuilder::PipelineElement> nested) {
   if (!nested.empty()) return false;
+  if (text == kMarksPassName) {
+    passes.addPass(ArrayMarksPass());
+    return true;
+  }
   const bool prints = text.consume_front("print<");
   if (prints && !text.consume_back(">")) return false;
   const std::optional<Options> options = parse_options(text);
@@ -218,7 +235,7 @@ void add_pass(llvm::ModulePassManager& passes, llvm::OptimizationLevel level, Pl
   Options options;
   options.versions =
       place != Place::BeforeInliner && level.getSpeedupLevel() > 1 && !level.isOptimizingForSize();
-  options.marks_arrays = phase == llvm::ThinOrFullLTOPhase::FullLTOPreLink;
+  options.keeps_marks = phase == llvm::ThinOrFullLTOPhase::FullLTOPreLink;
   options.inliner_follows = place != Place::AfterInliner;
   options.link_follows = phase == llvm::ThinOrFullLTOPhase::FullLTOPreLink ||
                          phase == llvm::ThinOrFullLTOPhase::ThinLTOPreLink;
@@ -232,8 +249,12 @@ void register_passes(llvm::PassBuilder& builder) {
   using llvm::ModulePassManager, llvm::OptimizationLevel, llvm::ThinOrFullLTOPhase;
   if (llvm::PassInstrumentationCallbacks* callbacks = builder.getPassInstrumentationCallbacks()) {
     callbacks->addClassToPassName(ValuesPass::name(), kPassName);
+    callbacks->addClassToPassName(ArrayMarksPass::name(), kMarksPassName);
   }
   builder.registerPipelineParsingCallback(parse_pass);
+  builder.registerPipelineStartEPCallback([](ModulePassManager& passes, OptimizationLevel level) {
+    if (level != OptimizationLevel::O0) passes.addPass(ArrayMarksPass());
+  });
   builder.registerPipelineEarlySimplificationEPCallback(
       [](ModulePassManager& passes, OptimizationLevel level, ThinOrFullLTOPhase phase) {
         add_pass(passes, level, Place::BeforeInliner, phase);

@@ -16,18 +16,19 @@ bool is_bytes(const llvm::Type& type) {
   return (type.isArrayTy() ? type.getArrayElementType() : &type)->isIntegerTy(8);
 }
 
-/// A pointer that a constant takes out of its array no longer indexes that array.
-void shift(Address& address, int64_t distance) {
-  if (distance == 0) return;
-  address.offsets = address.offsets + Offsets::exactly(distance);
-  const int64_t low = address.offsets.low();
-  if (distance < 0 ? low < address.array.begin : low >= address.array.end) address.array = {};
+/// Whether `move` takes no offset of the array out of it.
+bool stays_in_array(const Address& base, const Offsets& move) {
+  const auto [begin, end] = base.array;
+  const std::optional<Offsets> inside = base.offsets.clipped(begin, end - 1);
+  return inside && inside->low() + move.low() >= begin &&
+         (end == kUnbounded || inside->high() + move.high() < end);
 }
 
 /// An array in an element of another one counts as part of that.
-void enter_array(Address& address, int64_t size) {
-  const int64_t begin = address.offsets.low();
-  if (address.offsets.is_exact()) address.array = {begin, size == kUnbounded ? size : begin + size};
+void enter_array(Address& address, ByteRange bytes) {
+  if (!address.offsets.is_exact()) return;
+  const int64_t start = address.offsets.low();
+  address.array = {start + bytes.begin, bytes.end == kUnbounded ? kUnbounded : start + bytes.end};
 }
 
 }  // namespace
@@ -59,9 +60,8 @@ void Displacement::add(const llvm::GEPOperator& step) {
 }
 
 void Displacement::add(int64_t distance) {
-  int64_t& sum = terms_.empty() ? distance_ : terms_.back().distance;
-  sum += distance;
-  is_opaque_ |= distance >= kFar || std::abs(sum) >= kFar;
+  distance_ += distance;
+  is_opaque_ |= distance >= kFar || std::abs(distance_) >= kFar;
 }
 
 llvm::SmallVector<llvm::Value*, 2> Displacement::indices() const {
@@ -70,18 +70,18 @@ llvm::SmallVector<llvm::Value*, 2> Displacement::indices() const {
 
 Addresses Displacement::apply(ValueSet pointers, std::span<const ValueSet> indices, size_t limit,
                               Lattice& lattice, IndexRanges& ranges) {
-  const bool moves = is_opaque_ || distance_ != 0 || !terms_.empty();
+  const bool has_steps = is_opaque_ || distance_ != 0 || !terms_.empty();
   // A program may keep whole addresses as byte offsets from a base that is null.
   const bool may_leave_null =
       function_->nullPointerIsDefined() || is_opaque_ ||
       (!is_subscript_ && !llvm::all_of(terms_, std::mem_fn(&Term::selects_element)));
   Addresses all;
   for (PointerSets::Member member : lattice.pointers().members(pointers)) {
-    Address base = lattice.pointers().address(member);
+    const Address& base = lattice.pointers().address(member);
     const Object& object = lattice.objects()[base.object];
     if (object.kind == Object::Kind::kNull && !may_leave_null) {
-      all.push_back(moves ? Address{ObjectId::kNull, Offsets::anywhere()} : base);
-    } else if (object.kind == Object::Kind::kFunction && !moves) {
+      all.push_back(has_steps ? Address{ObjectId::kNull, Offsets::anywhere()} : base);
+    } else if (object.kind == Object::Kind::kFunction && !has_steps) {
       all.push_back(base);
     } else if (!object.has_known_contents()) {
       lattice.objects().escape(base.object);
@@ -89,13 +89,9 @@ Addresses Displacement::apply(ValueSet pointers, std::span<const ValueSet> indic
     } else if (is_opaque_) {
       all.push_back({base.object, Offsets::anywhere(), {}, base.may_be_twin});
     } else {
-      shift(base, distance_);
-      Addresses places{base};
-      for (auto [term, index] : llvm::zip_equal(terms_, indices)) {
-        add_term(term, index, limit, lattice, ranges, places);
-      }
-      for (Address& place : places) {
-        if (array_size_ != 0 && object.is_writable()) enter_array(place, array_size_);
+      for (const Offsets& move : moves(base, indices, limit, lattice, ranges)) {
+        Address place = moved(base, move);
+        if (array_.size() != 0 && object.is_writable()) enter_array(place, array_);
         all.push_back(place);
       }
     }
@@ -103,62 +99,76 @@ Addresses Displacement::apply(ValueSet pointers, std::span<const ValueSet> indic
   return all;
 }
 
-/// Whether `term` is a subscript of the array that `start` is in. Arithmetic on bytes is not, and
-/// neither is a step out of an element: that is how C gets from a member to its owner.
-bool Displacement::stays_in_array(const Term& term, const Address& start) const {
-  if (!start.is_in_array() || is_subscript_) return start.is_in_array();
-  // LLVM splits `a[i + 1]` and `a[i - 1]` into two steps, and cannot call the first one in bounds.
-  return term.selects_element && (term.flags.isInBounds() || term.distance != 0) &&
-         term.scale <= start.array.size() && term.distance >= (is_accessed_ ? -term.scale : 0) &&
-         start.offsets.low() + term.distance < start.array.end;
-}
-
-void Displacement::add_term(Term& term, ValueSet index, size_t limit, const Lattice& lattice,
-                            IndexRanges& ranges, Addresses& places) {
-  const std::span<const Lattice::Member> members = lattice.integers(index);
-  const unsigned width = term.index->getType()->getIntegerBitWidth();
-  llvm::SmallVector<int64_t> products;
-  for (Lattice::Member member : members) {
-    if (const auto product = small_product(lattice.integer(member, width), term.scale)) {
-      products.push_back(*product);
+Displacement::Moves Displacement::moves(const Address& base, std::span<const ValueSet> indices,
+                                        size_t limit, const Lattice& lattice, IndexRanges& ranges) {
+  Moves all{Offsets::exactly(distance_)};
+  for (auto [term, index] : llvm::zip_equal(terms_, indices)) {
+    const std::span<const Lattice::Member> members = lattice.integers(index);
+    const unsigned width = term.index->getType()->getIntegerBitWidth();
+    Moves choices;
+    for (Lattice::Member member : members) {
+      if (const auto product = small_product(lattice.integer(member, width), term.scale)) {
+        choices.push_back(Offsets::exactly(*product));
+      }
+    }
+    if (choices.empty() || choices.size() != members.size() ||
+        choices.size() * all.size() > limit) {
+      choices = {products(term, base, ranges)};
+    }
+    for (const Offsets& move : std::exchange(all, {})) {
+      for (const Offsets& choice : choices) all.push_back(move + choice);
     }
   }
-  if (products.empty() || products.size() != members.size() ||
-      products.size() * places.size() > limit) {
-    for (Address& place : places) spread(term, ranges, place);
-  } else {
-    for (const Address& place : std::exchange(places, {})) {
-      for (int64_t product : products) shift(places.emplace_back(place), product + term.distance);
-    }
-  }
+  return all;
 }
 
-void Displacement::spread(Term& term, IndexRanges& ranges, Address& address) {
-  const auto find_products = [&](bool uses_loop_bounds) {
+Offsets Displacement::products(Term& term, const Address& base, IndexRanges& ranges) {
+  const auto find = [&](bool uses_loop_bounds) {
     term.products = ranges.products(*term.index, term.scale, term.flags, function_->getDataLayout(),
                                     uses_loop_bounds);
     term.has_loop_bounds = uses_loop_bounds;
+    return *term.products;
   };
-  if (!term.products) find_products(false);
-  // Only in an array that has neighbors is there much to gain from them.
-  if (address.is_in_array() && !term.has_loop_bounds &&
-      term.products->high() >= address.array.size()) {
-    find_products(true);
-  }
-  const Offsets moves = *term.products + Offsets::exactly(term.distance);
-  const Address start = address;
-  address.offsets = start.offsets + moves;
-  const bool stays_in_element = moves.low() >= 0 && moves.high() < start.offsets.stride();
-  if (stays_in_element) return;
-  const int64_t floor =
-      start.array.begin - term.scale + (is_subscript_ ? 0 : std::min<int64_t>(term.distance, 0));
+  const Offsets known = term.products ? *term.products : find(false);
+  // Only in an array that has neighbors is there much to gain from the bounds of loops.
+  const bool may_gain = base.is_in_array() && !term.has_loop_bounds && !stays_in_array(base, known);
+  return may_gain ? find(true) : known;
+}
+
+/// C's promise is about the whole sum: LLVM splits `a[i + j + 1]` into steps that may each leave
+/// the array.
+Address Displacement::moved(const Address& base, const Offsets& move) const {
+  Address result{base.object, base.offsets + move, {}, base.may_be_twin};
+  if (!base.is_in_array()) return result;
+  if (stays_in_array(base, move)) return {base.object, result.offsets, base.array};
+  const std::optional<ByteRange> range = promised_range(base);
+  if (!range || result.offsets.is_exact()) return result;
+  const int64_t element = terms_.empty() ? 0 : terms_.back().scale;
   const std::optional<Offsets> confined =
-      stays_in_array(term, start) ? address.offsets.clipped(floor, kUnbounded) : std::nullopt;
-  if (confined) {
-    address.offsets = *confined;
-  } else {
-    address.array = {};
-  }
+      result.offsets.clipped(range->begin - element, kUnbounded);
+  return confined ? Address{base.object, *confined, *range} : result;
+}
+
+/// Where the steps must lead from a pointer into an array, if they are its subscripts.
+std::optional<ByteRange> Displacement::promised_range(const Address& base) const {
+  // A step that is not in bounds may be half of a sum, whose other half is still to come.
+  const auto is_in_bounds = [](const Term& term) { return term.flags.isInBounds(); };
+  if (!is_accessed_ && array_.size() == 0 && !llvm::all_of(terms_, is_in_bounds))
+    return std::nullopt;
+  if (is_subscript_) return base.array;
+  // Arithmetic on bytes is how C gets from a member to its owner.
+  const auto is_subscript = [&](const Term& term) {
+    return term.selects_element && term.scale <= base.array.size();
+  };
+  if (terms_.empty() || !llvm::all_of(terms_, is_subscript)) return std::nullopt;
+  const auto [begin, end] = base.array;
+  const int64_t element = terms_.back().scale;
+  if (distance_ >= 0 && distance_ < element) return base.array;
+  // The constant may be part of the subscript, or count bytes from the element. Both are covered.
+  if (!is_accessed_ || distance_ < -element || base.offsets.low() + distance_ >= end)
+    return std::nullopt;
+  return distance_ < 0 ? ByteRange{begin + distance_, end}
+                       : ByteRange{begin, std::min(end + distance_, kUnbounded)};
 }
 
 }  // namespace whittle::plugin

@@ -24,7 +24,7 @@ class Displacement {
   void add(const llvm::GEPOperator& step);
   void add(int64_t distance);
   /// Says that the chain leads to the start of an array member, or straight to a load or store.
-  void end_at_array(int64_t size) { array_size_ = size; }
+  void end_at_array(ByteRange bytes) { array_ = bytes; }
   void end_at_access() { is_accessed_ = true; }
 
   /// The variable indices, in the order in which `apply` takes their sets.
@@ -35,33 +35,35 @@ class Displacement {
                   Lattice& lattice, IndexRanges& ranges);
 
  private:
-  /// An index times `scale`, and then `distance` more.
+  /// An index times `scale`.
   struct Term {
     llvm::Value* index;
     int64_t scale;
     llvm::GEPNoWrapFlags flags;
     /// Whether the index counts the elements of an array, and not the bytes of an object.
     bool selects_element;
-    int64_t distance = 0;
     /// What the product can be if the index has no set. It is found when first needed.
     std::optional<Offsets> products;
     bool has_loop_bounds = false;
   };
+  using Moves = llvm::SmallVector<Offsets, 4>;
 
-  bool stays_in_array(const Term& term, const Address& start) const;
-  void add_term(Term& term, ValueSet index, size_t limit, const Lattice& lattice,
-                IndexRanges& ranges, Addresses& places);
-  void spread(Term& term, IndexRanges& ranges, Address& address);
+  Moves moves(const Address& base, std::span<const ValueSet> indices, size_t limit,
+              const Lattice& lattice, IndexRanges& ranges);
+  Offsets products(Term& term, const Address& base, IndexRanges& ranges);
+  Address moved(const Address& base, const Offsets& move) const;
+  std::optional<ByteRange> promised_range(const Address& base) const;
 
   const llvm::Function* function_;
   bool is_subscript_;
-  /// What is added before the first term.
+  /// The sum of the constant steps.
   int64_t distance_ = 0;
   llvm::SmallVector<Term, 1> terms_;
   /// Whether a step cannot be described, so that it may lead anywhere in the object.
   bool is_opaque_ = false;
   bool is_accessed_ = false;
-  int64_t array_size_ = 0;
+  /// Counted from the end of the chain.
+  ByteRange array_;
 };
 
 }  // namespace whittle::plugin

@@ -155,12 +155,15 @@ class Performer {
   /// A distance within one object leads back to it only from an address that it has given away
   /// already. One between two objects leads from either to the other, as a relative pointer does,
   /// and one from null is the address itself.
-  ValueSet operator()(effect::Subtract& subtraction) {
+  ValueSet operator()(effect::Subtract&) {
     llvm::SmallSetVector<ObjectId, 2> objects;
     for (ValueSet side : operands_.first(2)) {
-      for (const Address& address : addresses(side)) objects.insert(address.object);
+      for (const Address& address : addresses(side)) {
+        // No run computes with a member of the struct at null.
+        if (address.object != ObjectId::kNull || address == Address{})
+          objects.insert(address.object);
+      }
     }
-    if (subtraction.counts_elements) objects.remove(ObjectId::kNull);
     if (objects.size() > 1) {
       for (ObjectId object : objects) objects_.escape(object);
     }

@@ -74,10 +74,7 @@ struct Choose {};
 /// Operands: pointers that go where no set follows them.
 struct Escape {};
 /// Operands: two pointers, of which a distance is taken as an integer.
-struct Subtract {
-  /// Whether it is divided exactly, as C does for pointers into one array, neither of them null.
-  bool counts_elements;
-};
+struct Subtract {};
 /// Operand: a pointer that `function` returns, perhaps to outside code.
 struct Return {
   llvm::Function* function;

@@ -19,7 +19,7 @@ int64_t followed_bound(const llvm::APInt& bound) {
 
 llvm::ConstantRange range_in_loops(llvm::Instruction& index, llvm::ScalarEvolution& evolution) {
   const llvm::SCEV* value = evolution.getSCEV(&index);
-  const llvm::ConstantRange range = evolution.getSignedRange(value);
+  llvm::ConstantRange range = evolution.getSignedRange(value);
   if (range.isEmptySet()) return range;
   // In a loop that tests at its head, the counter's last value never reaches the body.
   const llvm::APInt last = range.getSignedMax();

@@ -16,17 +16,14 @@ bool are_mergeable(const Address& a, const Address& b) {
   return a.object == b.object && a.array == b.array && a.may_be_twin == b.may_be_twin;
 }
 
-/// `address` together with the `earlier` offsets. It stays in its array unless it walks by bytes,
-/// and so may be meant to leave, or has already left at the front.
-Address widened(Address address, const Offsets& earlier) {
-  const int64_t lowest = std::min(address.offsets.low(), earlier.low());
-  address.offsets = earlier.widened(address.offsets);
-  const int64_t floor = address.array.begin - address.offsets.stride();
-  if (address.is_in_array() && lowest >= floor) {
-    address.offsets = *address.offsets.clipped(floor, kUnbounded);
-  }
-  if (lowest < floor || address.offsets.stride() == 1) address.array = {};
-  return address;
+/// The offsets of `address` together with the `earlier` ones. The start of its array is a better
+/// place for the lower bound to stop than any other.
+Offsets widened(const Address& address, const Offsets& earlier) {
+  const Offsets wide = earlier.widened(address.offsets);
+  const int64_t floor = address.array.begin - wide.stride();
+  const bool stops =
+      address.is_in_array() && std::min(address.offsets.low(), earlier.low()) >= floor;
+  return stops ? *wide.clipped(floor, kUnbounded) : wide;
 }
 
 }  // namespace
@@ -118,17 +115,11 @@ void PointerSets::add(Members& members, Address address) {
     kin.push_back(addresses_[member].offsets);
   }
   const bool has_interval = !kin.empty() && !kin.front().is_exact();
-  const bool is_walking = address.offsets.is_exact() && kin.size() == kMaxExactOffsets;
-  if (has_interval) {
+  if (has_interval || !address.offsets.is_exact() || kin.size() == kMaxExactOffsets) {
     llvm::erase_if(members, is_kin);
-    const Address merged = widened(address, kin.front());
-    if (merged.array != address.array) return add(members, merged);
-    address = merged;
-  } else if (is_walking || !address.offsets.is_exact()) {
-    llvm::erase_if(members, is_kin);
-    for (const Offsets& offsets : kin) address.offsets = offsets.hull(address.offsets);
-    // A pointer that walks by constant steps may be walking over the bytes of the whole object.
-    if (is_walking && address.is_in_array()) return add(members, {address.object, address.offsets});
+    for (const Offsets& offsets : kin) {
+      address.offsets = has_interval ? widened(address, offsets) : offsets.hull(address.offsets);
+    }
   }
   members.push_back(member(address));
 }

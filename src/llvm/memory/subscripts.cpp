@@ -8,7 +8,7 @@
 namespace whittle::plugin {
 namespace {
 
-// A mark is a call of this intrinsic with one of these attributes, whose value is the array's size.
+// A mark is a call of this intrinsic with one of these attributes, whose value is `BEGIN:END`.
 // LLVM does not merge calls whose attributes differ.
 constexpr llvm::Intrinsic::ID kMarkIntrinsic = llvm::Intrinsic::strip_invariant_group;
 constexpr const char* kSubscriptedMark = "whittle-subscripted-array";
@@ -47,12 +47,6 @@ bool only_selects(const llvm::Use& use, int depth = 0) {
              step->uses(), [&](const llvm::Use& next) { return only_selects(next, depth + 1); });
 }
 
-/// Whether `use` takes a variable element of the array, for loads and stores alone.
-bool is_plain_subscript(const llvm::Use& use, const llvm::Type& array) {
-  const auto* step = llvm::dyn_cast<llvm::GetElementPtrInst>(use.getUser());
-  return step != nullptr && step->getSourceElementType() == &array && only_selects(use);
-}
-
 /// Whether what follows `use` needs no mark: its offsets are exact, or LLVM knows the callee.
 bool needs_no_mark(const llvm::Use& use, int depth = 0) {
   const llvm::User* user = use.getUser();
@@ -65,98 +59,113 @@ bool needs_no_mark(const llvm::Use& use, int depth = 0) {
          only_selects(use);
 }
 
+int64_t member_size(const llvm::StructType& fields, unsigned field,
+                    const llvm::DataLayout& layout) {
+  // Clang may put bytes of padding behind the last member.
+  const auto behind = fields.elements().drop_front(field + 1);
+  const bool is_last = behind.empty() || (behind.size() == 1 && behind.front()->isArrayTy() &&
+                                          behind.front()->getArrayElementType()->isIntegerTy(8));
+  const uint64_t size = layout.getTypeAllocSize(fields.getElementType(field));
+  return is_last || size == 0 || size >= kFar ? kUnbounded : static_cast<int64_t>(size);
+}
+
+/// The distance back from a member to the start of an array, or of a union, that ends there.
+int64_t size_of_array_before(llvm::StructType& fields, unsigned field,
+                             const llvm::DataLayout& layout) {
+  if (field == 0) return 0;
+  const llvm::StructLayout& places = *layout.getStructLayout(&fields);
+  int64_t distance = places.getElementOffset(field) - places.getElementOffset(field - 1);
+  llvm::Type* before = fields.getElementType(field - 1);
+  while (auto* inner = llvm::dyn_cast<llvm::StructType>(before)) {
+    if (inner->getNumElements() == 0 ||
+        (inner->hasName() && inner->getName().starts_with("union.")))
+      break;
+    distance -= layout.getStructLayout(inner)->getElementOffset(inner->getNumElements() - 1);
+    before = inner->elements().back();
+  }
+  return before->isAggregateType() ? std::min(distance, kFar) : 0;
+}
+
+/// The array member of which `step` takes a variable element, or the first as a pointer. LLVM
+/// merges other constant steps that have the same offset, whatever their types, so those show
+/// nothing. It removes the step to the first element at the same time.
+std::optional<ArrayMember> indexed_member(const llvm::GetElementPtrInst& step) {
+  llvm::Type* array = step.getSourceElementType();
+  const auto* member = llvm::dyn_cast<llvm::GetElementPtrInst>(step.getPointerOperand());
+  if (!array->isArrayTy() || array->isScalableTy() || !selects_within(step) ||
+      (step.hasAllConstantIndices() && !step.hasAllZeroIndices()) || member == nullptr ||
+      member->getResultElementType() != array || !selects_within(*member)) {
+    return std::nullopt;
+  }
+  auto* fields = llvm::dyn_cast<llvm::StructType>(member->getSourceElementType());
+  const llvm::Use& pointer = step.getOperandUse(0);
+  if (fields == nullptr || fields->isLiteral() || needs_no_mark(pointer)) return std::nullopt;
+  const unsigned field = llvm::cast<llvm::ConstantInt>(member->getOperand(2))->getZExtValue();
+  ArrayMember found{{0, member_size(*fields, field, step.getDataLayout())}, only_selects(pointer)};
+  if (found.is_only_subscripted) return found;
+  found.bytes.begin = -size_of_array_before(*fields, field, step.getDataLayout());
+  // A pointer to the first member is also one to the whole struct, and arithmetic on a pointer to
+  // bytes is never taken for a subscript.
+  const bool is_first = step.getDataLayout().getStructLayout(fields)->getElementOffset(field) == 0;
+  return is_first || array->getArrayElementType()->isIntegerTy(8) ? std::nullopt
+                                                                  : std::optional(found);
+}
+
+void mark(llvm::GetElementPtrInst& step, const ArrayMember& array) {
+  llvm::IRBuilder<> builder(&step);
+  llvm::CallInst* call =
+      builder.CreateIntrinsic(kMarkIntrinsic, step.getType(), step.getPointerOperand());
+  const char* kind = array.is_only_subscripted ? kSubscriptedMark : kPassedMark;
+  call->addFnAttr(
+      llvm::Attribute::get(step.getContext(), kind,
+                           llvm::itostr(array.bytes.begin) + ":" + llvm::itostr(array.bytes.end)));
+  step.setOperand(0, call);
+}
+
+}  // namespace
+
+size_t add_array_marks(llvm::Module& module) {
+  std::vector<std::pair<llvm::GetElementPtrInst*, ArrayMember>> found;
+  for (llvm::Function& function : module) {
+    if (function.hasOptNone() || llvm::none_of(llvm::instructions(function), has_clang_tag))
+      continue;
+    for (llvm::Instruction& instruction : llvm::instructions(function)) {
+      auto* step = llvm::dyn_cast<llvm::GetElementPtrInst>(&instruction);
+      if (step == nullptr) continue;
+      if (const std::optional<ArrayMember> array = indexed_member(*step))
+        found.emplace_back(step, *array);
+    }
+  }
+  for (const auto& [step, array] : found) mark(*step, array);
+  return found.size();
+}
+
+size_t remove_array_marks(llvm::Module& module) {
+  size_t count = 0;
+  for (llvm::Function& function : llvm::make_early_inc_range(module)) {
+    if (function.getIntrinsicID() != kMarkIntrinsic || function.use_empty()) continue;
+    for (llvm::User* user : llvm::make_early_inc_range(function.users())) {
+      if (!marked_array(*user)) continue;
+      user->replaceAllUsesWith(user->getOperand(0));
+      llvm::cast<llvm::Instruction>(user)->eraseFromParent();
+      ++count;
+    }
+    if (function.use_empty()) function.eraseFromParent();
+  }
+  return count;
+}
+
 std::optional<ArrayMember> marked_array(const llvm::Value& pointer) {
   const auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&pointer);
   if (call == nullptr || call->getIntrinsicID() != kMarkIntrinsic) return std::nullopt;
   const bool is_only_subscripted = call->hasFnAttr(kSubscriptedMark);
   const llvm::Attribute mark =
       call->getFnAttr(is_only_subscripted ? kSubscriptedMark : kPassedMark);
-  int64_t size = 0;
-  if (!mark.isValid() || mark.getValueAsString().getAsInteger(10, size)) return std::nullopt;
-  return ArrayMember{std::clamp<int64_t>(size, 1, kUnbounded), is_only_subscripted};
-}
-
-void mark(llvm::GetElementPtrInst& member, int64_t size, const char* kind,
-          llvm::function_ref<bool(llvm::Use&)> is_marked) {
-  if (llvm::none_of(member.uses(), is_marked)) return;
-  llvm::IRBuilder<> builder(member.getNextNode());
-  llvm::CallInst* call = builder.CreateIntrinsic(kMarkIntrinsic, member.getType(), &member);
-  call->addFnAttr(llvm::Attribute::get(member.getContext(), kind, llvm::itostr(size)));
-  member.replaceUsesWithIf(call, is_marked);
-}
-
-}  // namespace
-
-std::optional<ArrayMember> ArrayMembers::at(const llvm::Value& pointer) {
-  const auto* member = llvm::dyn_cast<llvm::GetElementPtrInst>(&pointer);
-  if (member == nullptr) return marked_array(pointer);
-  auto* fields = llvm::dyn_cast<llvm::StructType>(member->getSourceElementType());
-  if (fields == nullptr || fields->isLiteral() || !selects_within(*member)) return std::nullopt;
-  llvm::Type* array = member->getResultElementType();
-  if (!array->isArrayTy() || array->isScalableTy() ||
-      !has_strict_aliasing(*member->getFunction())) {
-    return std::nullopt;
-  }
-  const llvm::DataLayout& layout = member->getDataLayout();
-  const uint64_t field = llvm::cast<llvm::ConstantInt>(member->getOperand(2))->getZExtValue();
-  const bool is_only_subscripted = llvm::all_of(
-      member->uses(), [&](const llvm::Use& use) { return is_plain_subscript(use, *array); });
-  // A pointer to the first member is also one to the whole struct.
-  if (!is_only_subscripted && layout.getStructLayout(fields)->getElementOffset(field) == 0) {
-    return std::nullopt;
-  }
-  // Clang may put bytes of padding behind the last member.
-  const auto is_bytes = [](const llvm::Type* type) {
-    return type->isArrayTy() && type->getArrayElementType()->isIntegerTy(8);
-  };
-  const auto behind = fields->elements().drop_front(field + 1);
-  const uint64_t size = layout.getTypeAllocSize(array);
-  const bool is_open = behind.empty() || (behind.size() == 1 && is_bytes(behind.front()));
-  return ArrayMember{is_open || size == 0 || size >= kFar ? kUnbounded : static_cast<int64_t>(size),
-                     is_only_subscripted};
-}
-
-bool ArrayMembers::has_strict_aliasing(const llvm::Function& function) {
-  const auto [entry, is_new] = strict_functions_.try_emplace(&function);
-  if (is_new) entry->second = llvm::any_of(llvm::instructions(function), has_clang_tag);
-  return entry->second;
-}
-
-bool add_array_marks(llvm::Module& module) {
-  ArrayMembers arrays;
-  std::vector<std::pair<llvm::GetElementPtrInst*, int64_t>> members;
-  for (llvm::Function& function : module) {
-    if (function.hasOptNone()) continue;
-    for (llvm::Instruction& instruction : llvm::instructions(function)) {
-      auto* member = llvm::dyn_cast<llvm::GetElementPtrInst>(&instruction);
-      if (member == nullptr) continue;
-      if (const auto array = arrays.at(*member)) members.emplace_back(member, array->size);
-    }
-  }
-  for (const auto& [member, size] : members) {
-    const llvm::Type& array = *member->getResultElementType();
-    mark(*member, size, kSubscriptedMark, [&](const llvm::Use& use) {
-      return is_plain_subscript(use, array) && !needs_no_mark(use);
-    });
-    // Arithmetic on a pointer to bytes is never taken for a subscript.
-    if (array.getArrayElementType()->isIntegerTy(8)) continue;
-    mark(*member, size, kPassedMark, [](const llvm::Use& use) { return !needs_no_mark(use); });
-  }
-  return !members.empty();
-}
-
-bool remove_array_marks(llvm::Module& module) {
-  bool has_changed = false;
-  for (llvm::Function& function : module) {
-    if (function.getIntrinsicID() != kMarkIntrinsic) continue;
-    for (llvm::User* user : llvm::make_early_inc_range(function.users())) {
-      if (!marked_array(*user)) continue;
-      user->replaceAllUsesWith(user->getOperand(0));
-      llvm::cast<llvm::Instruction>(user)->eraseFromParent();
-      has_changed = true;
-    }
-  }
-  return has_changed;
+  if (!mark.isValid()) return std::nullopt;
+  const auto [begin, end] = mark.getValueAsString().split(':');
+  ByteRange bytes;
+  if (begin.getAsInteger(10, bytes.begin) || end.getAsInteger(10, bytes.end)) return std::nullopt;
+  return ArrayMember{bytes, is_only_subscripted};
 }
 
 }  // namespace whittle::plugin

@@ -11,8 +11,6 @@
 // Such an *overrun* is only trusted not to take a pointer apart, or to put one together.
 
 #include <llvm/IR/Module.h>
-#include <llvm/IR/Operator.h>
-
 #include <optional>
 
 #include "llvm/memory/offsets.h"
@@ -20,29 +18,23 @@
 namespace whittle::plugin {
 
 struct ArrayMember {
-  /// kUnbounded for the last member of a struct, which may be longer than its type says.
-  int64_t size;
+  /// Counted from the pointer. The last member of a struct may be longer than its type says, so it
+  /// has no end. A pointer that is passed on may also become the end of an array just before.
+  ByteRange bytes;
   /// Whether the pointer is only subscripted, to load or store. Then all arithmetic on it stays in
   /// the array, whatever LLVM has made of it. Otherwise bytes may be counted back to the owner.
   bool is_only_subscripted;
 };
 
-/// Finds the pointers to array members, in clang's output or by their marks.
-class ArrayMembers {
- public:
-  /// The array that `pointer` is made to point to the start of.
-  std::optional<ArrayMember> at(const llvm::Value& pointer);
+/// Marks the pointers to array members, so that they stay apart from plain arithmetic. A mark is a
+/// call that returns its argument: LLVM's alias analysis sees through it, and its code generator
+/// drops it. Most are found only before LLVM has simplified anything.
+///
+/// Returns how many it has added, as `remove_array_marks` returns how many it has removed.
+size_t add_array_marks(llvm::Module& module);
+size_t remove_array_marks(llvm::Module& module);
 
- private:
-  bool has_strict_aliasing(const llvm::Function& function);
-
-  llvm::DenseMap<const llvm::Function*, bool> strict_functions_;
-};
-
-/// Keeps those pointers apart from plain arithmetic until the link, by a call that returns its
-/// argument. LLVM's alias analysis sees through the call, and its code generator drops it.
-/// Returns whether anything has changed, as `remove_array_marks` does.
-bool add_array_marks(llvm::Module& module);
-bool remove_array_marks(llvm::Module& module);
+/// If `pointer` is a mark, the array that it points to the start of.
+std::optional<ArrayMember> marked_array(const llvm::Value& pointer);
 
 }  // namespace whittle::plugin
