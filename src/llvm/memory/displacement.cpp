@@ -26,7 +26,8 @@ bool stays_in_array(const Address& base, const Offsets& move) {
 
 /// An array in an element of another one counts as part of that.
 void enter_array(Address& address, ByteRange bytes) {
-  if (!address.offsets.is_exact()) return;
+  if (bytes.size() == 0) address.array = {};
+  if (bytes.size() == 0 || !address.offsets.is_exact()) return;
   const int64_t start = address.offsets.low();
   address.array = {start + bytes.begin, bytes.end == kUnbounded ? kUnbounded : start + bytes.end};
 }
@@ -91,7 +92,7 @@ Addresses Displacement::apply(ValueSet pointers, std::span<const ValueSet> indic
     } else {
       for (const Offsets& move : moves(base, indices, limit, lattice, ranges)) {
         Address place = moved(base, move);
-        if (array_.size() != 0 && object.is_writable()) enter_array(place, array_);
+        if (array_ && object.is_writable()) enter_array(place, *array_);
         all.push_back(place);
       }
     }
@@ -153,8 +154,7 @@ Address Displacement::moved(const Address& base, const Offsets& move) const {
 std::optional<ByteRange> Displacement::promised_range(const Address& base) const {
   // A step that is not in bounds may be half of a sum, whose other half is still to come.
   const auto is_in_bounds = [](const Term& term) { return term.flags.isInBounds(); };
-  if (!is_accessed_ && array_.size() == 0 && !llvm::all_of(terms_, is_in_bounds))
-    return std::nullopt;
+  if (!is_accessed_ && !array_ && !llvm::all_of(terms_, is_in_bounds)) return std::nullopt;
   if (is_subscript_) return base.array;
   // Arithmetic on bytes is how C gets from a member to its owner.
   const auto is_subscript = [&](const Term& term) {

@@ -63,7 +63,7 @@ class Displacement {
   bool is_opaque_ = false;
   bool is_accessed_ = false;
   /// Counted from the end of the chain.
-  ByteRange array_;
+  std::optional<ByteRange> array_;
 };
 
 }  // namespace whittle::plugin

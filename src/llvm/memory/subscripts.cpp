@@ -4,6 +4,7 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/PatternMatch.h>
 
 namespace whittle::plugin {
 namespace {
@@ -86,29 +87,61 @@ int64_t size_of_array_before(llvm::StructType& fields, unsigned field,
   return before->isAggregateType() ? std::min(distance, kFar) : 0;
 }
 
-/// The array member of which `step` takes a variable element, or the first as a pointer. LLVM
-/// merges other constant steps that have the same offset, whatever their types, so those show
-/// nothing. It removes the step to the first element at the same time.
+/// Whether `step` takes a variable element of an array, or the first as a pointer. LLVM merges
+/// other constant steps that have the same offset, whatever their types, so those show nothing. It
+/// removes the step to the first element at the same time.
+bool indexes_array(const llvm::GetElementPtrInst& step) {
+  const llvm::Type* array = step.getSourceElementType();
+  return array->isArrayTy() && !array->isScalableTy() && selects_within(step) &&
+         (!step.hasAllConstantIndices() || step.hasAllZeroIndices());
+}
+
 std::optional<ArrayMember> indexed_member(const llvm::GetElementPtrInst& step) {
-  llvm::Type* array = step.getSourceElementType();
   const auto* member = llvm::dyn_cast<llvm::GetElementPtrInst>(step.getPointerOperand());
-  if (!array->isArrayTy() || array->isScalableTy() || !selects_within(step) ||
-      (step.hasAllConstantIndices() && !step.hasAllZeroIndices()) || member == nullptr ||
-      member->getResultElementType() != array || !selects_within(*member)) {
+  if (member == nullptr || member->getResultElementType() != step.getSourceElementType() ||
+      !selects_within(*member)) {
     return std::nullopt;
   }
   auto* fields = llvm::dyn_cast<llvm::StructType>(member->getSourceElementType());
-  const llvm::Use& pointer = step.getOperandUse(0);
-  if (fields == nullptr || fields->isLiteral() || needs_no_mark(pointer)) return std::nullopt;
+  if (fields == nullptr || fields->isLiteral()) return std::nullopt;
+  const llvm::DataLayout& layout = step.getDataLayout();
   const unsigned field = llvm::cast<llvm::ConstantInt>(member->getOperand(2))->getZExtValue();
-  ArrayMember found{{0, member_size(*fields, field, step.getDataLayout())}, only_selects(pointer)};
-  if (found.is_only_subscripted) return found;
-  found.bytes.begin = -size_of_array_before(*fields, field, step.getDataLayout());
-  // A pointer to the first member is also one to the whole struct, and arithmetic on a pointer to
-  // bytes is never taken for a subscript.
-  const bool is_first = step.getDataLayout().getStructLayout(fields)->getElementOffset(field) == 0;
-  return is_first || array->getArrayElementType()->isIntegerTy(8) ? std::nullopt
-                                                                  : std::optional(found);
+  const int64_t size = member_size(*fields, field, layout);
+  if (only_selects(step.getOperandUse(0))) return ArrayMember{{0, size}, true};
+  // A pointer to the first member is also one to the whole struct.
+  if (layout.getStructLayout(fields)->getElementOffset(field) == 0) return std::nullopt;
+  return ArrayMember{{-size_of_array_before(*fields, field, layout), size}, false};
+}
+
+/// Whether `step` counts back by several bytes, as from a member to its owner.
+bool counts_bytes_back(const llvm::GetElementPtrInst& step) {
+  namespace match = llvm::PatternMatch;
+  if (!step.getSourceElementType()->isIntegerTy(8) || step.getNumIndices() != 1 ||
+      !step.getType()->isPointerTy()) {
+    return false;
+  }
+  const auto* constant = llvm::dyn_cast<llvm::ConstantInt>(step.getOperand(1));
+  return constant != nullptr ? constant->getValue().slt(-1)
+                             : match::match(step.getOperand(1), match::m_Neg(match::m_Value()));
+}
+
+/// The mark that the pointer in `step` gets, if any. An empty one goes wherever the pointer may
+/// leave a marked array, since LLVM may add up those constants with others so that they cancel.
+std::optional<ArrayMember> mark_for(const llvm::GetElementPtrInst& step) {
+  const llvm::Use& pointer = step.getOperandUse(0);
+  if (marked_array(*pointer) || llvm::isa<llvm::AllocaInst, llvm::Constant>(pointer))
+    return std::nullopt;
+  if (counts_bytes_back(step)) return ArrayMember{};
+  if (!indexes_array(step) || needs_no_mark(pointer)) return std::nullopt;
+  // Arithmetic on a pointer to bytes is never taken for a subscript.
+  if (step.hasAllZeroIndices() && step.getResultElementType()->isIntegerTy(8) &&
+      !only_selects(pointer))
+    return std::nullopt;
+  if (const std::optional<ArrayMember> member = indexed_member(step)) return member;
+  // A row counts as part of its array.
+  const auto* outer = llvm::dyn_cast<llvm::GetElementPtrInst>(pointer);
+  const bool is_row = outer != nullptr && indexes_array(*outer) && !outer->hasAllZeroIndices();
+  return is_row ? std::nullopt : std::optional(ArrayMember{});
 }
 
 void mark(llvm::GetElementPtrInst& step, const ArrayMember& array) {
@@ -132,7 +165,7 @@ size_t add_array_marks(llvm::Module& module) {
     for (llvm::Instruction& instruction : llvm::instructions(function)) {
       auto* step = llvm::dyn_cast<llvm::GetElementPtrInst>(&instruction);
       if (step == nullptr) continue;
-      if (const std::optional<ArrayMember> array = indexed_member(*step))
+      if (const std::optional<ArrayMember> array = mark_for(*step))
         found.emplace_back(step, *array);
     }
   }

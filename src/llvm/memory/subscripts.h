@@ -20,10 +20,11 @@ namespace whittle::plugin {
 struct ArrayMember {
   /// Counted from the pointer. The last member of a struct may be longer than its type says, so it
   /// has no end. A pointer that is passed on may also become the end of an array just before.
+  /// An empty range says only that the pointer is no longer in the array that it was in.
   ByteRange bytes;
   /// Whether the pointer is only subscripted, to load or store. Then all arithmetic on it stays in
   /// the array, whatever LLVM has made of it. Otherwise bytes may be counted back to the owner.
-  bool is_only_subscripted;
+  bool is_only_subscripted = false;
 };
 
 /// Marks the pointers to array members, so that they stay apart from plain arithmetic. A mark is a
