@@ -50,7 +50,6 @@ void Displacement::add(const llvm::GEPOperator& step) {
       is_opaque_ = true;
     } else if (fields != nullptr) {
       add(size.getFixedValue());
-
     } else if (constant != nullptr) {
       add(small_product(constant->getValue(), size.getFixedValue()).value_or(kFar));
     } else if (!size.isZero()) {
@@ -154,7 +153,8 @@ Address Displacement::moved(const Address& base, const Offsets& move) const {
 std::optional<ByteRange> Displacement::promised_range(const Address& base) const {
   // A step that is not in bounds may be half of a sum, whose other half is still to come.
   const auto is_in_bounds = [](const Term& term) { return term.flags.isInBounds(); };
-  if (!is_accessed_ && !array_ && !llvm::all_of(terms_, is_in_bounds)) return std::nullopt;
+  const bool is_whole_sum = is_accessed_ || (array_ && array_->size() != 0);
+  if (!is_whole_sum && !llvm::all_of(terms_, is_in_bounds)) return std::nullopt;
   if (is_subscript_) return base.array;
   // Arithmetic on bytes is how C gets from a member to its owner.
   const auto is_subscript = [&](const Term& term) {
