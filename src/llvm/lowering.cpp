@@ -380,7 +380,7 @@ class Lowering : public llvm::InstVisitor<Lowering> {
 
   template <typename Access>
   void visit_access(Access& access) {
-    if (access.isVolatile()) return visitInstruction(access);
+    if (access.isVolatile()) return memory_.lower_volatile(access);
     memory_.lower(access);
   }
 

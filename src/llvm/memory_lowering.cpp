@@ -26,10 +26,9 @@ std::optional<core::Opcode> update_opcode(llvm::AtomicRMWInst::BinOp operation) 
 bool follows_path(const llvm::Use& use) {
   const auto* user = llvm::cast<llvm::Instruction>(use.getUser());
   if (llvm::isa<llvm::GetElementPtrInst>(user)) return user->getType()->isPointerTy();
-  const bool is_address = llvm::isa<llvm::LoadInst>(user) ||
+  return llvm::isa<llvm::LoadInst>(user) ||
                           (llvm::isa<llvm::StoreInst>(user) &&
                            use.getOperandNo() == llvm::StoreInst::getPointerOperandIndex());
-  return is_address && !user->isVolatile();
 }
 
 Length stored_length(llvm::Type* type, const llvm::DataLayout& layout) {
@@ -181,6 +180,19 @@ void MemoryLowering::lower(llvm::AtomicCmpXchgInst& exchange) {
   load_field(*path, stored->getType(), result);
   builder_.code().set_literal(result + 1, core::Literal::kAnything);
   store_field(*path, stored->getType(), builder_.value(stored));
+}
+
+/// Something that we do not see may read and write the same bytes, but no others.
+void MemoryLowering::lower_volatile(llvm::Instruction& access) {
+  const unsigned address = llvm::isa<llvm::StoreInst>(access) ? llvm::StoreInst::getPointerOperandIndex() : 0;
+  for (const llvm::Use& operand : access.operands()) {
+    if (operand.getOperandNo() != address) builder_.escape(operand);
+  }
+  const std::optional<Path> path = path_to(access.getOperand(address), access);
+  if (!path) return;
+  const Length length = stored_length(access.getAccessType(), access.getDataLayout());
+  builder_.effect(effect::LoadBytes{path->displacement, length.most}, path->operands);
+  builder_.effect(effect::StoreBytes{path->displacement, length, nullptr}, path->operands);
 }
 
 void MemoryLowering::lower_outside_call(llvm::CallBase& call) {

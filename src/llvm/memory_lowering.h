@@ -27,6 +27,8 @@ class MemoryLowering {
   void lower(llvm::StoreInst& store);
   void lower(llvm::AtomicRMWInst& update);
   void lower(llvm::AtomicCmpXchgInst& exchange);
+  /// For any of those four.
+  void lower_volatile(llvm::Instruction& access);
   /// For a call of code that we do not see.
   void lower_outside_call(llvm::CallBase& call);
 
