@@ -27,8 +27,8 @@ bool follows_path(const llvm::Use& use) {
   const auto* user = llvm::cast<llvm::Instruction>(use.getUser());
   if (llvm::isa<llvm::GetElementPtrInst>(user)) return user->getType()->isPointerTy();
   return llvm::isa<llvm::LoadInst>(user) ||
-                          (llvm::isa<llvm::StoreInst>(user) &&
-                           use.getOperandNo() == llvm::StoreInst::getPointerOperandIndex());
+         (llvm::isa<llvm::StoreInst>(user) &&
+          use.getOperandNo() == llvm::StoreInst::getPointerOperandIndex());
 }
 
 Length stored_length(llvm::Type* type, const llvm::DataLayout& layout) {
@@ -184,7 +184,8 @@ void MemoryLowering::lower(llvm::AtomicCmpXchgInst& exchange) {
 
 /// Something that we do not see may read and write the same bytes, but no others.
 void MemoryLowering::lower_volatile(llvm::Instruction& access) {
-  const unsigned address = llvm::isa<llvm::StoreInst>(access) ? llvm::StoreInst::getPointerOperandIndex() : 0;
+  const unsigned address =
+      llvm::isa<llvm::StoreInst>(access) ? llvm::StoreInst::getPointerOperandIndex() : 0;
   for (const llvm::Use& operand : access.operands()) {
     if (operand.getOperandNo() != address) builder_.escape(operand);
   }
