@@ -2,6 +2,7 @@
 
 #include <llvm/IR/PatternMatch.h>
 
+#include "llvm/memory/accesses.h"
 #include "llvm/memory/allocation.h"
 
 namespace whittle::plugin {
@@ -24,11 +25,9 @@ std::optional<core::Opcode> update_opcode(llvm::AtomicRMWInst::BinOp operation) 
 
 /// Whether the user follows the `getelementptr` before it back to their root.
 bool follows_path(const llvm::Use& use) {
-  const auto* user = llvm::cast<llvm::Instruction>(use.getUser());
-  if (llvm::isa<llvm::GetElementPtrInst>(user)) return user->getType()->isPointerTy();
-  return llvm::isa<llvm::LoadInst>(user) ||
-         (llvm::isa<llvm::StoreInst>(user) &&
-          use.getOperandNo() == llvm::StoreInst::getPointerOperandIndex());
+  const llvm::User* user = use.getUser();
+  return is_accessed_address(use) ||
+         (llvm::isa<llvm::GetElementPtrInst>(user) && user->getType()->isPointerTy());
 }
 
 Length stored_length(llvm::Type* type, const llvm::DataLayout& layout) {
@@ -80,7 +79,6 @@ void MemoryLowering::move(llvm::Instruction& result, llvm::Value* pointer,
   std::optional<Path> path = path_to(pointer, result);
   if (!path) return;
   if (array) path->displacement.end_at_array(array->bytes);
-
   builder_.effect(effect::Move{std::move(path->displacement)}, path->operands,
                   builder_.define(result));
 }
@@ -204,9 +202,7 @@ void MemoryLowering::lower_outside_call(llvm::CallBase& call) {
         !call.doesNotCapture(position) || call.isInlineAsm() || call.isVolatile()) {
       builder_.escape(operand);
     } else if (!builder_.is_unknown(operand)) {
-      // LLVM may have inferred "write-only" from a read whose result did not matter to it.
-      const effect::Lend loan{.may_read = true,
-                              .may_write = !call.onlyReadsMemory(position),
+      const effect::Lend loan{.may_write = !call.onlyReadsMemory(position),
                               .goes_forward = library_function(call).has_value()};
       builder_.effect(loan, builder_.value(operand));
     }

@@ -4,6 +4,7 @@
 #include <llvm/IR/IntrinsicInst.h>
 
 #include "llvm/linkage.h"
+#include "llvm/memory/accesses.h"
 
 namespace whittle::plugin {
 namespace {
@@ -65,10 +66,7 @@ std::optional<LibraryCall> classify_by_name(llvm::LibFunc function) {
 /// Whether `use` only reads, writes, compares or frees through the pointer.
 bool keeps_no_copy(const llvm::Use& use) {
   const llvm::User* user = use.getUser();
-  if (llvm::isa<llvm::LoadInst, llvm::ICmpInst>(user)) return true;
-  if (llvm::isa<llvm::StoreInst>(user)) {
-    return use.getOperandNo() == llvm::StoreInst::getPointerOperandIndex();
-  }
+  if (is_accessed_address(use) || llvm::isa<llvm::ICmpInst>(user)) return true;
   const auto* call = llvm::dyn_cast<llvm::CallBase>(user);
   if (call == nullptr || !call->isArgOperand(&use)) return false;
   const std::optional<LibraryCall> kind = classify(*call);

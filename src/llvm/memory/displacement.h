@@ -6,7 +6,6 @@
 #include <span>
 
 #include "llvm/lattice.h"
-
 #include "llvm/memory/index_ranges.h"
 
 namespace whittle::plugin {

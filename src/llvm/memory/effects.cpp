@@ -72,8 +72,9 @@ class Performer {
 
   ValueSet operator()(effect::Copy& copy) {
     const Addresses sources = usable_addresses(operands_[1], *copy.call, lattice_);
+    const Addresses targets = usable_addresses(operands_[0], *copy.call, lattice_);
     for (const Length length : lengths(*copy.call)) {
-      for (const Address& target : usable_addresses(operands_[0], *copy.call, lattice_)) {
+      for (const Address& target : targets) {
         for (const Address& source : sources) memory_.copy(target, source, length);
       }
     }
@@ -101,7 +102,7 @@ class Performer {
       const int64_t first = loan.goes_forward ? std::max<int64_t>(lent.offsets.low(), 0) : 0;
       const Address start{lent.object, Offsets::exactly(first)};
       if (objects_[lent.object].kind == Object::Kind::kFunction) objects_.escape(lent.object);
-      if (loan.may_read) memory_.leak(start, kUnbounded);
+      memory_.leak(start, kUnbounded);
       if (loan.may_write) memory_.clobber(start, Length::unknown());
     }
     return ValueSet::kNothing;
@@ -157,7 +158,7 @@ class Performer {
   /// and one from null is the address itself.
   ValueSet operator()(effect::Subtract&) {
     llvm::SmallSetVector<ObjectId, 2> objects;
-    for (ValueSet side : operands_.first(2)) {
+    for (ValueSet side : operands_) {
       for (const Address& address : addresses(side)) {
         // No run computes with a member of the struct at null.
         if (address.object != ObjectId::kNull || address == Address{})

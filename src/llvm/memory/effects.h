@@ -50,9 +50,9 @@ struct Fill {
   llvm::CallBase* call;
   std::optional<ByteRanges> overwritten;
 };
-/// Operand: a pointer that outside code uses during a call, but does not keep.
+/// Operand: a pointer that outside code uses during a call, but does not keep. It always counts as
+/// read: LLVM may have inferred "write-only" from a read whose result did not matter to it.
 struct Lend {
-  bool may_read;
   bool may_write;
   /// Whether it only goes forward from the pointer, as the C library does.
   bool goes_forward;

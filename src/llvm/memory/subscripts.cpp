@@ -6,6 +6,8 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/PatternMatch.h>
 
+#include "llvm/memory/accesses.h"
+
 namespace whittle::plugin {
 namespace {
 
@@ -37,12 +39,8 @@ bool selects_within(const llvm::GetElementPtrInst& step) {
 
 /// Whether `use` leads to loads and stores alone, by selecting within what it points to.
 bool only_selects(const llvm::Use& use, int depth = 0) {
-  const llvm::User* user = use.getUser();
-  if (llvm::isa<llvm::LoadInst>(user)) return true;
-  if (llvm::isa<llvm::StoreInst>(user)) {
-    return use.getOperandNo() == llvm::StoreInst::getPointerOperandIndex();
-  }
-  const auto* step = llvm::dyn_cast<llvm::GetElementPtrInst>(user);
+  if (is_accessed_address(use)) return true;
+  const auto* step = llvm::dyn_cast<llvm::GetElementPtrInst>(use.getUser());
   return step != nullptr && depth < kMaxSubscriptDepth && selects_within(*step) &&
          llvm::all_of(
              step->uses(), [&](const llvm::Use& next) { return only_selects(next, depth + 1); });
