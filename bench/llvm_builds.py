@@ -15,6 +15,7 @@ from harness.tools import CACHE, tool
 DRIVERS = Path(__file__).parent / "llvm_programs"
 # A library's sources are compiled unconfigured, so they may call a function without its header.
 C_FLAGS = ("-O2", "-w", "-Wno-implicit-function-declaration")
+_PASS_ROWS = (" WhittleValuesPass", " WhittleArrayMarksPass")
 _INDIRECT_CALL = re.compile(r"^ +(?:%\S+ = )?(?:\w*tail )?(?:call|invoke) [^@\n]*%[\w.]+\(", re.M)
 
 
@@ -58,7 +59,7 @@ def run(*command: str | Path, folder: Path | None = None) -> Finished:
 
 def pass_seconds(report: str) -> float:
     """Sums the User+System column, the last but one, of the plug-in's rows in timing reports."""
-    rows = [line for line in report.splitlines() if line.endswith(" WhittleValuesPass")]
+    rows = [line for line in report.splitlines() if line.endswith(_PASS_ROWS)]
     return sum(float(re.findall(r"([\d.]+) \(", row)[-2]) for row in rows)
 
 
